@@ -1,0 +1,54 @@
+package join
+
+import (
+	"math"
+
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Clock is the router's time when its dumps were read. No dump holds it, and
+// with the zero Clock every expiry is unknown.
+type Clock struct {
+	Uptime, Unix int64 // seconds
+	OSRelDate    int   // kern.osreldate, or 0
+}
+
+// Lifetime is the seconds that an entry has left; zero or less once they ran out.
+type Lifetime int32
+
+// The lifetimes that are no number.
+const (
+	Permanent       Lifetime = math.MaxInt32
+	UnknownLifetime Lifetime = math.MinInt32
+)
+
+// Finite reports whether l is a number of seconds.
+func (l Lifetime) Finite() bool { return l != Permanent && l != UnknownLifetime }
+
+// Lifetime returns how long an entry has left.
+func (c Clock) Lifetime(n *parse.Neighbor) Lifetime {
+	if n.Expire <= 0 {
+		return Permanent
+	}
+	now := c.Uptime
+	if c.countsFrom1970(n) {
+		now = c.Unix
+	}
+	if now <= 0 || n.Expire == parse.ExpireUnknown {
+		return UnknownLifetime
+	}
+	return Lifetime(min(max(n.Expire-now, int64(UnknownLifetime)+1), int64(Permanent)-1))
+}
+
+func (c Clock) countsFrom1970(n *parse.Neighbor) bool {
+	switch {
+	case n.WallClock:
+		return true
+	case n.IP.Is4():
+		return false
+	case c.OSRelDate != 0:
+		return c.OSRelDate/100000 != 10
+	}
+	const year2001 = 1e9 // and 31 years of uptime
+	return n.Expire > year2001
+}

@@ -1,0 +1,134 @@
+// Package join pairs ARP and NDP entries with their interfaces and circuits.
+//
+// The table of [Interfaces] is built once and probed by index for each entry,
+// so a listing costs one pass over each dump.
+package join
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Interface is an interface and its records in the dump.
+type Interface struct {
+	parse.Interface
+
+	records  []byte // its own, then its addresses
+	abi      parse.ABI
+	replaced bool
+}
+
+// Addresses yields the interface's IP addresses, as far as the dump has them.
+func (i *Interface) Addresses() iter.Seq[parse.Address] {
+	return func(yield func(parse.Address) bool) {
+		for s := parse.NewScanner(i.records, i.abi); s.Next(); {
+			if address := s.Address(); address.Prefix.Addr().IsValid() && !yield(address) {
+				return
+			}
+		}
+	}
+}
+
+// Counters returns the interface's traffic counters.
+func (i *Interface) Counters() parse.Counters {
+	s := parse.NewScanner(i.records, i.abi)
+	s.Next()
+	return s.Counters()
+}
+
+// Interfaces is a kernel's interface list. A nil *Interfaces is an empty one.
+type Interfaces struct {
+	list   []Interface
+	slots  []int32 // by index: the position in list, plus one
+	byName map[string]*Interface
+}
+
+// NewInterfaces reads a NET_RT_IFLIST or NET_RT_IFLISTL dump, which it keeps.
+// With an error it still returns the interfaces before the fault.
+func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
+	const usualRecord = 224
+	t := &Interfaces{list: make([]Interface, 0, min(len(dump)/usualRecord, 1<<16))}
+	s := parse.NewScanner(dump, abi)
+	start := 0
+	for s.Next() {
+		switch s.Kind() {
+		case parse.KindUnknown:
+			continue
+		case parse.KindInterface:
+			start = s.Offset()
+			t.add(Interface{Interface: s.Interface(), abi: s.ABI()})
+		case parse.KindAddress:
+			if len(t.list) == 0 || s.Address().Index != t.list[len(t.list)-1].Index {
+				return t, &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: an address does not follow its interface", parse.ErrMalformed)}
+			}
+		default:
+			return t, misplaced(&s, "an interface list")
+		}
+		t.list[len(t.list)-1].records = dump[start : s.Offset()+len(s.Bytes())]
+	}
+	return t, s.Err()
+}
+
+func misplaced(s *parse.Scanner, dump string) error {
+	return &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: %s cannot hold this %v record (%v)", parse.ErrMalformed, dump, s.Kind(), s.Type())}
+}
+
+func (t *Interfaces) add(ifc Interface) {
+	// An index can pass to a new interface while the kernel writes the list.
+	if old := t.ByIndex(ifc.Index); old != nil {
+		old.replaced = true
+	}
+	if missing := int(ifc.Index) + 1 - len(t.slots); missing > 0 {
+		t.slots = append(t.slots, make([]int32, max(missing, len(t.slots)))...)
+	}
+	ifc.replaced = len(ifc.Name) == 0 // half attached
+	t.list = append(t.list, ifc)
+	t.slots[ifc.Index] = int32(len(t.list))
+}
+
+// Len returns the number of interface records.
+func (t *Interfaces) Len() int {
+	if t == nil {
+		return 0
+	}
+	return len(t.list)
+}
+
+// ByIndex returns the interface with an index, or nil.
+func (t *Interfaces) ByIndex(index uint16) *Interface {
+	if t == nil || int(index) >= len(t.slots) || t.slots[index] == 0 {
+		return nil
+	}
+	if ifc := &t.list[t.slots[index]-1]; !ifc.replaced {
+		return ifc
+	}
+	return nil
+}
+
+// ByName returns the interface with a name, or nil. Its first call builds an
+// index, and must not run at the same time as another.
+func (t *Interfaces) ByName(name string) *Interface {
+	if t == nil {
+		return nil
+	}
+	if t.byName == nil {
+		t.byName = make(map[string]*Interface, len(t.list))
+		for ifc := range t.All() {
+			t.byName[string(ifc.Name)] = ifc
+		}
+	}
+	return t.byName[name]
+}
+
+// All yields the interfaces in the kernel's order, which is oldest first.
+func (t *Interfaces) All() iter.Seq[*Interface] {
+	return func(yield func(*Interface) bool) {
+		for i := range t.Len() {
+			if !t.list[i].replaced && !yield(&t.list[i]) {
+				return
+			}
+		}
+	}
+}

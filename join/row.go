@@ -1,0 +1,79 @@
+package join
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Row is a neighbor, or the peer of a point-to-point interface.
+type Row struct {
+	IP        netip.Addr
+	MAC       parse.MAC
+	Interface *Interface     // nil if Index has no trustworthy name
+	Port      *ngbridge.Port // nil if netgraph was not consulted
+	Expires   Lifetime
+	Index     uint16
+	State     State
+	Published bool
+	Router    bool
+}
+
+// Learned reports whether the kernel heard the entry from the wire.
+func (r *Row) Learned() bool {
+	return r.State != StateLocal && r.State != StateStatic && r.State != StateIncomplete && r.State != StatePeer
+}
+
+// Circuit returns the row's circuit, which may be unknown.
+func (r *Row) Circuit() ngbridge.Circuit {
+	if r.Port == nil {
+		return ngbridge.Circuit{}
+	}
+	return r.Port.Circuit
+}
+
+// InterfaceName returns the name of the row's interface, or nil.
+func (r *Row) InterfaceName() []byte {
+	if r.Interface == nil {
+		return nil
+	}
+	return r.Interface.Name
+}
+
+// State is the standing of a row.
+type State uint8
+
+// The states. A row has the first that applies of local, static and incomplete.
+const (
+	StateUnknown State = iota // learned, but the dump has no state or no clock
+	StateLocal                // the router's own address
+	StateStatic
+	StateIncomplete
+	StateReachable
+	StateStale
+	StateDelay
+	StateProbe
+	StateExpired
+	StatePeer
+)
+
+var stateNames = [...]string{"unknown", "local", "static", "incomplete", "reachable", "stale", "delay", "probe", "expired", "peer"}
+
+func (s State) String() string {
+	if int(s) >= len(stateNames) {
+		s = StateUnknown
+	}
+	return stateNames[s]
+}
+
+// ParseState returns the state with a name.
+func ParseState(name string) (State, error) {
+	if i := slices.Index(stateNames[:], strings.ToLower(name)); i >= 0 {
+		return State(i), nil
+	}
+	return 0, fmt.Errorf("%q is no state; the states are %s", name, strings.Join(stateNames[:], ", "))
+}

@@ -1,0 +1,159 @@
+package join
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Key names an entry. One address can be on several interfaces.
+type Key struct {
+	IP    netip.Addr
+	Index uint16
+}
+
+// Table collects rows. Set the fields above Rows, then add dumps.
+type Table struct {
+	Interfaces *Interfaces
+	Clock      Clock
+	Filter     Filter
+	// Doubted entries get no name: their index may have passed to another
+	// interface between the dumps.
+	Doubted map[Key]bool
+
+	Rows []Row
+
+	own map[Key]bool
+}
+
+// EachNeighbor calls visit for each entry of an ARP or NDP dump, up to the first
+// fault. The entry is valid only during the call.
+func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error {
+	var n parse.Neighbor
+	s := parse.NewScanner(dump, abi)
+	for s.Next() {
+		if s.Kind() == parse.KindUnknown {
+			continue
+		}
+		if s.Kind() != parse.KindNeighbor || s.Type() != parse.TypeGet {
+			return misplaced(&s, "an ARP or NDP dump")
+		}
+		n = s.Neighbor()
+		visit(&n)
+	}
+	return s.Err()
+}
+
+// Reserve makes room for the rows of so many bytes of ARP and NDP dumps, and for
+// the peers, so that adding them copies nothing.
+func (t *Table) Reserve(dumpBytes int) {
+	if t.Filter.Targets.Empty() {
+		const smallestRecord = 164
+		t.Rows = slices.Grow(t.Rows, dumpBytes/smallestRecord+t.Interfaces.Len())
+	}
+}
+
+// AddDump adds the entries of an ARP or NDP dump, which the rows point into.
+// With an error it has still added those before the fault.
+func (t *Table) AddDump(dump []byte, abi parse.ABI) error { return EachNeighbor(dump, abi, t.Add) }
+
+// Add adds one entry, if it passes the filter.
+func (t *Table) Add(n *parse.Neighbor) {
+	if !t.Filter.admitsAddress(n.IP, n.MAC) {
+		return
+	}
+	row := Row{
+		IP: n.IP, MAC: n.MAC, Index: n.Index, Expires: t.Clock.Lifetime(n),
+		Published: n.Flags&parse.RouteAnnounce != 0, Router: n.Flags&parse.RouteGateway != 0,
+	}
+	if len(t.Doubted) == 0 || !t.Doubted[Key{n.IP, n.Index}] {
+		row.Interface = t.Interfaces.ByIndex(n.Index)
+	}
+	row.State = t.stateOf(n, row.Expires)
+	t.keep(&row)
+}
+
+// AddPeers adds the far address of each point-to-point interface.
+func (t *Table) AddPeers() {
+	for ifc := range t.Interfaces.All() {
+		if ifc.Flags&parse.InterfacePointToPoint == 0 {
+			continue
+		}
+		for address := range ifc.Addresses() {
+			if peer := address.Peer; peer.IsValid() && !peer.IsUnspecified() && t.Filter.admitsAddress(peer, nil) {
+				t.keep(&Row{IP: peer, Interface: ifc, Index: ifc.Index, State: StatePeer, Expires: Permanent})
+			}
+		}
+	}
+}
+
+func (t *Table) keep(row *Row) {
+	if t.Filter.admitsRow(row) {
+		t.Rows = append(t.Rows, *row)
+	}
+}
+
+func (t *Table) stateOf(n *parse.Neighbor, left Lifetime) State {
+	switch {
+	case n.Flags&parse.RoutePinned != 0, left == Permanent && t.isOwn(Key{n.IP, n.Index}):
+		return StateLocal
+	case len(n.MAC) == 0:
+		return StateIncomplete
+	case left == Permanent:
+		return StateStatic
+	case n.IP.Is6():
+		// With a MAC, the incomplete state means that the kernel reports none.
+		if n.State >= parse.NDReachable && n.State <= parse.NDProbe {
+			return StateReachable + State(n.State-parse.NDReachable)
+		}
+		return StateUnknown
+	case left == UnknownLifetime:
+		return StateUnknown
+	case left <= 0:
+		return StateExpired
+	}
+	return StateReachable
+}
+
+// isOwn stands in for the pinned flag, which FreeBSD 10 does not set. Only a
+// permanent entry that is not pinned gets here, so most tables never pay for it.
+func (t *Table) isOwn(key Key) bool {
+	if t.own == nil {
+		t.own = map[Key]bool{}
+		for ifc := range t.Interfaces.All() {
+			for address := range ifc.Addresses() {
+				t.own[Key{address.Prefix.Addr(), ifc.Index}] = true
+			}
+		}
+	}
+	return t.own[key]
+}
+
+// AddPorts gives each row its node and circuit, and drops the rows that the
+// filter then rules out.
+func (t *Table) AddPorts(g *ngbridge.Graph) {
+	// Looking up one interface takes about four questions, and loading takes one
+	// for each interface there is.
+	if runs := t.interfaceRuns(); runs > 16 && 4*runs > t.Interfaces.Len() {
+		g.Load()
+	}
+	for i := range t.Rows {
+		if row := &t.Rows[i]; row.Interface != nil {
+			row.Port = g.Port(&row.Interface.Interface, row.MAC)
+		}
+	}
+	if t.Filter.NeedsPorts() {
+		t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool { return !t.Filter.MatchPort(row.Port) })
+	}
+}
+
+func (t *Table) interfaceRuns() (runs int) {
+	for i := range t.Rows {
+		if i == 0 || t.Rows[i].Interface != t.Rows[i-1].Interface {
+			runs++
+		}
+	}
+	return runs
+}

@@ -1,0 +1,137 @@
+// Package ngbridge finds the netgraph node and the circuit (trunk and VLAN
+// tags) behind a FreeBSD interface.
+//
+// A [Graph] puts as few questions as it can to a [Conn], which is a control
+// socket or a [Replay] of recorded answers. It takes no name on trust, and
+// where the way to the trunk is in doubt it gives a reason and no circuit.
+package ngbridge
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+var le = binary.LittleEndian
+
+// Conn carries questions to netgraph nodes.
+type Conn interface {
+	// Ask returns the whole reply, header included. It is valid until the next call.
+	Ask(to Address, q Question) (reply []byte, err error)
+}
+
+// Errors of a [Conn] that a [Graph] works around. Any other ends its questions.
+var (
+	ErrGone   = errors.New("no such node")
+	ErrTooBig = errors.New("the reply does not fit the socket")
+
+	errNotInText = errors.New("ngctl text does not tell")
+)
+
+// ID is the number of a node. The kernel counts up and does not reuse one soon.
+type ID uint32
+
+// AppendTo appends eight hex digits, as ngctl prints an ID.
+func (id ID) AppendTo(b []byte) []byte {
+	for shift := 28; shift >= 0; shift -= 4 {
+		b = append(b, "0123456789abcdef"[id>>shift&15])
+	}
+	return b
+}
+
+func (id ID) String() string { return string(id.AppendTo(nil)) }
+
+// Address names a node by ID or else by name. With a Hook it names the node at
+// the far end of that hook. The zero Address is the asker's own node.
+type Address struct {
+	ID         ID
+	Name, Hook string
+}
+
+// AppendPath appends the address in netgraph's path syntax.
+func (a Address) AppendPath(b []byte) []byte {
+	switch {
+	case a.ID != 0:
+		b = append(strconv.AppendUint(append(b, '['), uint64(a.ID), 16), ']')
+	case a.Name != "":
+		b = append(b, a.Name...)
+	default:
+		b = append(b, '.')
+	}
+	return append(append(b, ':'), a.Hook...)
+}
+
+// Question is a control message that takes no argument.
+type Question struct{ Cookie, Command uint32 }
+
+const genericCookie = 1137070366
+
+// Every question that a Graph asks. None changes anything.
+var (
+	askNodeInfo      = Question{genericCookie, 0x30000006}
+	askHooks         = Question{genericCookie, 0x30000007}
+	askNames         = Question{genericCookie, 0x30000008} // only read from recordings
+	askNodes         = Question{genericCookie, 0x30000009}
+	askTypes         = Question{genericCookie, 0x3000000a}
+	askEifaceName    = Question{948105892, 1}
+	askEifaceAddress = Question{948105892, 2}
+	askIfaceName     = Question{1108312559, 1}
+	askIfaceIndex    = Question{1108312559, 4}
+	askEtherName     = Question{917786906, 1}
+	askEtherIndex    = Question{917786906, 2}
+	askFilters       = Question{1068486472, 3}
+	askHosts         = Question{1569321993, 7}
+	askHostsOld      = Question{967239368, 7} // through FreeBSD 12.1
+)
+
+// growsWithGraph reports whether the reply can outgrow a socket.
+func (q Question) growsWithGraph() bool {
+	return q == askNodes || q == askHooks || q == askHosts || q == askHostsOld || q == askFilters
+}
+
+// HeaderSize is the size of ng_mesg, which starts every request and reply.
+const HeaderSize = 56
+
+const (
+	messageVersion = 8
+	flagReply      = 1
+)
+
+// Header is the part of ng_mesg that pairs a reply with its request.
+type Header struct {
+	Question Question
+	Token    uint32
+	Reply    bool
+}
+
+// AppendMessage appends a message with this header.
+func (h Header) AppendMessage(b, payload []byte) []byte {
+	var header [HeaderSize]byte
+	header[0] = messageVersion
+	le.PutUint32(header[4:], uint32(len(payload)))
+	le.PutUint32(header[8:], h.Question.Command)
+	if h.Reply {
+		header[12] = flagReply
+	}
+	le.PutUint32(header[16:], h.Token)
+	le.PutUint32(header[20:], h.Question.Cookie)
+	return append(append(b, header[:]...), payload...)
+}
+
+// ParseHeader decodes the header of msg, and checks that msg is whole.
+func ParseHeader(msg []byte) (Header, error) {
+	switch {
+	case len(msg) < HeaderSize:
+		return Header{}, fmt.Errorf("a netgraph message of %d bytes is shorter than its header", len(msg))
+	case msg[0] != messageVersion:
+		return Header{}, fmt.Errorf("version %d, where netgraph messages have %d", msg[0], messageVersion)
+	case uint64(le.Uint32(msg[4:])) != uint64(len(msg)-HeaderSize):
+		return Header{}, fmt.Errorf("a netgraph message promises %d bytes and has %d", le.Uint32(msg[4:]), len(msg)-HeaderSize)
+	}
+	return Header{
+		Question: Question{Cookie: le.Uint32(msg[20:]), Command: le.Uint32(msg[8:])},
+		Token:    le.Uint32(msg[16:]),
+		Reply:    msg[12]&flagReply != 0,
+	}, nil
+}

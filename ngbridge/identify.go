@@ -1,0 +1,212 @@
+package ngbridge
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/ngarp/ngarp/parse"
+)
+
+// claim is what a node says about its interface. It proves nothing until it
+// matches the host's list: the interface may be in a jail, where the same name
+// or index belongs to another.
+type claim struct {
+	name, mac    string
+	next         *Node // another node that claims the same index
+	index        uint16
+	asked, known bool
+}
+
+func (g *Graph) identify(n *Node) {
+	// A node that is too new may be half built, and must not be asked.
+	if n.claim.asked || !n.Type.IsInterface() || g.tooNew(n) {
+		return
+	}
+	n.claim.asked = true
+	var err error
+	switch n.Type {
+	case TypeEiface:
+		err = g.askEiface(n)
+	case TypeIface:
+		err = g.askIndexAndName(n, askIfaceIndex, askIfaceName)
+	default:
+		err = g.askIndexAndName(n, askEtherIndex, askEtherName)
+	}
+	if errors.Is(err, errNotInText) {
+		g.isText, err = true, g.claimByName(n)
+	}
+	if err == nil {
+		n.claim.known, n.claim.next = true, g.claims[uint32(n.claim.index)]
+		g.claims[uint32(n.claim.index)] = n
+	}
+}
+
+// askEiface gets index, name and MAC with one question.
+func (g *Graph) askEiface(n *Node) error {
+	payload, _, err := g.ask(Address{ID: n.ID}, askEifaceAddress)
+	if err != nil {
+		return err
+	}
+	link, attached := parse.ParseLinkAddress(payload)
+	if !attached {
+		return ErrGone
+	}
+	n.claim.index, n.claim.name, n.claim.mac = link.Index, g.names.keep(link.Name), g.names.keep(link.MAC)
+	return nil
+}
+
+func (g *Graph) askIndexAndName(n *Node, index, name Question) error {
+	payload, _, err := g.ask(Address{ID: n.ID}, index)
+	if err != nil {
+		return err
+	}
+	n.claim.index = le.Uint16(payload)
+	// An ether node is always in the vnet of its interface. Where its own name
+	// agrees with its index, a second question adds nothing.
+	if n.Type == TypeEther && g.host != nil {
+		if ifc := g.host.ByIndex(n.claim.index); ifc != nil && isLabel(n.Name, ifc.Name) {
+			n.claim.name = g.names.keep(ifc.Name)
+			return nil
+		}
+	}
+	if payload, _, err = g.ask(Address{ID: n.ID}, name); err == nil {
+		n.claim.name = g.names.keep(beforeNUL(payload[:interfaceNameSize]))
+	}
+	return err
+}
+
+func (g *Graph) claimByName(n *Node) error {
+	if g.host == nil {
+		return errNotInText
+	}
+	if g.byLabel == nil {
+		g.byLabel = map[string]*parse.Interface{}
+		for ifc := range g.host.All() {
+			if g.byLabel[label(ifc)] == nil || label(ifc) == string(ifc.Name) {
+				g.byLabel[label(ifc)] = ifc
+			}
+		}
+	}
+	ifc := g.byLabel[n.Name]
+	if ifc == nil {
+		return errNotInText
+	}
+	n.claim.index, n.claim.name, n.claim.mac = ifc.Index, string(ifc.Name), string(ifc.MAC)
+	return nil
+}
+
+// label returns the name that netgraph would give the node of an interface.
+func label(ifc *parse.Interface) string {
+	return strings.ReplaceAll(strings.ReplaceAll(string(ifc.Name), ".", "_"), ":", "_")
+}
+
+// isLabel is name == label(ifc) without the allocation.
+func isLabel(name string, interfaceName []byte) bool {
+	if len(name) != len(interfaceName) {
+		return false
+	}
+	for i, c := range interfaceName {
+		if name[i] != c && (name[i] != '_' || c != '.' && c != ':') {
+			return false
+		}
+	}
+	return true
+}
+
+func (n *Node) standsFor(ifc *parse.Interface) bool {
+	if ifc == nil || !n.claim.known || n.claim.index != ifc.Index || n.claim.name != string(ifc.Name) {
+		return false
+	}
+	switch n.Type {
+	case TypeEiface:
+		return ifc.Type == parse.IfEthernet && (len(ifc.MAC) == 0 || n.claim.mac == string(ifc.MAC))
+	case TypeIface:
+		return ifc.Type == parse.IfVirtual
+	}
+	return true
+}
+
+// Interface returns the interface that a node stands for, or nil.
+func (g *Graph) Interface(n *Node) *parse.Interface {
+	if g.identify(n); !n.claim.known || g.host == nil {
+		return nil
+	}
+	if ifc := g.host.ByIndex(n.claim.index); n.standsFor(ifc) {
+		return ifc
+	}
+	return nil
+}
+
+// Absent reports whether a node says that it stands for an interface which the
+// host does not have, as happens when the interface moves into a jail.
+func (g *Graph) Absent(n *Node) bool {
+	return g.Interface(n) == nil && n.claim.known && g.host != nil && !g.isText
+}
+
+// standing is the nodes of one interface. One that netgraph made can have an
+// ether node as well.
+type standing struct {
+	maker, ether *Node
+	disputed     bool // two nodes say that they made it
+}
+
+func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
+	for n := g.claims[uint32(ifc.Index)]; n != nil; n = n.claim.next {
+		switch {
+		case !n.standsFor(ifc):
+		case n.Type == TypeEther:
+			s.ether = n
+		case s.maker != nil:
+			s.disputed = true
+		default:
+			s.maker = n
+		}
+	}
+	return s
+}
+
+// settled reports whether no further search could change the standing.
+func (s standing) settled(ifc *parse.Interface) bool {
+	return s.maker != nil || s.ether != nil && !mayBeEiface(ifc) || !mayHaveNode(ifc)
+}
+
+// find returns the nodes of an interface. It tries the node of the same name,
+// and reads the whole graph only if that does not settle it.
+func (g *Graph) find(ifc *parse.Interface) standing {
+	if s := g.standingOf(ifc); g.loaded || s.settled(ifc) {
+		return s
+	}
+	if g.Locate != nil {
+		if at, ok := g.Locate(ifc); ok {
+			g.visit(at)
+		}
+	} else if g.visit(Address{Name: label(ifc)}); !g.standingOf(ifc).settled(ifc) {
+		g.Load()
+	}
+	return g.standingOf(ifc)
+}
+
+// visit learns the node at an address, its hooks and its interface.
+func (g *Graph) visit(at Address) {
+	if n, err := g.list(at); err == nil {
+		g.identify(n)
+	}
+}
+
+func carriesEthernet(ifc *parse.Interface) bool {
+	return ifc.Type == parse.IfEthernet || ifc.Type == parse.IfVLAN || ifc.Type == parse.IfBridge || ifc.Type == parse.IfLAG
+}
+
+func mayHaveNode(ifc *parse.Interface) bool {
+	return carriesEthernet(ifc) || ifc.Type == parse.IfVirtual
+}
+
+// mayBeEiface rules out most network cards without a question. ng_eiface leaves
+// no room for a tag in its header length, and claims a gigabit.
+func mayBeEiface(ifc *parse.Interface) bool {
+	return ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= 14 && ifc.Baudrate <= 1e9)
+}
+
+func namedLikeEiface(ifc *parse.Interface) bool {
+	return len(ifc.Name) > 5 && string(ifc.Name[:5]) == "ngeth"
+}

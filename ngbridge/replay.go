@@ -1,0 +1,179 @@
+package ngbridge
+
+import (
+	"maps"
+	"slices"
+)
+
+// Replay is a [Conn] that answers from recorded replies or saved ngctl text.
+// It works out answers that were not recorded from those that were, so the
+// questions need not be the ones first asked. The zero Replay has no nodes.
+type Replay struct {
+	replies  map[replyKey][]byte
+	nodes    map[ID]nodeInfo
+	listings []listing
+	isText   bool
+
+	// Built on first use, because a full recording needs neither.
+	names map[string]ID
+	links map[ID]map[string]linkInfo
+}
+
+type replyKey struct {
+	node     ID
+	question Question
+}
+
+// listing is some or all of the hooks of one node.
+type listing struct {
+	node  nodeInfo
+	links []byte
+}
+
+// mostHooksByDefault is how many fit in a reply with the default sysctls.
+const mostHooksByDefault = 13705
+
+// AddRecording adds replies as a [Recorder] keeps them. Those before a fault
+// are added too. The Replay keeps recording, which must not change.
+func (r *Replay) AddRecording(recording []byte) error {
+	r.prepare()
+	for record, err := range Records(recording) {
+		if err != nil {
+			return err
+		}
+		switch record.Question {
+		case askNodes, askNames:
+			for info := range record.array.all() {
+				r.addNode(info)
+			}
+			continue
+		case askNodeInfo, askHooks:
+			info := nodeInfo(record.payload()[:nodeInfoSize])
+			r.addNode(info)
+			r.addListing(listing{info, record.array.records})
+			r.replies[replyKey{info.id(), record.Question}] = record.reply()
+		}
+		r.replies[replyKey{record.Node, record.Question}] = record.reply()
+	}
+	return nil
+}
+
+func (r *Replay) prepare() {
+	if r.nodes == nil {
+		r.replies, r.nodes = map[replyKey][]byte{}, map[ID]nodeInfo{}
+	}
+	r.names, r.links = nil, nil
+}
+
+func (r *Replay) addNode(info nodeInfo) {
+	if _, known := r.nodes[info.id()]; !known && info.id() != 0 {
+		r.nodes[info.id()] = info
+	}
+}
+
+func (r *Replay) addListing(l listing) {
+	r.listings = append(r.listings, l)
+	for link := range slices.Chunk(l.links, linkInfoSize) {
+		r.addNode(linkInfo(link).peer())
+	}
+}
+
+// Ask implements [Conn].
+func (r *Replay) Ask(to Address, q Question) ([]byte, error) {
+	if q == askNodes {
+		return r.nodeList(), nil
+	}
+	id, ok := r.resolve(to)
+	if !ok {
+		return nil, ErrGone
+	}
+	if reply, recorded := r.replies[replyKey{id, q}]; recorded {
+		return reply, nil
+	}
+	info := r.nodes[id]
+	switch {
+	case info == nil:
+		return nil, ErrGone
+	case q == askNodeInfo:
+		return replyTo(q, info), nil
+	case q == askHooks && len(r.linksOf(id)) >= info.hooks():
+		return r.hookList(info), nil
+	case r.isText:
+		return nil, errNotInText
+	case q == askHooks && info.hooks() > mostHooksByDefault:
+		return nil, ErrTooBig
+	}
+	return nil, ErrGone
+}
+
+func replyTo(q Question, payload []byte) []byte {
+	return Header{Question: q, Reply: true}.AppendMessage(nil, payload)
+}
+
+func (r *Replay) nodeList() []byte {
+	payload := le.AppendUint32(make([]byte, 0, 4+len(r.nodes)*nodeInfoSize), uint32(len(r.nodes)))
+	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
+		payload = append(payload, r.nodes[id]...)
+	}
+	return replyTo(askNodes, payload)
+}
+
+func (r *Replay) hookList(info nodeInfo) []byte {
+	links := r.linksOf(info.id())
+	payload := le.AppendUint32(slices.Clone(info[:nodeInfoSize-4]), uint32(len(links)))
+	for _, hook := range slices.Sorted(maps.Keys(links)) {
+		payload = append(payload, links[hook]...)
+	}
+	return replyTo(askHooks, payload)
+}
+
+func (r *Replay) resolve(to Address) (id ID, ok bool) {
+	id = to.ID
+	if id == 0 && to.Name != "" {
+		if id = r.named(to.Name); id == 0 {
+			return 0, false
+		}
+	}
+	if to.Hook == "" {
+		return id, true
+	}
+	link := r.linksOf(id)[to.Hook]
+	if link == nil {
+		return 0, false
+	}
+	return link.peer().id(), link.peer().id() != 0
+}
+
+func (r *Replay) named(name string) ID {
+	if r.names == nil {
+		r.names = make(map[string]ID, len(r.nodes))
+		for id, info := range r.nodes {
+			// A name can pass to a newer node during a recording; keep the first.
+			if old := r.names[string(info.name())]; old == 0 || id < old {
+				r.names[string(info.name())] = id
+			}
+		}
+	}
+	return r.names[name]
+}
+
+// linksOf returns the hooks of a node that any listing mentions, from either end.
+func (r *Replay) linksOf(id ID) map[string]linkInfo {
+	if r.links != nil {
+		return r.links[id]
+	}
+	r.links = map[ID]map[string]linkInfo{}
+	add := func(id ID, link linkInfo) {
+		if r.links[id] == nil {
+			r.links[id] = map[string]linkInfo{}
+		}
+		r.links[id][string(link.hook())] = link
+	}
+	for _, l := range r.listings {
+		for link := range slices.Chunk(l.links, linkInfoSize) {
+			add(l.node.id(), link)
+			add(linkInfo(link).peer().id(), slices.Concat[linkInfo](link[nameSize:2*nameSize], link[:nameSize], linkInfo(l.node)))
+		}
+	}
+	return r.links[id]
+}
