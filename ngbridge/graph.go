@@ -122,11 +122,11 @@ func New(conn Conn, host Host) *Graph {
 // Err returns the failure that ended the Graph's questions, if there was one.
 func (g *Graph) Err() error { return g.err }
 
-// Nodes returns every node, in order of ID.
+// Nodes returns every node that is as old as the connection, in order of ID.
 func (g *Graph) Nodes() []*Node {
 	g.Load()
 	nodes := slices.DeleteFunc(slices.Clone(g.order), func(n *Node) bool {
-		return n.Type == typeDead || n.Type.IsInterface() && !n.claim.known && g.err == nil && !g.isText
+		return n.Type == typeDead || g.tooNew(n)
 	})
 	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Compare(a.ID, b.ID) })
 	return nodes

@@ -82,8 +82,8 @@ func (g *Graph) claimByName(n *Node) error {
 	if g.byLabel == nil {
 		g.byLabel = map[string]*parse.Interface{}
 		for ifc := range g.host.All() {
-			if g.byLabel[label(ifc)] == nil || label(ifc) == string(ifc.Name) {
-				g.byLabel[label(ifc)] = ifc
+			if g.byLabel[LikelyName(ifc)] == nil || LikelyName(ifc) == string(ifc.Name) {
+				g.byLabel[LikelyName(ifc)] = ifc
 			}
 		}
 	}
@@ -95,12 +95,12 @@ func (g *Graph) claimByName(n *Node) error {
 	return nil
 }
 
-// label returns the name that netgraph would give the node of an interface.
-func label(ifc *parse.Interface) string {
+// LikelyName returns the name that netgraph gives the node of a new interface.
+func LikelyName(ifc *parse.Interface) string {
 	return strings.ReplaceAll(strings.ReplaceAll(string(ifc.Name), ".", "_"), ":", "_")
 }
 
-// isLabel is name == label(ifc) without the allocation.
+// isLabel is name == LikelyName(ifc) without the allocation.
 func isLabel(name string, interfaceName []byte) bool {
 	if len(name) != len(interfaceName) {
 		return false
@@ -180,7 +180,7 @@ func (g *Graph) find(ifc *parse.Interface) standing {
 		if at, ok := g.Locate(ifc); ok {
 			g.visit(at)
 		}
-	} else if g.visit(Address{Name: label(ifc)}); !g.standingOf(ifc).settled(ifc) {
+	} else if g.visit(Address{Name: LikelyName(ifc)}); !g.standingOf(ifc).settled(ifc) {
 		g.Load()
 	}
 	return g.standingOf(ifc)

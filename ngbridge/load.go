@@ -120,7 +120,7 @@ func (s *search) tryInterfaceNames() {
 	}
 	for ifc := range s.host.All() {
 		if !s.standingOf(ifc).settled(ifc) && !s.complete() {
-			s.try(Address{Name: label(ifc)})
+			s.try(Address{Name: LikelyName(ifc)})
 		}
 	}
 }

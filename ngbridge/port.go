@@ -115,7 +115,7 @@ func (g *Graph) NodePort(n *Node) *Port {
 	case g.isText:
 		why = noteNoHost
 	case !n.claim.known:
-		why = "the node did not name its interface"
+		why = "the node did not name its interface, and may have gone"
 	case g.host == nil:
 		why = fmt.Sprintf("%s; the node says %s", noteNoHost, n.claim.name)
 	default:

@@ -78,6 +78,7 @@ const (
 	InterfaceUp           InterfaceFlags = 0x1
 	InterfaceBroadcast    InterfaceFlags = 0x2
 	InterfacePointToPoint InterfaceFlags = 0x10
+	InterfaceDying        InterfaceFlags = 0x200000
 	InterfaceRenaming     InterfaceFlags = 0x400000
 )
 

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// arrange puts a command line into the one order that urfave/cli reads: the
+// command, its options under their long names, and then its arguments. It
+// returns the command even with an error, if it got that far.
+func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
+	if slices.Contains(args, "--generate-bash-completion") || len(args) > 0 && args[0] == "help" {
+		return nil, args, nil
+	}
+	command := &cli.Command{Flags: app.Flags, Subcommands: app.Commands}
+	var path []string
+	for len(command.Subcommands) > 0 {
+		at := firstArgument(allFlags(command), args)
+		if at < 0 || command.Command(args[at]) == nil {
+			break
+		}
+		command, path = command.Command(args[at]), append(path, args[at])
+		args = slices.Delete(slices.Clone(args), at, at+1)
+	}
+
+	var options, arguments []string
+	for ; len(args) > 0; args = args[1:] {
+		word := args[0]
+		if word == "--" {
+			arguments = append(arguments, args[1:]...)
+			break
+		}
+		if word == "-h" || word == "--help" || word == "-help" {
+			return command, append(path, "--help"), nil
+		}
+		flag, value, hasValue := findFlag(command.Flags, word)
+		switch {
+		case !isOption(word), takesIfconfigWords(command) && !strings.HasPrefix(word, "--"):
+			arguments = append(arguments, word)
+		case flag == nil && len(command.Subcommands) > 0 && firstArgument(allFlags(command), args) >= 0:
+			// The unknown command is the better complaint.
+			return command, append(path, "--", args[firstArgument(allFlags(command), args)]), nil
+		case flag == nil:
+			return command, nil, fmt.Errorf("%s is no option here; see %s --help", word, strings.Join(append([]string{app.Name}, path...), " "))
+		case hasValue:
+			options = append(options, "--"+flag.Names()[0]+"="+value)
+		case !takesValue(flag):
+			options = append(options, "--"+flag.Names()[0])
+		case len(args) == 1:
+			return command, nil, fmt.Errorf("%s needs a value", word)
+		default:
+			args = args[1:]
+			options = append(options, "--"+flag.Names()[0]+"="+args[0])
+		}
+	}
+	return command, slices.Concat(path, options, []string{"--"}, arguments), nil
+}
+
+func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
+
+// takesIfconfigWords reports whether words such as -alias are arguments.
+func takesIfconfigWords(command *cli.Command) bool {
+	return command.Name == "set" || command.Name == "create"
+}
+
+func takesValue(flag cli.Flag) bool {
+	_, isSwitch := flag.(*cli.BoolFlag)
+	return flag != nil && !isSwitch
+}
+
+func allFlags(command *cli.Command) []cli.Flag {
+	flags := slices.Clone(command.Flags)
+	for _, sub := range command.Subcommands {
+		flags = append(flags, allFlags(sub)...)
+	}
+	return flags
+}
+
+// findFlag reads --name, --name=value, -n and -nvalue.
+func findFlag(flags []cli.Flag, word string) (flag cli.Flag, value string, hasValue bool) {
+	if !isOption(word) {
+		return nil, "", false
+	}
+	named := func(name string) cli.Flag {
+		if i := slices.IndexFunc(flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) }); i >= 0 {
+			return flags[i]
+		}
+		return nil
+	}
+	name, value, hasValue := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
+	if flag = named(name); flag == nil && takesValue(named(word[1:2])) {
+		return named(word[1:2]), word[2:], true
+	}
+	return flag, value, hasValue
+}
+
+// firstArgument returns where the first word is that is no option or value, or -1.
+func firstArgument(flags []cli.Flag, args []string) int {
+	for i := 0; i < len(args); i++ {
+		if !isOption(args[i]) {
+			return i
+		}
+		if flag, _, hasValue := findFlag(flags, args[i]); takesValue(flag) && !hasValue {
+			i++
+		}
+	}
+	return -1
+}

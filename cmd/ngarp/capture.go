@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/atomicfile"
+	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/live"
+)
+
+func (s *session) captureCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "capture",
+		Usage:     "save the router's state in one file",
+		ArgsUsage: "FILE",
+		Description: `The file is a tar.gz that every other command reads with --from. A FILE of -
+is stdout. With --from, the input is packed again.
+
+Examples:
+  ngarp capture before.tgz
+  ngarp capture --routes ticket.tgz
+  ssh router ngarp capture - | ngarp list --from -`,
+		Flags:  append(inputFlags(), switchFlag("routes", "save the routing table too, for list --route")),
+		Action: s.capture,
+	}
+}
+
+func (s *session) capture(c *cli.Context) error {
+	path := c.Args().First()
+	switch {
+	case c.NArg() != 1:
+		return errors.New("capture takes one FILE, or - for stdout")
+	case path == "-" && isTerminal(s.stdout):
+		return errors.New("a capture is binary; redirect stdout, or name a file")
+	}
+	stop := s.progress(func() string { return "capturing" })
+	contents, err := s.contents(c)
+	_, droppedRoutes := contents.Files[capture.Routes]
+	if droppedRoutes = droppedRoutes && !c.Bool("routes"); droppedRoutes {
+		delete(contents.Files, capture.Routes)
+	}
+	var packed []byte
+	if err == nil {
+		packed, err = contents.Pack()
+	}
+	if stop(); err != nil {
+		return err
+	}
+
+	if path == "-" {
+		_, err = s.stdout.Write(packed)
+	} else {
+		err = atomicfile.Write(path, packed)
+	}
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(contents.Meta.Missing)) {
+		s.warn(fmt.Sprintf("%s is missing or incomplete: %s", name, contents.Meta.Missing[name]))
+	}
+	if _, has := contents.Files[capture.Routes]; c.Bool("routes") && !has && c.IsSet("from") {
+		s.warn("the input has no routing table")
+	} else if droppedRoutes {
+		s.warn("the routing table is left out; --routes keeps it")
+	}
+	return nil
+}
+
+func (s *session) contents(c *cli.Context) (capture.Contents, error) {
+	if in := inputOf(c); len(in.paths) > 0 {
+		r, err := s.recording(in)
+		if err != nil {
+			return capture.Contents{}, err
+		}
+		return r.Contents()
+	}
+	k, err := s.liveKernel(inputOf(c), "ngarp capture FILE")
+	if err != nil {
+		return capture.Contents{}, err
+	}
+	return live.Source{Kernel: k}.Capture(c.Bool("routes"))
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/query"
+)
+
+func (s *session) diffCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "diff",
+		Usage:     "say who left, came, moved or changed",
+		ArgsUsage: "BEFORE [AFTER]",
+		Description: `Without AFTER, BEFORE is compared with the live kernel, or with --from. The
+exit status is 1 if they differ.
+
+Examples:
+  ngarp diff before.tgz
+  ngarp diff before.tgz after.tgz --unheard
+  ngarp diff before.tgz --circuit ix0:100 -o json`,
+		Flags: slices.Concat(inputFlags(), entryFlags(), outputFlags(usualFormats), []cli.Flag{
+			switchFlag("unheard", "also report learned entries that were not refreshed in between"),
+		}),
+		Action: s.diff,
+	}
+}
+
+func (s *session) diff(c *cli.Context) error {
+	o, err := s.outputOptions(c)
+	before, after := inputOf(c), inputOf(c)
+	switch {
+	case err != nil:
+		return err
+	case c.NArg() == 2 && len(after.paths) == 0:
+		after.paths = c.Args().Tail()
+	case c.NArg() != 1:
+		return errors.New("diff takes BEFORE, and then AFTER, --from or neither")
+	}
+	before.paths = []string{c.Args().First()}
+	if len(after.paths) == 0 {
+		after.abi = ""
+	}
+	req := query.DiffRequest{Selection: selectionOf(c, nil), Unheard: c.Bool("unheard")}
+	return s.show(func() (*query.Report, error) {
+		earlier, err := s.recording(before)
+		if err != nil {
+			return nil, err
+		}
+		later, err := s.source(after, "ngarp diff BEFORE")
+		if err != nil {
+			return nil, err
+		}
+		return query.Diff(earlier, later, req, o)
+	})
+}

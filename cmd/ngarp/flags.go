@@ -1,0 +1,70 @@
+package main
+
+import (
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+)
+
+func switchFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
+}
+
+func repeatedFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true}
+}
+
+// commaList returns the values of a repeated flag whose values hold no commas.
+func commaList(c *cli.Context, name string) []string {
+	return strings.FieldsFunc(strings.Join(c.StringSlice(name), ","), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func outputFlags(formats string) []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "table", Usage: "write `FORMAT`: " + formats},
+		repeatedFlag("columns", "show only these `KEYS`, separated by commas"),
+		switchFlag("no-header", "leave out the header of a table or CSV"),
+	}
+}
+
+const usualFormats = "table, json, jsonl or csv"
+
+func (s *session) outputOptions(c *cli.Context) (render.Options, error) {
+	format, err := render.ParseFormat(c.String("output"))
+	return render.Options{
+		Format: format, Columns: commaList(c, "columns"), NoHeader: c.Bool("no-header"),
+		Color: format == render.Table && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(s.stdout),
+	}, err
+}
+
+func sortFlag() cli.Flag {
+	return repeatedFlag("sort", "sort by these `KEYS`; a leading - reverses one")
+}
+
+func placeFlags() []cli.Flag {
+	return []cli.Flag{
+		repeatedFlag("interface", "only interfaces with this `NAME` or glob", "i"),
+		repeatedFlag("node", "only netgraph nodes with this `NAME`, glob or ID"),
+		repeatedFlag("circuit", "only this `CIRCUIT` and those within it: ix0, ix0:100 or ix0:100.12"),
+	}
+}
+
+func entryFlags() []cli.Flag {
+	return append([]cli.Flag{
+		switchFlag("ipv4", "only IPv4", "4"),
+		switchFlag("ipv6", "only IPv6", "6"),
+		repeatedFlag("state", "only these `STATES`, such as reachable,stale"),
+		switchFlag("no-netgraph", "leave out nodes and circuits, which is faster"),
+	}, placeFlags()...)
+}
+
+func selectionOf(c *cli.Context, args []string) query.Selection {
+	return query.Selection{
+		Args: args, IPv4: c.Bool("ipv4"), IPv6: c.Bool("ipv6"), NoNetgraph: c.Bool("no-netgraph"), States: commaList(c, "state"),
+		Interfaces: c.StringSlice("interface"), Nodes: c.StringSlice("node"), Circuits: c.StringSlice("circuit"),
+	}
+}

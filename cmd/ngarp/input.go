@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func fromFlag() cli.Flag {
+	return repeatedFlag("from", "read `PATH` and not the kernel: a capture, a folder, a dump, ngctl text, or - for stdin")
+}
+
+func inputFlags() []cli.Flag {
+	return []cli.Flag{
+		fromFlag(),
+		&cli.StringFlag{Name: "abi", Value: "auto", Usage: "read dumps as `ABI`: auto, lp64 or ilp32"},
+		&cli.StringFlag{Name: "max-input", Value: "1G", Usage: "refuse input of more than `SIZE` after decompression"},
+	}
+}
+
+// input is the flags that say what to read.
+type input struct {
+	paths      []string
+	abi, limit string
+}
+
+func inputOf(c *cli.Context) input {
+	return input{c.StringSlice("from"), c.String("abi"), c.String("max-input")}
+}
+
+// query runs a command that reads one source and writes rows.
+func (s *session) query(c *cli.Context, run func(source.Source, render.Options) (*query.Report, error)) error {
+	o, err := s.outputOptions(c)
+	if err != nil {
+		return err
+	}
+	return s.show(func() (*query.Report, error) {
+		src, err := s.source(inputOf(c), c.Command.HelpName)
+		if err != nil {
+			return nil, err
+		}
+		return run(src, o)
+	})
+}
+
+// source opens the recording, or the kernel if there are no paths.
+func (s *session) source(in input, command string) (source.Source, error) {
+	if len(in.paths) > 0 {
+		return s.recording(in)
+	}
+	k, err := s.liveKernel(in, command)
+	return live.Source{Kernel: k}, err
+}
+
+func (s *session) liveKernel(in input, command string) (*kernel.Kernel, error) {
+	if in.abi != "" && in.abi != "auto" {
+		return nil, errors.New("--abi is for files; the running kernel's ABI is known")
+	}
+	k, err := s.openKernel()
+	if errors.Is(err, kernel.ErrNotFreeBSD) {
+		err = fmt.Errorf("%w; to read a capture or a dump, run: %s --from PATH", err, command)
+	}
+	return k, err
+}
+
+func (s *session) recording(in input) (*capture.Recording, error) {
+	abi, abiErr := parseABI(in.abi)
+	limit, limitErr := parseSize(in.limit)
+	if err := errors.Join(abiErr, limitErr); err != nil {
+		return nil, err
+	}
+	r := &capture.Recording{ABI: abi, Limit: limit}
+	for _, path := range in.paths {
+		var err error
+		switch {
+		case path != "-":
+			err = r.AddPath(path)
+		case s.usedStdin:
+			err = errors.New("stdin can be read only once")
+		default:
+			s.usedStdin, err = true, r.AddReader("stdin", s.stdin)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+func parseABI(name string) (parse.ABI, error) {
+	switch strings.ToLower(name) {
+	case "", "auto":
+		return parse.Auto, nil
+	case "lp64", "64", "amd64", "arm64", "aarch64":
+		return parse.LP64, nil
+	case "ilp32", "32", "i386", "386", "arm", "armv7":
+		return parse.ILP32, nil
+	}
+	return parse.Auto, fmt.Errorf("%q is no ABI; use auto, lp64 or ilp32", name)
+}
+
+// parseSize reads bytes, or a number with K, M or G for powers of 1024.
+func parseSize(text string) (int64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	digits, shift := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(text), "B"), "I"), 0
+	if unit := strings.IndexAny(digits, "KMG"); unit >= 0 && unit == len(digits)-1 {
+		digits, shift = digits[:unit], 10*(1+strings.IndexByte("KMG", digits[unit]))
+	}
+	n, err := strconv.ParseInt(digits, 10, 62-shift)
+	if err != nil || n <= 0 {
+		return 0, fmt.Errorf("%q is no size; write it as 4096, 512M or 2G", text)
+	}
+	return n << shift, nil
+}

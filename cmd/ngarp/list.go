@@ -1,0 +1,44 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/resolve"
+	"github.com/ngarp/ngarp/internal/source"
+)
+
+func (s *session) listCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "list",
+		Usage:     "list ARP and NDP entries and point-to-point peers",
+		ArgsUsage: "[ADDRESS|PREFIX|MAC]...",
+		Description: `Each row has its interface, netgraph node and circuit. The exit status is 1 if
+a filter matches nothing.
+
+Examples:
+  ngarp list 100.64.0.2
+  ngarp list 025b.0000.0001 -o json
+  ngarp list --circuit ix0:100 --state reachable
+  ngarp list --route 203.0.113.9
+  ngarp list --from router.tgz -4 --columns ip,mac,circuit --sort ip`,
+		Flags: slices.Concat(inputFlags(), entryFlags(), outputFlags(usualFormats), []cli.Flag{
+			sortFlag(),
+			repeatedFlag("route", "list the next hop or peer that `ADDRESS` is routed to"),
+			switchFlag("resolve", "look up host names in DNS"),
+			&cli.DurationFlag{Name: "resolve-timeout", Value: resolve.DefaultDeadline, Usage: "give all lookups together this `TIME`"},
+		}),
+		Action: func(c *cli.Context) error {
+			req := query.ListRequest{Selection: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route"), Sort: commaList(c, "sort")}
+			if c.Bool("resolve") {
+				req.Resolve = resolve.System(c.Duration("resolve-timeout"))
+			} else if !c.IsSet("from") {
+				s.shortLived()
+			}
+			return s.query(c, func(src source.Source, o render.Options) (*query.Report, error) { return query.List(src, req, o) })
+		},
+	}
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/source"
+)
+
+func (s *session) nodesCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "nodes",
+		Usage:     "list the netgraph nodes that stand for interfaces, with their circuits",
+		ArgsUsage: "[NAME]...",
+		Description: `NAME is the name of a node or of its interface, a glob, or a node ID. The exit
+status is 1 if a filter matches nothing.
+
+Examples:
+  ngarp nodes --tree
+  ngarp nodes --all
+  ngarp nodes --circuit ix0:100 -o dot | dot -Tsvg >circuits.svg
+  ngarp nodes --from ngctl-list.txt`,
+		Flags: slices.Concat(inputFlags(), placeFlags(), outputFlags("table, json, jsonl, csv or dot"), []cli.Flag{
+			sortFlag(),
+			switchFlag("all", "list every node, as ngctl list does"),
+			switchFlag("tree", "draw trunks, outer tags and inner tags, with counts"),
+		}),
+		Action: func(c *cli.Context) error {
+			req := query.NodesRequest{Selection: selectionOf(c, c.Args().Slice()), All: c.Bool("all"), Sort: commaList(c, "sort")}
+			switch format := c.String("output"); {
+			case c.Bool("tree") && format != "table":
+				return errors.New("--tree is text, and takes no -o")
+			case (c.Bool("tree") || format == "dot") && (c.IsSet("columns") || c.IsSet("sort")):
+				return errors.New("--columns and --sort are for rows, not for --tree or -o dot")
+			case c.Bool("tree"):
+				req.View = query.NodeTree
+			case format == "dot":
+				req.View = query.NodePicture
+				if err := c.Set("output", "table"); err != nil {
+					return err
+				}
+			}
+			return s.query(c, func(src source.Source, o render.Options) (*query.Report, error) { return query.Nodes(src, req, o) })
+		},
+	}
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+)
+
+// session is one run of the command, and all that it touches outside itself.
+type session struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	openKernel     func() (*kernel.Kernel, error)
+	shortLived     func()
+
+	status    int
+	usedStdin bool
+	wantsData bool // stdout is JSON or CSV, and takes no status line
+}
+
+func (s *session) warn(text string) { fmt.Fprintf(s.stderr, "ngarp: %s\n", render.Printable(text)) }
+
+// complain gives each joined error a line, and says nothing of a closed pipe.
+func (s *session) complain(err error) {
+	if err == nil || isClosedPipe(err) {
+		return
+	}
+	for line := range strings.Lines(err.Error()) {
+		if line = strings.TrimSuffix(line, "\n"); strings.Contains(line, capture.ErrTooLarge.Error()) {
+			line += "; raise it with --max-input"
+		}
+		s.warn(line)
+	}
+}
+
+// isClosedPipe matters where a closed pipe is an error and not a signal.
+func isClosedPipe(err error) bool {
+	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
+	return errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData))
+}
+
+// show runs a query, and writes its rows, then its warnings, then its faults.
+func (s *session) show(run func() (*query.Report, error)) error {
+	stop := s.progress(func() string { return "reading" })
+	report, err := run()
+	if stop(); err != nil {
+		return err
+	}
+	s.status = report.Status
+	if err := report.Write(s.stdout); err != nil {
+		return err
+	}
+	for _, warning := range report.Warnings {
+		s.warn(warning)
+	}
+	return errors.Join(report.Faults...)
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && kernel.IsTerminal(file)
+}

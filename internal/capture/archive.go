@@ -1,0 +1,124 @@
+package capture
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"time"
+)
+
+const tarBlock = 512
+
+// claimedSize adds up the sizes in the headers at the start of an archive.
+func claimedSize(head []byte) (total int64) {
+	reader := tar.NewReader(bytes.NewReader(head))
+	for {
+		header, err := reader.Next()
+		if err != nil {
+			return total
+		}
+		total += min(header.Size, 1<<50)
+	}
+}
+
+// addArchive adds the members of a tar archive, which stay in its bytes. cut is
+// set if the archive is already known to be cut short.
+func (r *Recording) addArchive(name string, data []byte, cut error) error {
+	members := map[Kind]member{}
+	position := bytes.NewReader(data)
+	reader := tar.NewReader(position)
+	end := 0
+	var broken error
+	for {
+		header, err := reader.Next()
+		if err != nil {
+			// archive/tar takes an archive that stops between two members for whole.
+			if !errors.Is(err, io.EOF) {
+				broken = fmt.Errorf("%s: offset %d: the archive is cut or corrupt: %w", name, min(end, len(data)), err)
+			} else if len(data) < end+tarBlock {
+				broken = fmt.Errorf("%s: offset %d: %w: the archive has no end mark", name, len(data), errCut)
+			}
+			break
+		}
+		start := len(data) - position.Len()
+		content := data[start : start+int(min(header.Size, int64(position.Len())))]
+		end = start + (len(content)+tarBlock-1)&^(tarBlock-1)
+
+		kind := kindOfFile(path.Base(header.Name))
+		if kind == unknown || header.Typeflag == tar.TypeDir {
+			continue
+		}
+		m := member{name: name + ": " + header.Name, read: func() ([]byte, error) { return r.unpackMember(content, header) }}
+		if other, twice := members[kind]; twice {
+			return fmt.Errorf("%s and %s are both %s; an archive holds one router", other.name, header.Name, kinds[kind].prose)
+		}
+		members[kind] = m
+	}
+	if cut != nil {
+		broken = cut
+	}
+	if broken != nil {
+		if len(members) == 0 {
+			return broken
+		}
+		r.faults = append(slices.Clip(r.faults), broken)
+	}
+	return r.addMembers(name, members)
+}
+
+func (r *Recording) unpackMember(content []byte, header *tar.Header) ([]byte, error) {
+	switch {
+	case header.Typeflag != tar.TypeReg:
+		return nil, errors.New("the member is not a plain file")
+	case isGzip(content):
+		return r.unpacked(content)
+	case int64(len(content)) < header.Size:
+		return content, fmt.Errorf("offset %d: %w: the archive gives it %d bytes", len(content), errCut, header.Size)
+	}
+	return content, nil
+}
+
+// Contents is what goes into a capture.
+type Contents struct {
+	Meta  Meta
+	Files map[Kind][]byte // all but the metadata
+}
+
+// Pack returns the capture file. The same contents give the same bytes.
+func (c Contents) Pack() ([]byte, error) {
+	c.Meta.FormatVersion, c.Meta.Members = FormatVersion, map[string]int64{}
+	for kind, data := range c.Files {
+		c.Meta.Members[kind.File()] = int64(len(data))
+	}
+	c.Meta.ABI = c.detectABI()
+	meta, err := c.Meta.encode()
+	if err != nil {
+		return nil, err
+	}
+
+	var packed bytes.Buffer
+	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	archive := tar.NewWriter(z)
+	for kind := range memberKinds {
+		data, present := c.Files[kind]
+		if kind == Metadata {
+			data = meta
+		} else if !present {
+			continue
+		}
+		header := tar.Header{Name: kind.File(), Mode: 0o600, Size: int64(len(data)), ModTime: time.Unix(c.Meta.Unix, 0)}
+		if err := archive.WriteHeader(&header); err != nil {
+			return nil, err
+		}
+		if _, err := archive.Write(data); err != nil {
+			return nil, err
+		}
+	}
+	err = errors.Join(archive.Close(), z.Close())
+	return packed.Bytes(), err
+}

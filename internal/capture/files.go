@@ -1,0 +1,121 @@
+package capture
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// AddPath adds a folder of dumps, or a file that [Recording.AddBytes] takes.
+func (r *Recording) AddPath(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, cause(err))
+	}
+	if info.IsDir() {
+		return r.addFolder(path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, cause(err))
+	}
+	defer file.Close()
+	return r.AddReader(path, file)
+}
+
+// AddReader adds a stream. It reads little of one that is no dump.
+func (r *Recording) AddReader(name string, stream io.Reader) error {
+	// Twice the head, so that it is still whole if compression made it larger.
+	buffered := bufio.NewReaderSize(stream, 2*headSize)
+	head, err := buffered.Peek(2 * headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %w", name, cause(err))
+	}
+	if _, err := r.classify(name, head); err != nil {
+		return err
+	}
+	data, err := r.readAll(buffered, sizeOf(stream))
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return r.AddBytes(name, data)
+}
+
+func (r *Recording) addFolder(folder string) error {
+	r.names = append(slices.Clip(r.names), folder)
+	members := map[Kind]member{}
+	for kind := range memberKinds {
+		for _, name := range []string{kind.File(), kind.File() + ".gz"} {
+			path := filepath.Join(folder, name)
+			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+				continue
+			}
+			if other, both := members[kind]; both {
+				return fmt.Errorf("%s and %s are both %s; remove one", other.name, path, kinds[kind].prose)
+			}
+			members[kind] = member{path, func() ([]byte, error) { return r.readFile(path) }}
+		}
+	}
+	return r.addMembers(folder, members)
+}
+
+func (r *Recording) readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, cause(err)
+	}
+	defer file.Close()
+	data, err := r.readAll(file, sizeOf(file))
+	if err != nil {
+		return nil, err
+	}
+	return r.unpacked(data)
+}
+
+// sizeOf returns the size of a regular file, and 0 for any other stream.
+func sizeOf(stream io.Reader) int64 {
+	if file, ok := stream.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
+}
+
+func (r *Recording) readAll(stream io.Reader, size int64) ([]byte, error) {
+	left := r.limit() - r.used
+	if size > left {
+		return nil, tooLarge(r.limit())
+	}
+	data := make([]byte, size)
+	filled, err := io.ReadFull(stream, data)
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return data[:filled], nil
+	}
+	var rest []byte
+	if err == nil {
+		rest, err = io.ReadAll(io.LimitReader(stream, left-size+1))
+	}
+	switch {
+	case err != nil:
+		return nil, cause(err)
+	case size+int64(len(rest)) > left:
+		return nil, tooLarge(r.limit())
+	case size == 0:
+		return rest, nil
+	}
+	return append(data, rest...), nil
+}
+
+// cause drops the path from an error, for a message that has it already.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

@@ -1,0 +1,206 @@
+package capture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+
+	"github.com/ngarp/ngarp/internal/textfile"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Kind is what a file holds. Those up to Ngctl are the members of a capture, in
+// the order in which it stores them.
+type Kind uint8
+
+// The kinds of file.
+const (
+	Metadata Kind = iota
+	ARP
+	NDP
+	InterfaceList
+	ExtendedInterfaceList
+	MulticastList
+	Routes
+	Netgraph
+	Links
+	NetlinkNeighbors
+	NetlinkLinks
+	Events
+	NetlinkEvents
+	Ngctl
+
+	archive
+	compressed
+	unknown
+
+	memberKinds = archive
+)
+
+// Encoding is the wire format of a kind.
+type Encoding uint8
+
+// The encodings.
+const (
+	TextEncoding Encoding = iota
+	RoutingEncoding
+	NetlinkEncoding
+	NetgraphEncoding
+)
+
+var kinds = [...]struct {
+	name, file, prose string
+	encoding          Encoding
+}{
+	Metadata:              {"meta", "meta.json", "a capture's metadata", TextEncoding},
+	ARP:                   {"arp", "arp.bin", "an ARP dump", RoutingEncoding},
+	NDP:                   {"ndp", "ndp.bin", "an NDP dump", RoutingEncoding},
+	InterfaceList:         {"iflist", "iflist.bin", "an interface list", RoutingEncoding},
+	ExtendedInterfaceList: {"iflistl", "iflistl.bin", "an extended interface list", RoutingEncoding},
+	MulticastList:         {"ifmalist", "ifmalist.bin", "a multicast address list", RoutingEncoding},
+	Routes:                {"routes", "routes.bin", "a routing table", RoutingEncoding},
+	Netgraph:              {"netgraph", "netgraph.bin", "a recording of netgraph replies", NetgraphEncoding},
+	Links:                 {"links", "links.json", "a list of descriptions and VLAN parents", TextEncoding},
+	NetlinkNeighbors:      {"netlink-neigh", "netlink-neigh.bin", "a netlink neighbor dump", NetlinkEncoding},
+	NetlinkLinks:          {"netlink-link", "netlink-link.bin", "a netlink interface dump", NetlinkEncoding},
+	Events:                {"events", "events.bin", "a stream of routing-socket events", RoutingEncoding},
+	NetlinkEvents:         {"netlink-events", "netlink-events.bin", "a stream of netlink events", NetlinkEncoding},
+	Ngctl:                 {"ngctl", "ngctl.txt", "ngctl text", TextEncoding},
+	archive:               {prose: "a tar archive"},
+	compressed:            {prose: "a file that was compressed twice"},
+	unknown:               {},
+}
+
+func (k Kind) String() string { return kinds[k].name }
+
+// File returns the kind's file name in a capture.
+func (k Kind) File() string { return kinds[k].file }
+
+// Encoding returns the kind's wire format.
+func (k Kind) Encoding() Encoding { return kinds[k].encoding }
+
+func kindOfFile(name string) Kind {
+	for kind := range memberKinds {
+		if name == kind.File() || name == kind.File()+".gz" {
+			return kind
+		}
+	}
+	return unknown
+}
+
+// headSize is how much of a file decides its kind: the largest message fits.
+const headSize = 64 << 10
+
+var le = binary.LittleEndian
+
+func isGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b, 8}) }
+
+// sniff tells a file's kind from its first bytes.
+func sniff(data []byte) Kind {
+	head := data[:min(len(data), headSize)]
+	switch {
+	case isGzip(head):
+		return compressed
+	case len(head) > 262 && string(head[257:262]) == "ustar":
+		return archive
+	case len(head) >= 16 && head[8] == 8 && uint64(le.Uint32(head[4:])) == 56+uint64(le.Uint32(head[12:])):
+		return Netgraph
+	case looksLikeRouting(head):
+		return sniffRouting(head)
+	case len(head) >= 8 && le.Uint32(head) >= 16 && le.Uint32(head) <= headSize && head[5] == 0:
+		return sniffNetlink(head)
+	}
+	return sniffText(bytes.TrimSpace(textfile.Normalize(head)))
+}
+
+func looksLikeRouting(head []byte) bool { return len(head) >= 4 && head[2] == 5 }
+
+func sniffRouting(head []byte) Kind {
+	kind := unknown
+	s := parse.NewScanner(head, parse.Auto)
+	for s.Next() {
+		this := kindOfMessage(&s)
+		// A dump of one family of routes, or of groups, can start as events do.
+		if kind == unknown || this == Events && kind == MulticastList {
+			kind = this
+		}
+		if kind != unknown && kind != MulticastList {
+			return kind
+		}
+	}
+	if kind != unknown {
+		return kind
+	}
+	// The first record is cut or damaged. Its length may still tell, so that the
+	// fault is reported as one in a dump of that kind.
+	switch length, messageType := le.Uint16(head), parse.Type(head[3]); {
+	case messageType == parse.TypeGet && (length == 224 || length == 164):
+		return ARP
+	case messageType == parse.TypeGet && (length == 240 || length == 176):
+		return NDP
+	case messageType == parse.TypeIfInfo:
+		return InterfaceList
+	}
+	return unknown
+}
+
+func kindOfMessage(s *parse.Scanner) Kind {
+	switch {
+	case s.Kind() == parse.KindUnknown:
+		return unknown
+	case s.Type() == parse.TypeGet && s.Kind() == parse.KindRoute:
+		return Routes
+	case s.Type() == parse.TypeGet && s.Neighbor().IP.Is4():
+		return ARP
+	case s.Type() == parse.TypeGet:
+		return NDP
+	case s.Extended():
+		return ExtendedInterfaceList
+	case len(s.Interface().Name) > 0:
+		return InterfaceList
+	case s.Type() == parse.TypeNewMAddr:
+		return MulticastList
+	}
+	return Events
+}
+
+func sniffNetlink(head []byte) Kind {
+	const multipart = 2
+	inDump := head[6]&multipart != 0
+	switch messageType := parse.NetlinkType(head[4]); {
+	case inDump && messageType == parse.NetlinkNewNeigh:
+		return NetlinkNeighbors
+	case inDump && messageType == parse.NetlinkNewLink:
+		return NetlinkLinks
+	case messageType >= parse.NetlinkNewLink && messageType <= parse.NetlinkDelNeigh:
+		return NetlinkEvents
+	}
+	return unknown
+}
+
+func sniffText(text []byte) Kind {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	switch {
+	case bytes.HasPrefix(text, []byte("{")) && (has(`"uptime"`) || has(`"unixtime"`) || has(`"osreldate"`) || has(`"format_version"`)):
+		return Metadata
+	case bytes.HasPrefix(text, []byte("[")) && (has(`"name"`) && !has(`"ip"`) || len(bytes.Trim(text, "[] \n")) == 0):
+		return Links
+	case has("Name:") && has("Type:") && has("Num hooks:"):
+		return Ngctl
+	}
+	return unknown
+}
+
+// notADump explains why the start of a file is of no known kind.
+func notADump(name string, head []byte) error {
+	if len(head) == 0 {
+		return fmt.Errorf("%s: the file is empty, and so is no dump or capture", name)
+	}
+	if looksLikeRouting(head) {
+		s := parse.NewScanner(head, parse.Auto)
+		if !s.Next() {
+			return fmt.Errorf("%s: not a dump, or a damaged one: %w", name, s.Err())
+		}
+	}
+	return fmt.Errorf("%s: not a capture, a kernel dump or ngctl text: offset 0 holds %+q", name, head[:min(len(head), 16)])
+}

@@ -1,0 +1,84 @@
+package capture
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+
+	"github.com/ngarp/ngarp/internal/textfile"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// FormatVersion is the version of the captures that this release writes.
+const FormatVersion = 1
+
+// Meta is meta.json. Any key may be absent.
+type Meta struct {
+	FormatVersion int    `json:"format_version,omitempty"`
+	Hostname      string `json:"hostname,omitempty"`
+	Release       string `json:"release,omitempty"`
+	OSRelDate     int    `json:"osreldate,omitempty"`
+	Arch          string `json:"arch,omitempty"`
+	ABI           string `json:"abi,omitempty"`
+	Uptime        int64  `json:"uptime,omitempty"`
+	Unix          int64  `json:"unixtime,omitempty"`
+	// Members gives the size of each other file, so that a loss shows.
+	Members map[string]int64 `json:"members,omitempty"`
+	// Missing says, by file name, why a file is absent or incomplete.
+	Missing map[string]string `json:"missing,omitempty"`
+	Doubted []Entry           `json:"doubted,omitempty"`
+}
+
+// Entry names a neighbor whose interface changed while the capture was taken.
+type Entry struct {
+	IP    netip.Addr `json:"ip"`
+	Index uint16     `json:"ifindex"`
+}
+
+func parseMeta(data []byte) (meta Meta, err error) {
+	var version struct {
+		Number int `json:"format_version"`
+	}
+	if err := decodeJSON(data, &version); err != nil {
+		return meta, err
+	}
+	if version.Number > FormatVersion {
+		return meta, fmt.Errorf("the capture has format version %d, and this ngarp reads up to version %d; use a newer ngarp",
+			version.Number, FormatVersion)
+	}
+	err = decodeJSON(data, &meta)
+	return meta, err
+}
+
+func (m Meta) encode() ([]byte, error) {
+	data, err := json.MarshalIndent(m, "", "  ")
+	return append(data, '\n'), err
+}
+
+func (c Contents) detectABI() string {
+	for _, kind := range []Kind{ARP, NDP, InterfaceList} {
+		if abi := parse.Detect(c.Files[kind]); abi != parse.Auto {
+			return abi.String()
+		}
+	}
+	return ""
+}
+
+// decodeJSON is json.Unmarshal with the line of a fault.
+func decodeJSON(data []byte, into any) error {
+	data = textfile.Normalize(data)
+	err := json.Unmarshal(data, into)
+	lineOf := func(offset int64) int {
+		return 1 + bytes.Count(data[:min(max(offset, 0), int64(len(data)))], []byte("\n"))
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", lineOf(syntax.Offset), err)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: %s cannot be a JSON %s", lineOf(wrong.Offset), cmp.Or(wrong.Field, "the value"), wrong.Value)
+	}
+	return err
+}

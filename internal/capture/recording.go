@@ -1,0 +1,216 @@
+// Package capture reads and writes recordings of a router: capture files,
+// folders of dumps, and single dumps. It never writes a member to disk.
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/parse"
+)
+
+// File is one member of a recording.
+type File struct {
+	Kind Kind
+	Name string // where it came from, for messages
+
+	data  []byte
+	fault error
+	load  func() ([]byte, error) // for a file that is read only if it is needed
+}
+
+// Bytes returns the content. With an error, it is the part that can be trusted.
+func (f *File) Bytes() ([]byte, error) {
+	if f.load != nil {
+		f.data, f.fault = f.load()
+		f.load = nil
+		if f.fault != nil {
+			f.fault = fmt.Errorf("%s: %w", f.Name, f.fault)
+		}
+	}
+	return f.data, f.fault
+}
+
+// Recording is the files of one router at one time. A copy can be added to
+// without changing the original.
+type Recording struct {
+	ABI   parse.ABI // forces the ABI of the routing dumps
+	Limit int64     // on all input, after decompression; 0 is DefaultLimit
+
+	names    []string
+	files    [memberKinds]*File
+	moreText []*File // ngctl text after the first
+	meta     Meta
+	used     int64
+	blank    []string // empty files named like a neighbor table
+	faults   []error  // in a container, not in one member
+}
+
+// Name returns what the recording was read from.
+func (r *Recording) Name() string { return strings.Join(r.names, ", ") }
+
+// Inputs returns how many paths or streams were added.
+func (r *Recording) Inputs() int { return len(r.names) }
+
+// Files returns the members.
+func (r *Recording) Files() []*File {
+	files := slices.DeleteFunc(slices.Clone(r.files[:]), func(f *File) bool { return f == nil })
+	return append(files, r.moreText...)
+}
+
+// Faults returns what is wrong with the containers that the members came in.
+func (r *Recording) Faults() []error { return slices.Clone(r.faults) }
+
+// Meta returns what the recording says about itself.
+func (r *Recording) Meta() Meta { return r.meta }
+
+func (r *Recording) limit() int64 { return cmp.Or(r.Limit, DefaultLimit) }
+
+// unpacked returns data, decompressed if need be, and counts it against the limit.
+func (r *Recording) unpacked(data []byte) (_ []byte, err error) {
+	if isGzip(data) {
+		data, err = inflate(data, r.limit()-r.used)
+	}
+	if r.used += int64(len(data)); r.used > r.limit() || errors.Is(err, ErrTooLarge) {
+		return nil, tooLarge(r.limit())
+	}
+	return data, err
+}
+
+// AddBytes adds a capture, a dump or ngctl text, gzipped or not. It keeps data.
+// Damage that leaves a part to show is no error here, but a fault of the reading.
+func (r *Recording) AddBytes(name string, data []byte) error {
+	r.names = append(slices.Clip(r.names), name)
+	kind, err := r.classify(name, data)
+	if err != nil {
+		return err
+	}
+	if kind == unknown {
+		r.blank = append(slices.Clip(r.blank), name)
+		return nil
+	}
+	data, err = r.unpacked(data)
+	if err != nil {
+		if err = fmt.Errorf("%s: %w", name, err); !errors.Is(err, errCut) {
+			return err
+		}
+	}
+	if kind == archive {
+		return r.addArchive(name, data, err)
+	}
+	return r.add(&File{Kind: kind, Name: name, data: data, fault: err})
+}
+
+// classify decides from the head of a file whether the rest is worth reading.
+// It returns unknown and no error for an empty table.
+func (r *Recording) classify(name string, head []byte) (Kind, error) {
+	var broken error
+	if isGzip(head) {
+		head, broken = inflateHead(head)
+	}
+	kind := sniff(head)
+	named := kindOfFile(filepath.Base(name))
+	switch {
+	case kind == unknown && broken != nil:
+		return unknown, fmt.Errorf("%s: offset %d: the compressed data is cut or corrupt: %w", name, len(head), broken)
+	case len(head) == 0 && (named == ARP || named == NDP):
+		return unknown, nil
+	case kind == unknown:
+		return unknown, notADump(name, head)
+	case kind == compressed:
+		return unknown, fmt.Errorf("%s: this is %s", name, kinds[kind].prose)
+	case kind == archive && claimedSize(head) > r.limit():
+		return unknown, fmt.Errorf("%s: %w", name, tooLarge(r.limit()))
+	}
+	return kind, nil
+}
+
+func (r *Recording) add(f *File) error {
+	switch old := r.files[f.Kind]; {
+	case old == nil:
+		r.files[f.Kind] = f
+	case f.Kind == Ngctl:
+		r.moreText = append(slices.Clip(r.moreText), f)
+	default:
+		return fmt.Errorf("%s and %s are both %s; give one router's files at a time", old.Name, f.Name, kinds[f.Kind].prose)
+	}
+	if f.Kind != Metadata {
+		return nil
+	}
+	data, err := f.Bytes()
+	if err != nil {
+		return err
+	}
+	if r.meta, err = parseMeta(data); err != nil {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
+	return nil
+}
+
+// member is a file in a folder or an archive, whose name says what it must be.
+type member struct {
+	name string
+	read func() ([]byte, error)
+}
+
+// addMembers adds the files of one folder or archive.
+func (r *Recording) addMembers(container string, members map[Kind]member) error {
+	if len(members) == 0 {
+		return fmt.Errorf("%s: not a capture: it holds no %s, %s or other dump", container, ARP.File(), InterfaceList.File())
+	}
+	// The metadata comes first: a newer format may mean anything by the rest.
+	var sizes map[string]int64
+	for kind := range memberKinds {
+		m, present := members[kind]
+		promised, listed := sizes[kind.File()]
+		if !present && !listed {
+			continue
+		}
+		if !present {
+			m = member{container + ": " + kind.File(), func() ([]byte, error) {
+				return nil, fmt.Errorf("the file is missing, though %s lists it", Metadata.File())
+			}}
+		}
+		err := r.add(&File{Kind: kind, Name: m.name, load: func() ([]byte, error) {
+			data, err := r.readMember(kind, m)
+			if err == nil && listed && int64(len(data)) != promised {
+				err = fmt.Errorf("offset %d: the file ends here, where %s gives it %d bytes", len(data), Metadata.File(), promised)
+			}
+			return data, err
+		}})
+		if err != nil {
+			return err
+		}
+		if kind == Metadata {
+			sizes = r.meta.Members
+		}
+	}
+	return nil
+}
+
+func (r *Recording) readMember(kind Kind, m member) ([]byte, error) {
+	data, err := m.read()
+	if len(data) == 0 && err == nil && (kind == InterfaceList || kind == ExtendedInterfaceList) {
+		return nil, errors.New("offset 0: the file is empty, though every kernel has an interface")
+	}
+	if found := sniff(data); found != unknown && !kind.admits(found) {
+		return nil, fmt.Errorf("offset 0: this is %s, not %s", kinds[found].prose, kinds[kind].prose)
+	}
+	return data, err
+}
+
+func (k Kind) admits(found Kind) bool {
+	switch k {
+	case Events, NetlinkEvents:
+		return found.Encoding() == k.Encoding()
+	case InterfaceList, ExtendedInterfaceList:
+		return found == InterfaceList || found == ExtendedInterfaceList
+	case Metadata, Links:
+		return found < memberKinds && found.Encoding() == TextEncoding // its own parser says more
+	}
+	return found == k
+}

@@ -1,0 +1,72 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ngarp/ngarp/internal/textfile"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Contents returns the recording for packing. It refuses a damaged one, which
+// in a new capture would look whole.
+func (r *Recording) Contents() (Contents, error) {
+	c := Contents{Meta: r.meta, Files: map[Kind][]byte{}}
+	faults := r.Faults()
+	for _, f := range r.Files() {
+		if f.Kind == Metadata {
+			continue
+		}
+		faults = append(faults, r.Verify(f))
+		data, _ := f.Bytes()
+		if f.Kind == Ngctl {
+			data = append(append(c.Files[Ngctl], textfile.Normalize(data)...), '\n')
+		}
+		c.Files[f.Kind] = data
+	}
+	if len(c.Files) == 0 {
+		faults = append(faults, r.Lacks("a dump"))
+	}
+	return c, errors.Join(faults...)
+}
+
+// Verify decodes a whole file, and returns what is wrong with it.
+func (r *Recording) Verify(f *File) error {
+	data, unread := f.Bytes()
+	if err := verify(f.Kind, data, r.ABI); err != nil && (unread == nil || len(data) > 0) {
+		return errors.Join(unread, fmt.Errorf("%s: %w", f.Name, err))
+	}
+	return unread
+}
+
+func verify(kind Kind, data []byte, abi parse.ABI) error {
+	switch {
+	case kind == Links:
+		_, err := parseLinks(data)
+		return err
+	case kind == Ngctl:
+		return new(ngbridge.Replay).AddText(textfile.Normalize(data))
+	case kind == Netgraph:
+		return new(ngbridge.Replay).AddRecording(data)
+	case kind.Encoding() == RoutingEncoding:
+		s := parse.NewScanner(data, abi)
+		return drain(&s)
+	case kind.Encoding() == NetlinkEncoding:
+		s := parse.NewNetlinkScanner(data)
+		return drain(&s)
+	}
+	return nil
+}
+
+type scanner interface {
+	Next() bool
+	Err() error
+}
+
+func drain(s scanner) error {
+	for s.Next() {
+		continue
+	}
+	return s.Err()
+}

@@ -1,0 +1,87 @@
+package kernel
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/ngarp/ngarp/ngbridge"
+)
+
+// Netgraph is a netgraph control socket, and an [ngbridge.Conn].
+type Netgraph struct {
+	socket                  Socket
+	token                   uint32
+	request, address, reply []byte
+}
+
+// Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
+// (else EAFNOSUPPORT); no module is loaded for it.
+func (k *Kernel) Netgraph() (*Netgraph, error) {
+	const control = 2
+	s, err := k.socket(netgraph, datagram, control)
+	if err != nil {
+		return nil, err
+	}
+	// The kernel keeps a ninth of kern.ipc.maxsockbuf for its own overhead.
+	const usual, most = 2 << 20, 72 << 20
+	allowed := min(max(k.number(1, 30, 1), usual), most) * 8 / 9
+	return &Netgraph{socket: s, reply: make([]byte, growReceiveBuffer(s, allowed))}, nil
+}
+
+// Close closes the socket, which removes its node.
+func (n *Netgraph) Close() { n.socket.Close() }
+
+// Tell sends a message, and returns once the node has acted on it.
+func (n *Netgraph) Tell(to ngbridge.Address, q ngbridge.Question, payload []byte) error {
+	const longestAddress = 34
+	n.address = append(to.AppendPath(append(n.address[:0], 0, byte(netgraph))), 0)
+	if len(n.address) > longestAddress {
+		return ENAMETOOLONG
+	}
+	n.address[0] = byte(len(n.address))
+	n.token++
+	n.request = ngbridge.Header{Question: q, Token: n.token}.AppendMessage(n.request[:0], payload)
+	return send(n.socket, n.request, n.address)
+}
+
+// Ask implements [ngbridge.Conn].
+func (n *Netgraph) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
+	err := n.Tell(to, q, nil)
+	// The kernel allocates the reply without waiting, which can fail for a moment.
+	for tries := 0; err != nil && errors.Is(err, ENOMEM) && tries < 3; tries++ {
+		err = n.Tell(to, q, nil)
+	}
+	switch {
+	case err == nil:
+		return n.await(q)
+	case errors.Is(err, ENOENT), errors.Is(err, EINVAL), errors.Is(err, ENXIO):
+		return nil, ngbridge.ErrGone
+	case errors.Is(err, ENOBUFS):
+		return nil, ngbridge.ErrTooBig
+	}
+	return nil, err
+}
+
+// await passes over messages that answer other requests, or none.
+func (n *Netgraph) await(q ngbridge.Question) ([]byte, error) {
+	const mostStrays = 1000
+	for range mostStrays {
+		reply, err := receive(n.socket, n.reply, replyWait)
+		if err != nil {
+			return nil, err
+		}
+		header, err := ngbridge.ParseHeader(reply)
+		if err != nil {
+			return nil, err
+		}
+		if header == (ngbridge.Header{Question: q, Token: n.token, Reply: true}) {
+			return reply, nil
+		}
+	}
+	return nil, fmt.Errorf("%d messages came, and none was the reply", mostStrays)
+}
+
+// Shutdown removes a node, and with it the interface that it made.
+func (n *Netgraph) Shutdown(id ngbridge.ID) error {
+	return n.Tell(ngbridge.Address{ID: id}, ngbridge.Question{Cookie: 1137070366, Command: 1}, nil)
+}

@@ -1,0 +1,56 @@
+package live
+
+import (
+	"fmt"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func inKernelDump(name string, err error) error { return fmt.Errorf("the kernel's %s: %w", name, err) }
+
+// doubt finds the entries that may have outlived their interface. An entry of a
+// new interface is trusted if a second reading has it too: it was then there
+// both before and after the interface list. One more reading is all it takes, so
+// no amount of churn can keep it going.
+func (r *reader) doubt() error {
+	// One second's margin, for an interface that came as the clock ticked.
+	isNew := func(ifc *join.Interface) bool { return ifc != nil && int64(ifc.Epoch)+1 >= r.out.Clock.Uptime }
+	anyNew := false
+	for ifc := range r.out.Interfaces.All() {
+		anyNew = anyNew || isNew(ifc)
+	}
+	if !anyNew {
+		return nil
+	}
+
+	type sighting struct {
+		join.Key
+		mac string
+	}
+	sightingOf := func(n *parse.Neighbor) sighting { return sighting{join.Key{IP: n.IP, Index: n.Index}, string(n.MAC)} }
+	unconfirmed := map[sighting]bool{}
+	for _, dump := range r.out.Neighbors {
+		// A fault shows when the rows are built, from the same bytes.
+		_ = dump.Each(func(n *parse.Neighbor) {
+			if isNew(r.out.Interfaces.ByIndex(n.Index)) {
+				unconfirmed[sightingOf(n)] = true
+			}
+		})
+	}
+	if len(unconfirmed) == 0 {
+		return nil
+	}
+	again, err := r.neighbors()
+	if err != nil {
+		return err
+	}
+	for _, dump := range again {
+		r.out.Fault(dump.Each(func(n *parse.Neighbor) { delete(unconfirmed, sightingOf(n)) }))
+	}
+	r.out.Doubted = make(map[join.Key]bool, len(unconfirmed))
+	for s := range unconfirmed {
+		r.out.Doubted[s.Key] = true
+	}
+	return nil
+}

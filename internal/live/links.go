@@ -1,0 +1,52 @@
+package live
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// ErrGone says that an interface was destroyed or renamed since it was listed.
+var ErrGone = errors.New("the interface has gone")
+
+// Links asks the kernel for what its routing dumps leave out.
+type Links struct{ Kernel *kernel.Kernel }
+
+// Description implements [source.Links].
+func (l Links) Description(ifc *parse.Interface) (string, error) {
+	text, err := l.Kernel.Description(string(ifc.Name))
+	if text == "" && err == nil {
+		return "", nil
+	}
+	if err = l.confirm(ifc, err); errors.Is(err, ErrGone) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	return text, nil
+}
+
+// VLAN implements [source.Links].
+func (l Links) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
+	parent, tag, err = l.Kernel.VLAN(string(ifc.Name))
+	if err = l.confirm(ifc, err); err != nil {
+		return "", 0, err
+	}
+	return parent, tag, nil
+}
+
+// confirm checks, after a question by name, that the name still meant ifc.
+func (l Links) confirm(ifc *parse.Interface, err error) error {
+	var now parse.Interface
+	if err == nil {
+		now, err = l.Kernel.Probe(ifc.Index)
+	}
+	// An interface that is known only from netlink has no epoch to compare.
+	replaced := err == nil && (!bytes.Equal(now.Name, ifc.Name) || ifc.Epoch != 0 && now.Epoch != ifc.Epoch)
+	if replaced || errors.Is(err, kernel.ENXIO) || errors.Is(err, kernel.ENOENT) {
+		return ErrGone
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package live
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// sparseHost is an [ngbridge.Host] that fetches an interface only when a circuit
+// leads through it.
+type sparseHost struct {
+	Links
+	reading *source.Reading
+	fetched map[uint16]*parse.Interface
+	all     []*parse.Interface
+}
+
+func newSparseHost(k *kernel.Kernel, reading *source.Reading) *sparseHost {
+	h := &sparseHost{Links: Links{k}, reading: reading, fetched: map[uint16]*parse.Interface{}}
+	for ifc := range reading.Interfaces.All() {
+		h.fetched[ifc.Index], h.all = &ifc.Interface, append(h.all, &ifc.Interface)
+	}
+	return h
+}
+
+func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
+	if ifc, tried := h.fetched[index]; tried || index == 0 {
+		return ifc
+	}
+	dump, err := h.Kernel.Interfaces(kernel.LinkOnly, index)
+	h.reading.Fault(err)
+	list, err := join.NewInterfaces(dump, parse.Auto)
+	if err != nil {
+		h.reading.Fault(inKernelDump("interface list", err))
+	}
+	h.fetched[index] = join.Host{Interfaces: list}.ByIndex(index)
+	return h.fetched[index]
+}
+
+func (h *sparseHost) ByName(name string) *parse.Interface {
+	index, err := h.Kernel.Index(name)
+	if err != nil {
+		if !errors.Is(err, kernel.ENXIO) {
+			h.reading.Fault(err)
+		}
+		return nil
+	}
+	if ifc := h.ByIndex(index); ifc != nil && string(ifc.Name) == name {
+		return ifc
+	}
+	return nil
+}
+
+func (h *sparseHost) All() iter.Seq[*parse.Interface] { return slices.Values(h.all) }

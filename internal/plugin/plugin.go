@@ -1,0 +1,96 @@
+// Package plugin is the WASI plugin without its exports, so that it can be
+// tested and fuzzed natively. It takes bytes and returns JSON.
+package plugin
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+)
+
+// ABI is the version of the plugin's interface.
+const ABI = 1
+
+// Plugin holds numbered slots, each with the files of one router.
+type Plugin struct {
+	slots map[int32]*capture.Recording
+	reply []byte
+}
+
+// Load adds a file to a slot, and keeps data. A file that is refused leaves the
+// slot as it was. The reply is valid until the next call.
+func (p *Plugin) Load(slot int32, data []byte) []byte {
+	r := new(capture.Recording)
+	if old := p.slots[slot]; old != nil {
+		*r = *old
+	}
+	known, faulty := r.Files(), len(r.Faults())
+	if err := r.AddBytes(fmt.Sprintf("slot %d file %d", slot, r.Inputs()+1), data); err != nil {
+		return p.Fail(query.StatusError, err)
+	}
+	if p.slots == nil {
+		p.slots = map[int32]*capture.Recording{}
+	}
+	// A damaged file is kept, as the command would show its whole rows.
+	p.slots[slot] = r
+	faults := r.Faults()[faulty:]
+	for _, f := range r.Files() {
+		if !slices.Contains(known, f) {
+			faults = append(faults, r.Verify(f))
+		}
+	}
+	if err := errors.Join(faults...); err != nil {
+		return p.Fail(query.StatusError, err)
+	}
+	return p.answer(&query.Report{})
+}
+
+// Drop forgets a slot.
+func (p *Plugin) Drop(slot int32) { delete(p.slots, slot) }
+
+// Query runs a JSON request. The reply is valid until the next call.
+func (p *Plugin) Query(text []byte) []byte {
+	req, err := parseRequest(text)
+	if err != nil {
+		return p.Fail(req.failureStatus(), err)
+	}
+	report, err := p.run(&req)
+	if err != nil {
+		return p.Fail(req.failureStatus(), err)
+	}
+	return p.answer(report)
+}
+
+// Fail returns the reply for an error.
+func (p *Plugin) Fail(status int, err error) []byte {
+	return p.answer(&query.Report{Status: status, Faults: []error{err}})
+}
+
+func (p *Plugin) answer(report *query.Report) []byte {
+	out := bytes.NewBuffer(append(strconv.AppendInt(append(p.reply[:0], `{"status":`...), int64(report.Status), 10), `,"rows":`...))
+	if report.Write == nil {
+		out.WriteString("[]")
+	} else if err := report.Write(out); err != nil {
+		return p.Fail(query.StatusError, err)
+	}
+	b := append(out.Bytes(), `,"warnings":[`...)
+	for i, warning := range report.Warnings {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = render.AppendJSON(b, warning)
+	}
+	if b = append(b, `],"error":`...); len(report.Faults) == 0 {
+		b = append(b, "null"...)
+	} else {
+		b = render.AppendJSON(b, errors.Join(report.Faults...).Error())
+	}
+	p.reply = append(b, '}')
+	return p.reply
+}

@@ -1,0 +1,167 @@
+// Package render writes rows as a table, JSON, JSON lines or CSV, without
+// reflection and without an allocation per row.
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Format is an output format.
+type Format uint8
+
+// The formats.
+const (
+	Table Format = iota
+	JSON
+	JSONLines
+	CSV
+)
+
+// ParseFormat returns the format with a name.
+func ParseFormat(name string) (Format, error) {
+	if i := slices.Index([]string{"table", "json", "jsonl", "csv"}, strings.ToLower(name)); i >= 0 {
+		return Format(i), nil
+	}
+	return 0, fmt.Errorf("%q is no output format; use table, json, jsonl or csv", name)
+}
+
+// Options say how to write rows.
+type Options struct {
+	Format   Format
+	Columns  []string // none means the format's usual ones
+	NoHeader bool
+	Color    bool
+}
+
+// Column is one key of a row.
+type Column[R any] struct {
+	Key     string
+	Write   func(*Cell, *R)
+	Compare func(a, b *R) int // nil if rows cannot be sorted by it
+	// Notable, if set, says whether a row makes the column worth its room in a
+	// table. Without it, any value does.
+	Notable func(*R) bool
+}
+
+// Adapt turns the columns of a part of a row into columns of the row, with a
+// prefix on their keys. Where part returns nil, the cells have no value.
+func Adapt[R, P any](columns []Column[P], prefix string, part func(*R) *P) []Column[R] {
+	adapted := make([]Column[R], len(columns))
+	for i, column := range columns {
+		adapted[i] = Column[R]{Key: prefix + column.Key, Write: func(c *Cell, row *R) {
+			if p := part(row); p != nil {
+				column.Write(c, p)
+			}
+		}}
+		if column.Notable != nil {
+			adapted[i].Notable = func(row *R) bool { return part(row) != nil && column.Notable(part(row)) }
+		}
+		if column.Compare != nil && prefix == "" {
+			adapted[i].Compare = func(a, b *R) int { return column.Compare(part(a), part(b)) }
+		}
+	}
+	return adapted
+}
+
+// Sheet is all the columns of a kind of row, and which each format usually has.
+type Sheet[R any] struct {
+	Columns          []Column[R]
+	JSON, CSV, Table []string
+}
+
+// Pick returns the columns with some keys.
+func (s *Sheet[R]) Pick(keys []string) ([]Column[R], error) {
+	var picked []Column[R]
+	for _, key := range keys {
+		matches := func(c Column[R]) bool { return strings.EqualFold(c.Key, key) }
+		i := slices.IndexFunc(s.Columns, matches)
+		if i < 0 {
+			var all []string
+			for _, c := range s.Columns {
+				all = append(all, c.Key)
+			}
+			return nil, fmt.Errorf("%q is no column; the columns are %s", key, strings.Join(all, ", "))
+		}
+		if !slices.ContainsFunc(picked, matches) {
+			picked = append(picked, s.Columns[i])
+		}
+	}
+	return picked, nil
+}
+
+func (s *Sheet[R]) columnsFor(o Options) ([]Column[R], error) {
+	switch {
+	case len(o.Columns) > 0:
+		return s.Pick(o.Columns)
+	case o.Format == Table:
+		return s.Pick(s.Table)
+	case o.Format == CSV:
+		return s.Pick(s.CSV)
+	}
+	return s.Pick(s.JSON)
+}
+
+// Sort orders rows by columns, descending where a key starts with a minus. Rows
+// that tie keep their order.
+func (s *Sheet[R]) Sort(rows []R, keys []string) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	var compare []func(a, b *R) int
+	for _, key := range keys {
+		name, descending := strings.CutPrefix(key, "-")
+		picked, err := s.Pick([]string{name})
+		if err != nil {
+			return err
+		}
+		by := picked[0].Compare
+		if by == nil {
+			return fmt.Errorf("rows cannot be sorted by %s", name)
+		}
+		if descending {
+			by = func(a, b *R) int { return picked[0].Compare(b, a) }
+		}
+		compare = append(compare, by)
+	}
+	// Sorting positions keeps ties in order without the cost of a stable sort.
+	order := make([]int32, len(rows))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int {
+		for _, by := range compare {
+			if c := by(&rows[a], &rows[b]); c != 0 {
+				return c
+			}
+		}
+		return int(a - b)
+	})
+	for i := range order {
+		at := i
+		for int(order[at]) != i {
+			from := int(order[at])
+			rows[at], rows[from], order[at] = rows[from], rows[at], int32(at)
+			at = from
+		}
+		order[at] = int32(at)
+	}
+	return nil
+}
+
+// Write writes all rows.
+func (s *Sheet[R]) Write(w io.Writer, o Options, rows []R) error {
+	if o.Format == Table {
+		return s.writeTable(w, o, rows)
+	}
+	stream, err := s.Stream(w, o)
+	if err != nil {
+		return err
+	}
+	for i := range rows {
+		stream.Row(&rows[i])
+	}
+	return stream.Close()
+}

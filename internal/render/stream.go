@@ -1,0 +1,99 @@
+package render
+
+import "io"
+
+// Buffer gathers output, and writes it in large pieces. The first error sticks.
+type Buffer struct {
+	Cell
+	w   io.Writer
+	err error
+}
+
+const flushAt = 60 << 10
+
+// NewBuffer returns a Buffer whose cells are in a format.
+func NewBuffer(w io.Writer, format Format) *Buffer {
+	return &Buffer{Cell: Cell{format: format, buf: make([]byte, 0, flushAt+4<<10)}, w: w}
+}
+
+// Bytes returns the unwritten output, to append to and hand to [Buffer.Keep].
+func (b *Buffer) Bytes() []byte { return b.buf }
+
+// Keep takes back what Bytes gave, and writes it if there is enough.
+func (b *Buffer) Keep(buf []byte) {
+	if b.buf = buf; len(buf) >= flushAt {
+		_ = b.Flush() // the last Flush reports it
+	}
+}
+
+// Flush writes all output, and returns the first error of any write.
+func (b *Buffer) Flush() error {
+	if b.err == nil && len(b.buf) > 0 {
+		_, b.err = b.w.Write(b.buf)
+	}
+	b.buf = b.buf[:0]
+	return b.err
+}
+
+// Stream writes rows as they come, in any format but a table.
+type Stream[R any] struct {
+	*Buffer
+	columns []Column[R]
+	started bool
+}
+
+// Stream starts the output.
+func (s *Sheet[R]) Stream(w io.Writer, o Options) (*Stream[R], error) {
+	columns, err := s.columnsFor(o)
+	if err != nil {
+		return nil, err
+	}
+	out := &Stream[R]{Buffer: NewBuffer(w, o.Format), columns: columns}
+	if o.Format == JSON {
+		out.buf = append(out.buf, '[')
+	}
+	if o.Format == CSV && !o.NoHeader {
+		for _, column := range columns {
+			out.buf = append(append(out.buf, column.Key...), ',')
+		}
+		out.buf[len(out.buf)-1] = '\n'
+	}
+	return out, nil
+}
+
+// Row writes one row.
+func (s *Stream[R]) Row(row *R) {
+	switch s.format {
+	case JSON:
+		if s.started {
+			s.buf = append(s.buf, ',')
+		}
+		s.buf, s.started = append(s.buf, '\n'), true
+		Object(&s.Cell, s.columns, row)
+	case JSONLines:
+		Object(&s.Cell, s.columns, row)
+		s.buf = append(s.buf, '\n')
+	default:
+		start := len(s.buf)
+		for i := range s.columns {
+			s.columns[i].Write(&s.Cell, row)
+			if len(s.columns) == 1 && len(s.buf) == start {
+				s.buf = append(s.buf, `""`...) // readers skip an empty line
+			}
+			s.buf = append(s.buf, ',')
+		}
+		s.buf[len(s.buf)-1] = '\n'
+	}
+	s.Keep(s.buf)
+}
+
+// Close ends the output.
+func (s *Stream[R]) Close() error {
+	if s.format == JSON {
+		if s.started {
+			s.buf = append(s.buf, '\n')
+		}
+		s.buf = append(s.buf, "]\n"...)
+	}
+	return s.Flush()
+}

@@ -1,0 +1,247 @@
+package stock
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"slices"
+	"strconv"
+
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Names is the name service.
+type Names struct {
+	Forward func(host string, ipv6 bool) (netip.Addr, bool)
+	Reverse func([]netip.Addr) (map[netip.Addr]string, error)
+}
+
+// Console is where a listing goes.
+type Console struct {
+	Stdout, Stderr io.Writer
+	// Terminal makes names printable. Elsewhere they are raw, as stock has them.
+	Terminal bool
+}
+
+// firstOnNetlink is the release from which the stock tools list through netlink.
+const firstOnNetlink = 1400000
+
+// listing is one run.
+type listing struct {
+	*Request
+	Console
+	out       *render.Buffer
+	reading   *source.Reading
+	hostnames map[netip.Addr]string
+	rows      int
+}
+
+// Run lists, and returns the stock tool's exit status. An error is one of ngarp's own.
+func (r *Request) Run(src source.Source, names Names, console Console) (status int, err error) {
+	l := &listing{Request: r, Console: console, out: render.NewBuffer(console.Stdout, render.Table)}
+	l.reading, err = src.Read(source.Need{IPv4: r.Program == ARP, IPv6: r.Program == NDP, Interface: r.interfaceName})
+	if err != nil {
+		return 0, err
+	}
+	defer l.reading.Finish()
+	status, err = l.run(names)
+	for _, warning := range l.reading.Warnings {
+		l.complain("%s", warning)
+	}
+	return status, errors.Join(append(l.reading.Faults, err, l.out.Flush())...)
+}
+
+func (l *listing) complain(format string, args ...any) {
+	fmt.Fprintf(l.Stderr, "%s: %s\n", l.Program, render.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (l *listing) print(text string) { l.out.Keep(append(l.out.Bytes(), text...)) }
+
+func (l *listing) run(names Names) (status int, err error) {
+	var only *join.Interface
+	if l.oneInterface {
+		if l.reading.Interfaces == nil {
+			return 0, fmt.Errorf("%s has no interface list, which -i needs", l.reading.Name)
+		}
+		if only = l.reading.Interfaces.ByName(l.interfaceName); only == nil {
+			l.complain("interface %s does not exist", l.interfaceName)
+			l.printIfJSON("{ }\n")
+			return 1, nil
+		}
+	}
+	var host netip.Addr
+	var zone uint16
+	if !l.all {
+		var known bool
+		if host, known = l.address(names); known {
+			zone, known = l.zoneOf(host)
+		}
+		if !known {
+			return l.unknownHost(), nil
+		}
+	}
+
+	entries := l.entries(only, host.WithZone(""), zone)
+	if !l.numeric {
+		l.resolve(names, entries, host)
+	}
+	l.begin()
+	l.inStockOrder(entries, l.entry)
+	l.end()
+	if l.all || l.rows > 0 {
+		return 0, nil
+	}
+	l.noEntry(host)
+	return 1, nil
+}
+
+func (l *listing) zoneOf(host netip.Addr) (index uint16, ok bool) {
+	if ifc := host.Zone(); ifc == "" {
+		return 0, true
+	} else if named := l.reading.Interfaces.ByName(ifc); named != nil {
+		return named.Index, true
+	}
+	number, err := strconv.ParseUint(host.Zone(), 10, 16)
+	return uint16(number), err == nil
+}
+
+func (l *listing) unknownHost() (status int) {
+	if l.Program == ARP {
+		l.complain("%s: Unknown host", l.host)
+		return 1
+	}
+	l.complain("%s: Name does not resolve", l.host)
+	l.printIfJSON("{\"__version\": \"1\", \"ndp\": {}}\n")
+	return 0
+}
+
+func (l *listing) noEntry(host netip.Addr) {
+	switch {
+	case l.Program == NDP:
+		l.complain("%s (%s) -- no entry", l.host, cmp.Or(l.hostnames[host.WithZone("")], host.String()))
+	case l.json:
+	case l.oneInterface:
+		l.print(fmt.Sprintf("%s (%v) -- no entry on %s\n", l.host, host, l.interfaceName))
+	default:
+		l.print(fmt.Sprintf("%s (%v) -- no entry\n", l.host, host))
+	}
+}
+
+func (l *listing) entries(only *join.Interface, host netip.Addr, zone uint16) []parse.Neighbor {
+	var entries []parse.Neighbor
+	everyHost := !host.IsValid() || host.Is4() && host.IsUnspecified()
+	for _, dump := range l.reading.Neighbors {
+		if everyHost && only == nil {
+			const smallestRecord = 164
+			entries = slices.Grow(entries, len(dump.Data)/smallestRecord)
+		}
+		l.reading.Fault(dump.Each(func(n *parse.Neighbor) {
+			switch {
+			case n.IP.Is4() != (l.Program == ARP), only != nil && n.Index != only.Index:
+			case everyHost && n.IP.Is6() && n.IP.IsMulticast() && !l.onNetlink():
+			case everyHost, n.IP == host && (!isScoped(n.IP) || n.Index == zone):
+				entries = append(entries, *n)
+			}
+		}))
+	}
+	return entries
+}
+
+func isScoped(ip netip.Addr) bool {
+	return ip.Is6() && (ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast())
+}
+
+func (l *listing) onNetlink() bool { return l.reading.Clock.OSRelDate >= firstOnNetlink }
+
+func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr) {
+	var addresses []netip.Addr
+	for i := range entries {
+		addresses = append(addresses, entries[i].IP)
+	}
+	if len(entries) == 0 && host.Is6() {
+		addresses = append(addresses, host.WithZone(""))
+	}
+	var err error
+	if l.hostnames, err = names.Reverse(addresses); err != nil {
+		l.reading.Warn("%v", err)
+	}
+}
+
+func (l *listing) interfaceOf(n *parse.Neighbor) *join.Interface {
+	if len(l.reading.Doubted) > 0 && l.reading.Doubted[join.Key{IP: n.IP, Index: n.Index}] {
+		return nil
+	}
+	return l.reading.Interfaces.ByIndex(n.Index)
+}
+
+// inStockOrder visits the entries as the stock tool of the source's release does.
+// On netlink it goes by interface, and has no entry whose interface has gone.
+func (l *listing) inStockOrder(entries []parse.Neighbor, visit func(*parse.Neighbor, *join.Interface)) {
+	if !l.onNetlink() || l.reading.Interfaces == nil {
+		for i := range entries {
+			visit(&entries[i], l.interfaceOf(&entries[i]))
+		}
+		return
+	}
+	first, next := make([]int32, 1<<16), make([]int32, len(entries)+1)
+	unnamed := 0
+	for i := len(entries); i > 0; i-- {
+		if n := &entries[i-1]; l.interfaceOf(n) != nil {
+			next[i], first[n.Index] = first[n.Index], int32(i)
+		} else {
+			unnamed++
+		}
+	}
+	for ifc := range l.reading.Interfaces.All() {
+		for i := first[ifc.Index]; i != 0; i = next[i] {
+			visit(&entries[i-1], ifc)
+		}
+	}
+	if unnamed > 0 {
+		l.reading.Warn("entries left out because their interface has gone: %d", unnamed)
+	}
+}
+
+func (l *listing) entry(n *parse.Neighbor, ifc *join.Interface) {
+	e := entry{Neighbor: n, left: l.reading.Clock.Lifetime(n), ifType: n.IfType}
+	if ifc != nil {
+		e.interfaceName, e.ifType = ifc.Name, ifc.Type
+	}
+	if len(l.hostnames) > 0 {
+		e.hostname = l.hostnames[n.IP]
+	}
+	b := l.out.Bytes()
+	switch {
+	case l.json:
+		b = l.appendObject(b, &e)
+	case l.Program == ARP:
+		b = appendARPLine(b, l.printable(&e))
+	default:
+		b = appendNDPLine(b, l.printable(&e), !l.onNetlink())
+	}
+	l.out.Keep(b)
+	l.rows++
+}
+
+func (l *listing) printable(e *entry) *entry {
+	if l.Terminal {
+		e.interfaceName, e.hostname = render.AppendPrintable(nil, e.interfaceName), render.Printable(e.hostname)
+	}
+	return e
+}
+
+// entry is what one line is made from.
+type entry struct {
+	*parse.Neighbor
+	interfaceName []byte
+	hostname      string
+	left          join.Lifetime
+	ifType        parse.IfType
+}
+
+func (e *entry) published() bool { return e.Flags&parse.RouteAnnounce != 0 }

@@ -1,0 +1,208 @@
+package topology
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/columns"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Picture is some nodes, and all that lies between them and their trunks.
+type Picture struct {
+	drawn []*vertex // nearest to a trunk first
+}
+
+type vertex struct {
+	node     *ngbridge.Node
+	row      *columns.NodeRow // nil unless it was selected
+	edges    []edge
+	degree   int // peers that are still in the picture
+	position int // in drawn, from 1
+	anchor   bool
+	pruned   bool
+}
+
+// edge is a hook, or the tie of a vlan(4) interface to its parent.
+type edge struct {
+	to     *vertex
+	hook   string
+	tag    string
+	dashed bool
+}
+
+// NewPicture selects what to draw. It puts its questions to the graph now.
+func NewPicture(reading *source.Reading, rows []columns.NodeRow) *Picture {
+	all, byNode := vertices(reading)
+	for i := range rows {
+		byNode[rows[i].Port.Node].row = &rows[i]
+	}
+	prune(all)
+
+	// Only the connected parts that hold a selected node remain, each drawn
+	// outwards from its trunks.
+	var selected []*vertex
+	for _, v := range all {
+		if v.row != nil {
+			selected = append(selected, v)
+		}
+	}
+	reached := spread(selected)
+	for _, v := range reached {
+		v.position = 0
+	}
+	trunks := slices.DeleteFunc(reached, func(v *vertex) bool { return !v.anchor })
+	slices.SortFunc(trunks, func(a, b *vertex) int { return cmp.Compare(a.node.ID, b.node.ID) })
+	return &Picture{drawn: spread(trunks, selected...)}
+}
+
+func vertices(reading *source.Reading) ([]*vertex, map[*ngbridge.Node]*vertex) {
+	g := reading.Graph
+	var all []*vertex
+	byNode, byInterface := map[*ngbridge.Node]*vertex{}, map[string]*vertex{}
+	for _, n := range g.Nodes() {
+		v := &vertex{node: n, anchor: n.Type == ngbridge.TypeEther}
+		all, byNode[n] = append(all, v), v
+		if ifc := g.Interface(n); ifc != nil {
+			byInterface[string(ifc.Name)] = v
+		}
+	}
+	for _, v := range all {
+		for _, link := range g.Links(v.node) {
+			if peer := byNode[link.Peer]; peer != nil {
+				e := edge{to: peer, hook: link.Hook}
+				if tag, ok := g.Tag(v.node, link.Hook); ok {
+					e.tag = fmt.Sprint("tag ", tag)
+				}
+				v.edges = append(v.edges, e)
+			}
+		}
+		if ifc := g.Interface(v.node); ifc != nil && ifc.Type == parse.IfVLAN {
+			if name, tag, err := reading.Links.VLAN(ifc); err == nil && byInterface[name] != nil {
+				parent := byInterface[name]
+				parent.edges = append(parent.edges, edge{to: v, hook: "vlan(4)", tag: fmt.Sprint("tag ", tag), dashed: true})
+				v.edges, v.anchor = append(v.edges, edge{to: parent, dashed: true}), false
+			}
+		}
+	}
+	return all, byNode
+}
+
+// prune drops the branches that end in no selected node and in no trunk.
+func prune(all []*vertex) {
+	var leaves []*vertex
+	for _, v := range all {
+		if v.degree = len(v.edges); v.degree <= 1 {
+			leaves = append(leaves, v)
+		}
+	}
+	for i := 0; i < len(leaves); i++ {
+		v := leaves[i]
+		if v.pruned || v.anchor || v.row != nil {
+			continue
+		}
+		v.pruned = true
+		for _, e := range v.edges {
+			if e.to.degree--; e.to.degree == 1 {
+				leaves = append(leaves, e.to)
+			}
+		}
+	}
+}
+
+// spread numbers what can be reached from some vertices, breadth first, and then
+// from each of the others in turn.
+func spread(first []*vertex, others ...*vertex) (order []*vertex) {
+	visit := func(v *vertex) {
+		if v.position == 0 && !v.pruned {
+			order = append(order, v)
+			v.position = len(order)
+		}
+	}
+	for _, v := range first {
+		visit(v)
+	}
+	for done := 0; done < len(order) || len(others) > 0; {
+		if done == len(order) {
+			visit(others[0])
+			others = others[1:]
+			continue
+		}
+		for _, e := range order[done].edges {
+			visit(e.to)
+		}
+		done++
+	}
+	return order
+}
+
+// Len returns the number of nodes in the picture.
+func (p *Picture) Len() int { return len(p.drawn) }
+
+// Write writes the picture in Graphviz's dot language.
+func (p *Picture) Write(w io.Writer) error {
+	var out strings.Builder
+	out.WriteString("digraph netgraph {\n\trankdir=LR;\n" +
+		"\tnode [shape=box, style=\"rounded,filled\", fillcolor=gray95, fontname=Helvetica, fontsize=11];\n" +
+		"\tedge [dir=none, fontname=Helvetica, fontsize=9];\n")
+	for _, v := range p.drawn {
+		fmt.Fprintf(&out, "\t\"%v\" [label=%s%s];\n", v.node.ID, label(v.lines()...), v.color())
+	}
+	for _, v := range p.drawn {
+		for _, e := range v.edges {
+			if e.to.position < v.position {
+				continue
+			}
+			style := ""
+			if e.dashed {
+				style = ", style=dashed"
+			}
+			fmt.Fprintf(&out, "\t\"%v\" -> \"%v\" [label=%s%s];\n", v.node.ID, e.to.node.ID, label(e.hook, e.tag), style)
+		}
+	}
+	out.WriteString("}\n")
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (v *vertex) lines() []string {
+	lines := []string{fmt.Sprintf("%v (%s)", v.node, v.node.Type)}
+	if v.row == nil {
+		return lines
+	}
+	if name := string(v.row.InterfaceName()); name != "" && name != v.node.Name {
+		lines = append(lines, "interface "+name)
+	}
+	if circuit := v.row.Circuit(); len(circuit.Tags) > 0 {
+		lines = append(lines, circuit.String())
+	}
+	return lines
+}
+
+func (v *vertex) color() string {
+	switch {
+	case v.anchor:
+		return ", fillcolor=lightblue"
+	case v.row == nil || !v.node.Type.IsInterface():
+		return ""
+	case v.row.Interface == nil || !v.row.Circuit().Known():
+		return ", fillcolor=mistyrose"
+	}
+	return ", fillcolor=honeydew2"
+}
+
+var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+
+func label(lines ...string) string {
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	for i, line := range lines {
+		lines[i] = dotEscapes.Replace(render.Printable(line))
+	}
+	return `"` + strings.Join(lines, `\n`) + `"`
+}
