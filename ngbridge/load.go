@@ -128,8 +128,12 @@ func (s *search) tryInterfaceNames() {
 // tryUnitNames finds the nodes of renamed interfaces, which keep their first
 // name. The kernel takes the lowest free unit, so units are dense.
 func (s *search) tryUnitNames(kind NodeType, prefix string) {
-	for unit := 0; s.found[kind] < s.census[kind] && unit < min(2*s.census[kind], 1<<16) && !s.complete(); unit++ {
-		s.try(Address{Name: prefix + strconv.Itoa(unit)})
+	const widestHole = 1000
+	for unit, last := 0, s.census[kind]; s.found[kind] < s.census[kind] && unit < min(last+widestHole, 1<<16) && !s.complete(); unit++ {
+		name := prefix + strconv.Itoa(unit)
+		if s.try(Address{Name: name}); s.named[name] {
+			last = max(last, unit)
+		}
 	}
 }
 

@@ -1,0 +1,74 @@
+package fuzz
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"runtime"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/synth"
+)
+
+// TestMain fixes the seed, so that a plain run is repeatable. -rapid.seed=0 picks one at random.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "200", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// failer is what testing.T and rapid.T share.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func must(t failer, err error) {
+	if t.Helper(); err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+func recordingOf(t failer, router *synth.Router) *capture.Recording {
+	r := new(capture.Recording)
+	must(t, r.AddBytes("router", synth.Tar(router.Files())))
+	return r
+}
+
+func textOf(t failer, report *query.Report) string {
+	var out bytes.Buffer
+	must(t, report.Write(&out))
+	return out.String()
+}
+
+// listing returns list's rows as JSON lines, every key filled.
+func listing(t failer, src source.Source, selection query.Selection) string {
+	t.Helper()
+	report, err := query.List(src, query.ListRequest{Selection: selection, Sort: []string{"description"}}, render.Options{Format: render.JSONLines})
+	must(t, err)
+	if len(report.Faults) > 0 {
+		t.Fatalf("faults: %v", report.Faults)
+	}
+	return textOf(t, report)
+}
+
+// inProportion fails if work allocates more than so many bytes for each of its
+// input, beyond a fixed allowance. That catches a size taken from a count field.
+func inProportion(t *testing.T, inputSize, perByte int, work func()) {
+	t.Helper()
+	const allowance = 16 << 20
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; used > allowance+uint64(inputSize)*uint64(perByte) {
+		t.Fatalf("%d bytes of input made it allocate %d", inputSize, used)
+	}
+}

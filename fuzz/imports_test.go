@@ -1,0 +1,76 @@
+package fuzz
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/ngarp/ngarp/"
+
+// list runs go list for a system, and returns the words of each line.
+func list(t *testing.T, goos, goarch, format, pattern string) (lines [][]string) {
+	t.Helper()
+	cmd := exec.Command("go", "list", "-f", format, module+pattern)
+	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=1") // so that a use of cgo shows
+	out, err := cmd.Output()
+	must(t, err)
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
+		lines = append(lines, strings.Fields(line))
+	}
+	return lines
+}
+
+func TestImportRules(t *testing.T) {
+	ownImports := map[string][]string{"parse": {}, "ngbridge": {"parse"}, "join": {"parse", "ngbridge"}}
+	mayCallTheKernel := []string{"internal/kernel", "internal/lab", "internal/benchlive"}
+	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {
+		pkg := words[0]
+		for _, imported := range words[1:] {
+			allowed, isPublic := ownImports[pkg]
+			top, _, _ := strings.Cut(imported, "/")
+			touchesOS := slices.Contains([]string{"os", "net", "syscall", "unsafe"}, top) && imported != "net/netip"
+			isOurs := slices.Contains([]string{"parse", "join", "ngbridge", "internal", "cmd", "fuzz"}, top)
+			if imported == "C" || imported == "fuzz" ||
+				isPublic && (touchesOS || strings.Contains(top, ".") || isOurs && !slices.Contains(allowed, imported)) ||
+				strings.HasPrefix(imported, "golang.org/x/") && !slices.Contains(mayCallTheKernel, pkg) ||
+				strings.Contains(imported, "urfave") && pkg != "cmd/ngarp" {
+				t.Errorf("%s imports %s", pkg, imported)
+			}
+		}
+	}
+}
+
+func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
+	forTests := []string{"testing", "internal/synth", "internal/scripted", "internal/lab", "pgregory.net/rapid"}
+	for _, program := range []struct {
+		path, goos, goarch string
+		banned             []string
+	}{
+		{"cmd/ngarp", "freebsd", "amd64", forTests},
+		{"cmd/ngarp-plugin", "wasip1", "wasm", append(forTests, "internal/kernel", "net", "github.com/urfave/cli/v2")},
+	} {
+		for _, linked := range list(t, program.goos, program.goarch, `{{join .Deps " "}}`, program.path)[0] {
+			if slices.Contains(program.banned, linked) {
+				t.Errorf("%s links %s", program.path, linked)
+			}
+		}
+	}
+}
+
+// Each of these lists every interface, and an IPv6 zone can lead to them unseen.
+func TestNothingListsInterfacesThroughNet(t *testing.T) {
+	for _, files := range list(t, "freebsd", "amd64", `{{range .GoFiles}}{{$.Dir}}/{{.}} {{end}}`, "...") {
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			must(t, err)
+			for _, call := range []string{"net.Interface", "net.ResolveIPAddr", "net.IPAddr"} {
+				if strings.Contains(string(text), call) {
+					t.Errorf("%s uses %s", file, call)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,81 @@
+//go:build freebsd
+
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"unsafe"
+
+	"golang.org/x/net/route"
+	"golang.org/x/sys/unix"
+)
+
+// baselines are what this program does when it runs itself as an entrant.
+var baselines = map[string]func(args []string) error{"floor": floor, "route": plainListing}
+
+const llinfo = 0x400
+
+// floor makes only the two sysctl calls that a listing needs. Its arguments are
+// the family and the two sizes, so that it need not even ask for those.
+func floor(args []string) error {
+	var numbers [3]int
+	for i := range numbers {
+		var err error
+		if numbers[i], err = strconv.Atoi(args[i]); err != nil {
+			return err
+		}
+	}
+	for i, request := range [][3]int32{{int32(numbers[0]), unix.NET_RT_FLAGS, llinfo}, {unix.AF_LINK, unix.NET_RT_IFLIST, 0}} {
+		mib := [6]int32{unix.CTL_NET, unix.AF_ROUTE, 0, request[0], request[1], request[2]}
+		buf := make([]byte, numbers[i+1]+4096)
+		size := uintptr(len(buf))
+		_, _, errno := unix.Syscall6(unix.SYS___SYSCTL, uintptr(unsafe.Pointer(&mib)), uintptr(len(mib)),
+			uintptr(unsafe.Pointer(&buf[0])), uintptr(unsafe.Pointer(&size)), 0, 0)
+		if errno != 0 {
+			return errno
+		}
+	}
+	return nil
+}
+
+func fetch(family int, kind route.RIBType, arg int) ([]route.Message, error) {
+	dump, err := route.FetchRIB(family, kind, arg)
+	if err != nil {
+		return nil, err
+	}
+	return route.ParseRIB(route.RIBTypeRoute, dump)
+}
+
+// plainListing is the ARP listing that one would write with x/net/route.
+func plainListing([]string) error {
+	entries, err := fetch(unix.AF_INET, unix.NET_RT_FLAGS, llinfo)
+	if err != nil {
+		return err
+	}
+	interfaces, err := fetch(unix.AF_LINK, route.RIBTypeInterface, 0)
+	if err != nil {
+		return err
+	}
+	names := map[int]string{}
+	for _, m := range interfaces {
+		if ifc, ok := m.(*route.InterfaceMessage); ok {
+			names[ifc.Index] = ifc.Name
+		}
+	}
+	out := bufio.NewWriter(os.Stdout)
+	for _, m := range entries {
+		entry, ok := m.(*route.RouteMessage)
+		if !ok {
+			continue
+		}
+		ip, isIP := entry.Addrs[unix.RTAX_DST].(*route.Inet4Addr)
+		if link, isLink := entry.Addrs[unix.RTAX_GATEWAY].(*route.LinkAddr); isIP && isLink {
+			fmt.Fprintf(out, "? (%v) at %v on %s\n", net.IP(ip.IP[:]), net.HardwareAddr(link.Addr), names[entry.Index])
+		}
+	}
+	return out.Flush()
+}

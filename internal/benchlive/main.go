@@ -1,0 +1,99 @@
+//go:build freebsd
+
+// Command benchlive measures ngarp beside the stock tools on a live FreeBSD
+// kernel. It needs root, builds each workload, and removes it again.
+package main
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/ngarp/ngarp/internal/lab"
+)
+
+//go:embed payload
+var payload embed.FS
+
+func main() {
+	if len(os.Args) > 1 && baselines[os.Args[1]] != nil {
+		exit(baselines[os.Args[1]](os.Args[2:]))
+	}
+	var b bench
+	flag.IntVar(&b.runs, "runs", 9, "time each command this often")
+	flag.StringVar(&b.ngarp, "ngarp", "", "measure this program, and not the built-in ngarp")
+	only := flag.String("only", "", "run only these workloads, separated by commas")
+	keep := flag.Bool("keep", false, "stop after one workload and leave it in place, for profiling")
+	flag.Parse()
+	exit(b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }), *keep))
+}
+
+func exit(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "benchlive:", err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func (b *bench) run(only []string, keep bool) (err error) {
+	var names []string
+	for _, w := range workloads {
+		names = append(names, w.name)
+	}
+	if i := slices.IndexFunc(only, func(name string) bool { return !slices.Contains(names, name) }); i >= 0 {
+		return fmt.Errorf("%q is no workload; they are %s", only[i], strings.Join(names, ", "))
+	}
+	// An interrupt stops the measuring, and the workload is still removed.
+	var stop func()
+	b.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if b.folder, err = os.MkdirTemp("", "benchlive"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.folder)) }()
+	if b.self, err = os.Executable(); err != nil {
+		return err
+	}
+	if err := b.unpack(); err != nil {
+		return err
+	}
+
+	for _, w := range workloads {
+		if len(only) > 0 && !slices.Contains(only, w.name) {
+			continue
+		}
+		fmt.Printf("\n%s: %s\n", w.name, w.about)
+		if b.lab, err = lab.New(); err != nil {
+			return err
+		}
+		w.run(b)
+		if err = b.lab.Err(); !keep || err != nil {
+			err = errors.Join(err, b.lab.Close())
+		}
+		if err != nil || keep {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *bench) unpack() error {
+	if b.ngarp != "" {
+		return nil
+	}
+	program, err := payload.ReadFile("payload/ngarp")
+	if err != nil {
+		return errors.New("this build has no ngarp in it; use just bench-live, or -ngarp")
+	}
+	b.ngarp = filepath.Join(b.folder, "ngarp")
+	return os.WriteFile(b.ngarp, program, 0o700)
+}

@@ -1,0 +1,114 @@
+//go:build freebsd
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/lab"
+)
+
+type bench struct {
+	ctx                 context.Context
+	runs                int
+	ngarp, self, folder string
+	lab                 *lab.Lab
+}
+
+// entrant is one command in a race.
+type entrant struct {
+	label string
+	argv  []string
+	// rows reduces the output to what all entrants must agree on; nil if it has none.
+	rows func(output string) []string
+	once bool // it is too slow to repeat, or cannot be
+
+	times   []time.Duration
+	system  time.Duration
+	peakKiB int64
+}
+
+// race runs the entrants in turn, and prints how many times faster than the first each is.
+func (b *bench) race(entrants ...*entrant) {
+	var agreed []string
+	for _, e := range entrants {
+		// The run whose rows are checked also warms the caches.
+		output := b.time(e, true)
+		if !e.once {
+			e.times = nil
+		}
+		if e.rows == nil || b.lab.Err() != nil {
+			continue
+		}
+		rows := e.rows(output)
+		if agreed == nil {
+			agreed = rows
+		}
+		if !slices.Equal(rows, agreed) || len(rows) == 0 {
+			b.lab.Do(fmt.Errorf("%s gave %d rows, which differ from the %d of %s", e.label, len(rows), len(agreed), entrants[0].label))
+		}
+	}
+	for range b.runs {
+		for _, e := range entrants {
+			if !e.once {
+				b.time(e, false)
+			}
+		}
+	}
+	b.print(entrants...)
+}
+
+func (b *bench) print(entrants ...*entrant) {
+	if b.lab.Err() != nil {
+		return
+	}
+	for _, e := range entrants {
+		fmt.Printf("  %-36s %9.4f s %9.2fx %6.1f MiB %4.0f%% in the kernel\n", e.label, e.median().Seconds(),
+			entrants[0].median().Seconds()/e.median().Seconds(), float64(e.peakKiB)/1024, 100*e.kernelShare())
+	}
+	fmt.Println()
+}
+
+func (e *entrant) median() time.Duration {
+	return slices.Sorted(slices.Values(e.times))[len(e.times)/2]
+}
+
+func (e *entrant) kernelShare() float64 {
+	var total time.Duration
+	for _, t := range e.times {
+		total += t
+	}
+	return e.system.Seconds() / total.Seconds()
+}
+
+// time runs a command once. Its output goes to /dev/null unless it is wanted.
+func (b *bench) time(e *entrant, wantOutput bool) string {
+	if b.lab.Err() != nil {
+		return ""
+	}
+	var output strings.Builder
+	cmd := exec.CommandContext(b.ctx, e.argv[0], e.argv[1:]...)
+	if cmd.Stderr = os.Stderr; wantOutput {
+		cmd.Stdout = &output
+	}
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.lab.Do(fmt.Errorf("%s: %w", e.label, err))
+		return ""
+	}
+	if len(e.times) == 0 {
+		e.system = 0
+	}
+	e.times, e.system = append(e.times, time.Since(start)), e.system+cmd.ProcessState.SystemTime()
+	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
+		e.peakKiB = max(e.peakKiB, int64(usage.Maxrss)) //nolint:unconvert // it has 32 bits on some ports
+	}
+	return output.String()
+}

@@ -1,0 +1,143 @@
+//go:build freebsd
+
+package main
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/lab"
+)
+
+var workloads = []struct {
+	name, about string
+	run         func(*bench)
+}{
+	{"small", "10 ngeth, where start-up is all that counts", func(b *bench) { b.subscribers(10) }},
+	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(12003) }},
+	{"dualstack", "2,000 dual-stack ngeth", (*bench).dualStack},
+	{"aliases", "4,100 addresses on one interface", (*bench).aliases},
+	{"vlans", "4,000 vlan(4) interfaces, each with inet6 ifdisabled and an address", (*bench).vlans},
+}
+
+// picking returns a function that keeps some fields of the lines that are about
+// the lab's addresses. The machine's own entries may change at any time.
+func picking(fields ...int) func(string) []string {
+	return func(output string) (rows []string) {
+		for line := range strings.Lines(output) {
+			words := strings.Fields(line)
+			if len(words) <= slices.Max(fields) || !strings.Contains(line, "198.1") && !strings.Contains(line, "%ngeth") {
+				continue
+			}
+			var row []string
+			for _, field := range fields {
+				row = append(row, strings.Trim(words[field], "()"))
+			}
+			rows = append(rows, strings.Join(row, " "))
+		}
+		slices.Sort(rows)
+		return rows
+	}
+}
+
+var (
+	arpRows = picking(1, 3, 5)
+	ndpRows = picking(0, 1, 2)
+)
+
+// listRows finds the interface by the header, since a table has only the columns that it needs.
+func listRows(output string) []string {
+	header, _, _ := strings.Cut(output, "\n")
+	return picking(0, 1, max(0, slices.Index(strings.Fields(header), "INTERFACE")))(output)
+}
+
+func stock(command string, rows func(string) []string) *entrant {
+	return &entrant{label: command, argv: strings.Fields(command), rows: rows}
+}
+
+func (b *bench) ours(command string, rows func(string) []string) *entrant {
+	return &entrant{label: "ngarp " + command, argv: append([]string{b.ngarp}, strings.Fields(command)...), rows: rows}
+}
+
+func (b *bench) floor(family kernel.Family) *entrant {
+	neighbors, err := b.lab.Kernel.Neighbors(family)
+	b.lab.Do(err)
+	interfaces, err := b.lab.Kernel.Interfaces(kernel.LinkOnly, 0)
+	b.lab.Do(err)
+	return &entrant{
+		label: "floor: two sysctl calls",
+		argv:  []string{b.self, "floor", fmt.Sprint(family), strconv.Itoa(len(neighbors)), strconv.Itoa(len(interfaces))},
+	}
+}
+
+func (b *bench) raceListings() {
+	b.race(stock("arp -an", arpRows), &entrant{label: "plain x/net/route", argv: []string{b.self, "route"}, rows: arpRows},
+		b.floor(kernel.Inet), b.ours("arp -an", arpRows), b.ours("list -4 --no-netgraph", listRows), b.ours("list", listRows))
+}
+
+func (b *bench) raceShow(name string) {
+	b.race(stock("ifconfig "+name, nil), b.ours("iface show "+name, nil))
+}
+
+func (b *bench) subscribers(count int) {
+	one := b.lab.AddSubscribers(count, false)[count/2]
+	b.raceListings()
+	address := one.Host.String()
+	b.race(stock("arp -n "+address, arpRows), b.ours("list "+address, listRows))
+	b.race(stock("arp -an -i "+one.Name, arpRows), b.ours("arp -an -i "+one.Name, arpRows), b.ours("list -i "+one.Name, listRows))
+	b.raceShow(one.Name)
+}
+
+func (b *bench) dualStack() {
+	b.lab.AddSubscribers(2000, true)
+	slow := stock("ndp -an", ndpRows)
+	slow.once = true
+	b.race(slow, b.floor(kernel.Inet6), b.ours("ndp -an", ndpRows))
+}
+
+func (b *bench) aliases() {
+	name := b.lab.AddPort(100, 2).Name
+	for n := range 4100 {
+		b.lab.AddAddress(name, netip.PrefixFrom(lab.Address(n+1), 32))
+	}
+	b.raceListings()
+}
+
+func (b *bench) vlans() {
+	var batch, loop strings.Builder
+	var names []string
+	for tag := 1; tag <= 4000; tag++ {
+		name := fmt.Sprintf("%s.%d", b.lab.Trunk, tag)
+		names = append(names, name)
+		b.lab.Adopt(name)
+		fmt.Fprintf(&batch, "create %[1]s\nset %[1]s inet6 ifdisabled\nset %[1]s inet %[2]v/30\n", name, lab.Address(4*tag+1))
+		fmt.Fprintf(&loop, "ifconfig %[1]s create\nifconfig %[1]s inet6 ifdisabled\nifconfig %[1]s inet %[2]v/30\n", name, lab.Address(4*tag+1))
+	}
+	file := func(name, text string) string {
+		path := filepath.Join(b.folder, name)
+		b.lab.Do(os.WriteFile(path, []byte(text), 0o600))
+		return path
+	}
+
+	// Each starts from nothing, and must leave the same table.
+	slow := &entrant{label: "ifconfig, 12,000 times", argv: []string{"sh", "-e", file("loop", loop.String())}, once: true}
+	fast := &entrant{label: "ngarp iface batch", argv: []string{b.ngarp, "iface", "batch", file("batch", batch.String())}, once: true}
+	b.time(slow, false)
+	want := arpRows(b.time(stock("arp -an", nil), true))
+	for _, name := range slices.Backward(names) {
+		b.lab.Do(b.lab.Kernel.Destroy(name))
+	}
+	b.time(fast, false)
+	if got := arpRows(b.time(stock("arp -an", nil), true)); !slices.Equal(got, want) {
+		b.lab.Do(fmt.Errorf("the batch left %d entries, which differ from the %d that ifconfig left", len(got), len(want)))
+	}
+	b.print(slow, fast)
+	b.raceListings()
+	b.raceShow(names[len(names)/2])
+}

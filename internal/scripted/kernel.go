@@ -1,0 +1,196 @@
+// Package scripted is a kernel for tests. It serves recorded bytes through the
+// bare system calls, with FreeBSD's quirks, and fails where a test tells it to.
+package scripted
+
+import (
+	"encoding/binary"
+	"fmt"
+	"net/netip"
+	"slices"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+var le = binary.LittleEndian
+
+// Kernel is a [kernel.System].
+type Kernel struct {
+	// Before runs ahead of each call. It may change the Kernel, or return the call's error.
+	Before func(call string) error
+	// Deliver, if set, turns a netgraph reply into the datagrams that arrive.
+	Deliver func(reply []byte) [][]byte
+	// SilentCut makes a dump that does not fit succeed, cut short.
+	SilentCut bool
+	// Events are queued for a netlink listener. A nil one is an overflow.
+	Events [][]byte
+
+	ARP, NDP, InterfaceList []byte
+	Netgraph                ngbridge.Conn
+	MaxSockBuf              int
+
+	Calls   []string
+	Changes []Change
+	Open    int // sockets
+
+	tb      testing.TB
+	reading *source.Reading
+	routes  []byte
+}
+
+// Change is an ioctl that would have changed an interface.
+type Change struct {
+	Request   uint32
+	Arg, Data []byte
+}
+
+// FromFolder returns the kernel that a recording was made from.
+func FromFolder(tb testing.TB, path string) *Kernel {
+	tb.Helper()
+	k, r := &Kernel{tb: tb, MaxSockBuf: 2 << 20}, new(capture.Recording)
+	k.must(r.AddPath(path))
+	k.serve(r)
+	return k
+}
+
+// FromRouter returns the kernel of a made-up router.
+func FromRouter(tb testing.TB, router *synth.Router) *Kernel {
+	tb.Helper()
+	k := &Kernel{tb: tb, MaxSockBuf: 2 << 20}
+	k.Become(router)
+	return k
+}
+
+// Become replaces all that the kernel holds.
+func (k *Kernel) Become(router *synth.Router) {
+	r := new(capture.Recording)
+	k.must(r.AddBytes("router", synth.Tar(router.Files())))
+	k.serve(r)
+	k.Netgraph = &synth.Conn{Router: router, Own: router.NextID}
+}
+
+func (k *Kernel) must(err error) {
+	if k.tb.Helper(); err != nil {
+		k.tb.Fatal(err)
+	}
+}
+
+func (k *Kernel) serve(r *capture.Recording) {
+	contents, err := r.Contents()
+	k.must(err)
+	k.reading, err = r.Read(source.Need{})
+	k.must(err)
+	files, replay := contents.Files, new(ngbridge.Replay)
+	k.must(replay.AddRecording(files[capture.Netgraph]))
+	k.ARP, k.NDP, k.InterfaceList, k.routes, k.Netgraph = files[capture.ARP], files[capture.NDP], files[capture.InterfaceList], files[capture.Routes], replay
+}
+
+// Time returns the kernel's clocks and release, to read or to set.
+func (k *Kernel) Time() *join.Clock { return &k.reading.Clock }
+
+// Count returns how often a call was made.
+func (k *Kernel) Count(call string) (n int) {
+	for _, made := range k.Calls {
+		if made == call {
+			n++
+		}
+	}
+	return n
+}
+
+func (k *Kernel) call(name string) error {
+	if k.Calls = append(k.Calls, name); k.Before != nil {
+		return k.Before(name)
+	}
+	return nil
+}
+
+// Clock implements [kernel.System].
+func (k *Kernel) Clock() (uptime, unix int64, err error) {
+	err = k.call("clock")
+	return k.Time().Uptime, k.Time().Unix, err
+}
+
+// RouteRequest implements [kernel.System].
+func (k *Kernel) RouteRequest(ip netip.Addr, pid, sequence int) ([]byte, error) {
+	return append(le.AppendUint32(le.AppendUint32(nil, uint32(pid)), uint32(sequence)), ip.AsSlice()...), nil
+}
+
+// Sysctl implements [kernel.System].
+func (k *Kernel) Sysctl(mib []int32, buf []byte) (int, error) {
+	name, value := k.lookUp(mib)
+	if buf == nil {
+		name = "size of " + name
+	}
+	if err := k.call(name); err != nil {
+		return 0, err
+	}
+	data, err := value()
+	if err != nil || buf == nil {
+		return len(data), err
+	}
+	// What lies past the returned length is left over from an earlier walk.
+	n := copy(buf, data)
+	if copy(buf[n:], data); n < len(data) && !k.SilentCut {
+		return n, kernel.ENOMEM
+	}
+	return n, nil
+}
+
+func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error)) {
+	of := func(data *[]byte) func() ([]byte, error) { return func() ([]byte, error) { return *data, nil } }
+	number := func(n int) func() ([]byte, error) {
+		return func() ([]byte, error) { return le.AppendUint32(nil, uint32(n)), nil }
+	}
+	switch starts := func(prefix ...int32) bool { return slices.Equal(mib[:min(len(mib), len(prefix))], prefix) }; {
+	case starts(4, 17, 0, 2, 2, 0x400):
+		return "arp", of(&k.ARP)
+	case starts(4, 17, 0, 28, 2, 0x400):
+		return "ndp", of(&k.NDP)
+	case starts(4, 17, 0, 0, 1):
+		return "routes", of(&k.routes)
+	case starts(4, 17, 0) && mib[4] == 3:
+		if name = "interfaces"; mib[5] != 0 {
+			name = "one interface"
+		}
+		return name, func() ([]byte, error) { return k.interfaces(mib[3], uint16(mib[5])), nil }
+	case starts(4, 18, 0, 2) && mib[5] == 1:
+		return "ifdata", func() ([]byte, error) { return k.ifdata(uint16(mib[4])) }
+	case starts(4, 18, 0, 1, 1):
+		return "ifcount", number(k.reading.Interfaces.Len())
+	case starts(1, 24):
+		return "osreldate", number(k.Time().OSRelDate)
+	case starts(1, 30, 1):
+		return "maxsockbuf", number(k.MaxSockBuf)
+	case starts(1, 10), starts(1, 2), starts(6, 11):
+		return "identity", func() ([]byte, error) { return []byte("scripted\x00"), nil }
+	}
+	// The driver name, which can panic a real kernel, ends here.
+	k.tb.Errorf("sysctl %v is not known to be safe", mib)
+	return fmt.Sprint(mib), func() ([]byte, error) { return nil, kernel.ENOENT }
+}
+
+func (k *Kernel) interfaces(family int32, index uint16) (dump []byte) {
+	for s := parse.NewScanner(k.InterfaceList, parse.Auto); s.Next(); {
+		ip := s.Address().Prefix.Addr()
+		inFamily := s.Kind() == parse.KindInterface || family == 0 || family == 2 && ip.Is4() || family == 28 && ip.Is6()
+		if inFamily && (index == 0 || le.Uint16(s.Bytes()[12:]) == index) {
+			dump = append(dump, s.Bytes()...)
+		}
+	}
+	return dump
+}
+
+func (k *Kernel) ifdata(index uint16) ([]byte, error) {
+	ifc := k.reading.Interfaces.ByIndex(index)
+	if ifc == nil {
+		return nil, kernel.ENOENT
+	}
+	return synth.AMD64.IfMIB(ifc.Interface), nil
+}

@@ -1,0 +1,195 @@
+package scripted
+
+import (
+	"bytes"
+	"errors"
+	"net/netip"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+type socket struct {
+	*Kernel
+	family               string
+	buffer               int
+	queue                [][]byte
+	listens, reportsLoss bool
+}
+
+// Socket implements [kernel.System].
+func (k *Kernel) Socket(domain, _, _ int) (kernel.Socket, error) {
+	family := map[int]string{1: "local", 2: "inet", 28: "inet6", 17: "route", 32: "netgraph", 38: "netlink"}[domain]
+	if err := k.call("open " + family); err != nil {
+		return nil, err
+	}
+	k.Open++
+	return &socket{Kernel: k, family: family, buffer: 20480}, nil
+}
+
+func (s *socket) Close() { s.Open-- }
+
+func (s *socket) SetOption(level, name, value int) error {
+	switch err := s.call("option " + s.family); {
+	case err != nil:
+		return err
+	case level == 270:
+		s.listens = true
+	case name == 0x20000:
+		s.reportsLoss = true
+	case value > s.MaxSockBuf*8/9:
+		return kernel.ENOBUFS
+	default:
+		s.buffer = value
+	}
+	return nil
+}
+
+func (s *socket) Receive(buf []byte, wait time.Duration) (int, error) {
+	name, queue := "receive "+s.family, &s.queue
+	if s.listens {
+		if name, queue = "poll events", &s.Events; wait > 0 {
+			name = "wait for events"
+		}
+	}
+	if err := s.call(name); err != nil {
+		return 0, err
+	}
+	for len(*queue) > 0 {
+		datagram := (*queue)[0]
+		if *queue = (*queue)[1:]; datagram != nil {
+			return copy(buf, datagram), nil
+		}
+		if s.reportsLoss {
+			return 0, kernel.ENOBUFS
+		}
+	}
+	return 0, kernel.ETIMEDOUT
+}
+
+func (s *socket) Send(msg, to []byte) error {
+	if err := s.call("send " + s.family); err != nil {
+		return err
+	}
+	switch s.family {
+	case "netgraph":
+		return s.askNode(msg, to)
+	case "netlink":
+		return s.dumpNeighbors(msg)
+	}
+	return s.findRoute(msg)
+}
+
+func (s *socket) askNode(msg, to []byte) error {
+	header, err := ngbridge.ParseHeader(msg)
+	if err != nil || int(to[0]) != len(to) || len(to) > 34 || to[len(to)-1] != 0 {
+		s.tb.Errorf("bad netgraph request to %q: %v", to, err)
+	}
+	var at ngbridge.Address
+	at.Name, at.Hook, _ = strings.Cut(string(to[2:len(to)-1]), ":")
+	if id, err := strconv.ParseUint(strings.Trim(at.Name, "[]"), 16, 32); at.Name == "." || err == nil && at.Name[0] == '[' {
+		at.ID, at.Name = ngbridge.ID(id), ""
+	}
+	if header.Question == (ngbridge.Question{Cookie: 1137070366, Command: 1}) {
+		s.Changes = append(s.Changes, Change{Request: 1, Arg: to})
+		return nil
+	}
+	reply, err := s.Netgraph.Ask(at, header.Question)
+	switch {
+	case errors.Is(err, ngbridge.ErrTooBig), len(reply)+16 > s.buffer:
+		return kernel.ENOBUFS
+	case err != nil:
+		return kernel.ENOENT
+	}
+	reply = bytes.Clone(reply)
+	if le.PutUint32(reply[16:], header.Token); s.Deliver != nil {
+		s.queue = append(s.queue, s.Deliver(reply)...)
+	} else {
+		s.queue = append(s.queue, reply)
+	}
+	return nil
+}
+
+func (s *socket) dumpNeighbors(msg []byte) error {
+	if le.Uint16(msg[4:]) != 30 || s.listens {
+		s.tb.Errorf("netlink request %d: only RTM_GETNEIGH is known to be safe, and not on the event socket", le.Uint16(msg[4:]))
+	}
+	sequence, index, dump := le.Uint32(msg[8:]), le.Uint16(msg[20:]), s.ARP
+	if msg[16] == 28 {
+		dump = s.NDP
+	}
+	s.queue = append(s.queue, synth.NetlinkStatus(parse.NetlinkDone, sequence+1, 0)) // another request's
+	s.must(join.EachNeighbor(dump, parse.Auto, func(n *parse.Neighbor) {
+		if n.Expire = max(n.Expire, 0); n.Expire != 0 && (n.IP.Is4() || n.Expire < 1e9) {
+			n.Expire += s.Time().Unix - s.Time().Uptime
+		}
+		if n.Index == index {
+			s.queue = append(s.queue, synth.NetlinkNeighbor(parse.NetlinkNewNeigh, sequence, *n))
+		}
+	}))
+	s.queue = append(s.queue, synth.NetlinkStatus(parse.NetlinkDone, sequence, 0))
+	return nil
+}
+
+func (s *socket) findRoute(msg []byte) error {
+	ip, _ := netip.AddrFromSlice(msg[8:])
+	routes, _ := s.reading.Routes(ip)
+	if len(routes) == 0 {
+		return kernel.ESRCH
+	}
+	// The answer to another process comes first.
+	other := synth.AMD64.AppendRoute(nil, parse.Route{Prefix: netip.PrefixFrom(ip, 0), Flags: parse.RouteReject})
+	reply := synth.AMD64.AppendRoute(nil, routes[0])
+	copy(reply[16:], msg[:8])
+	s.queue = append(s.queue, other, reply)
+	return nil
+}
+
+func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
+	names := map[uint32]string{0xc0206920: "index", 0xc020692a: "description", 0xc020693a: "vlan", 0xc0206911: "flags", 0xc048696c: "nd"}
+	name, reads := names[request]
+	if !reads {
+		name = "change"
+	}
+	if err := s.call(name); err != nil {
+		return err
+	}
+	if !reads {
+		s.Changes = append(s.Changes, Change{request, bytes.Clone(arg), bytes.Clone(data)})
+		return nil
+	}
+	ifc := s.reading.Interfaces.ByName(strings.TrimRight(string(arg[:16]), "\x00"))
+	if ifc == nil {
+		return kernel.ENXIO
+	}
+	switch name {
+	case "index":
+		le.PutUint16(arg[16:], ifc.Index)
+	case "flags":
+		le.PutUint32(arg[16:], uint32(ifc.Flags))
+	case "nd":
+		le.PutUint32(arg[36:], 0x21)
+	case "description":
+		text, _ := s.reading.Links.Description(&ifc.Interface)
+		if text == "" {
+			return kernel.ENOMSG
+		}
+		if le.PutUint32(arg[16:], uint32(len(text)+1)); len(text) < len(data) {
+			copy(data, text)
+		}
+	default:
+		if ifc.Type != parse.IfVLAN {
+			s.tb.Errorf("the VLAN request went to %s, whose driver may read it as another", ifc.Name)
+		}
+		parent, tag, _ := s.reading.Links.VLAN(&ifc.Interface)
+		copy(data, parent)
+		le.PutUint16(data[16:], tag)
+	}
+	return nil
+}

@@ -1,0 +1,225 @@
+package synth
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Node is a netgraph node.
+type Node struct {
+	ID        ngbridge.ID
+	Name      string
+	Type      ngbridge.NodeType
+	Hooks     []Hook
+	Interface *parse.Interface  // what it says that it stands for
+	Hosts     map[string]string // of a bridge: MAC to hook
+	Gone      bool              // it is in the lists, but no longer answers
+}
+
+// Hook is one end of a connection.
+type Hook struct {
+	Name, PeerHook string
+	Peer           *Node
+	Tag            uint16 // its filter, on an ng_vlan node
+}
+
+// AddNode adds a node. As in the kernel, it stays unnamed if its name is taken.
+func (r *Router) AddNode(name string, kind ngbridge.NodeType) *Node {
+	n := &Node{ID: r.NextID, Type: kind}
+	r.NextID++
+	r.Nodes, r.byID[n.ID] = append(r.Nodes, n), n
+	r.Rename(n, name)
+	return n
+}
+
+// Rename renames a node, or makes it unnamed.
+func (r *Router) Rename(n *Node, name string) {
+	delete(r.byName, n.Name)
+	if n.Name = ""; name != "" && r.byName[name] == nil {
+		n.Name, r.byName[name] = name, n
+	}
+}
+
+// Connect joins two nodes.
+func Connect(a *Node, hook string, b *Node, peerHook string) {
+	a.Hooks = append(a.Hooks, Hook{Name: hook, PeerHook: peerHook, Peer: b})
+	b.Hooks = append(b.Hooks, Hook{Name: peerHook, PeerHook: hook, Peer: a})
+}
+
+// Filter puts a node on a VLAN of an ng_vlan node. The hook's name lies about the tag.
+func (n *Node) Filter(tag uint16, peer *Node, peerHook string) {
+	at := len(n.Hooks)
+	Connect(n, fmt.Sprint("vlan", at), peer, peerHook)
+	n.Hooks[at].Tag = tag
+}
+
+const (
+	generic = 1137070366
+	eiface  = 948105892
+	iface   = 1108312559
+	ether   = 917786906
+	vlan    = 1068486472
+
+	nodeInfo, listHooks, listNodes, listTypes = 0x30000006, 0x30000007, 0x30000009, 0x3000000a
+)
+
+// Conn answers questions about a router as its kernel would.
+type Conn struct {
+	Router *Router
+	Own    ngbridge.ID // the asker's node; 0 if it has none
+	Limit  int         // on the size of a reply; 0 is none
+	Asked  int
+}
+
+// Ask implements [ngbridge.Conn].
+func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
+	c.Asked++
+	n := c.Router.byID[to.ID]
+	switch {
+	case to.ID == 0 && to.Name != "":
+		n = c.Router.byName[to.Name]
+	case to.ID == 0 || to.ID == c.Own:
+		n = &Node{ID: c.Own, Type: "socket"}
+	}
+	if n != nil && to.Hook != "" {
+		at := slices.IndexFunc(n.Hooks, func(h Hook) bool { return h.Name == to.Hook })
+		if at < 0 {
+			return nil, ngbridge.ErrGone
+		}
+		n = n.Hooks[at].Peer
+	}
+	if n == nil || n.Gone {
+		return nil, ngbridge.ErrGone
+	}
+	payload := c.Router.answer(n, q)
+	switch {
+	case payload == nil:
+		return nil, ngbridge.ErrGone
+	case c.Limit > 0 && 56+len(payload) > c.Limit:
+		return nil, ngbridge.ErrTooBig
+	}
+	return Reply(q, payload), nil
+}
+
+// Reply returns a reply message.
+func Reply(q ngbridge.Question, payload []byte) []byte {
+	var w writer
+	w.put(4, 8, uint64(len(payload)), uint64(q.Command), 1, 0, uint64(q.Cookie))
+	w.zeros(32)
+	return append(w.buf, payload...)
+}
+
+func (w *writer) node(n *Node) {
+	w.name(32, n.Name)
+	w.name(32, string(n.Type))
+	w.put(4, uint64(n.ID), uint64(len(n.Hooks)))
+}
+
+func (r *Router) bridgeCookie() uint32 {
+	if r.Layout.Old() {
+		return 967239368
+	}
+	return 1569321993
+}
+
+func (r *Router) answer(n *Node, q ngbridge.Question) []byte {
+	var w writer
+	cookies := map[ngbridge.NodeType]uint32{"eiface": eiface, "iface": iface, "ether": ether, "vlan": vlan, "bridge": r.bridgeCookie()}
+	switch {
+	case q.Cookie == generic:
+		r.answerGeneric(&w, n, q.Command)
+	case q.Cookie != cookies[n.Type]:
+	case n.Type == ngbridge.TypeVLAN:
+		r.filters(&w, n)
+	case n.Type == ngbridge.TypeBridge:
+		r.hosts(&w, n)
+	case q.Command == 1:
+		w.name(16, string(n.Interface.Name))
+	case n.Type == ngbridge.TypeEiface:
+		w.buf = link(56, n.Interface.Index, n.Interface.Type, n.Interface.Name, n.Interface.MAC)
+	default:
+		w.put(4, uint64(n.Interface.Index))
+	}
+	return w.buf
+}
+
+func (r *Router) answerGeneric(w *writer, n *Node, command uint32) {
+	switch command {
+	case nodeInfo:
+		w.node(n)
+	case listHooks:
+		w.node(n)
+		for _, hook := range slices.Backward(n.Hooks) {
+			w.name(32, hook.Name)
+			w.name(32, hook.PeerHook)
+			w.node(hook.Peer)
+		}
+	case listNodes:
+		w.put(4, uint64(len(r.Nodes)))
+		for _, each := range r.Nodes {
+			w.node(each)
+		}
+	case listTypes:
+		census := map[ngbridge.NodeType]uint64{"socket": 1}
+		for _, each := range r.Nodes {
+			census[each.Type]++
+		}
+		w.put(4, uint64(len(census)))
+		for _, kind := range slices.Sorted(maps.Keys(census)) {
+			w.name(32, string(kind))
+			w.put(4, census[kind])
+		}
+	}
+}
+
+func (r *Router) filters(w *writer, n *Node) {
+	filtered := slices.DeleteFunc(slices.Clone(n.Hooks), func(h Hook) bool { return h.Tag == 0 })
+	w.put(4, uint64(len(filtered)))
+	for _, hook := range filtered {
+		w.name(32, hook.Name)
+		if w.put(2, uint64(hook.Tag)); r.Layout.OSRelDate >= 1000000 {
+			w.put(2, uint64(hook.Tag), 0)
+		}
+	}
+}
+
+func (r *Router) hosts(w *writer, n *Node) {
+	w.put(4, uint64(len(n.Hosts)))
+	for _, mac := range slices.Sorted(maps.Keys(n.Hosts)) {
+		if w.name(6, mac); r.Layout.Old() {
+			var number uint64
+			_, _ = fmt.Sscanf(n.Hosts[mac], "link%d", &number)
+			w.put(2, number)
+		} else {
+			w.name(32, n.Hosts[mac])
+		}
+		w.put(2, 0, 0)
+	}
+}
+
+// Record appends a reply to a recording.
+func Record(recording []byte, asked ngbridge.ID, reply []byte) []byte {
+	w := writer{buf: recording}
+	w.put(4, uint64(asked), uint64(len(reply)))
+	return append(w.buf, reply...)
+}
+
+// NetgraphRecording returns netgraph.bin: the node list, and all that each node can be asked.
+func (r *Router) NetgraphRecording() []byte {
+	conn := Conn{Router: r}
+	list, _ := conn.Ask(ngbridge.Address{}, ngbridge.Question{Cookie: generic, Command: listNodes})
+	recording := Record(nil, 0, list)
+	questions := [][2]uint32{{generic, listHooks}, {eiface, 1}, {eiface, 2}, {iface, 1}, {iface, 4}, {ether, 1}, {ether, 2}, {vlan, 3}, {r.bridgeCookie(), 7}}
+	for _, n := range r.Nodes {
+		for _, q := range questions {
+			if reply, err := conn.Ask(ngbridge.Address{ID: n.ID}, ngbridge.Question{Cookie: q[0], Command: q[1]}); err == nil {
+				recording = Record(recording, n.ID, reply)
+			}
+		}
+	}
+	return recording
+}

@@ -1,0 +1,179 @@
+package synth
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/netip"
+
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Router is a whole machine.
+type Router struct {
+	Layout       Layout
+	Uptime, Unix int64
+	Interfaces   []*Interface
+	Neighbors    []parse.Neighbor
+	Routes       []parse.Route
+	Nodes        []*Node
+
+	byID   map[ngbridge.ID]*Node
+	byName map[string]*Node
+	// NextID is the ID that the next node gets.
+	NextID ngbridge.ID
+}
+
+// Interface is an interface and what a reader should find out about it.
+type Interface struct {
+	parse.Interface
+	Addresses   []parse.Address
+	Description string
+	Parent      string // of a vlan(4) interface
+	Tag         uint16
+
+	Node    *Node
+	Circuit ngbridge.Circuit
+}
+
+// NewRouter returns a router that has only a loopback interface.
+func NewRouter(layout Layout) *Router {
+	r := &Router{Layout: layout, Uptime: 5000, Unix: 1_800_000_000, byID: map[ngbridge.ID]*Node{}, byName: map[string]*Node{}, NextID: 1}
+	r.AddInterface("lo0", parse.IfLoopback)
+	return r
+}
+
+// AddInterface adds an interface that is up, at the next index.
+func (r *Router) AddInterface(name string, kind parse.IfType) *Interface {
+	index := uint16(1)
+	if len(r.Interfaces) > 0 {
+		index = r.Interfaces[len(r.Interfaces)-1].Index + 1
+	}
+	ifc := &Interface{Interface: parse.Interface{Name: []byte(name), Index: index, Type: kind, Flags: parse.InterfaceUp, MTU: 1500, Epoch: 10}}
+	switch kind {
+	case parse.IfVirtual:
+		ifc.Flags |= parse.InterfacePointToPoint
+	case parse.IfLoopback:
+	default:
+		ifc.MAC, ifc.HeaderLen, ifc.LinkState = parse.MAC{2, 0, 1, 0, byte(index >> 8), byte(index)}, 14, parse.LinkUp
+	}
+	r.Interfaces = append(r.Interfaces, ifc)
+	return ifc
+}
+
+// AddTrunk adds a network card and its ether node.
+func (r *Router) AddTrunk(name string) *Interface {
+	ifc := r.AddInterface(name, parse.IfEthernet)
+	ifc.HeaderLen, ifc.Circuit = 18, ngbridge.Circuit{Trunk: name}
+	r.Attach(ifc, ngbridge.TypeEther)
+	return ifc
+}
+
+// AddEiface adds an ngeth interface and its node, which has no hook yet.
+func (r *Router) AddEiface(name string) *Interface {
+	ifc := r.AddInterface(name, parse.IfEthernet)
+	r.Attach(ifc, ngbridge.TypeEiface)
+	return ifc
+}
+
+// Attach gives an interface a node of the same name.
+func (r *Router) Attach(ifc *Interface, kind ngbridge.NodeType) *Node {
+	ifc.Node = r.AddNode(ngbridge.LikelyName(&ifc.Interface), kind)
+	ifc.Node.Interface = &ifc.Interface
+	return ifc.Node
+}
+
+// AddAddress gives an interface an address, and the kernel's entry for it.
+func (r *Router) AddAddress(ifc *Interface, prefix netip.Prefix) {
+	ifc.Addresses = append(ifc.Addresses, parse.Address{Prefix: prefix, Index: ifc.Index})
+	n := r.Learn(ifc, prefix.Addr(), ifc.MAC)
+	if n.Expire, n.Flags = 0, n.Flags|parse.RouteStatic; !r.Layout.Old() {
+		n.Flags |= parse.RoutePinned
+	}
+}
+
+// Learn adds an entry that has ten minutes left. The result is valid until the next.
+func (r *Router) Learn(ifc *Interface, ip netip.Addr, mac parse.MAC) *parse.Neighbor {
+	n := parse.Neighbor{IP: ip, MAC: mac, Index: ifc.Index, IfType: ifc.Type, Flags: 0x405, Expire: r.Uptime + 600}
+	if ip.Is6() && r.Layout.OSRelDate/100000 != 10 {
+		n.Expire = r.Unix + 600
+	}
+	if ip.Is6() && !r.Layout.Old() {
+		n.State = parse.NDReachable
+	}
+	r.Neighbors = append(r.Neighbors, n)
+	return &r.Neighbors[len(r.Neighbors)-1]
+}
+
+// QinQ returns a router with a thousand ngeth interfaces to an outer tag, each
+// with its own address and some learned entries.
+func QinQ(interfaces, learnedOnEach int) *Router {
+	r := NewRouter(AMD64)
+	root := r.AddNode("root", ngbridge.TypeVLAN)
+	Connect(r.AddTrunk("ix0").Node, "lower", root, "downstream")
+	var outer *Node
+	for i := range interfaces {
+		tags := []uint16{uint16(101 + i/1000), uint16(2 + i%1000)}
+		if i%1000 == 0 {
+			outer = r.AddNode(fmt.Sprint("outer", tags[0]), ngbridge.TypeVLAN)
+			root.Filter(tags[0], outer, "downstream")
+		}
+		ifc := r.AddEiface(fmt.Sprint("ngeth", i))
+		ifc.Circuit = ngbridge.Circuit{Trunk: "ix0", Tags: tags}
+		outer.Filter(tags[1], ifc.Node, "ether")
+		r.AddAddress(ifc, netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte(i >> 8), byte(i), 1}), 24))
+		for host := range learnedOnEach {
+			r.Learn(ifc, netip.AddrFrom4([4]byte{10, byte(i >> 8), byte(i), byte(2 + host)}), parse.MAC{2, 0x5b, 0, byte(i >> 8), byte(i), byte(host)})
+		}
+	}
+	return r
+}
+
+// NeighborDump returns the ARP or the NDP table.
+func (r *Router) NeighborDump(ipv6 bool) (dump []byte) {
+	for _, n := range r.Neighbors {
+		if n.IP.Is6() == ipv6 {
+			dump = r.Layout.AppendNeighbor(dump, n)
+		}
+	}
+	return dump
+}
+
+// InterfaceDump returns the interface list.
+func (r *Router) InterfaceDump() (dump []byte) {
+	for _, ifc := range r.Interfaces {
+		dump = r.Layout.AppendInterface(dump, ifc.Interface, parse.Counters{}, Undecoded{})
+		for _, address := range ifc.Addresses {
+			dump = r.Layout.AppendAddress(dump, address, 0, ifc.Index%2 == 0)
+		}
+	}
+	return dump
+}
+
+// Files returns the router as a folder of dumps, by file name.
+func (r *Router) Files() map[string][]byte {
+	type hex struct {
+		Hex string `json:"hex"`
+	}
+	text := func(s string) hex { return hex{fmt.Sprintf("%x", s)} }
+	links := []map[string]any{}
+	for _, ifc := range r.Interfaces {
+		link := map[string]any{"name": text(string(ifc.Name)), "description": text(ifc.Description)}
+		if ifc.Type == parse.IfVLAN {
+			link["vlan_parent"], link["vlan_tag"] = text(ifc.Parent), ifc.Tag
+		}
+		if ifc.Type == parse.IfVLAN || ifc.Description != "" {
+			links = append(links, link)
+		}
+	}
+	var routes []byte
+	for _, route := range r.Routes {
+		routes = r.Layout.AppendRoute(routes, route)
+	}
+	encodedLinks, _ := json.Marshal(links) // strings and numbers cannot fail
+	return map[string][]byte{
+		"meta.json": fmt.Appendf(nil, `{"osreldate": %d, "uptime": %d, "unixtime": %d}`, r.Layout.OSRelDate, r.Uptime, r.Unix),
+		"arp.bin":   r.NeighborDump(false), "ndp.bin": r.NeighborDump(true), "iflist.bin": r.InterfaceDump(),
+		"routes.bin": routes, "netgraph.bin": r.NetgraphRecording(), "links.json": encodedLinks,
+	}
+}

@@ -1,0 +1,229 @@
+package join_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func must(tb testing.TB, err error) {
+	if tb.Helper(); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func build(tb testing.TB, file func(string) []byte, filter join.Filter) *join.Table {
+	tb.Helper()
+	var meta struct {
+		Uptime, Unixtime int64
+		OSRelDate        int
+	}
+	must(tb, json.Unmarshal(file("meta.json"), &meta))
+	interfaces, err := join.NewInterfaces(file("iflist.bin"), parse.Auto)
+	must(tb, err)
+	table := &join.Table{Interfaces: interfaces, Clock: join.Clock{Uptime: meta.Uptime, Unix: meta.Unixtime, OSRelDate: meta.OSRelDate}, Filter: filter}
+	table.Reserve(len(file("arp.bin")) + len(file("ndp.bin")))
+	must(tb, errors.Join(table.AddDump(file("arp.bin"), parse.Auto), table.AddDump(file("ndp.bin"), parse.Auto)))
+	table.AddPeers()
+	table.Sort()
+	var replay ngbridge.Replay
+	must(tb, replay.AddRecording(file("netgraph.bin")))
+	table.AddPorts(ngbridge.New(&replay, join.Host{Interfaces: interfaces}))
+	return table
+}
+
+func tableOf(t *testing.T, name string, filter join.Filter) *join.Table {
+	return build(t, func(file string) []byte { return recorded.File(t, name, file) }, filter)
+}
+
+func addresses(table *join.Table) string {
+	var ips []string
+	for _, row := range table.Rows {
+		ips = append(ips, strings.TrimPrefix(row.IP.String(), "100.64."))
+	}
+	return strings.Join(ips, " ")
+}
+
+func TestStatesOnEveryRelease(t *testing.T) {
+	for _, name := range []string{"edge", "edge-14-i386", "edge-12-amd64", "edge-10-amd64"} {
+		want := map[string]string{
+			"100.64.0.1": "local", "100.64.0.50": "static", "100.64.0.51": "static published", "100.64.0.66": "incomplete",
+			"100.64.0.2": "reachable learned", "100.64.201.10": "peer", "2001:db8:0:a::1": "local", "2001:db8:0:a::50": "static",
+			"2001:db8:0:d::2": "reachable router learned", "fe80::5b:ff:fe00:3": "stale learned",
+		}
+		if name == "edge-10-amd64" {
+			want["2001:db8:0:d::2"], want["fe80::5b:ff:fe00:3"] = "unknown learned", "unknown learned"
+		}
+		for _, row := range tableOf(t, name, join.Filter{}).Rows {
+			got := row.State.String() + map[bool]string{true: " published"}[row.Published] +
+				map[bool]string{true: " router"}[row.Router] + map[bool]string{true: " learned"}[row.Learned()]
+			if state, listed := want[row.IP.String()]; listed && got != state {
+				t.Errorf("%s: %v is %q, want %q", name, row.IP, got, state)
+			}
+			if delete(want, row.IP.String()); row.Learned() && (!row.Expires.Finite() || row.Expires < 1 || row.Expires > 86400) {
+				t.Errorf("%s: %v expires in %d", name, row.IP, row.Expires)
+			}
+		}
+		if len(want) > 0 {
+			t.Errorf("%s lacks %v", name, want)
+		}
+	}
+}
+
+func TestLifetime(t *testing.T) {
+	v4, v6 := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("2001:db8::1")
+	clock := join.Clock{Uptime: 100, Unix: 1.8e9}
+	for _, c := range []struct {
+		clock join.Clock
+		entry parse.Neighbor
+		want  join.Lifetime
+		state join.State
+	}{
+		{clock, parse.Neighbor{IP: v4, Expire: 100}, 0, join.StateExpired},
+		{clock, parse.Neighbor{IP: v4, Expire: 101}, 1, join.StateReachable},
+		{clock, parse.Neighbor{IP: v4, Expire: 1.8e9 + 5, WallClock: true}, 5, join.StateReachable},
+		{clock, parse.Neighbor{IP: v4, Expire: 1 << 50}, join.Permanent - 1, join.StateReachable},
+		{clock, parse.Neighbor{IP: v4, Expire: parse.ExpireUnknown}, join.UnknownLifetime, join.StateUnknown},
+		{clock, parse.Neighbor{IP: v6, Expire: 130, State: parse.NDProbe}, 30, join.StateProbe},
+		{clock, parse.Neighbor{IP: v6, Expire: 1.8e9 + 30, State: parse.NDDelay}, 30, join.StateDelay},
+		{join.Clock{Unix: 1.8e9, OSRelDate: 1400097}, parse.Neighbor{IP: v6, Expire: 1}, join.Permanent, join.StateStatic},
+		{join.Clock{}, parse.Neighbor{IP: v4, Expire: 500}, join.UnknownLifetime, join.StateUnknown},
+	} {
+		table := join.Table{Clock: c.clock}
+		c.entry.MAC = parse.MAC{2, 0, 0, 0, 0, 1}
+		if table.Add(&c.entry); table.Rows[0].Expires != c.want || table.Rows[0].State != c.state || table.Rows[0].Circuit().Known() {
+			t.Errorf("%+v: got %+v", c, table.Rows[0])
+		}
+	}
+}
+
+func TestFilters(t *testing.T) {
+	targets := func(texts ...string) (f join.Filter) {
+		for _, text := range texts {
+			must(t, f.Targets.Add(text))
+		}
+		return f
+	}
+	circuit := func(text string) join.Filter {
+		pattern, err := join.ParseCircuitPattern(text)
+		must(t, err)
+		return join.Filter{Circuits: []join.CircuitPattern{pattern}, NoIPv6: true}
+	}
+	incomplete, err := join.ParseState("Incomplete")
+	must(t, err)
+	for _, c := range []struct {
+		filter join.Filter
+		want   string
+	}{
+		{targets("100.64.0.2", "::ffff:100.64.201.10"), "201.10 0.2"},
+		{targets("100.64.0.9/29"), "0.9 0.10"},
+		{targets("fe80::2"), "fe80::2 fe80::2"},
+		{targets("fe80::2%ngeth3", "fe80::1%10"), "fe80::2 fe80::1"},
+		{targets("02:5B:00:00:00:6D", "02-5b-00-00-00-6e", "025B.0000.00C8", "025b00000032", "2:5b:0:0:0:33", "025b-0000-0004"), "0.9 0.10 0.50 0.51 0.100 2001:db8:0:a::50 2001:db8:0:a::51 4.2"},
+		{join.Filter{States: []join.State{incomplete}, NoIPv4: true}, "2001:db8:0:a::66"},
+		{join.Filter{Interfaces: join.Patterns{`=a,"b"`, "ngeth1?"}}, "6.1 6.2 11.1 11.2"},
+		{join.Filter{Nodes: join.Patterns{"flat-*", "0000001a"}}, "4.1 4.2 11.1 11.2"},
+		{circuit("epair0a:200.18"), "8.1 8.2 9.1 9.2"},
+		{circuit("epair0a:400"), "201.10 201.11"},
+		{circuit("epair0a:10"), ""},
+		{circuit("vtnet0"), "10.0.2.2 10.0.2.15"},
+	} {
+		if got := addresses(tableOf(t, "edge", c.filter)); got != c.want {
+			t.Errorf("%+v selects %q, want %q", c.filter, got, c.want)
+		}
+		all := tableOf(t, "edge", join.Filter{})
+		if all.Rows = slices.DeleteFunc(all.Rows, func(row join.Row) bool { return !c.filter.Match(&row) }); addresses(all) != c.want {
+			t.Errorf("%+v matches %q, want %q", c.filter, addresses(all), c.want)
+		}
+	}
+	if only6 := targets("2001:db8::/32"); fmt.Sprint(only6.Targets.Families()) != "false true" || !only6.MatchPort(nil) {
+		t.Error("an IPv6 prefix needs more than the NDP table")
+	}
+}
+
+func TestBadFiltersAreRefused(t *testing.T) {
+	for _, text := range []string{"", "100.64.0", "100.64.0.256", "10.0.0.0/33", "02:5b:00:00:00", "025b.0000.00zz", "025b.000.00000", "ngeth0"} {
+		if err := new(join.Targets).Add(text); err == nil {
+			t.Errorf("target %q passed", text)
+		}
+	}
+	for _, text := range []string{"", ":100", "ix0:x", "ix0:100.", "ix0:4096"} {
+		if _, err := join.ParseCircuitPattern(text); err == nil {
+			t.Errorf("circuit %q passed", text)
+		}
+	}
+	if _, err := join.ParseState("up"); err == nil || join.State(99).String() != "unknown" {
+		t.Error("an unknown state passed")
+	}
+}
+
+func TestCompareNames(t *testing.T) {
+	sorted := []string{"", "1", "ix0", "ix0.9", "ix0.10", "ng1", "ngeth", "ngeth02", "ngeth2", "ngeth2a", "ngeth10", "ngeth11", "ngeth99999999999999999999"}
+	for i, a := range sorted {
+		for j, b := range sorted {
+			if got := join.CompareNames(a, b); (got < 0) != (i < j) || (got > 0) != (i > j) {
+				t.Errorf("%q against %q gives %d", a, b, got)
+			}
+		}
+	}
+}
+
+func TestRowsWithoutATrustworthyName(t *testing.T) {
+	r := synth.NewRouter(synth.AMD64)
+	old, halfMade, highest := r.AddEiface("old"), r.AddEiface(""), r.AddEiface("highest")
+	highest.Index = 65535
+	r.AddEiface("new").Index = old.Index // it took over while the list was written
+	for i, ifc := range []*synth.Interface{halfMade, highest, old, old, {Interface: parse.Interface{Index: 900}}} {
+		r.Learn(ifc, netip.AddrFrom4([4]byte{100, 64, 0, byte(i)}), ifc.MAC)
+	}
+	interfaces, err := join.NewInterfaces(r.InterfaceDump(), parse.Auto)
+	table := join.Table{Interfaces: interfaces, Doubted: map[join.Key]bool{{IP: r.Neighbors[3].IP, Index: old.Index}: true}}
+	must(t, errors.Join(err, table.AddDump(r.NeighborDump(false), parse.Auto)))
+	table.Sort()
+	var got []string
+	for _, row := range table.Rows {
+		got = append(got, fmt.Sprintf("%v %d %s", row.IP, row.Index, row.InterfaceName()))
+	}
+	recorded.Same(t, got, []string{"100.64.0.1 65535 highest", "100.64.0.2 2 new", "100.64.0.3 2 ", "100.64.0.0 3 ", "100.64.0.4 900 "})
+
+	var none *join.Interfaces
+	host := join.Host{Interfaces: interfaces}
+	if host.ByName("old") != nil || host.ByName("new") != host.ByIndex(2) || len(slices.Collect(host.All())) != 3 || none.ByName("new") != nil {
+		t.Error("a replaced interface can still be found")
+	}
+}
+
+func TestTheWrongKindOfDumpIsAnError(t *testing.T) {
+	file := func(name string) []byte { return recorded.File(t, "edge", name) }
+	unknown := []byte{4, 0, 5, 99}
+	list, err := join.NewInterfaces(slices.Concat(unknown, file("iflist.bin"), file("arp.bin")), parse.Auto)
+	if err == nil || !strings.Contains(err.Error(), "offset 7364") || list.ByName("vtnet0").Counters().InBytes != 0x0cccdc {
+		t.Errorf("an ARP record in an interface list: %v", err)
+	}
+	if _, err := join.NewInterfaces(file("iflist.bin")[224:], parse.Auto); err == nil {
+		t.Error("an address without its interface passed")
+	}
+	if err := new(join.Table).AddDump(slices.Concat(unknown, file("routes.bin")), parse.Auto); err == nil || !strings.Contains(err.Error(), "route record") {
+		t.Errorf("a routing table passed for an ARP dump: %v", err)
+	}
+}
+
+func TestAllocationsDoNotGrowWithEntries(t *testing.T) {
+	allocations := func(learned int) float64 {
+		files := synth.QinQ(1000, learned).Files()
+		return testing.AllocsPerRun(2, func() { build(t, func(name string) []byte { return files[name] }, join.Filter{}) })
+	}
+	if few, many := allocations(1), allocations(20); many > few+5 || few > 500 {
+		t.Errorf("2,000 entries on 1,000 interfaces take %v allocations, and 21,000 take %v", few, many)
+	}
+}
