@@ -326,3 +326,16 @@ func FuzzStockArguments(f *testing.F) {
 		}
 	})
 }
+
+// The scanner reuses one neighbor's layout for the next, which must change nothing.
+func FuzzNextNeighbor(f *testing.F) {
+	dump := recorded.File(f, "edge", "arp.bin")
+	f.Add(dump[224:448])
+	f.Fuzz(func(t *testing.T, next []byte) {
+		alone, _, aloneErr := decode(next, parse.LP64)
+		after, _, afterErr := decode(slices.Concat(dump[:224], next), parse.LP64)
+		if !slices.Equal(alone, after[1:]) || (aloneErr == nil) != (afterErr == nil) {
+			t.Fatalf("alone it gives %v and %v; after a record, %v and %v", alone, aloneErr, after[1:], afterErr)
+		}
+	})
+}

@@ -48,6 +48,9 @@ func Detect(dump []byte) ABI {
 		}
 		offset += len(msg)
 
+		if Type(msg[3]) == TypeIfInfo && len(msg)%8 == 0 {
+			continue // it has one address, which both find in the same place
+		}
 		var wide, narrow layout
 		fits64, fits32 := wide.read(msg, LP64) == "", narrow.read(msg, ILP32) == ""
 		switch {

@@ -75,6 +75,17 @@ func (l *layout) readRoute(msg []byte, word int) problem {
 	return ""
 }
 
+// fitsNext reports whether the layout of one neighbor holds for the next, as it
+// does throughout an undamaged dump. It checks all that readRoute would.
+func (l *layout) fitsNext(last, next []byte) bool {
+	const onlyDstAndGateway = 1<<slotDst | 1<<slotGateway
+	dst, link := int(l.slots[slotDst]), next[l.slots[slotGateway]:]
+	return le.Uint32(next) == le.Uint32(last) && le.Uint32(next[12:]) == onlyDstAndGateway && le.Uint32(last[12:]) == onlyDstAndGateway &&
+		RouteFlags(le.Uint32(next[8:]))&RouteLLInfo != 0 && le.Uint16(next[dst:]) == le.Uint16(last[dst:]) &&
+		le.Uint16(link) == le.Uint16(last[l.slots[slotGateway]:]) && le.Uint16(link[2:]) == le.Uint16(next[4:]) &&
+		8+int(link[5])+int(link[6]) <= int(link[0])
+}
+
 func (l *layout) readInterface(msg []byte, word int) problem {
 	if len(msg) < interfacePrefixSize+smallestIfData {
 		return problemShortHeader

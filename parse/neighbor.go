@@ -69,16 +69,19 @@ func (s *Scanner) Neighbor() (n Neighbor) {
 	if s.layout.kind != KindNeighbor {
 		return n
 	}
-	msg := s.Bytes()
-	link := s.layout.address(msg, slotGateway)
+	msg := s.dump[s.start:s.end]
+	dst, link := msg[s.layout.slots[slotDst]:], msg[s.layout.slots[slotGateway]:]
+	if dst[1] == familyInet {
+		n.IP = netip.AddrFrom4([4]byte(dst[4:]))
+	} else {
+		n.IP = withoutScope([16]byte(dst[8:]))
+	}
 	macAt := 8 + int(link[5])
 	macEnd := macAt + int(link[6])
-	n.IP = s.layout.address(msg, slotDst).ip()
 	n.MAC, n.Index, n.IfType = MAC(link[macAt:macEnd:macEnd]), le.Uint16(link[2:]), IfType(link[4])
 	n.Flags = RouteFlags(le.Uint32(msg[8:]))
 	n.Expire = s.metric(msg, metricExpire)
-	n.Probes = uint32(s.metric(msg, metricProbes))
-	n.State = NDState(s.metric(msg, metricState))
+	n.Probes, n.State = le.Uint32(msg[s.metricAt(metricProbes):]), NDState(le.Uint16(msg[s.metricAt(metricState):]))
 	return n
 }
 

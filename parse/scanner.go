@@ -54,6 +54,11 @@ func NewScanner(dump []byte, abi ABI) Scanner {
 
 // Next moves to the next message. It returns false at the end and at a fault.
 func (s *Scanner) Next() bool {
+	if length := s.end - s.start; s.layout.kind == KindNeighbor && length <= len(s.dump)-s.end &&
+		s.layout.fitsNext(s.dump[s.start:s.end], s.dump[s.end:s.end+length]) {
+		s.start, s.end = s.end, s.end+length
+		return true
+	}
 	s.start, s.layout.kind = s.end, KindUnknown
 	if s.start == len(s.dump) || s.err != nil {
 		return false

@@ -288,7 +288,8 @@ func TestFields(t *testing.T) {
 }
 
 func readAll(dump []byte) (sum int) {
-	for s := parse.NewScanner(dump, parse.Auto); s.Next(); {
+	s := parse.NewScanner(dump, parse.Auto)
+	for s.Next() {
 		switch s.Kind() {
 		case parse.KindNeighbor:
 			sum += int(s.Neighbor().Index)

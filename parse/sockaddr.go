@@ -19,13 +19,10 @@ type MAC []byte
 // AppendTo appends the address in lower-case hex with colons.
 func (m MAC) AppendTo(b []byte) []byte {
 	const digits = "0123456789abcdef"
-	for i, octet := range m {
-		if i > 0 {
-			b = append(b, ':')
-		}
-		b = append(b, digits[octet>>4], digits[octet&15])
+	for _, octet := range m {
+		b = append(b, digits[octet>>4], digits[octet&15], ':')
 	}
-	return b
+	return b[:len(b)-min(len(m), 1)]
 }
 
 func (m MAC) String() string { return string(m.AppendTo(nil)) }

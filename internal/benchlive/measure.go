@@ -8,8 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/ngarp/ngarp/internal/lab"
@@ -30,9 +30,9 @@ type entrant struct {
 	rows func(output string) []string
 	once bool // it is too slow to repeat, or cannot be
 
-	times   []time.Duration
-	system  time.Duration
-	peakKiB int64
+	times  []time.Duration
+	system time.Duration
+	peak   string
 }
 
 // race runs the entrants in turn, and prints how many times faster than the first each is.
@@ -43,6 +43,7 @@ func (b *bench) race(entrants ...*entrant) {
 		output := b.time(e, true)
 		if !e.once {
 			e.times = nil
+			b.weigh(e)
 		}
 		if e.rows == nil || b.lab.Err() != nil {
 			continue
@@ -70,14 +71,25 @@ func (b *bench) print(entrants ...*entrant) {
 		return
 	}
 	for _, e := range entrants {
-		fmt.Printf("  %-36s %9.4f s %9.2fx %6.1f MiB %4.0f%% in the kernel\n", e.label, e.median().Seconds(),
-			entrants[0].median().Seconds()/e.median().Seconds(), float64(e.peakKiB)/1024, 100*e.kernelShare())
+		fmt.Printf("  %-36s %9.4f s %9.2fx %4.0f%% in the kernel%s\n", e.label, e.median().Seconds(),
+			e.speedup(entrants[0]), 100*e.kernelShare(), e.peak)
 	}
 	fmt.Println()
 }
 
 func (e *entrant) median() time.Duration {
 	return slices.Sorted(slices.Values(e.times))[len(e.times)/2]
+}
+
+// speedup is the median of the ratios within each round, so that a machine whose
+// speed drifts still gives a steady figure.
+func (e *entrant) speedup(over *entrant) float64 {
+	ratios := make([]float64, len(e.times))
+	for i, t := range e.times {
+		ratios[i] = over.times[min(i, len(over.times)-1)].Seconds() / t.Seconds()
+	}
+	slices.Sort(ratios)
+	return ratios[len(ratios)/2]
 }
 
 func (e *entrant) kernelShare() float64 {
@@ -107,8 +119,21 @@ func (b *bench) time(e *entrant, wantOutput bool) string {
 		e.system = 0
 	}
 	e.times, e.system = append(e.times, time.Since(start)), e.system+cmd.ProcessState.SystemTime()
-	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
-		e.peakKiB = max(e.peakKiB, int64(usage.Maxrss)) //nolint:unconvert // it has 32 bits on some ports
-	}
 	return output.String()
+}
+
+// weigh finds a command's peak memory. It goes through time(1), because a child
+// of this program would start with this program's peak.
+func (b *bench) weigh(e *entrant) {
+	var report strings.Builder
+	cmd := exec.CommandContext(b.ctx, "time", append([]string{"-l"}, e.argv...)...)
+	cmd.Stderr = &report
+	b.lab.Do(cmd.Run())
+	for line := range strings.Lines(report.String()) {
+		if number, found := strings.CutSuffix(strings.TrimSpace(line), "maximum resident set size"); found {
+			kibibytes, err := strconv.Atoi(strings.TrimSpace(number))
+			b.lab.Do(err)
+			e.peak = fmt.Sprintf(", %.1f MiB", float64(kibibytes)/1024)
+		}
+	}
 }

@@ -78,7 +78,8 @@ func (b *bench) floor(family kernel.Family) *entrant {
 
 func (b *bench) raceListings() {
 	b.race(stock("arp -an", arpRows), &entrant{label: "plain x/net/route", argv: []string{b.self, "route"}, rows: arpRows},
-		b.floor(kernel.Inet), b.ours("arp -an", arpRows), b.ours("list -4 --no-netgraph", listRows), b.ours("list", listRows))
+		b.ours("arp -an", arpRows), b.ours("list -4 --no-netgraph", listRows), b.ours("list", listRows))
+	b.race(b.floor(kernel.Inet), b.ours("arp -an", nil))
 }
 
 func (b *bench) raceShow(name string) {

@@ -43,6 +43,7 @@ func entryColumns(extras *Extras) []column {
 		Key:     "ip",
 		Write:   func(c *render.Cell, r *join.Row) { c.Address(r.IP, r.InterfaceName()) },
 		Compare: func(a, b *join.Row) int { return a.IP.Compare(b.IP) },
+		Width:   func(r *join.Row) int { return render.IPv4Width(r.IP) },
 	}, {
 		Key: "mac",
 		Write: func(c *render.Cell, r *join.Row) {
@@ -51,6 +52,7 @@ func entryColumns(extras *Extras) []column {
 			}
 		},
 		Compare: func(a, b *join.Row) int { return bytes.Compare(a.MAC, b.MAC) },
+		Width:   func(r *join.Row) int { return max(3*len(r.MAC)-1, 0) },
 	}, {
 		Key: "state",
 		Write: func(c *render.Cell, r *join.Row) {
@@ -60,6 +62,7 @@ func entryColumns(extras *Extras) []column {
 			}
 		},
 		Compare: func(a, b *join.Row) int { return cmp.Compare(a.State.String(), b.State.String()) },
+		Width:   func(r *join.Row) int { return len(r.State.String()) },
 	}, {
 		Key:     "expires",
 		Write:   writeExpires,

@@ -94,7 +94,7 @@ func (c *Cell) Address(ip netip.Addr, zone []byte) {
 		return
 	}
 	c.quote()
-	c.buf = ip.AppendTo(c.buf)
+	c.buf = AppendIP(c.buf, ip)
 	c.quote()
 	if c.InTable() && ip.Is6() && ip.IsLinkLocalUnicast() && len(zone) > 0 {
 		c.buf = append(c.buf, '%')

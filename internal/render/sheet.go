@@ -44,6 +44,9 @@ type Column[R any] struct {
 	// Notable, if set, says whether a row makes the column worth its room in a
 	// table. Without it, any value does.
 	Notable func(*R) bool
+	// Width, if set, gives a cell's width in a table at less cost than writing it.
+	// It may decline, with a negative number.
+	Width func(*R) int
 }
 
 // Adapt turns the columns of a part of a row into columns of the row, with a

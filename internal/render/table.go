@@ -54,8 +54,15 @@ func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R) []tableCol
 		}
 		widest := 0
 		for r := range rows {
-			widest = max(widest, draw(c, column.Write, &rows[r]))
-			c.buf = c.buf[:0]
+			used := -1
+			if column.Width != nil {
+				used = column.Width(&rows[r])
+			}
+			if used < 0 {
+				used = draw(c, column.Write, &rows[r])
+				c.buf = c.buf[:0]
+			}
+			widest = max(widest, used)
 		}
 		if widest == 0 && !asked {
 			continue

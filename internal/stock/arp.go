@@ -4,13 +4,18 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
 func appendARPLine(b []byte, e *entry) []byte {
-	b = append(append(b, cmp.Or(e.hostname, "?")...), " ("...)
-	b = append(e.IP.AppendTo(b), ") at "...)
+	if e.hostname == "" {
+		b = append(b, "? ("...)
+	} else {
+		b = append(append(b, e.hostname...), " ("...)
+	}
+	b = append(render.AppendIP(b, e.IP), ") at "...)
 	b = appendLinkAddress(b, e.MAC, e.usesColons())
 	if e.interfaceName != nil {
 		b = append(append(b, " on "...), e.interfaceName...)

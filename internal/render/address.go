@@ -1,0 +1,34 @@
+package render
+
+import "net/netip"
+
+// AppendIP is Addr.AppendTo, with IPv4 written in one go. Addresses are most of
+// what a listing formats.
+func AppendIP(b []byte, ip netip.Addr) []byte {
+	if !ip.Is4() {
+		return ip.AppendTo(b)
+	}
+	for _, n := range ip.As4() {
+		switch {
+		case n >= 100:
+			b = append(b, '0'+n/100, '0'+n/10%10, '0'+n%10, '.')
+		case n >= 10:
+			b = append(b, '0'+n/10, '0'+n%10, '.')
+		default:
+			b = append(b, '0'+n, '.')
+		}
+	}
+	return b[:len(b)-1]
+}
+
+// IPv4Width returns the length of an address's text; negative unless it is IPv4.
+func IPv4Width(ip netip.Addr) int {
+	if !ip.Is4() {
+		return -1
+	}
+	width := len("0.0.0.0")
+	for _, n := range ip.As4() {
+		width += min(int(n/10), 1) + min(int(n/100), 1)
+	}
+	return width
+}
