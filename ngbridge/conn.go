@@ -87,7 +87,7 @@ var (
 
 // growsWithGraph reports whether the reply can outgrow a socket.
 func (q Question) growsWithGraph() bool {
-	return q == askNodes || q == askHooks || q == askHosts || q == askHostsOld || q == askFilters
+	return q == askNodes || q == askHooks || q == askHosts || q == askHostsOld
 }
 
 // HeaderSize is the size of ng_mesg, which starts every request and reply.

@@ -48,8 +48,8 @@ func (g *Graph) Load() {
 	}
 }
 
-// Shortfall says how many nodes could not be found, and the remedy. It is nil
-// unless the kernel's node list was too big and the search fell short too.
+// Shortfall says what is missing because a reply was too big for the socket and
+// could not be worked around, and names the remedy. It is nil if nothing is.
 func (g *Graph) Shortfall() error { return g.shortfall }
 
 // search finds the nodes of a graph whose list does not fit the socket.
@@ -72,7 +72,7 @@ func (g *Graph) discover() {
 		s.total += nodes
 	}
 	if err != nil {
-		s.total = scanBudget
+		g.err = fmt.Errorf("netgraph: the node list does not fit a socket, and the nodes cannot be counted: %w", err)
 	}
 	s.try(Address{ID: g.own})
 

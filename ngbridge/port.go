@@ -66,7 +66,7 @@ func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
 		// With the upper hook connected, the host's own frames go through it.
 		if ether := a.standing.ether; ether != nil {
 			if upper, err := g.link(ether, hookUpper); err != nil {
-				w = blocked(ether, err)
+				w = g.blocked(ether, err)
 			} else if upper != nil {
 				w = g.follow(upper)
 			}

@@ -48,13 +48,15 @@ func unknown(format string, args ...any) way {
 }
 
 // blocked is the way through a node that did not answer.
-func blocked(n *Node, err error) way {
+func (g *Graph) blocked(n *Node, err error) way {
 	switch {
 	case errors.Is(err, ErrGone):
 		return unknown("%s node %v has gone", n.Type, n)
 	case errors.Is(err, ErrTooBig):
-		return unknown("the reply of %s node %v does not fit a socket; set kern.ipc.maxsockbuf to %d",
+		w := unknown("the reply of %s node %v does not fit a socket; set kern.ipc.maxsockbuf to %d",
 			n.Type, n, max(2*n.Hooks*linkInfoSize, 8<<20))
+		g.shortfall = cmp.Or(g.shortfall, errors.New("circuits are missing: "+w.note))
+		return w
 	case errors.Is(err, errNotInText):
 		return unknown("the text does not show the way through %s node %v", n.Type, n)
 	}
@@ -89,7 +91,7 @@ func (g *Graph) leave(n *Node) way {
 	links, err := g.links(n)
 	switch {
 	case err != nil:
-		return blocked(n, err)
+		return g.blocked(n, err)
 	case len(links) == 0:
 		return nowhere("node %v has no hook", n)
 	case len(links) == 1:
@@ -143,7 +145,7 @@ func (g *Graph) enter(n *Node, hook string) way {
 	case TypePPP:
 		links, err := g.links(n)
 		if err != nil {
-			return blocked(n, err)
+			return g.blocked(n, err)
 		}
 		if !strings.HasPrefix(hook, "link") {
 			return g.agreed(n, links, "link")
@@ -177,7 +179,7 @@ func (g *Graph) through(n *Node, hooks ...string) way {
 	for _, hook := range hooks {
 		link, err := g.link(n, hook)
 		if err != nil {
-			return blocked(n, err)
+			return g.blocked(n, err)
 		}
 		if link != nil {
 			return g.follow(link)
@@ -207,7 +209,7 @@ func (g *Graph) enterVLAN(n *Node, hook string) way {
 		// This is the way up, unless a trunk hangs there and tags come off.
 		links, err := g.links(n)
 		if err != nil {
-			return blocked(n, err)
+			return g.blocked(n, err)
 		}
 		for i := range links {
 			if links[i].Hook != hookDownstream && g.follow(&links[i]).end != endNowhere {
@@ -218,7 +220,7 @@ func (g *Graph) enterVLAN(n *Node, hook string) way {
 	}
 	t := g.table(n)
 	if t.err != nil {
-		return blocked(n, t.err)
+		return g.blocked(n, t.err)
 	}
 	tag, filtered := t.filters[hook]
 	if !filtered {
@@ -248,7 +250,7 @@ func (g *Graph) enterBridge(n *Node, entry string) way {
 		links, err = g.links(n)
 	}
 	if err != nil {
-		return blocked(n, err)
+		return g.blocked(n, err)
 	}
 	t := n.shared()
 	if t.exits == nil {
@@ -300,7 +302,7 @@ func (g *Graph) choose(w way, mac parse.MAC) way {
 		}
 		t := g.table(w.fork)
 		if t.err != nil {
-			return blocked(w.fork, t.err)
+			return g.blocked(w.fork, t.err)
 		}
 		hook, heard := t.hosts[string(mac)]
 		if !heard || hook == w.entry {

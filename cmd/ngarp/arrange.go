@@ -12,15 +12,18 @@ import (
 // command, its options under their long names, and then its arguments. It
 // returns the command even with an error, if it got that far.
 func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
-	if slices.Contains(args, "--generate-bash-completion") || len(args) > 0 && args[0] == "help" {
+	if len(args) > 0 && args[0] == "help" {
 		return nil, args, nil
 	}
 	command := &cli.Command{Flags: app.Flags, Subcommands: app.Commands}
 	var path []string
 	for len(command.Subcommands) > 0 {
 		at := firstArgument(allFlags(command), args)
-		if at < 0 || command.Command(args[at]) == nil {
+		if at < 0 {
 			break
+		}
+		if command.Command(args[at]) == nil {
+			return nil, append(path, "--", args[at]), nil // its parent words the complaint
 		}
 		command, path = command.Command(args[at]), append(path, args[at])
 		args = slices.Delete(slices.Clone(args), at, at+1)
@@ -40,9 +43,6 @@ func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
 		switch {
 		case !isOption(word), takesIfconfigWords(command) && !strings.HasPrefix(word, "--"):
 			arguments = append(arguments, word)
-		case flag == nil && len(command.Subcommands) > 0 && firstArgument(allFlags(command), args) >= 0:
-			// The unknown command is the better complaint.
-			return command, append(path, "--", args[firstArgument(allFlags(command), args)]), nil
 		case flag == nil:
 			return command, nil, fmt.Errorf("%s is no option here; see %s --help", word, strings.Join(append([]string{app.Name}, path...), " "))
 		case hasValue:

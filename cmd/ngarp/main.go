@@ -77,7 +77,7 @@ Examples:
 			_, err := fmt.Fprintln(s.stdout, "ngarp", versionText())
 			return err
 		},
-		Writer: s.stdout, ErrWriter: s.stderr, HideVersion: true, EnableBashCompletion: true,
+		Writer: s.stdout, ErrWriter: s.stderr, HideVersion: true,
 		DisableSliceFlagSeparator: true, // names and paths may hold commas
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              passUsageError,

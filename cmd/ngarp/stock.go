@@ -64,7 +64,7 @@ func cutStockCommand(args []string) (program stock.Program, rest []string, ok bo
 	for at < len(args) && takeInputFlag(new(input), args[at:]) > 0 {
 		at += takeInputFlag(new(input), args[at:])
 	}
-	if at == len(args) || slices.Contains(args, "--help") || slices.Contains(args, "--generate-bash-completion") {
+	if at == len(args) || slices.Contains(args, "--help") {
 		return "", nil, false
 	}
 	program = stock.Program(args[at])

@@ -71,7 +71,7 @@ const smallDump = 16 << 10
 func (k *Kernel) dump(mib []int32, perInterface int) ([]byte, error) {
 	data, fits, err := k.fill(mib, smallDump)
 	if !fits && err == nil && perInterface > 0 {
-		highestIndex := k.number(4, int32(LinkOnly), 0, 1, 1)
+		highestIndex := min(k.number(4, int32(LinkOnly), 0, 1, 1), 1<<16)
 		if guess := highestIndex * perInterface; guess > smallDump {
 			data, fits, err = k.fill(mib, guess+guess/32+smallDump)
 		}
@@ -124,18 +124,21 @@ func (k *Kernel) sysctl(mib []int32, buf []byte) (n int, err error) {
 // number reads an int or a long that fits 31 bits; 0 if it cannot.
 func (k *Kernel) number(mib ...int32) int {
 	buf := make([]byte, 8)
-	if _, err := k.sysctl(mib, buf); err != nil {
+	n, err := k.sysctl(mib, buf)
+	if err != nil {
 		return 0
 	}
+	clear(buf[n:])
 	return int(min(le.Uint64(buf), 1<<31-1))
 }
 
 func (k *Kernel) text(mib ...int32) string {
 	buf := make([]byte, 257)
-	if _, err := k.sysctl(mib, buf); err != nil {
+	n, err := k.sysctl(mib, buf)
+	if err != nil {
 		return ""
 	}
-	return beforeNUL(buf)
+	return beforeNUL(buf[:n])
 }
 
 // OSRelDate returns kern.osreldate, such as 1400097.

@@ -14,6 +14,19 @@ var ErrGone = errors.New("the interface has gone")
 // Links asks the kernel for what its routing dumps leave out.
 type Links struct{ Kernel *kernel.Kernel }
 
+// parents returns a lookup of VLAN parents that also warns of its first failure.
+func (r *reader) parents() func(*parse.Interface) (string, uint16, error) {
+	warned := false
+	return func(ifc *parse.Interface) (string, uint16, error) {
+		parent, tag, err := r.out.Links.VLAN(ifc)
+		if err != nil && !errors.Is(err, ErrGone) && !warned {
+			warned = true
+			r.out.Warn("circuits are missing: the parent of %s cannot be read: %v", ifc.Name, err)
+		}
+		return parent, tag, err
+	}
+}
+
 // Description implements [source.Links].
 func (l Links) Description(ifc *parse.Interface) (string, error) {
 	text, err := l.Kernel.Description(string(ifc.Name))

@@ -154,8 +154,9 @@ func namedByNetgraph(ifc *join.Interface) bool {
 }
 
 func (r *reader) host() ngbridge.Host {
+	host := join.Host{Interfaces: r.out.Interfaces, Parent: r.parents()}
 	if r.need.Interface != "" {
-		return newSparseHost(r.Kernel, r.out)
+		return &sparseHost{Host: host, kernel: r.Kernel, reading: r.out, fetched: map[uint16]*parse.Interface{}}
 	}
-	return join.Host{Interfaces: r.out.Interfaces, Parent: r.out.Links.VLAN}
+	return host
 }

@@ -2,8 +2,6 @@ package live
 
 import (
 	"errors"
-	"iter"
-	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/source"
@@ -14,25 +12,20 @@ import (
 // sparseHost is an [ngbridge.Host] that fetches an interface only when a circuit
 // leads through it.
 type sparseHost struct {
-	Links
-	reading *source.Reading
-	fetched map[uint16]*parse.Interface
-	all     []*parse.Interface
-}
-
-func newSparseHost(k *kernel.Kernel, reading *source.Reading) *sparseHost {
-	h := &sparseHost{Links: Links{k}, reading: reading, fetched: map[uint16]*parse.Interface{}}
-	for ifc := range reading.Interfaces.All() {
-		h.fetched[ifc.Index], h.all = &ifc.Interface, append(h.all, &ifc.Interface)
-	}
-	return h
+	join.Host // the one interface that was read
+	kernel    *kernel.Kernel
+	reading   *source.Reading
+	fetched   map[uint16]*parse.Interface
 }
 
 func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
+	if ifc := h.Host.ByIndex(index); ifc != nil {
+		return ifc
+	}
 	if ifc, tried := h.fetched[index]; tried || index == 0 {
 		return ifc
 	}
-	dump, err := h.Kernel.Interfaces(kernel.LinkOnly, index)
+	dump, err := h.kernel.Interfaces(kernel.LinkOnly, index)
 	h.reading.Fault(err)
 	list, err := join.NewInterfaces(dump, parse.Auto)
 	if err != nil {
@@ -43,7 +36,7 @@ func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
 }
 
 func (h *sparseHost) ByName(name string) *parse.Interface {
-	index, err := h.Kernel.Index(name)
+	index, err := h.kernel.Index(name)
 	if err != nil {
 		if !errors.Is(err, kernel.ENXIO) {
 			h.reading.Fault(err)
@@ -55,5 +48,3 @@ func (h *sparseHost) ByName(name string) *parse.Interface {
 	}
 	return nil
 }
-
-func (h *sparseHost) All() iter.Seq[*parse.Interface] { return slices.Values(h.all) }

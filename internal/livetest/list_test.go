@@ -153,18 +153,20 @@ func checkAllMapped(t *testing.T, want map[string]string) {
 		t.Log("ngctl list works here, so the sysctls are not the defaults")
 	}
 	file := filepath.Join(t.TempDir(), "capture.tgz")
-	if r := run(t, ngarp, "capture", file); r.status != 0 || r.stderr != "" {
-		t.Errorf("capture: %+v", r)
-	}
 	for _, args := range [][]string{{"nodes"}, {"nodes", "--from", file}} {
+		if len(args) > 1 {
+			if r := run(t, ngarp, "capture", file); r.status != 0 || r.stderr != "" {
+				t.Errorf("capture: %+v", r)
+			}
+		}
 		right := 0
 		for _, r := range rowsOf(t, args...) {
 			if r.Trunk != "" && want[r.Interface] == r.circuit() {
 				right++
 			}
 		}
-		if right != len(want) {
-			t.Errorf("%v: %d of %d interfaces have their circuit", args, right, len(want))
+		if t.Logf("%v: %d of %d interfaces have their circuit", args, right, len(want)); right != len(want) {
+			t.Fail()
 		}
 	}
 }
@@ -188,8 +190,8 @@ func TestFourteenThousandSessions(t *testing.T) {
 		name = l.AddSession(n)
 		want[name] = fmt.Sprint(l.Trunk, ":", lab.SessionTag)
 	}
-	checkAllMapped(t, want)
 	if rows := rowsOf(t, "iface", "show", name); rows[0].circuit() != want[name] {
 		t.Errorf("one session: %+v", rows)
 	}
+	checkAllMapped(t, want)
 }

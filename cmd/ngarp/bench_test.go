@@ -1,0 +1,116 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/synth"
+)
+
+func runQuietly(tb testing.TB, args ...string) {
+	s := &session{stdout: io.Discard, stderr: io.Discard}
+	if status := s.run(append([]string{"ngarp"}, args...)); status > 1 {
+		tb.Fatalf("%v: status %d", args, status)
+	}
+}
+
+func TestNoFormatAllocatesPerRow(t *testing.T) {
+	few, many := t.TempDir(), t.TempDir()
+	must(t, synth.WriteFolder(few, synth.QinQ(100, 10).Files()))
+	must(t, synth.WriteFolder(many, synth.QinQ(100, 110).Files()))
+	for _, command := range []string{"list", "list -o json", "list -o jsonl", "list -o csv", "list -i ngeth* --sort mac", "arp -an", "arp -an --libxo json"} {
+		allocations := func(folder string) float64 {
+			return testing.AllocsPerRun(2, func() { runQuietly(t, append(strings.Fields(command), "--from", folder)...) })
+		}
+		if a, b := allocations(few), allocations(many); b > a+100 {
+			t.Errorf("%s: 10,000 more rows take %v more allocations", command, b-a)
+		}
+	}
+}
+
+func BenchmarkRecording(b *testing.B) {
+	for _, command := range []string{"list", "list -4 --no-netgraph", "list 100.64.93.194", "arp -an", "nodes", "check"} {
+		b.Run(command, func(b *testing.B) {
+			args := append(strings.Fields(command), "--from", recorded.Path("qinq-12003"))
+			b.ReportAllocs()
+			for b.Loop() {
+				runQuietly(b, args...)
+			}
+		})
+	}
+}
+
+// BenchmarkScale compares a router with one of a tenth its size. The larger has
+// a million entries, on every interface index that there is.
+func BenchmarkScale(b *testing.B) {
+	var folders []string
+	for _, interfaces := range []int{6553, 65533} {
+		folders = append(folders, b.TempDir())
+		must(b, synth.WriteFolder(folders[len(folders)-1], synth.QinQ(interfaces, 15).Files()))
+	}
+	program := build(b)
+	for _, command := range []string{"list --from DIR", "capture - --from DIR", "inspect DIR", "diff DIR DIR", "check --from DIR"} {
+		b.Run(strings.Fields(command)[0], func(b *testing.B) {
+			var seconds, peak [2]float64
+			for b.Loop() {
+				for i, folder := range folders {
+					elapsed, bytes := measure(b, program, strings.Fields(strings.ReplaceAll(command, "DIR", folder)))
+					seconds[i], peak[i] = seconds[i]+elapsed.Seconds(), bytes
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(seconds[1]/float64(b.N), "s")
+			b.ReportMetric(seconds[1]/seconds[0], "x-time")
+			if peak[0] > 0 {
+				b.ReportMetric(peak[1]/peak[0], "x-memory")
+				b.ReportMetric(peak[1]/(1<<20), "MiB")
+				b.ReportMetric(folderSize(b, folders[1])/(1<<20), "MiB-input")
+			}
+		})
+	}
+}
+
+func build(b *testing.B) string {
+	program := filepath.Join(b.TempDir(), "ngarp.exe")
+	if out, err := exec.Command("go", "build", "-o", program, ".").CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	return program
+}
+
+// measure runs a whole process. Its peak memory is known where GNU time is
+// installed; a direct child would count this process's memory as its own.
+func measure(b *testing.B, program string, args []string) (elapsed time.Duration, peakBytes float64) {
+	cmd := exec.Command(program, args...)
+	if _, err := exec.LookPath("time"); err == nil && runtime.GOOS == "linux" {
+		cmd = exec.Command("time", append([]string{"-f", "%M", program}, args...)...)
+	}
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	start := time.Now()
+	must(b, cmd.Run())
+	elapsed = time.Since(start)
+	if words := strings.Fields(stderr.String()); len(words) > 0 {
+		_, _ = fmt.Sscan(words[len(words)-1], &peakBytes)
+	}
+	return elapsed, peakBytes * 1024
+}
+
+func folderSize(b *testing.B, folder string) (size float64) {
+	entries, err := os.ReadDir(folder)
+	must(b, err)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		must(b, err)
+		size += float64(info.Size())
+	}
+	return size
+}

@@ -1,0 +1,270 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/scripted"
+	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func edgeKernel(t *testing.T) *scripted.Kernel { return scripted.FromFolder(t, recorded.Path("edge")) }
+
+// Whatever call fails, the result is the right one, or stderr says that it is not whole.
+func TestEveryErrorAtEveryCall(t *testing.T) {
+	for _, command := range []string{"list -o jsonl", "list -o jsonl -i vlan7", "list -o jsonl --route 100.64.201.10", "nodes -o jsonl", "arp -an"} {
+		args, clean := strings.Fields(command), edgeKernel(t)
+		want := runOn(clean, nil, args...)
+		for at, call := range clean.Calls {
+			for _, errno := range []kernel.Errno{kernel.EINTR, kernel.ENOMEM, kernel.ENOBUFS, kernel.EPERM} {
+				for _, lasting := range []bool{false, true} {
+					fake := edgeKernel(t)
+					fake.Before = func(name string) error {
+						if now := len(fake.Calls) - 1; now == at || lasting && now > at && name == call {
+							return errno
+						}
+						return nil
+					}
+					got := runOn(fake, nil, args...)
+					if got != want && (got.stderr == "" || errno == kernel.EINTR && !lasting) {
+						t.Fatalf("%s, with %q at call %d (%s), lasting %v: %+.500v", command, errno, at, call, lasting, got)
+					}
+					checkNothingIsWrong(t, got.stdout, want.stdout)
+				}
+			}
+		}
+	}
+}
+
+// checkNothingIsWrong allows values to be missing, but none to differ.
+func checkNothingIsWrong(t *testing.T, got, want string) {
+	t.Helper()
+	if got == want || !strings.HasPrefix(got, "{") {
+		return
+	}
+	rowsOf := func(lines string) []row {
+		return result{stdout: "[" + strings.ReplaceAll(strings.TrimSpace(lines), "\n", ",") + "]"}.rows(t)
+	}
+	right := rowsOf(want)
+	for _, r := range rowsOf(got) {
+		if !slices.ContainsFunc(right, func(w row) bool {
+			for key, value := range r {
+				if value != nil && key != "note" && fmt.Sprint(value) != fmt.Sprint(w[key]) {
+					return false
+				}
+			}
+			return true
+		}) {
+			t.Fatalf("this row is wrong: %v", r)
+		}
+	}
+}
+
+func TestNetgraphRepliesGoneAstray(t *testing.T) {
+	want := runOn(edgeKernel(t), nil, "list", "-o", "jsonl")
+	for name, c := range map[string]struct {
+		deliver func(reply, previous []byte) [][]byte
+		says    string
+	}{
+		"late": {func(reply, previous []byte) [][]byte { return [][]byte{previous, reply} }, ""},
+		"foreign": {func(reply, _ []byte) [][]byte {
+			return [][]byte{synth.Reply(ngbridge.Question{Command: 9}, nil), reply}
+		}, ""},
+		"short":   {func(reply, _ []byte) [][]byte { return [][]byte{reply[:len(reply)-1]} }, "promises"},
+		"missing": {func(_, _ []byte) [][]byte { return nil }, "no reply in time"},
+		"swapped": {func(_, previous []byte) [][]byte { return [][]byte{previous} }, "no reply in time"},
+		"endless": {func(_, previous []byte) [][]byte { return slices.Repeat([][]byte{previous}, 5000) }, "none was the reply"},
+	} {
+		for at := 1; at < 30; at++ {
+			fake := edgeKernel(t)
+			var replies [][]byte
+			fake.Deliver = func(reply []byte) [][]byte {
+				if replies = append(replies, reply); len(replies) == at+1 {
+					return c.deliver(reply, replies[at-1])
+				}
+				return [][]byte{reply}
+			}
+			got := runOn(fake, nil, "list", "-o", "jsonl")
+			checkNothingIsWrong(t, got.stdout, want.stdout)
+			if c.says == "" && got != want || c.says != "" && (got.status != 2 || !strings.Contains(got.stderr, c.says) || strings.Count(got.stdout, "\n") != 58) {
+				t.Fatalf("reply %d is %s: status %d, %s", at, name, got.status, got.stderr)
+			}
+		}
+	}
+}
+
+func TestATableThatChangesSize(t *testing.T) {
+	r := synth.QinQ(300, 10)
+	whole := r.NeighborDump(false)
+	for name, c := range map[string]struct {
+		sizes     []int // in records, from one call to the next
+		silentCut bool
+	}{
+		"grows five times":  {sizes: []int{100, 800, 800, 1000, 1000, 1300, 1300, 1800, 1800, 2900, 2900, 3300}},
+		"shrinks":           {sizes: []int{3300, 3300, 3300, 20}},
+		"cut with no error": {sizes: []int{3300, 3300, 1000, 3300}, silentCut: true},
+		"empty":             {sizes: []int{0}},
+	} {
+		fake, sizes := scripted.FromRouter(t, r), c.sizes
+		fake.SilentCut, fake.Before = c.silentCut, func(call string) error {
+			if strings.HasSuffix(call, "arp") && len(sizes) > 0 {
+				fake.ARP, sizes = whole[:224*sizes[0]], sizes[1:]
+			}
+			return nil
+		}
+		got := runOn(fake, nil, "list", "--no-netgraph", "-o", "json")
+		if rows := len(got.rows(t)); rows != c.sizes[len(c.sizes)-1] || got.status != 0 || got.stderr != "" {
+			t.Errorf("a table that is %s: %d rows, status %d, %s", name, rows, got.status, got.stderr)
+		}
+	}
+}
+
+func TestAKernelThatLacksSomething(t *testing.T) {
+	plain := synth.NewRouter(synth.AMD64)
+	vlan := plain.AddInterface("vlan5", parse.IfVLAN)
+	vlan.Parent, vlan.Tag = string(plain.AddTrunk("ix0").Name), 5
+	plain.AddAddress(vlan, netip.MustParsePrefix("192.0.2.1/24"))
+	for _, c := range []struct {
+		fake        *scripted.Kernel
+		call        string
+		errno       kernel.Errno
+		has, stderr string
+	}{
+		{edgeKernel(t), "ndp", kernel.EAFNOSUPPORT, "epair0a:100.10", ""},
+		{edgeKernel(t), "open netgraph", kernel.EPERM, "epair1a:410.20", "ngarp: nodes and circuits are missing: reading netgraph needs root\n"},
+		{edgeKernel(t), "open netgraph", kernel.EAFNOSUPPORT, "100.64.0.2", "ngarp: nodes and circuits are missing: the kernel module ng_socket is not loaded\n"},
+		{scripted.FromRouter(t, plain), "open netgraph", kernel.EAFNOSUPPORT, "ix0:5", ""},
+	} {
+		c.fake.Before = func(call string) error { return map[string]error{c.call: c.errno}[call] }
+		got := runOn(c.fake, nil, "list")
+		if got.status != 0 || !strings.Contains(got.stdout, c.has) || got.stderr != c.stderr {
+			t.Errorf("%q from %s: %+v", c.errno, c.call, got)
+		}
+		saved := runOn(nil, []byte(runOn(c.fake, nil, "capture", "-").stdout), "list", "--from", "-")
+		if _, reason, _ := strings.Cut(c.stderr, "missing: "); saved.stdout != got.stdout || !strings.HasSuffix(saved.stderr, reason) {
+			t.Errorf("%q from %s, captured: %+v", c.errno, c.call, saved)
+		}
+	}
+}
+
+func TestAnIndexIsReusedBetweenTheDumps(t *testing.T) {
+	for _, command := range []string{"list -o jsonl --columns ip,interface,circuit", "capture -"} {
+		before, after := synth.QinQ(3, 0), synth.QinQ(3, 0)
+		// ngeth1 goes and leaves its index to another. ngeth2 is new too, but stays.
+		usurper := after.Interfaces[3]
+		usurper.Name, usurper.Epoch, after.Interfaces[4].Epoch = []byte("usurper"), uint32(after.Uptime), uint32(after.Uptime)
+		after.Neighbors[1].IP = netip.MustParseAddr("192.0.2.1")
+		fake := scripted.FromRouter(t, before)
+		fake.Before = func(call string) error {
+			if call == "interfaces" {
+				fake.Become(after)
+			}
+			return nil
+		}
+		got := runOn(fake, nil, strings.Fields(command)...)
+		if command == "capture -" {
+			got = runOn(nil, []byte(got.stdout), "list", "-o", "jsonl", "--columns", "ip,interface,circuit", "--from", "-")
+		}
+		const want = `{"ip":"10.0.0.1","interface":"ngeth0","circuit":"ix0:101.2"}
+{"ip":"10.0.2.1","interface":"ngeth2","circuit":"ix0:101.4"}
+{"ip":"10.0.1.1","interface":null,"circuit":null}
+`
+		if got.stdout != want || strings.Count(got.stderr, "\n") != 1 || got.status != 0 || fake.Count("arp") != 2 {
+			t.Errorf("%s, in %d readings: %+v", command, fake.Count("arp"), got)
+		}
+	}
+}
+
+func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
+	r := synth.QinQ(2000, 1)
+	for command, most := range map[string]map[string]int{
+		"list":                       {"arp": 2, "ndp": 1, "interfaces": 2, "send netgraph": 2015, "description": 0, "vlan": 0, "size of arp": 0, "size of interfaces": 0},
+		"list -4 --no-netgraph":      {"ndp": 0, "open netgraph": 0},
+		"list 10.0.7.2":              {"ndp": 0, "send netgraph": 8, "description": 1},
+		"list -i ngeth7":             {"arp": 0, "ndp": 0, "interfaces": 0, "one interface": 2},
+		"arp -an -i ngeth7":          {"arp": 0, "interfaces": 0, "open netgraph": 0},
+		"iface show ngeth7":          {"arp": 0, "send netlink": 0, "interfaces": 0, "one interface": 2, "send netgraph": 8},
+		"iface set ngeth7 mtu 1400":  {"interfaces": 0, "one interface": 0, "change": 1},
+		"list --columns description": {"description": 2000},
+	} {
+		fake := scripted.FromRouter(t, r)
+		if got := runOn(fake, nil, strings.Fields(command)...); got.status != 0 || got.stderr != "" || fake.Open > 1 {
+			t.Errorf("%s: status %d, %d sockets left open, %s", command, got.status, fake.Open, got.stderr)
+		}
+		for call, limit := range most {
+			if fake.Count(call) > limit {
+				t.Errorf("%s makes the call %q %d times, and may %d", command, call, fake.Count(call), limit)
+			}
+		}
+	}
+}
+
+// The expected bytes are written out from FreeBSD's structs, for a 64-bit host.
+func TestChangesAreEncodedAsTheKernelExpects(t *testing.T) {
+	name := func(text string) string { return fmt.Sprintf("%-32x", text) }
+	const sin = "1002 0000 %s 0000000000000000"
+	for command, want := range map[string][]string{
+		"set ngeth0 down mtu 1492":             {"80206910" + name("ngeth0") + "4288", "80206934" + name("ngeth0") + "d405"},
+		"set ngeth0 name x description hi":     {"80206928" + name("ngeth0") + "|78", "80206929" + name("x") + "03|6869"},
+		"set ngeth0 inet6 ifdisabled":          {"c048696d" + name("ngeth0") + strings.Repeat("00", 20) + "29"},
+		"create vlan9 vlan 410 vlandev ngeth0": {"c020697c" + name("vlan9") + "|" + name("ngeth0") + "9a01 0081"},
+		"set ngeth0 inet 192.0.2.1/25": {
+			"80206919" + name("ngeth0") + fmt.Sprintf(sin, "64400001"),
+			"8044692b" + name("ngeth0") + fmt.Sprintf(sin, "c0000201") + strings.Repeat("00", 16) + fmt.Sprintf(sin, "ffffff80"),
+		},
+	} {
+		fake := edgeKernel(t)
+		if got := runOn(fake, nil, append([]string{"iface"}, strings.Fields(command)...)...); got != (result{}) {
+			t.Errorf("%s: %+v", command, got)
+		}
+		var got []string
+		for _, c := range fake.Changes {
+			got = append(got, strings.TrimSuffix(fmt.Sprintf("%x%x|%x", c.Request, bytes.TrimRight(c.Arg, "\x00"), bytes.TrimRight(c.Data, "\x00")), "|"))
+		}
+		for i := range want {
+			want[i] = tidyHex(want[i])
+		}
+		recorded.Same(t, got, want)
+	}
+}
+
+// tidyHex fills padded names with zeros, drops spaces, and drops trailing zero bytes.
+func tidyHex(text string) string {
+	parts := strings.Split(text, "|")
+	for i, part := range parts {
+		part = strings.ReplaceAll(strings.ReplaceAll(part, "  ", "00"), " ", "")
+		for strings.HasSuffix(part, "00") {
+			part = part[:len(part)-2]
+		}
+		parts[i] = part
+	}
+	return strings.Join(parts, "|")
+}
+
+func TestBatchAgainstAKernel(t *testing.T) {
+	const batch = "set ngeth0 mtu 1400\nset foo up\nset ngeth2 mtu 1400\n"
+	for _, c := range []struct {
+		flag, text, stderr string
+		changes            int
+		refusal            error
+	}{
+		{"--", batch, "ngarp: stdin: line 2: interface foo does not exist\nngarp: stdin: stopped at line 2; 1 of 3 commands were done\n", 1, nil},
+		{"--keep-going", batch, "ngarp: stdin: line 2: interface foo does not exist\nngarp: stdin: 2 of 3 commands were done, and 1 failed\n", 2, nil},
+		{"--keep-going", batch, "ngarp: stdin: line 1: root is needed to change an interface\nngarp: stdin: stopped at line 1; 0 of 3 commands were done\n", 0, kernel.EPERM},
+		{"--keep-going", batch + "set ngeth0 mtu\n", "ngarp: stdin: line 4: mtu needs a value\nngarp: stdin: 1 of 4 commands cannot be read; nothing was changed\n", 0, nil},
+	} {
+		fake := edgeKernel(t)
+		fake.Before = func(call string) error { return map[string]error{"change": c.refusal}[call] }
+		if got := runOn(fake, []byte(c.text), "iface", "batch", c.flag, "-"); got != (result{"", c.stderr, 2}) || len(fake.Changes) != c.changes {
+			t.Errorf("%s: %+v, after %d changes", c.flag, got, len(fake.Changes))
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/scripted"
+	"github.com/ngarp/ngarp/internal/synth"
+)
+
+// TestMain makes the programs that the scripts run. They have no kernel, even on FreeBSD.
+func TestMain(m *testing.M) {
+	program := func() {
+		s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: noKernel, shortLived: stopCollecting}
+		os.Exit(s.run(os.Args))
+	}
+	testscript.Main(m, map[string]func(){"ngarp": program, "arp": program, "ndp": program})
+}
+
+func noKernel() (*kernel.Kernel, error) { return nil, kernel.ErrNotFreeBSD }
+
+type result struct {
+	stdout, stderr string
+	status         int
+}
+
+// runOn runs a command line in this process, on a scripted kernel or on none.
+func runOn(fake *scripted.Kernel, stdin []byte, args ...string) result {
+	var stdout, stderr strings.Builder
+	s := &session{stdin: bytes.NewReader(stdin), stdout: &stdout, stderr: &stderr, openKernel: noKernel, shortLived: func() {}}
+	if fake != nil {
+		s.openKernel = func() (*kernel.Kernel, error) { return kernel.New(fake), nil }
+	}
+	status := s.run(append([]string{"ngarp"}, args...))
+	return result{stdout.String(), stderr.String(), status}
+}
+
+func run(args ...string) result { return runOn(nil, nil, args...) }
+
+// on runs a command line on a made-up router.
+func on(r *synth.Router, args ...string) result {
+	return runOn(nil, synth.Tar(r.Files()), append(args, "--from", "-")...)
+}
+
+type row map[string]any
+
+func (r result) rows(t *testing.T) (rows []row) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(r.stdout), &rows); err != nil {
+		t.Fatalf("%v: %+.300v", err, r)
+	}
+	return rows
+}
+
+func (r row) text(key string) string {
+	text, _ := r[key].(string)
+	return text
+}
+
+func must(tb testing.TB, err error) {
+	if tb.Helper(); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// TestScripts runs the transcripts in testdata/script. $D is the folder of recordings.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("D", recorded.Path())
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits STATUS PROGRAM ARGUMENT...
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				status := "exit status 0"
+				if err := ts.Exec(args[1], args[2:]...); err != nil {
+					status = err.Error()
+				}
+				if status != "exit status "+args[0] {
+					ts.Fatalf("%s, want %s", status, args[0])
+				}
+			},
+			// cut FILE BYTES COPY
+			"cut": func(ts *testscript.TestScript, _ bool, args []string) {
+				size, err := strconv.Atoi(args[1])
+				ts.Check(err)
+				ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(ts.ReadFile(args[0])[:size]), 0o600))
+			},
+		},
+	})
+}

@@ -1,0 +1,27 @@
+#!/bin/sh
+# Checks a release from outside the checkout, as far as this machine can run it.
+set -eu
+checkout=$PWD
+host=$(go env GOOS)-$(go env GOARCH)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+go run ./packaging/release -o "$work/first" >/dev/null
+go run ./packaging/release -o "$work/second" >/dev/null
+cmp "$work/first/SHA256SUMS" "$work/second/SHA256SUMS"
+GOBIN=$work/installed go install ./cmd/ngarp
+commit=$(git rev-parse HEAD)
+
+cd "$work"
+(cd first && sha256sum -c --quiet SHA256SUMS)
+tar -xzf first/ngarp-*-"$host".tar.gz
+for program in ngarp-*/ngarp installed/ngarp; do
+	"./$program" list --from "$checkout/testdata/dumps/edge" 100.64.1.2 | grep -q 'subscriber-0001.*epair0a:100.11'
+done
+ngarp-*/ngarp --version | grep -q "$commit"
+
+# The package holds the links, and nothing outside /usr/local.
+tar -tzPf first/ngarp-*-freebsd-amd64.pkg >listing
+grep -qx /usr/local/libexec/ngarp/arp listing
+if grep -v -e '^/usr/local/' -e '^+' listing || grep 'bin/\(arp\|ndp\)$' listing; then exit 1; fi
+echo "the release is reproducible, and runs"

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// entry is a file or a symbolic link in an archive.
+type entry struct {
+	name, link string
+	mode       int64
+	data       []byte
+}
+
+// extra is a file that goes with the program.
+type extra struct{ source, archived, installed string }
+
+var extras = []extra{
+	{"LICENSE", "LICENSE", "share/doc/ngarp/LICENSE"},
+	{"README.md", "README.md", "share/doc/ngarp/README.md"},
+	{"packaging/ngarp.8", "ngarp.8", "share/man/man8/ngarp.8"},
+	{"packaging/completions/ngarp.bash", "completions/ngarp.bash", "share/bash-completion/completions/ngarp"},
+	{"packaging/completions/_ngarp", "completions/_ngarp", "share/zsh/site-functions/_ngarp"},
+	{"packaging/completions/ngarp.fish", "completions/ngarp.fish", "share/fish/vendor_completions.d/ngarp.fish"},
+}
+
+func readExtras(nameOf func(extra) string) (entries []entry, err error) {
+	for _, e := range extras {
+		data, err := os.ReadFile(e.source)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry{name: nameOf(e), mode: 0o644, data: data})
+	}
+	return entries, nil
+}
+
+func tarred(entries []entry, modified time.Time) ([]byte, error) {
+	var out bytes.Buffer
+	z := gzip.NewWriter(&out)
+	archive := tar.NewWriter(z)
+	for _, e := range entries {
+		header := tar.Header{Name: e.name, Mode: e.mode, Size: int64(len(e.data)), ModTime: modified, Uname: "root", Gname: "wheel"}
+		if e.link != "" {
+			header.Typeflag, header.Linkname = tar.TypeSymlink, e.link
+		}
+		if err := archive.WriteHeader(&header); err != nil {
+			return nil, err
+		}
+		if _, err := archive.Write(e.data); err != nil {
+			return nil, err
+		}
+	}
+	err := errors.Join(archive.Close(), z.Close())
+	return out.Bytes(), err
+}
+
+func zipped(entries []entry, modified time.Time) ([]byte, error) {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for _, e := range entries {
+		header := zip.FileHeader{Name: e.name, Method: zip.Deflate, Modified: modified}
+		header.SetMode(fs.FileMode(e.mode))
+		w, err := archive.CreateHeader(&header)
+		if err == nil {
+			_, err = w.Write(e.data)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	err := archive.Close()
+	return out.Bytes(), err
+}

@@ -1,0 +1,129 @@
+// Command release builds every archive and package, from the top of a checkout.
+// One commit and one Go release always give the same bytes.
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const everyTarget = "freebsd/amd64 freebsd/arm64 freebsd/386 freebsd/arm linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 wasip1/wasm"
+
+// release is the files of one commit, by name.
+type release struct {
+	version, commit string
+	time            time.Time
+	files           map[string][]byte
+}
+
+func main() {
+	folder := flag.String("o", "dist", "the folder to write")
+	targets := flag.String("targets", everyTarget, "the systems to build for")
+	flag.Parse()
+	log.SetFlags(0)
+	r, err := describeCommit()
+	for target := range strings.FieldsSeq(*targets) {
+		if goos, goarch, _ := strings.Cut(target, "/"); err == nil {
+			err = r.add(goos, goarch)
+		}
+	}
+	if err == nil {
+		err = r.write(*folder)
+	}
+	if err != nil {
+		log.Fatal("release: ", err)
+	}
+}
+
+// describeCommit takes the version from a tag such as v1.2.0, or else from the commit's time.
+func describeCommit() (*release, error) {
+	git := func(args ...string) (string, error) {
+		out, err := exec.Command("git", args...).Output()
+		return strings.TrimSpace(string(out)), err
+	}
+	head, err := git("log", "-1", "--format=%H %ct")
+	commit, stamp, _ := strings.Cut(head, " ")
+	seconds, stampErr := strconv.ParseInt(stamp, 10, 64)
+	if err := errors.Join(err, stampErr); err != nil {
+		return nil, fmt.Errorf("a release needs a git checkout: %w", err)
+	}
+	r := &release{commit: commit, time: time.Unix(seconds, 0).UTC(), files: map[string][]byte{}}
+	r.version = "0.0." + r.time.Format("20060102150405")
+	if tag, err := git("describe", "--tags", "--exact-match", "--match", "v*"); err == nil {
+		r.version = strings.ReplaceAll(tag[1:], "-", ".") // pkg takes a dash for the end of the name
+	}
+	if changes, _ := git("status", "--porcelain"); changes != "" {
+		r.commit += "-modified"
+	}
+	return r, nil
+}
+
+func (r *release) build(goos, goarch string, args ...string) ([]byte, error) {
+	folder, err := os.MkdirTemp("", "release")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	path := filepath.Join(folder, "out")
+	cmd := exec.Command("go", append([]string{
+		"build", "-o", path, "-trimpath", "-buildvcs=false", "-tags", "urfave_cli_no_docs",
+		"-ldflags", fmt.Sprintf("-s -w -buildid= -X main.version=%s -X main.commit=%s", r.version, r.commit),
+	}, args...)...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOARM=7", "GOAMD64=v1", "GOFLAGS=")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%s/%s: %w: %s", goos, goarch, err, out)
+	}
+	return os.ReadFile(path)
+}
+
+func (r *release) add(goos, goarch string) error {
+	program, err := r.build(goos, goarch, "./cmd/ngarp")
+	if err != nil {
+		return err
+	}
+	if goos == "wasip1" {
+		r.files["ngarp.wasm"] = program
+		r.files["ngarp-plugin.wasm"], err = r.build(goos, goarch, "-buildmode=c-shared", "./cmd/ngarp-plugin")
+		return err
+	}
+
+	name := fmt.Sprintf("ngarp-%s-%s-%s", r.version, goos, goarch)
+	entries, err := readExtras(func(e extra) string { return name + "/" + e.archived })
+	if err != nil {
+		return err
+	}
+	if goos == "windows" {
+		r.files[name+".zip"], err = zipped(append(entries, entry{name: name + "/ngarp.exe", mode: 0o755, data: program}), r.time)
+		return err
+	}
+	r.files[name+".tar.gz"], err = tarred(append(entries, entry{name: name + "/ngarp", mode: 0o755, data: program}), r.time)
+	if goos == "freebsd" && err == nil {
+		r.files[name+".pkg"], err = r.pkg(goarch, program)
+	}
+	return err
+}
+
+func (r *release) write(folder string) error {
+	var sums []byte
+	for _, name := range slices.Sorted(maps.Keys(r.files)) {
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(r.files[name]), name)
+	}
+	r.files["SHA256SUMS"] = sums
+	err := os.MkdirAll(folder, 0o755)
+	for name, data := range r.files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), data, 0o644))
+	}
+	fmt.Print(string(sums))
+	return err
+}
