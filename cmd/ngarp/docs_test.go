@@ -1,0 +1,85 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/recorded"
+)
+
+func readText(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	must(t, err)
+	return strings.ReplaceAll(string(text), "\r", "")
+}
+
+// TestTheManualsTranscripts runs each console block. A command may be fed by head -c.
+func TestTheManualsTranscripts(t *testing.T) {
+	t.Chdir(recorded.Root())
+	pages, _ := filepath.Glob("docs/*.md")
+	ran := 0
+	for _, page := range append(pages, "README.md") {
+		for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(readText(t, page), -1) {
+			for _, example := range regexp.MustCompile(`(?m)^\$ `).Split(block[1], -1)[1:] {
+				command, want, _ := strings.Cut(example, "\n")
+				words := strings.Fields(command)
+				var stdin []byte
+				if words[0] == "head" {
+					size, err := strconv.Atoi(words[2])
+					must(t, err)
+					data, err := os.ReadFile(words[3])
+					must(t, err)
+					stdin, words = data[:size], words[5:]
+				}
+				if got := runOn(nil, stdin, words[1:]...); got.stdout+got.stderr != want {
+					t.Errorf("%s: %s prints\n%s%s", page, command, got.stdout, got.stderr)
+				}
+				ran++
+			}
+		}
+	}
+	if ran < 10 {
+		t.Errorf("only %d examples were found", ran)
+	}
+}
+
+func TestHelpAndBothManualsAgree(t *testing.T) {
+	t.Chdir(recorded.Root())
+	app := new(session).newApp()
+	options := []string{"--help"}
+	for _, flag := range allFlags(&cli.Command{Flags: app.Flags, Subcommands: app.Commands}) {
+		options = append(options, "--"+flag.Names()[0])
+	}
+	sorted := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	for _, text := range []string{readText(t, "docs/commands.md"), strings.ReplaceAll(readText(t, "packaging/ngarp.8"), "Fl -", "--")} {
+		documented := regexp.MustCompile(`--[a-z][a-z0-9-]+`).FindAllString(strings.ReplaceAll(text, "--libxo", ""), -1)
+		recorded.Same(t, sorted(documented), sorted(options))
+	}
+
+	var visit func(path []string, commands []*cli.Command)
+	visit = func(path []string, commands []*cli.Command) {
+		help := run(append(path, "--help")...)
+		if help.status != 0 || !strings.Contains(help.stdout, "Examples:") {
+			t.Errorf("%v --help: %+v", path, help)
+		}
+		for _, example := range regexp.MustCompile(`(?m)^ +ngarp ([a-z-][^|\n]*)`).FindAllStringSubmatch(help.stdout, -1) {
+			args := strings.Fields(example[1])
+			if _, _, isStock := cutStockCommand(args); !isStock {
+				if _, _, err := arrange(app, args); err != nil {
+					t.Errorf("the example %q: %v", example[1], err)
+				}
+			}
+		}
+		for _, command := range commands {
+			visit(append(slices.Clone(path), command.Name), command.Subcommands)
+		}
+	}
+	visit(nil, app.Commands)
+}
