@@ -97,7 +97,7 @@ func FuzzRouting(f *testing.F) {
 					}
 				})
 			}
-			_, _ = parse.ParseIfMIB(data)
+			_, _ = parse.DecodeIfMIB(data)
 			list, _ := join.NewInterfaces(data, parse.Auto)
 			for ifc := range list.All() {
 				if list.ByIndex(ifc.Index) != ifc {

@@ -55,7 +55,7 @@ func (r *Record) AppendFields(fields []parse.Field) []parse.Field {
 	case askIfaceIndex, askEtherIndex:
 		add("index", 0, 4, strconv.FormatUint(uint64(le.Uint32(payload)), 10))
 	case askEifaceAddress:
-		if link, ok := parse.ParseLinkAddress(payload); ok {
+		if link, ok := parse.DecodeLinkAddress(payload); ok {
 			add("link", 0, int(payload[0]), fmt.Sprintf("link#%d/%s/%v", link.Index, link.Name, link.MAC))
 		}
 	}

@@ -47,7 +47,7 @@ func (g *Graph) askEiface(n *Node) error {
 	if err != nil {
 		return err
 	}
-	link, attached := parse.ParseLinkAddress(payload)
+	link, attached := parse.DecodeLinkAddress(payload)
 	if !attached {
 		return ErrGone
 	}

@@ -78,7 +78,7 @@ func decode(q Question, payload []byte) (array, error) {
 	case askIfaceIndex, askEtherIndex:
 	case askEifaceAddress:
 		// It is empty while the interface is being attached or detached.
-		if _, ok := parse.ParseLinkAddress(payload); !ok && len(payload) > 0 {
+		if _, ok := parse.DecodeLinkAddress(payload); !ok && len(payload) > 0 {
 			return array{}, fmt.Errorf("the %v reply does not start with a link address", q)
 		}
 		return array{}, nil

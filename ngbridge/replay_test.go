@@ -46,7 +46,7 @@ func TestReplayAnswersFromAnyRepliesInAnyOrder(t *testing.T) {
 			var recording []byte
 			for record, err := range ngbridge.Records(recorded.File(t, name, "netgraph.bin")) {
 				must(t, err)
-				if fields := record.AppendFields(nil); record.Question.String() != leftOut && !(fields[1].Name == "node" && strings.HasSuffix(fields[1].Value, leftOut)) {
+				if fields := record.AppendFields(nil); record.Question.String() != leftOut && (fields[1].Name != "node" || !strings.HasSuffix(fields[1].Value, leftOut)) {
 					recording = slices.Concat(record.Bytes, recording)
 				}
 			}

@@ -116,9 +116,9 @@ func (s *Scanner) Announcement() Announcement {
 	return Announcement{Name: beforeNUL(msg[6:22]), Index: le.Uint16(msg[4:]), Departed: le.Uint16(msg[22:]) == 1}
 }
 
-// ParseIfMIB decodes the ifmibdata of the sysctl net.link.generic.ifdata. It
+// DecodeIfMIB decodes the ifmibdata of the sysctl net.link.generic.ifdata. It
 // holds neither the index nor the MAC.
-func ParseIfMIB(b []byte) (ifc Interface, ok bool) {
+func DecodeIfMIB(b []byte) (ifc Interface, ok bool) {
 	// Alignment decides whether four bytes of padding come before if_data.
 	for _, at := range [...]int{56, 52} {
 		if len(b) >= at+smallestIfData && ifDataLayoutOf(b[at:]) != nil && at+ifDataSize(b[at:]) == len(b) {

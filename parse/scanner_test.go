@@ -236,7 +236,7 @@ func TestEveryIfDataLayout(t *testing.T) {
 		if s := first(t, record); fmt.Sprint(s.Interface()) != fmt.Sprint(want) || s.Counters() != counters {
 			t.Errorf("%s: %+v %+v", layout.Name, s.Interface(), s.Counters())
 		}
-		if got, ok := parse.ParseIfMIB(layout.IfMIB(want)); !ok || string(got.Name) != "ix0" || got.Epoch != 77 || got.Flags != 3 {
+		if got, ok := parse.DecodeIfMIB(layout.IfMIB(want)); !ok || string(got.Name) != "ix0" || got.Epoch != 77 || got.Flags != 3 {
 			t.Errorf("%s: ifmibdata is %+v", layout.Name, got)
 		}
 	}
@@ -244,13 +244,13 @@ func TestEveryIfDataLayout(t *testing.T) {
 	if rate := first(t, scaled).Interface().Baudrate; rate != 100e9 {
 		t.Errorf("FreeBSD 10's scaled rate is %d", rate)
 	}
-	if _, ok := parse.ParseIfMIB(make([]byte, 208)); ok {
+	if _, ok := parse.DecodeIfMIB(make([]byte, 208)); ok {
 		t.Error("zeros passed for ifmibdata")
 	}
-	if link, ok := parse.ParseLinkAddress(ifRecord[168:]); !ok || string(link.Name) != "ix0" || link.Index != 7 {
+	if link, ok := parse.DecodeLinkAddress(ifRecord[168:]); !ok || string(link.Name) != "ix0" || link.Index != 7 {
 		t.Errorf("%+v", link)
 	}
-	if _, ok := parse.ParseLinkAddress(ifRecord[168:200]); ok {
+	if _, ok := parse.DecodeLinkAddress(ifRecord[168:200]); ok {
 		t.Error("a cut link address passed")
 	}
 }

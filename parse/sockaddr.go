@@ -35,8 +35,8 @@ type LinkAddress struct {
 	Type  IfType
 }
 
-// ParseLinkAddress decodes the sockaddr_dl at the start of b.
-func ParseLinkAddress(b []byte) (LinkAddress, bool) {
+// DecodeLinkAddress decodes the sockaddr_dl at the start of b.
+func DecodeLinkAddress(b []byte) (LinkAddress, bool) {
 	if len(b) < 2 || int(b[0]) > len(b) || b[1] != familyLink || !sockaddr(b[:b[0]]).whole() {
 		return LinkAddress{}, false
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"errors"
+	"runtime"
 	"unsafe"
 
 	"github.com/ngarp/ngarp/internal/capture"
@@ -17,6 +18,20 @@ var (
 
 	errNotLent = errors.New("the pointer and length are not inside a buffer from ngarp_alloc")
 )
+
+// collectAbove is the size of heap at which the next call collects first.
+var collectAbove uint64
+
+// collect does what the runtime's background workers would. They get no turn in
+// a module that runs only while it is called, and the heap would grow for ever.
+func collect() {
+	var stats runtime.MemStats
+	if runtime.ReadMemStats(&stats); stats.HeapAlloc > collectAbove {
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		collectAbove = stats.HeapAlloc*3/2 + 2<<20
+	}
+}
 
 func addressOf(b []byte) uint32 { return uint32(uintptr(unsafe.Pointer(unsafe.SliceData(b)))) }
 
@@ -43,6 +58,7 @@ func alloc(length uint32) uint32 {
 	if length > capture.DefaultLimit {
 		return 0
 	}
+	collect()
 	buf := make([]byte, max(length, 1))
 	lent[addressOf(buf)] = buf
 	return addressOf(buf)
@@ -53,6 +69,7 @@ func free(pointer uint32) { delete(lent, pointer) }
 
 //go:wasmexport ngarp_load
 func load(slot int32, pointer, length uint32) uint64 {
+	collect()
 	data, ok := borrow(pointer, length)
 	if !ok {
 		return packed(instance.Fail(query.StatusError, errNotLent))
@@ -63,6 +80,7 @@ func load(slot int32, pointer, length uint32) uint64 {
 
 //go:wasmexport ngarp_query
 func ask(pointer, length uint32) uint64 {
+	collect()
 	request, ok := borrow(pointer, length)
 	if !ok {
 		return packed(instance.Fail(query.StatusError, errNotLent))

@@ -162,7 +162,7 @@ func (k *Kernel) Probe(index uint16) (parse.Interface, error) {
 	if err != nil {
 		return parse.Interface{}, err
 	}
-	ifc, ok := parse.ParseIfMIB(buf[:n])
+	ifc, ok := parse.DecodeIfMIB(buf[:n])
 	if !ok || len(ifc.Name) == 0 { // it is still being attached
 		return parse.Interface{}, ENOENT
 	}

@@ -185,7 +185,7 @@ func (l *Lab) AddPort(outer, inner uint16) Port {
 		l.outer[outer] = l.tagged(l.root, outer, "vlan", "downstream")
 	}
 	id := l.tagged(l.outer[outer], inner, "eiface", "ether")
-	link, _ := parse.ParseLinkAddress(l.ask(ngbridge.Address{ID: id}, addresses))
+	link, _ := parse.DecodeLinkAddress(l.ask(ngbridge.Address{ID: id}, addresses))
 	return Port{id, string(link.Name), slices.Clone(link.MAC), outer, inner}
 }
 

@@ -62,7 +62,8 @@ func startChurn(t *testing.T) *churn {
 }
 
 func (c *churn) add(l *lab.Lab, n int) (remove func()) {
-	name, first := fmt.Sprint("c", n), ""
+	name := fmt.Sprint("c", n)
+	var first string
 	if n%4 == 0 {
 		var err error
 		first, err = l.Kernel.Create("vlan", l.Trunk, churnTag(n))

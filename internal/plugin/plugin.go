@@ -91,6 +91,7 @@ func (p *Plugin) answer(report *query.Report) []byte {
 	} else {
 		b = render.AppendJSON(b, errors.Join(report.Faults...).Error())
 	}
-	p.reply = append(b, '}')
+	b = append(b, '}')
+	p.reply = b
 	return p.reply
 }

@@ -76,10 +76,10 @@ func File(tb testing.TB, name, file string) []byte {
 func Entries(output []byte) (entries []string) {
 	for line := range strings.Lines(string(output)) {
 		words := strings.Fields(strings.ReplaceAll(line, "(incomplete)", "-"))
-		switch {
-		case words[0] == "Neighbor":
+		switch words[0] {
+		case "Neighbor":
 			continue
-		case words[0] == "?":
+		case "?":
 			words = []string{strings.Trim(words[1], "()"), words[3], words[5]}
 		}
 		ip, _, _ := strings.Cut(words[0], "%")
