@@ -11,10 +11,10 @@ import (
 
 // Link is one element of links.json.
 type Link struct {
-	Name        Text   `json:"name"`
-	Description Text   `json:"description,omitempty"`
-	Parent      *Text  `json:"vlan_parent,omitempty"` // empty if the VLAN has none
-	Tag         uint16 `json:"vlan_tag,omitempty"`
+	Name        Text    `json:"name"`
+	Description Text    `json:"description,omitempty"`
+	Parent      *Text   `json:"vlan_parent,omitempty"` // empty if the VLAN has none
+	Tag         *uint16 `json:"vlan_tag,omitempty"`
 }
 
 // Text is any bytes: a JSON string if they are UTF-8, else {"hex": "..."}.
@@ -71,12 +71,12 @@ func (t linkTable) Description(ifc *parse.Interface) (string, error) {
 	return string(t[string(ifc.Name)].Description), nil
 }
 
-var errNoParent = errors.New("it was not recorded")
+var errNoParent = errors.New("no parent and valid tag were recorded")
 
 func (t linkTable) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
 	link := t[string(ifc.Name)]
-	if link.Parent == nil {
+	if link.Parent == nil || link.Tag == nil || *link.Tag > 4095 {
 		return "", 0, errNoParent
 	}
-	return string(*link.Parent), link.Tag, nil
+	return string(*link.Parent), *link.Tag, nil
 }

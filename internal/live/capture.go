@@ -71,8 +71,9 @@ func (r *reader) recordLinks() ([]byte, error) {
 		link := capture.Link{Name: capture.Text(ifc.Name), Description: capture.Text(description)}
 		if err == nil && ifc.Type == parse.IfVLAN {
 			var parent string
-			if parent, link.Tag, err = r.out.Links.VLAN(&ifc.Interface); err == nil {
-				link.Parent = (*capture.Text)(&parent)
+			var tag uint16
+			if parent, tag, err = r.out.Links.VLAN(&ifc.Interface); err == nil {
+				link.Parent, link.Tag = (*capture.Text)(&parent), &tag
 			}
 		}
 		if err != nil && !errors.Is(err, ErrGone) && failure == nil {

@@ -102,7 +102,7 @@ func commonGround(readings [2]*source.Reading, req DiffRequest) (o diff.Options,
 	switch {
 	case (!a.IPv4 || !b.IPv4) && (!a.IPv6 || !b.IPv6):
 		err = fmt.Errorf("%s and %s have no neighbor table in common", a.Name, b.Name)
-	case req.Unheard && (a.Clock.Unix == 0 || b.Clock.Unix == 0):
+	case req.Unheard && min(a.Clock.Unix, b.Clock.Unix, a.Clock.Uptime, b.Clock.Uptime) <= 0:
 		err = errors.New("--unheard needs the clocks of both readings, which are in a capture's meta.json")
 	case req.Unheard && b.Clock.Unix < a.Clock.Unix:
 		err = fmt.Errorf("--unheard needs the earlier reading first, and %s is older than %s", b.Name, a.Name)

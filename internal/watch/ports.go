@@ -72,6 +72,8 @@ func (w *watcher) settle(events []Event, ports []*ngbridge.Port) {
 		case l.gone:
 		case w.lost && !e.Reread && !w.stillThere(l):
 			e.Interface, e.Port = nil, nil
+		case e.Kind == Down && ports[i] != nil && !ports[i].Circuit.Known():
+			// A cut hook takes the circuit with it, and that is the one to name.
 		case ports[i] != nil:
 			l.setPort(ports[i])
 			e.Port = l.port

@@ -73,6 +73,10 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 		if age < w.Interval && (age < recovery || !w.lost && len(w.stale) == 0) {
 			continue
 		}
+		// What is pending must be judged while it is known whether events were lost.
+		if err := w.report(); err != nil {
+			return err
+		}
 		if w.lost {
 			w.Warn("the kernel dropped events (overflow); reading the table again")
 		}
@@ -146,7 +150,7 @@ func (w *watcher) drain(wait time.Duration, handle func([]byte) error) error {
 	if w.events == nil {
 		return nil
 	}
-	const mostInOneGo = 200_000
+	const mostInOneGo = 50_000 // more than the socket holds
 	for range mostInOneGo {
 		messages, err := w.events.Next(wait)
 		if wait = 0; errors.Is(err, kernel.ErrOverflow) {

@@ -20,7 +20,7 @@ import (
 )
 
 // play watches a scripted kernel. Each step runs when the watcher has been idle
-// for a second of a clock that moves only when it is read.
+// for two seconds of a clock that moves only when it is read.
 func play(t *testing.T, fake *scripted.Kernel, o watch.Options, steps ...func()) (lines []string) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
@@ -28,7 +28,9 @@ func play(t *testing.T, fake *scripted.Kernel, o watch.Options, steps ...func())
 	var out strings.Builder
 	now, next, started := time.Unix(0, 0), time.Unix(1, 0), false
 	o.Now = func() time.Time {
-		if now = now.Add(10 * time.Millisecond); started && now.After(next) && len(fake.Events) == 0 {
+		if now = now.Add(10 * time.Millisecond); len(fake.Events) > 0 {
+			next = now.Add(2 * time.Second)
+		} else if started && now.After(next) {
 			if next = now.Add(2 * time.Second); len(steps) == 0 {
 				cancel()
 			} else {
@@ -137,6 +139,17 @@ func TestAnEventDuringAReadingRules(t *testing.T) {
 	recorded.Same(t, play(t, fake, watch.Options{Interval: 100 * time.Millisecond}), []string{"new 10.0.0.9 6e:65:77:6d:61:63 on ngeth0 circuit ix0:101.2"})
 }
 
+func TestACutCircuitIsNamed(t *testing.T) {
+	r := synth.QinQ(3, 1)
+	fake := scripted.FromRouter(t, r)
+	got := play(t, fake, watch.Options{Filter: join.Filter{Circuits: []join.CircuitPattern{{Trunk: "ix0"}}}}, func() {
+		cut := r.Interfaces[2]
+		cut.Node.Hooks, cut.LinkState = nil, parse.LinkDown
+		fake.Events = [][]byte{synth.NetlinkInterface(parse.NetlinkNewLink, cut.Interface)}
+	})
+	recorded.Same(t, got, []string{"down ngeth0 circuit ix0:101.2"})
+}
+
 func TestRefreshesFlapsAndFilters(t *testing.T) {
 	fake := scripted.FromRouter(t, synth.QinQ(3, 1))
 	got := play(t, fake, watch.Options{Filter: join.Filter{Interfaces: join.Patterns{"ngeth0"}}}, func() {
@@ -162,7 +175,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 		heaps = append(heaps, stats.HeapAlloc)
 		for i := range 1000 {
 			ifc := parse.Interface{Name: []byte("ng0"), Index: uint16(100 + i), Type: parse.IfVirtual, Flags: parse.InterfacePointToPoint}
-			peer := parse.Address{Prefix: netip.MustParsePrefix("10.9.0.1/32"), Peer: netip.AddrFrom4([4]byte{10, byte(len(heaps)), byte(i >> 8), byte(i)}), Index: ifc.Index}
+			peer := parse.Address{Prefix: netip.MustParsePrefix("192.0.2.1/32"), Peer: netip.AddrFrom4([4]byte{10, byte(len(heaps)), byte(i >> 8), byte(i)}), Index: ifc.Index}
 			fake.Events = append(fake.Events, slices.Concat(synth.NetlinkInterface(parse.NetlinkNewLink, ifc), synth.NetlinkPeer(parse.NetlinkNewAddr, peer), synth.NetlinkInterface(parse.NetlinkDelLink, ifc)))
 		}
 	}
