@@ -21,6 +21,12 @@ type Conn interface {
 	Ask(to Address, q Question) (reply []byte, err error)
 }
 
+// A Prefetcher is a [Conn] that gains from hearing of questions in advance. They
+// are then asked as usual, in the same order.
+type Prefetcher interface {
+	Prefetch(nodes []ID, q Question)
+}
+
 // Errors of a [Conn] that a [Graph] works around. Any other ends its questions.
 var (
 	ErrGone   = errors.New("no such node")

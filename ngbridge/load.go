@@ -43,8 +43,31 @@ func (g *Graph) Load() {
 	for _, n := range inner {
 		g.Links(n)
 	}
+	g.identifyEifaces()
 	for _, n := range g.order {
 		g.identify(n)
+	}
+}
+
+// identifyEifaces asks in batches, since these are most of a large graph's questions.
+func (g *Graph) identifyEifaces() {
+	prefetcher, ok := g.conn.(Prefetcher)
+	if !ok {
+		return
+	}
+	const batch = 200
+	ids := make([]ID, 0, batch)
+	for nodes := range slices.Chunk(g.order, batch) {
+		ids = ids[:0]
+		for _, n := range nodes {
+			if n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) && g.err == nil {
+				ids = append(ids, n.ID)
+			}
+		}
+		prefetcher.Prefetch(ids, askEifaceAddress)
+		for _, id := range ids {
+			g.identify(g.nodes[id])
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package ngbridge_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,6 +47,30 @@ func TestQuestionsAreFew(t *testing.T) {
 	}
 	if got := outcome(g.Port(host.ByName("ngeth1500"), nil)); got != "ix0:102.502" || conn.Asked > 8 {
 		t.Errorf("a located node: %s, in %d questions", got, conn.Asked)
+	}
+}
+
+// foretold counts the questions that were announced in advance, in their order.
+type foretold struct {
+	synth.Conn
+	queue []ngbridge.ID
+	kept  int
+}
+
+func (f *foretold) Prefetch(nodes []ngbridge.ID, _ ngbridge.Question) { f.queue = slices.Clone(nodes) }
+
+func (f *foretold) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
+	if len(f.queue) > 0 && f.queue[0] == to.ID {
+		f.queue, f.kept = f.queue[1:], f.kept+1
+	}
+	return f.Conn.Ask(to, q)
+}
+
+func TestEifacesAreAskedAsAnnounced(t *testing.T) {
+	r := synth.QinQ(450, 0)
+	host, conn := hostOf(t, r), &foretold{Conn: synth.Conn{Router: r}}
+	if wrong := wrongCircuits(r, ngbridge.New(conn, host), host); wrong != 0 || conn.kept != 450 {
+		t.Errorf("%d wrong, and %d of 450 questions came as announced", wrong, conn.kept)
 	}
 }
 

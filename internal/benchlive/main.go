@@ -32,6 +32,7 @@ func main() {
 	flag.StringVar(&b.ngarp, "ngarp", "", "measure this program, and not the built-in ngarp")
 	only := flag.String("only", "", "run only these workloads, separated by commas")
 	keep := flag.Bool("keep", false, "stop after one workload and leave it in place, for profiling")
+	flag.BoolVar(&b.reuse, "reuse", false, "only race the listings, on a workload that -keep has left")
 	flag.Parse()
 	exit(b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }), *keep))
 }
@@ -66,8 +67,12 @@ func (b *bench) run(only []string, keep bool) (err error) {
 	if err := b.unpack(); err != nil {
 		return err
 	}
+	chosen := workloads
+	if b.reuse {
+		chosen = []workload{{"reuse", "the interfaces that are there", (*bench).raceListings}}
+	}
 
-	for _, w := range workloads {
+	for _, w := range chosen {
 		if len(only) > 0 && !slices.Contains(only, w.name) {
 			continue
 		}

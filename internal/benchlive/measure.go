@@ -18,6 +18,7 @@ import (
 type bench struct {
 	ctx                 context.Context
 	runs                int
+	reuse               bool
 	ngarp, self, folder string
 	lab                 *lab.Lab
 }

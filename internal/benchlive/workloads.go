@@ -15,10 +15,12 @@ import (
 	"github.com/ngarp/ngarp/internal/lab"
 )
 
-var workloads = []struct {
+type workload struct {
 	name, about string
 	run         func(*bench)
-}{
+}
+
+var workloads = []workload{
 	{"small", "10 ngeth, where start-up is all that counts", func(b *bench) { b.subscribers(10) }},
 	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(12003) }},
 	{"dualstack", "2,000 dual-stack ngeth", (*bench).dualStack},

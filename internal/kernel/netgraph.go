@@ -12,6 +12,14 @@ type Netgraph struct {
 	socket                  Socket
 	token                   uint32
 	request, address, reply []byte
+	sent                    []sentAhead // oldest first
+}
+
+// sentAhead is a question whose reply is waiting on the socket.
+type sentAhead struct {
+	to       ngbridge.ID
+	question ngbridge.Question
+	token    uint32
 }
 
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
@@ -44,8 +52,26 @@ func (n *Netgraph) Tell(to ngbridge.Address, q ngbridge.Question, payload []byte
 	return send(n.socket, n.request, n.address)
 }
 
+// Prefetch implements [ngbridge.Prefetcher]. Each send sleeps until a kernel thread
+// has queued the reply. Reading the replies afterwards, with no such switch in
+// between, finds the caches warm. What fails here is left to Ask.
+func (n *Netgraph) Prefetch(nodes []ngbridge.ID, q ngbridge.Question) {
+	n.sent = make([]sentAhead, 0, len(nodes))
+	for _, id := range nodes {
+		if n.Tell(ngbridge.Address{ID: id}, q, nil) != nil {
+			return
+		}
+		n.sent = append(n.sent, sentAhead{id, q, n.token})
+	}
+}
+
 // Ask implements [ngbridge.Conn].
 func (n *Netgraph) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
+	sent := n.sent
+	if n.sent = nil; len(sent) > 0 && to == (ngbridge.Address{ID: sent[0].to}) && q == sent[0].question {
+		n.sent = sent[1:]
+		return n.await(q, sent[0].token)
+	}
 	err := n.Tell(to, q, nil)
 	// The kernel allocates the reply without waiting, which can fail for a moment.
 	for tries := 0; err != nil && errors.Is(err, ENOMEM) && tries < 3; tries++ {
@@ -53,7 +79,7 @@ func (n *Netgraph) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error)
 	}
 	switch {
 	case err == nil:
-		return n.await(q)
+		return n.await(q, n.token)
 	case errors.Is(err, ENOENT), errors.Is(err, EINVAL), errors.Is(err, ENXIO):
 		return nil, ngbridge.ErrGone
 	case errors.Is(err, ENOBUFS):
@@ -63,7 +89,7 @@ func (n *Netgraph) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error)
 }
 
 // await passes over messages that answer other requests, or none.
-func (n *Netgraph) await(q ngbridge.Question) ([]byte, error) {
+func (n *Netgraph) await(q ngbridge.Question, token uint32) ([]byte, error) {
 	const mostStrays = 1000
 	for range mostStrays {
 		reply, err := receive(n.socket, n.reply, replyWait)
@@ -74,7 +100,7 @@ func (n *Netgraph) await(q ngbridge.Question) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if header == (ngbridge.Header{Question: q, Token: n.token, Reply: true}) {
+		if header == (ngbridge.Header{Question: q, Token: token, Reply: true}) {
 			return reply, nil
 		}
 	}
