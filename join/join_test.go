@@ -32,7 +32,7 @@ func build(tb testing.TB, file func(string) []byte, filter join.Filter) *join.Ta
 	interfaces, err := join.NewInterfaces(file("iflist.bin"), parse.Auto)
 	must(tb, err)
 	table := &join.Table{Interfaces: interfaces, Clock: join.Clock{Uptime: meta.Uptime, Unix: meta.Unixtime, OSRelDate: meta.OSRelDate}, Filter: filter}
-	table.Reserve(len(file("arp.bin")) + len(file("ndp.bin")))
+	table.Reserve(len(file("arp.bin")) / 224)
 	must(tb, errors.Join(table.AddDump(file("arp.bin"), parse.Auto), table.AddDump(file("ndp.bin"), parse.Auto)))
 	table.AddPeers()
 	table.Sort()

@@ -46,12 +46,11 @@ func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error
 	return s.Err()
 }
 
-// Reserve makes room for the rows of so many bytes of ARP and NDP dumps, and for
-// the peers, so that adding them copies nothing.
-func (t *Table) Reserve(dumpBytes int) {
+// Reserve makes room for so many entries, and for the peers, so that adding them
+// copies nothing.
+func (t *Table) Reserve(entries int) {
 	if t.Filter.Targets.Empty() {
-		const smallestRecord = 164
-		t.Rows = slices.Grow(t.Rows, dumpBytes/smallestRecord+t.Interfaces.Len())
+		t.Rows = slices.Grow(t.Rows, entries+t.Interfaces.Len())
 	}
 }
 

@@ -113,16 +113,20 @@ type Header struct {
 
 // AppendMessage appends a message with this header.
 func (h Header) AppendMessage(b, payload []byte) []byte {
+	return append(h.appendHeader(b, len(payload)), payload...)
+}
+
+func (h Header) appendHeader(b []byte, payloadSize int) []byte {
 	var header [HeaderSize]byte
 	header[0] = messageVersion
-	le.PutUint32(header[4:], uint32(len(payload)))
+	le.PutUint32(header[4:], uint32(payloadSize))
 	le.PutUint32(header[8:], h.Question.Command)
 	if h.Reply {
 		header[12] = flagReply
 	}
 	le.PutUint32(header[16:], h.Token)
 	le.PutUint32(header[20:], h.Question.Cookie)
-	return append(append(b, header[:]...), payload...)
+	return append(b, header[:]...)
 }
 
 // ParseHeader decodes the header of msg, and checks that msg is whole.

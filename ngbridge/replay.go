@@ -36,7 +36,7 @@ const mostHooksByDefault = 13705
 // AddRecording adds replies as a [Recorder] keeps them. Those before a fault
 // are added too. The Replay keeps recording, which must not change.
 func (r *Replay) AddRecording(recording []byte) error {
-	r.prepare()
+	r.prepare(len(recording))
 	for record, err := range Records(recording) {
 		if err != nil {
 			return err
@@ -58,9 +58,12 @@ func (r *Replay) AddRecording(recording []byte) error {
 	return nil
 }
 
-func (r *Replay) prepare() {
+// prepare sizes the tables for a recording, since growing them would leave as much garbage.
+func (r *Replay) prepare(size int) {
 	if r.nodes == nil {
-		r.replies, r.nodes = map[replyKey][]byte{}, map[ID]nodeInfo{}
+		const perNode, repliesPerNode = 600, 3
+		r.replies, r.nodes = make(map[replyKey][]byte, repliesPerNode*(size/perNode)), make(map[ID]nodeInfo, size/perNode)
+		r.listings = make([]listing, 0, size/perNode)
 	}
 	r.names, r.links = nil, nil
 }
@@ -111,11 +114,13 @@ func replyTo(q Question, payload []byte) []byte {
 }
 
 func (r *Replay) nodeList() []byte {
-	payload := le.AppendUint32(make([]byte, 0, 4+len(r.nodes)*nodeInfoSize), uint32(len(r.nodes)))
+	size := 4 + len(r.nodes)*nodeInfoSize
+	reply := Header{Question: askNodes, Reply: true}.appendHeader(make([]byte, 0, HeaderSize+size), size)
+	reply = le.AppendUint32(reply, uint32(len(r.nodes)))
 	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
-		payload = append(payload, r.nodes[id]...)
+		reply = append(reply, r.nodes[id]...)
 	}
-	return replyTo(askNodes, payload)
+	return reply
 }
 
 func (r *Replay) hookList(info nodeInfo) []byte {

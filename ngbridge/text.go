@@ -12,7 +12,7 @@ import (
 // interface names nor VLAN IDs, so a [Graph] on it matches by name and says so.
 // An error names the line; the nodes before it are added.
 func (r *Replay) AddText(text []byte) error {
-	r.prepare()
+	r.prepare(0)
 	r.isText = true
 	var (
 		node     nodeInfo

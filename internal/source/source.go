@@ -68,6 +68,16 @@ type Dump struct {
 	Netlink bool
 }
 
+// Estimate returns the number of entries if all are as long as the first, which
+// in both encodings starts with its length.
+func (d *Dump) Estimate() int {
+	const shortest = 64
+	if len(d.Data) < shortest {
+		return 0
+	}
+	return len(d.Data) / max(shortest, int(d.Data[0])|int(d.Data[1])<<8)
+}
+
 // Each calls visit for each entry up to the first fault, whose error names the dump.
 func (d *Dump) Each(visit func(*parse.Neighbor)) error {
 	var err error
@@ -121,11 +131,11 @@ func (r *Reading) Fault(err error) {
 // their ports. It notes the faults that it meets.
 func (r *Reading) Table(filter join.Filter) *join.Table {
 	table := &join.Table{Interfaces: r.Interfaces, Clock: r.Clock, Doubted: r.Doubted, Filter: filter}
-	size := 0
+	entries := 0
 	for _, dump := range r.Neighbors {
-		size += len(dump.Data)
+		entries += dump.Estimate()
 	}
-	table.Reserve(size)
+	table.Reserve(entries)
 	for _, dump := range r.Neighbors {
 		r.Fault(dump.Each(table.Add))
 	}

@@ -137,8 +137,7 @@ func (l *listing) entries(only *join.Interface, host netip.Addr, zone uint16) []
 	everyHost := !host.IsValid() || host.Is4() && host.IsUnspecified()
 	for _, dump := range l.reading.Neighbors {
 		if everyHost && only == nil {
-			const smallestRecord = 164
-			entries = slices.Grow(entries, len(dump.Data)/smallestRecord)
+			entries = slices.Grow(entries, dump.Estimate())
 		}
 		l.reading.Fault(dump.Each(func(n *parse.Neighbor) {
 			switch {
