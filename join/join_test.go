@@ -65,8 +65,8 @@ func TestStatesOnEveryRelease(t *testing.T) {
 			want["2001:db8:0:d::2"], want["fe80::5b:ff:fe00:3"] = "unknown learned", "unknown learned"
 		}
 		for _, row := range tableOf(t, name, join.Filter{}).Rows {
-			got := row.State.String() + map[bool]string{true: " published"}[row.Published] +
-				map[bool]string{true: " router"}[row.Router] + map[bool]string{true: " learned"}[row.Learned()]
+			got := row.State.String() + map[bool]string{true: " published"}[row.Flags&join.Published != 0] +
+				map[bool]string{true: " router"}[row.Flags&join.Router != 0] + map[bool]string{true: " learned"}[row.Learned()]
 			if state, listed := want[row.IP.String()]; listed && got != state {
 				t.Errorf("%s: %v is %q, want %q", name, row.IP, got, state)
 			}

@@ -19,8 +19,26 @@ type Row struct {
 	Expires   Lifetime
 	Index     uint16
 	State     State
-	Published bool
-	Router    bool
+	Flags     Flags
+}
+
+// Flags are the marks on an entry.
+type Flags uint8
+
+// The flags.
+const (
+	Published Flags = 1 << iota // the router answers for this address
+	Router                      // the neighbor says that it is a router
+)
+
+func flagsOf(n *parse.Neighbor) (flags Flags) {
+	if n.Flags&parse.RouteAnnounce != 0 {
+		flags |= Published
+	}
+	if n.Flags&parse.RouteGateway != 0 {
+		flags |= Router
+	}
+	return flags
 }
 
 // Learned reports whether the kernel heard the entry from the wire.

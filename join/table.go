@@ -63,10 +63,7 @@ func (t *Table) Add(n *parse.Neighbor) {
 	if !t.Filter.admitsAddress(n.IP, n.MAC) {
 		return
 	}
-	row := Row{
-		IP: n.IP, MAC: n.MAC, Index: n.Index, Expires: t.Clock.Lifetime(n),
-		Published: n.Flags&parse.RouteAnnounce != 0, Router: n.Flags&parse.RouteGateway != 0,
-	}
+	row := Row{IP: n.IP, MAC: n.MAC, Index: n.Index, Expires: t.Clock.Lifetime(n), Flags: flagsOf(n)}
 	if len(t.Doubted) == 0 || !t.Doubted[Key{n.IP, n.Index}] {
 		row.Interface = t.Interfaces.ByIndex(n.Index)
 	}

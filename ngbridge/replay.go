@@ -9,7 +9,8 @@ import (
 // It works out answers that were not recorded from those that were, so the
 // questions need not be the ones first asked. The zero Replay has no nodes.
 type Replay struct {
-	replies  map[replyKey][]byte
+	replies  [][]byte
+	position map[replyKey]int32 // in replies
 	nodes    map[ID]nodeInfo
 	listings []listing
 	isText   bool
@@ -51,9 +52,10 @@ func (r *Replay) AddRecording(recording []byte) error {
 			info := nodeInfo(record.payload()[:nodeInfoSize])
 			r.addNode(info)
 			r.addListing(listing{info, record.array.records})
-			r.replies[replyKey{info.id(), record.Question}] = record.reply()
+			r.position[replyKey{info.id(), record.Question}] = int32(len(r.replies))
 		}
-		r.replies[replyKey{record.Node, record.Question}] = record.reply()
+		r.position[replyKey{record.Node, record.Question}] = int32(len(r.replies))
+		r.replies = append(r.replies, record.reply())
 	}
 	return nil
 }
@@ -61,9 +63,10 @@ func (r *Replay) AddRecording(recording []byte) error {
 // prepare sizes the tables for a recording, since growing them would leave as much garbage.
 func (r *Replay) prepare(size int) {
 	if r.nodes == nil {
-		const perNode, repliesPerNode = 600, 3
-		r.replies, r.nodes = make(map[replyKey][]byte, repliesPerNode*(size/perNode)), make(map[ID]nodeInfo, size/perNode)
-		r.listings = make([]listing, 0, size/perNode)
+		const perNode, repliesPerNode = 700, 3
+		nodes := size / perNode
+		r.replies, r.position = make([][]byte, 0, repliesPerNode*nodes), make(map[replyKey]int32, repliesPerNode*nodes)
+		r.nodes, r.listings = make(map[ID]nodeInfo, nodes), make([]listing, 0, nodes)
 	}
 	r.names, r.links = nil, nil
 }
@@ -90,8 +93,8 @@ func (r *Replay) Ask(to Address, q Question) ([]byte, error) {
 	if !ok {
 		return nil, ErrGone
 	}
-	if reply, recorded := r.replies[replyKey{id, q}]; recorded {
-		return reply, nil
+	if at, recorded := r.position[replyKey{id, q}]; recorded {
+		return r.replies[at], nil
 	}
 	info := r.nodes[id]
 	switch {

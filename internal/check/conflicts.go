@@ -20,7 +20,7 @@ func (c *checker) sightings(rows []join.Row) []sighting {
 		row := &rows[i]
 		// A published entry is the router answering for somebody. One whose
 		// interface has gone is nowhere.
-		if row.State == join.StateLocal || row.State == join.StateIncomplete || row.Published ||
+		if row.State == join.StateLocal || row.State == join.StateIncomplete || row.Flags&join.Published != 0 ||
 			row.Interface == nil && c.reading.Interfaces != nil {
 			continue
 		}

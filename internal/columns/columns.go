@@ -76,7 +76,7 @@ func entryColumns(extras *Extras) []column {
 		Key:     "flags",
 		Write:   func(c *render.Cell, r *join.Row) { c.Texts(flagsOf(r)) },
 		Compare: func(a, b *join.Row) int { return slices.Compare(flagsOf(a), flagsOf(b)) },
-		Notable: func(r *join.Row) bool { return r.Published || r.Router },
+		Notable: func(r *join.Row) bool { return r.Flags != 0 },
 	}}
 }
 
@@ -92,18 +92,9 @@ func writeExpires(c *render.Cell, r *join.Row) {
 	}
 }
 
-var flagNames = []string{"published", "router"}
+var flagNames = [...][]string{join.Published: {"published"}, join.Router: {"router"}, join.Published | join.Router: {"published", "router"}}
 
-func flagsOf(r *join.Row) []string {
-	flags := flagNames
-	if !r.Router {
-		flags = flags[:1]
-	}
-	if !r.Published {
-		flags = flags[1:]
-	}
-	return flags
-}
+func flagsOf(r *join.Row) []string { return flagNames[r.Flags] }
 
 func linkOf(r *join.Row) string {
 	switch {

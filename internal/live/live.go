@@ -46,7 +46,7 @@ func (s Source) Read(need source.Need) (*source.Reading, error) {
 func (s Source) read(need source.Need) (*reader, error) {
 	r := &reader{Kernel: s.Kernel, need: need, out: &source.Reading{
 		Name: "the kernel", Live: true, IPv4: need.IPv4, IPv6: need.IPv6,
-		Links: Links{Kernel: s.Kernel}, Routes: s.Kernel.Route,
+		Links: Links(s), Routes: s.Kernel.Route,
 	}}
 	if need.Netgraph {
 		if conn, err := r.Netgraph(); err == nil {
