@@ -145,11 +145,26 @@ func (r *Replay) resolve(to Address) (id ID, ok bool) {
 	if to.Hook == "" {
 		return id, true
 	}
-	link := r.linksOf(id)[to.Hook]
+	link := r.linkAt(id, to.Hook)
 	if link == nil {
 		return 0, false
 	}
 	return link.peer().id(), link.peer().id() != 0
+}
+
+// linkAt prefers the node's own listing, which spares indexing all the others.
+func (r *Replay) linkAt(id ID, hook string) linkInfo {
+	at, recorded := r.position[replyKey{id, askHooks}]
+	if !recorded {
+		return r.linksOf(id)[hook]
+	}
+	links, _ := decode(askHooks, r.replies[at][HeaderSize:]) // it was checked when it was added
+	for link := range links.all() {
+		if string(linkInfo(link).hook()) == hook {
+			return link
+		}
+	}
+	return nil
 }
 
 func (r *Replay) named(name string) ID {
