@@ -23,7 +23,7 @@ cover:
 lint:
     test -z "$(gofmt -l . | tee /dev/stderr)"
     for goos in linux freebsd; do GOOS=$goos go vet ./... && GOOS=$goos golangci-lint run || exit; done
-    GOOS=wasip1 GOARCH=wasm go vet ./cmd/...
+    GOOS=wasip1 GOARCH=wasm go vet ./cmd/ngarp-plugin
     mandoc -Tlint packaging/ngarp.8
 
 # Build ngarp for this machine, into dist.
