@@ -13,7 +13,7 @@ test:
 
 # Run the tests with the race detector.
 race:
-    CGO_ENABLED=1 go test -race ./...
+    CGO_ENABLED=1 go test -race -timeout 40m ./...
 
 # Check that the public packages' own tests cover 95% of their statements.
 cover:

@@ -90,7 +90,8 @@ func TestLargeInputIsRefusedInBoundedMemory(t *testing.T) {
 		runtime.ReadMemStats(&before)
 		got := runOn(nil, data, "list", "--max-input", "8M", "--from", "-")
 		runtime.ReadMemStats(&after)
-		if used := after.TotalAlloc - before.TotalAlloc; got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, "limit of 8388608 bytes; raise it with --max-input") || used > 8<<20 {
+		// The compressed bytes are read whole; the 68 MB in them must not be.
+		if used := after.TotalAlloc - before.TotalAlloc; got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, "limit of 8388608 bytes; raise it with --max-input") || used > 8<<20+2*uint64(len(data)) {
 			t.Errorf("%d bytes allocated: %+v", used, got)
 		}
 	}
