@@ -33,3 +33,21 @@ func (a *stringArena) keep(b []byte) string {
 	a.chunk.Write(b)
 	return a.chunk.String()[start:]
 }
+
+// byIndex is a table by interface index. It is made in pages, so that a lookup
+// of one interface does not pay for 65,535.
+type byIndex[T any] [256]*[256]*T
+
+func (t *byIndex[T]) get(index uint16) *T {
+	if page := t[index>>8]; page != nil {
+		return page[uint8(index)]
+	}
+	return nil
+}
+
+func (t *byIndex[T]) set(index uint16, value *T) {
+	if t[index>>8] == nil {
+		t[index>>8] = new([256]*T)
+	}
+	t[index>>8][uint8(index)] = value
+}

@@ -86,8 +86,8 @@ type Graph struct {
 
 	nodes    map[ID]*Node
 	order    []*Node
-	claims   map[uint32]*Node // by interface index; chained through claim.next
-	attached map[uint32]*attachment
+	claims   byIndex[Node] // chained through claim.next
+	attached byIndex[attachment]
 	byLabel  map[string]*parse.Interface // for ngctl text only
 
 	loaded, isText, hasInterfaceNodes bool
@@ -111,7 +111,7 @@ type Graph struct {
 func New(conn Conn, host Host) *Graph {
 	g := &Graph{
 		conn: conn, host: host, loaded: conn == nil,
-		nodes: map[ID]*Node{}, claims: map[uint32]*Node{}, attached: map[uint32]*attachment{}, types: map[string]NodeType{},
+		nodes: map[ID]*Node{}, types: map[string]NodeType{},
 	}
 	if payload, _, err := g.ask(Address{}, askNodeInfo); err == nil {
 		g.own = nodeInfo(payload).id()

@@ -36,8 +36,8 @@ func (g *Graph) identify(n *Node) {
 		g.isText, err = true, g.claimByName(n)
 	}
 	if err == nil {
-		n.claim.known, n.claim.next = true, g.claims[uint32(n.claim.index)]
-		g.claims[uint32(n.claim.index)] = n
+		n.claim.known, n.claim.next = true, g.claims.get(n.claim.index)
+		g.claims.set(n.claim.index, n)
 	}
 }
 
@@ -151,7 +151,7 @@ type standing struct {
 }
 
 func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
-	for n := g.claims[uint32(ifc.Index)]; n != nil; n = n.claim.next {
+	for n := g.claims.get(ifc.Index); n != nil; n = n.claim.next {
 		switch {
 		case !n.standsFor(ifc):
 		case n.Type == TypeEther:

@@ -28,9 +28,6 @@ func (g *Graph) Load() {
 	nodes := make(map[ID]*Node, records.len())
 	maps.Copy(nodes, g.nodes)
 	g.nodes, g.order = nodes, slices.Grow(g.order, records.len())
-	if len(g.claims)+len(g.attached) == 0 {
-		g.claims, g.attached = make(map[uint32]*Node, records.len()), make(map[uint32]*attachment, records.len())
-	}
 	for info := range records.all() {
 		g.remember(info)
 	}

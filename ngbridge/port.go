@@ -147,11 +147,12 @@ func joinNotes(first, second string) string {
 }
 
 func (g *Graph) attach(ifc *parse.Interface) *attachment {
-	if a := g.attached[uint32(ifc.Index)]; a != nil {
+	if a := g.attached.get(ifc.Index); a != nil {
 		return a
 	}
 	a := g.attachmentSlab.one()
-	a.beneath, g.attached[uint32(ifc.Index)] = wayInLoop, a
+	a.beneath = wayInLoop
+	g.attached.set(ifc.Index, a)
 	a.standing = g.find(ifc)
 	if g.depth++; g.depth <= deepestWay {
 		a.beneath = g.beneath(ifc, a.standing)

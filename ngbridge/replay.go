@@ -12,7 +12,7 @@ type Replay struct {
 	replies  [][]byte
 	position map[replyKey]int32 // in replies
 	nodes    map[ID]nodeInfo
-	listings []listing
+	textRows []listing
 	isText   bool
 
 	// Built on first use, because a full recording needs neither.
@@ -51,7 +51,7 @@ func (r *Replay) AddRecording(recording []byte) error {
 		case askNodeInfo, askHooks:
 			info := nodeInfo(record.payload()[:nodeInfoSize])
 			r.addNode(info)
-			r.addListing(listing{info, record.array.records})
+			r.addPeers(record.array.records)
 			r.position[replyKey{info.id(), record.Question}] = int32(len(r.replies))
 		}
 		r.position[replyKey{record.Node, record.Question}] = int32(len(r.replies))
@@ -66,7 +66,7 @@ func (r *Replay) prepare(size int) {
 		const perNode, repliesPerNode = 700, 3
 		nodes := size / perNode
 		r.replies, r.position = make([][]byte, 0, repliesPerNode*nodes), make(map[replyKey]int32, repliesPerNode*nodes)
-		r.nodes, r.listings = make(map[ID]nodeInfo, nodes), make([]listing, 0, nodes)
+		r.nodes = make(map[ID]nodeInfo, nodes)
 	}
 	r.names, r.links = nil, nil
 }
@@ -77,11 +77,24 @@ func (r *Replay) addNode(info nodeInfo) {
 	}
 }
 
-func (r *Replay) addListing(l listing) {
-	r.listings = append(r.listings, l)
-	for link := range slices.Chunk(l.links, linkInfoSize) {
+func (r *Replay) addPeers(links []byte) {
+	for link := range slices.Chunk(links, linkInfoSize) {
 		r.addNode(linkInfo(link).peer())
 	}
+}
+
+// listings yields every list of hooks, recorded or from text.
+func (r *Replay) listings(yield func(listing) bool) {
+	for _, reply := range r.replies {
+		// Each reply was checked when it was added.
+		if header, _ := ParseHeader(reply); header.Question == askHooks {
+			links, _ := decode(askHooks, reply[HeaderSize:])
+			if !yield(listing{reply[HeaderSize:][:nodeInfoSize], links.records}) {
+				return
+			}
+		}
+	}
+	slices.Values(r.textRows)(yield)
 }
 
 // Ask implements [Conn].
@@ -192,7 +205,7 @@ func (r *Replay) linksOf(id ID) map[string]linkInfo {
 		}
 		r.links[id][string(link.hook())] = link
 	}
-	for _, l := range r.listings {
+	for l := range r.listings {
 		for link := range slices.Chunk(l.links, linkInfoSize) {
 			add(l.node.id(), link)
 			add(linkInfo(link).peer().id(), slices.Concat[linkInfo](link[nameSize:2*nameSize], link[:nameSize], linkInfo(l.node)))

@@ -33,7 +33,8 @@ func (r *Replay) AddText(text []byte) error {
 		case rowsLeft > 0 && strings.Trim(line, "- \t") != "":
 			var link linkInfo
 			if link, err = parseHookRow(line); err == nil {
-				r.addListing(listing{node, link})
+				r.textRows = append(r.textRows, listing{node, link})
+				r.addPeers(link)
 				rowsLeft--
 			}
 		}
