@@ -111,9 +111,9 @@ type checker struct {
 	places  *places
 }
 
-// Run checks a reading and its rows, which have their ports.
+// Run checks a reading and its rows, which have their ports and are neither local nor incomplete.
 func Run(reading *source.Reading, rows []join.Row, o Options) *Result {
-	c := &checker{Options: o, reading: reading, places: newPlaces()}
+	c := &checker{Options: o, reading: reading, places: newPlaces(min(reading.Interfaces.Len(), len(rows)))}
 	c.conflicts(c.sightings(rows))
 	if reading.KnowsCircuits() {
 		c.silence()

@@ -1,56 +1,36 @@
 package check
 
 import (
+	"encoding/binary"
 	"fmt"
-	"net/netip"
 
-	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/internal/keyindex"
 	"github.com/ngarp/ngarp/parse"
 )
 
-// sighting is another machine's row, and where it is.
-type sighting struct {
-	*join.Row
-	at *place
-}
+const ethernetLength = 6
 
-func (c *checker) sightings(rows []join.Row) []sighting {
-	seen := make([]sighting, 0, len(rows))
-	for i := range rows {
-		row := &rows[i]
-		// A published entry is the router answering for somebody. One whose
-		// interface has gone is nowhere.
-		if row.State == join.StateLocal || row.State == join.StateIncomplete || row.Flags&join.Published != 0 ||
-			row.Interface == nil && c.reading.Interfaces != nil {
-			continue
+func (c *checker) conflicts(seen sightings) {
+	index := keyindex.New(len(seen.rows))
+	byIP := func(key []byte, at int) []byte {
+		if ip := seen.rows[at].IP; !ip.IsLinkLocalUnicast() {
+			key, _ = ip.AppendBinary(key) // it cannot fail
 		}
-		at := c.places.of(row.Circuit(), row.Interface, row.Index)
-		if row.Learned() || row.State == join.StatePeer {
-			at.heard = true
-			c.learned++
-		}
-		seen = append(seen, sighting{row, at})
+		return key
 	}
-	return seen
-}
-
-type ethernet [6]byte
-
-func (c *checker) conflicts(seen []sighting) {
-	byIP := func(s sighting) (netip.Addr, bool) { return s.IP, !s.IP.IsLinkLocalUnicast() }
-	for _, group := range scattered(seen, byIP) {
+	for _, group := range scattered(seen, index, byIP) {
 		c.report(DuplicateIP, group, fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group)))
 	}
-	byMAC := func(s sighting) (ethernet, bool) {
-		if len(s.MAC) != len(ethernet{}) {
-			return ethernet{}, false
+	byMAC := func(key []byte, at int) []byte {
+		if mac := seen.rows[at].MAC; len(mac) == ethernetLength && !isVirtual(mac) {
+			key = append(key, mac...)
 		}
-		return ethernet(s.MAC), !isVirtual(s.MAC)
+		return key
 	}
-	for _, group := range scattered(seen, byMAC) {
+	for _, group := range scattered(seen, index, byMAC) {
 		c.report(DuplicateMAC, group, fmt.Sprintf("%v is on %s", group[0].MAC, placesOf(group)))
 	}
-	c.crowds(seen)
+	c.crowds(seen, index)
 }
 
 // isVirtual reports whether a MAC belongs to CARP or VRRP, where many routers
@@ -60,43 +40,45 @@ func isVirtual(mac parse.MAC) bool {
 }
 
 // scattered returns the sightings of each key that is in more than one place.
-func scattered[K comparable](seen []sighting, keyOf func(sighting) (K, bool)) [][]sighting {
-	first, groupOf := make(map[K]*place, len(seen)), map[K]int{}
-	for _, s := range seen {
-		key, counts := keyOf(s)
-		if !counts {
-			continue
-		}
-		if at, known := first[key]; !known {
-			first[key] = s.at
-		} else if _, grouped := groupOf[key]; at != s.at && !grouped {
-			groupOf[key] = len(groupOf)
+func scattered(seen sightings, index *keyindex.Index, keyOf keyindex.KeyFunc) [][]sighting {
+	var key []byte
+	groupOf := map[string]int{}
+	index.Reset(keyOf)
+	for i, s := range seen.all() {
+		if previous, held := index.Put(i); held && seen.get(previous).at != s.at {
+			key = keyOf(key[:0], i)
+			if _, grouped := groupOf[string(key)]; !grouped {
+				groupOf[string(key)] = len(groupOf)
+			}
 		}
 	}
+	if len(groupOf) == 0 {
+		return nil
+	}
 	groups := make([][]sighting, len(groupOf))
-	for _, s := range seen {
-		key, counts := keyOf(s)
-		if i, grouped := groupOf[key]; grouped && counts {
-			groups[i] = append(groups[i], s)
+	for i, s := range seen.all() {
+		key = keyOf(key[:0], i)
+		if group, grouped := groupOf[string(key)]; grouped {
+			groups[group] = append(groups[group], s)
 		}
 	}
 	return groups
 }
 
-func (c *checker) crowds(seen []sighting) {
-	type presence struct {
-		at  *place
-		mac ethernet
-	}
-	present := make(map[presence]bool, len(seen))
-	for _, s := range seen {
-		if len(s.MAC) == len(ethernet{}) && !present[presence{s.at, ethernet(s.MAC)}] {
-			present[presence{s.at, ethernet(s.MAC)}] = true
+func (c *checker) crowds(seen sightings, index *keyindex.Index) {
+	index.Reset(func(key []byte, at int) []byte {
+		return binary.LittleEndian.AppendUint32(append(key, seen.rows[at].MAC...), uint32(seen.numbers[at]))
+	})
+	for i, s := range seen.all() {
+		if len(s.MAC) != ethernetLength {
+			continue
+		}
+		if _, counted := index.Put(i); !counted {
 			s.at.macs++
 		}
 	}
 	crowded := map[*place][]sighting{}
-	for _, s := range seen {
+	for _, s := range seen.all() {
 		if s.at.macs > c.MaxMACs {
 			crowded[s.at] = append(crowded[s.at], s)
 		}

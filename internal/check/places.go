@@ -11,7 +11,8 @@ import (
 type place struct {
 	name    string
 	circuit ngbridge.Circuit
-	heard   bool // it has a learned entry or a peer
+	number  int32 // its position in the list, from 1
+	heard   bool  // it has a learned entry or a peer
 	macs    int
 	// expectant are its interfaces that are up and have an address.
 	expectant []*join.Interface
@@ -23,7 +24,10 @@ type places struct {
 	key   []byte
 }
 
-func newPlaces() *places { return &places{byKey: map[string]*place{}} }
+// newPlaces makes room for some places, since growing would leave as much garbage.
+func newPlaces(expected int) *places {
+	return &places{list: make([]*place, 0, expected), byKey: make(map[string]*place, expected)}
+}
 
 // of returns the place of a circuit, or else of an interface index.
 func (p *places) of(circuit ngbridge.Circuit, ifc *join.Interface, index uint16) *place {
@@ -32,8 +36,12 @@ func (p *places) of(circuit ngbridge.Circuit, ifc *join.Interface, index uint16)
 	}
 	found := p.byKey[string(p.key)]
 	if found == nil {
-		found = &place{name: nameOf(circuit, ifc, index), circuit: circuit}
-		p.byKey[string(p.key)], p.list = found, append(p.list, found)
+		found = &place{name: nameOf(circuit, ifc, index), circuit: circuit, number: int32(len(p.list) + 1)}
+		key := found.name // a circuit's key is its name, and need not be kept twice
+		if !circuit.Known() {
+			key = string(p.key)
+		}
+		p.byKey[key], p.list = found, append(p.list, found)
 	}
 	return found
 }

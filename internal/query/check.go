@@ -21,7 +21,7 @@ func Check(src source.Source, options check.Options, o render.Options) (*Report,
 	if err != nil {
 		return nil, err
 	}
-	table := reading.Table(join.Filter{})
+	table := reading.Table(join.Filter{States: othersStates()})
 	reading.Graph.Load()
 	table.Sort()
 	table.AddPorts(reading.Graph)

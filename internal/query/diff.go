@@ -74,7 +74,7 @@ func readSide(src source.Source, need source.Need, filter *join.Filter) (*source
 	if err != nil {
 		return nil, diff.Side{}, err
 	}
-	table := reading.Table(join.Filter{NoIPv4: filter.NoIPv4, NoIPv6: filter.NoIPv6})
+	table := reading.Table(join.Filter{NoIPv4: filter.NoIPv4, NoIPv6: filter.NoIPv6, States: othersStates()})
 	if reading.Graph != nil {
 		table.AddPorts(reading.Graph)
 	}

@@ -63,6 +63,17 @@ func (s *Selection) need(f *join.Filter) source.Need {
 	return need
 }
 
+// othersStates are those of the rows that show another machine, which is all that
+// diff and check look at. With a /30 to each subscriber, that is half the table.
+func othersStates() (states []join.State) {
+	for state := range join.StatePeer + 1 {
+		if state != join.StateLocal && state != join.StateIncomplete {
+			states = append(states, state)
+		}
+	}
+	return states
+}
+
 // answerable refuses a filter that the reading cannot judge, since an empty
 // result would say that nothing matches.
 func answerable(reading *source.Reading, f *join.Filter) error {
