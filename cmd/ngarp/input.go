@@ -80,6 +80,7 @@ func (s *session) recording(in input) (*capture.Recording, error) {
 	if err := errors.Join(abiErr, limitErr); err != nil {
 		return nil, err
 	}
+	s.collect(collectEarly)
 	r := &capture.Recording{ABI: abi, Limit: limit}
 	for _, path := range in.paths {
 		var err error

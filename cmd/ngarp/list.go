@@ -36,7 +36,7 @@ Examples:
 			if c.Bool("resolve") {
 				req.Resolve = resolve.System(c.Duration("resolve-timeout"))
 			} else if !c.IsSet("from") {
-				s.shortLived()
+				s.collect(neverCollect)
 			}
 			return s.query(c, func(src source.Source, o render.Options) (*query.Report, error) { return query.List(src, req, o) })
 		},

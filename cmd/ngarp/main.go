@@ -18,13 +18,9 @@ import (
 )
 
 func main() {
-	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: kernel.Open, shortLived: stopCollecting}
+	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: kernel.Open, setGCPercent: debug.SetGCPercent}
 	os.Exit(s.run(os.Args))
 }
-
-// stopCollecting is for listings. They allocate about what they keep, so the
-// collector would find nothing and cost a tenth of their time.
-func stopCollecting() { debug.SetGCPercent(-1) }
 
 // run runs a command line, and returns the exit status.
 func (s *session) run(argv []string) int {

@@ -19,7 +19,7 @@ import (
 // TestMain makes the programs that the scripts run. They have no kernel, even on FreeBSD.
 func TestMain(m *testing.M) {
 	program := func() {
-		s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: noKernel, shortLived: stopCollecting}
+		s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: noKernel}
 		os.Exit(s.run(os.Args))
 	}
 	testscript.Main(m, map[string]func(){"ngarp": program, "arp": program, "ndp": program})
@@ -35,7 +35,7 @@ type result struct {
 // runOn runs a command line in this process, on a scripted kernel or on none.
 func runOn(fake *scripted.Kernel, stdin []byte, args ...string) result {
 	var stdout, stderr strings.Builder
-	s := &session{stdin: bytes.NewReader(stdin), stdout: &stdout, stderr: &stderr, openKernel: noKernel, shortLived: func() {}}
+	s := &session{stdin: bytes.NewReader(stdin), stdout: &stdout, stderr: &stderr, openKernel: noKernel}
 	if fake != nil {
 		s.openKernel = func() (*kernel.Kernel, error) { return kernel.New(fake), nil }
 	}

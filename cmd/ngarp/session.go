@@ -20,11 +20,27 @@ type session struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	openKernel     func() (*kernel.Kernel, error)
-	shortLived     func()
+	setGCPercent   func(int) int // nil leaves the collector alone
 
 	status    int
 	usedStdin bool
 	wantsData bool // stdout is JSON or CSV, and takes no status line
+}
+
+// How far the heap may grow between two collections, in percent.
+const (
+	// A live listing keeps about all that it allocates, so the collector would
+	// find nothing and cost a tenth of its time.
+	neverCollect = -1
+	// A recording is most of the heap and has no pointers to follow. The usual
+	// 100 would let garbage grow to its size, and save little.
+	collectEarly = 10
+)
+
+func (s *session) collect(percent int) {
+	if s.setGCPercent != nil {
+		s.setGCPercent(percent)
+	}
 }
 
 func (s *session) warn(text string) { fmt.Fprintf(s.stderr, "ngarp: %s\n", render.Printable(text)) }

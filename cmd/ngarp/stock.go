@@ -86,7 +86,7 @@ func (s *session) runStock(program stock.Program, words []string) error {
 		return s.handOver(&req, args, len(in.paths) > 0)
 	}
 	if len(in.paths) == 0 {
-		s.shortLived()
+		s.collect(neverCollect)
 	}
 	src, err := s.source(in, "ngarp "+string(program)+" -an")
 	if err != nil {
