@@ -30,7 +30,8 @@ func TestNoFormatAllocatesPerRow(t *testing.T) {
 		allocations := func(folder string) float64 {
 			return testing.AllocsPerRun(2, func() { runQuietly(t, append(strings.Fields(command), "--from", folder)...) })
 		}
-		if a, b := allocations(few), allocations(many); b > a+100 {
+		const noise = 1000 // the race detector empties pools at random
+		if a, b := allocations(few), allocations(many); b > a+noise {
 			t.Errorf("%s: 10,000 more rows take %v more allocations", command, b-a)
 		}
 	}

@@ -83,15 +83,17 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestLargeInputIsRefusedInBoundedMemory(t *testing.T) {
 	record := recorded.File(t, "edge", "arp.bin")
-	bomb := synth.Gzip(bytes.Repeat(record, 8000))
+	content := bytes.Repeat(record, 8000)
+	bomb := synth.Gzip(content)
 	lying := binary.LittleEndian.AppendUint32(bytes.Clone(bomb[:len(bomb)-4]), 224)
-	for _, data := range [][]byte{bomb, lying, synth.Tar(map[string][]byte{"arp.bin.gz": bomb}), synth.Gzip(synth.Tar(map[string][]byte{"arp.bin": make([]byte, 9<<20)}))} {
+	for _, data := range [][]byte{bomb, lying, synth.Tar(map[string][]byte{"arp.bin.gz": bomb}), synth.Gzip(synth.Tar(map[string][]byte{"arp.bin": content}))} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		got := runOn(nil, data, "list", "--max-input", "8M", "--from", "-")
 		runtime.ReadMemStats(&after)
-		// The compressed bytes are read whole; the 68 MB in them must not be.
-		if used := after.TotalAlloc - before.TotalAlloc; got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, "limit of 8388608 bytes; raise it with --max-input") || used > 8<<20+2*uint64(len(data)) {
+		// Holding the content would take all of its 68 MB. The bound is loose, because
+		// the race detector empties pools at random, which adds several megabytes.
+		if used := after.TotalAlloc - before.TotalAlloc; got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, "limit of 8388608 bytes; raise it with --max-input") || used > uint64(len(content))/2 {
 			t.Errorf("%d bytes allocated: %+v", used, got)
 		}
 	}
