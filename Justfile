@@ -42,10 +42,13 @@ fuzz time="10s":
     targets=$(go test ./fuzz -list '^Fuzz' | grep '^Fuzz')
     for target in $targets; do
         echo "$target"
-        go test ./fuzz -run '^$' -fuzz "^$target\$" -fuzztime {{ time }} -fuzzminimizetime 20x || {
-            echo "replay it with: go test ./fuzz -run '^$target\$'" >&2
+        if log=$(go test ./fuzz -run '^$' -fuzz "^$target\$" -fuzztime {{ time }} -fuzzminimizetime 20x 2>&1); then
+            printf '%s\n' "$log" | tail -n 3
+        # Go 1.26 can take the end of the time for a failure, with no input (go.dev/issue/75804).
+        elif [ "$(printf '%s\n' "$log" | sed -n '/^--- FAIL/,/^FAIL/{/^ /p;}')" != "    context deadline exceeded" ]; then
+            printf '%s\n' "$log" "replay it with: go test ./fuzz -run '^$target\$'" >&2
             exit 1
-        }
+        fi
     done
 
 # Run the offline benchmarks.
