@@ -110,7 +110,14 @@ func (g *generator) grow(s socket, depth int) {
 		for session := range 1 + g.upTo(2) {
 			ppp, ifc := g.AddNode("", ngbridge.TypePPP), g.AddInterface(g.name("ng"), parse.IfVirtual)
 			synth.Connect(server, fmt.Sprint("session", session), ppp, "link0")
-			synth.Connect(ppp, "inet", g.Attach(ifc, ngbridge.TypeIface), "inet")
+			top, hook := ppp, "inet"
+			for range g.upTo(3) {
+				filter := [][3]string{{"tcpmss", "in", "out"}, {"car", "lower", "upper"}, {"netflow", "iface7", "out7"}, {"tee", "right", "left"}}[g.upTo(3)]
+				next := g.AddNode("", ngbridge.NodeType(filter[0]))
+				synth.Connect(top, hook, next, filter[1])
+				top, hook = next, filter[2]
+			}
+			synth.Connect(top, hook, g.Attach(ifc, ngbridge.TypeIface), "inet")
 			g.finish(ifc, s.circuit)
 		}
 	case 8:

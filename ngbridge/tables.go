@@ -13,6 +13,8 @@ type tables struct {
 	hosts   map[string]string // ng_bridge: MAC to hook
 	down    *way              // ng_vlan, ng_pppoe: the way through the one lower hook
 	exits   []*Link           // ng_bridge: links not yet found to be dead ends
+	hookAt  map[string]int    // ng_netflow: the position of each of the first links
+	indexed int
 
 	peersListed bool
 }

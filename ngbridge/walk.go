@@ -94,6 +94,8 @@ func (g *Graph) leave(n *Node) way {
 		return g.blocked(n, err)
 	case len(links) == 0:
 		return nowhere("node %v has no hook", n)
+	case n.Type == TypeIface:
+		return g.leaveIface(n, links)
 	case len(links) == 1:
 		return g.enter(links[0].Peer, links[0].PeerHook)
 	}
@@ -139,7 +141,7 @@ func (g *Graph) enter(n *Node, hook string) way {
 	case TypeVLAN:
 		return g.enterVLAN(n, hook)
 	case TypeTee:
-		return g.enterTee(n, hook)
+		return g.through(n, acrossTee(hook)...)
 	case TypeBridge:
 		return g.enterBridge(n, hook)
 	case TypePPP:
@@ -176,16 +178,14 @@ func (g *Graph) down(n *Node, hook string) way {
 
 // through returns the way along the first of some hooks that is connected.
 func (g *Graph) through(n *Node, hooks ...string) way {
-	for _, hook := range hooks {
-		link, err := g.link(n, hook)
-		if err != nil {
-			return g.blocked(n, err)
-		}
-		if link != nil {
-			return g.follow(link)
-		}
+	link, err := g.firstLink(n, hooks...)
+	switch {
+	case err != nil:
+		return g.blocked(n, err)
+	case link == nil:
+		return nowhere("hook %s of %s node %v is not connected", hooks[0], n.Type, n)
 	}
-	return nowhere("hook %s of %s node %v is not connected", hooks[0], n.Type, n)
+	return g.follow(link)
 }
 
 func (g *Graph) enterEther(n *Node, hook string) way {
@@ -229,18 +229,23 @@ func (g *Graph) enterVLAN(n *Node, hook string) way {
 	return g.tagged(g.down(n, hookDownstream), tag)
 }
 
-// enterTee follows the kernel: a frame crosses the tee, or takes the mirror hook
+var (
+	teeFromLeft  = []string{"right", "left2right"}
+	teeFromRight = []string{"left", "right2left"}
+)
+
+// acrossTee follows the kernel: a frame crosses the tee, or takes the mirror hook
 // if the far side is missing, and a mirror hook sends to the side it copies.
-func (g *Graph) enterTee(n *Node, hook string) way {
+func acrossTee(hook string) []string {
 	switch hook {
 	case "left":
-		return g.through(n, "right", "left2right")
+		return teeFromLeft
 	case "right":
-		return g.through(n, "left", "right2left")
+		return teeFromRight
 	case "left2right":
-		return g.through(n, "left")
+		return teeFromRight[:1]
 	}
-	return g.through(n, "right")
+	return teeFromLeft[:1]
 }
 
 func (g *Graph) enterBridge(n *Node, entry string) way {

@@ -72,6 +72,7 @@ func outcome(port *ngbridge.Port) string { return port.Circuit.String() + port.N
 
 func TestWaysDown(t *testing.T) {
 	const trunk = "vlan0 downstream ix0 lower;"
+	const session = trunk + "pppoe0 ethernet vlan0 7; ppp0 link0 pppoe0 a;"
 	for _, c := range []struct{ of, graph, want string }{
 		{"ngeth0", "ngeth0 ether ix0 orphans", "ix0"},
 		{"ngeth0", trunk + "ngeth0 ether vlan0 nomatch", "ix0"},
@@ -98,6 +99,14 @@ func TestWaysDown(t *testing.T) {
 		{"ng0", trunk + "ng0 inet ppp0 inet; ng0 inet6 ppp0 ipv6; ppp0 link0 pppoe0 a; ppp0 link1 pppoe0 b; pppoe0 ethernet vlan0 7", "ix0:7"},
 		{"ng0", trunk + "ng0 inet ppp0 inet; ppp0 link0 pppoe0 a; ppp0 link1 pppoe1 a; pppoe0 ethernet vlan0 7; pppoe1 ethernet vlan0 8", "the hooks of ppp node ppp0 lead to different circuits"},
 		{"ng0", "ng0 inet ppp0 inet; ppp0 link0 ksocket0 x", "what ksocket node ksocket0 does to tags is not known"},
+		{"ng0", session + "ng0 inet tcpmss0 out; tcpmss0 in ppp0 inet; ng0 inet6 ppp0 ipv6", "ix0:7"},
+		{"ng0", session + "ng0 inet bpf0 iface; bpf0 m car0 lower; car0 upper bpf0 mi; bpf0 n bpf0 ni; bpf0 ppp tee0 left; tee0 left2right ipacct0 in;" +
+			"tee0 right nat0 out; nat0 in netflow0 out1; netflow0 iface1 ppp0 inet; netflow0 export ksocket0 x; netflow0 iface2 ksocket1 x", "ix0:7"},
+		{"ng0", session + "ng0 inet netflow0 iface1; netflow0 out2 ppp0 inet", "iface node ng0 has no hook that leads down"},
+		{"ng0", session + "ng0 inet netflow0 export; netflow0 out2 ppp0 inet", "iface node ng0 has no hook that leads down"},
+		{"ng0", session + "ng0 inet bpf0 iface; bpf0 ppp ppp0 inet; bpf0 divert ksocket0 x", "what ksocket node ksocket0 does to tags is not known"},
+		{"ng0", session + "ng0 inet bpf0 iface; bpf0 ppp ppp0 inet; bpf0 b ppp1 inet; ppp1 link0 pppoe1 a; pppoe1 ethernet vlan0 8", "the hooks of iface node ng0 lead to different circuits"},
+		{"ngeth0", trunk + "ngeth0 ether bpf0 a; bpf0 b vlan0 7", "what bpf node bpf0 does to tags is not known"},
 		{"ng0", "ng0 inet ppp0 inet", "ppp node ppp0 has no hook that leads down"},
 
 		{"inner", trunk + "ngeth0 ether vlan0 7; outer ngeth0 8; inner outer 9", "ix0:7.8.9"},

@@ -38,14 +38,14 @@ type Lab struct {
 	Kernel *kernel.Kernel
 	Trunk  string
 
-	conn   *kernel.Netgraph
-	wire   *wire
-	root   ngbridge.ID
-	outer  map[uint16]ngbridge.ID
-	pppoe  ngbridge.ID
-	nodes  map[ngbridge.ID]bool
-	clones []string
-	err    error
+	conn           *kernel.Netgraph
+	wire           *wire
+	root           ngbridge.ID
+	outer          map[uint16]ngbridge.ID
+	pppoe, netflow ngbridge.ID
+	nodes          map[ngbridge.ID]bool
+	clones         []string
+	err            error
 }
 
 // New makes a trunk with an ng_vlan node on it.
@@ -63,8 +63,8 @@ func New() (*Lab, error) {
 	l.Do(k.SetUp(l.Trunk, true))
 	l.Do(k.SetUp(far, true))
 	l.root = l.peer(ngbridge.Address{Name: l.Trunk}, "vlan", "lower", "downstream")
-	l.tell(ngbridge.Address{ID: l.root}, connect, pad(512, l.Trunk+":"), pad(32, "nomatch"), pad(32, "upper"))
-	l.tell(ngbridge.Address{}, connect, pad(512, far+":"), pad(32, wireHook), pad(32, "lower"))
+	l.join(ngbridge.Address{ID: l.root}, "nomatch", ngbridge.Address{Name: l.Trunk}, "upper")
+	l.join(ngbridge.Address{}, wireHook, ngbridge.Address{Name: far}, "lower")
 	if own := l.idOf(ngbridge.Address{}); l.err == nil {
 		l.wire, l.err = openWire(own)
 	}
@@ -157,6 +157,11 @@ func (l *Lab) peer(on ngbridge.Address, kind, hook, peerHook string) ngbridge.ID
 	return id
 }
 
+// join connects two nodes that exist.
+func (l *Lab) join(from ngbridge.Address, hook string, to ngbridge.Address, peerHook string) {
+	l.tell(from, connect, pad(512, string(to.AppendPath(nil))), pad(32, hook), pad(32, peerHook))
+}
+
 // tagged makes a node on a VLAN of an ng_vlan node.
 func (l *Lab) tagged(vlan ngbridge.ID, tag uint16, kind, peerHook string) ngbridge.ID {
 	hook := fmt.Sprint("v", tag)
@@ -194,19 +199,4 @@ func (l *Lab) AddAddress(name string, prefix netip.Prefix) {
 	if l.err == nil {
 		l.err = l.Kernel.AddAddress(name, prefix, netip.Addr{})
 	}
-}
-
-// SessionTag is the VLAN of the PPPoE server.
-const SessionTag = 400
-
-// AddSession builds the nodes that mpd5 does for a PPPoE session, and returns
-// the name of its interface.
-func (l *Lab) AddSession(number int) string {
-	if l.pppoe == 0 {
-		l.pppoe = l.tagged(l.root, SessionTag, "pppoe", "ethernet")
-	}
-	tee := l.peer(ngbridge.Address{ID: l.pppoe}, "tee", fmt.Sprint("session", number), "left")
-	ppp := l.peer(ngbridge.Address{ID: tee}, "ppp", "right", "link0")
-	id := l.peer(ngbridge.Address{ID: ppp}, "iface", "inet", "inet")
-	return strings.TrimRight(string(l.ask(ngbridge.Address{ID: id}, nodeInfo)[:32]), "\x00")
 }

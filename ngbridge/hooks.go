@@ -1,0 +1,104 @@
+package ngbridge
+
+// manyHooks is the count from which a node's hooks are too many to search or list
+// for the sake of one.
+const manyHooks = 64
+
+// list reads the hooks of the node at an address. Each tells about the peer
+// too, so a node whose peers were all listed needs no listing of its own.
+func (g *Graph) list(at Address) (*Node, error) {
+	payload, records, err := g.ask(at, askHooks)
+	if err != nil {
+		return nil, err
+	}
+	n := g.remember(payload)
+	if n.listed {
+		return n, nil
+	}
+	n.listed, n.Hooks, n.links = true, records.len(), g.linkSlab.take(records.len())[:0]
+	if n.tables != nil {
+		n.tables.hookAt, n.tables.indexed = nil, 0
+	}
+	for record := range records.all() {
+		info := linkInfo(record)
+		link := Link{Hook: g.names.keep(info.hook()), PeerHook: g.names.keep(info.peerHook()), Peer: g.remember(info.peer())}
+		n.links = append(n.links, link)
+		if peer := link.Peer; !peer.listed || peer.failure != nil {
+			if peer.links == nil {
+				peer.links = g.linkSlab.take(min(peer.Hooks, 3))[:0]
+			}
+			peer.links = append(peer.links, Link{Hook: link.PeerHook, PeerHook: link.Hook, Peer: n})
+		}
+	}
+	return n, nil
+}
+
+func (n *Node) allLinksKnown() bool { return len(n.links) >= n.Hooks }
+
+// links returns the known hooks of a node, and why they are not all, if so.
+func (g *Graph) links(n *Node) ([]Link, error) {
+	if !n.allLinksKnown() && !n.listed {
+		_, n.failure = g.list(Address{ID: n.ID})
+		n.listed = true
+	}
+	if n.allLinksKnown() {
+		return n.links, nil
+	}
+	return n.links, n.failure
+}
+
+// link returns one hook of a node; nil and no error if it is not connected.
+func (g *Graph) link(n *Node, hook string) (*Link, error) {
+	if link := n.knownLink(hook); link != nil || n.allLinksKnown() {
+		return link, nil
+	}
+	// The way down usually leads to a node with fewer hooks, whose list tells
+	// the same. On a PPPoE server it is the only list that fits.
+	if n.Hooks > manyHooks {
+		if _, err := g.list(Address{ID: n.ID, Hook: hook}); err == nil && n.knownLink(hook) != nil {
+			return n.knownLink(hook), nil
+		}
+	}
+	_, err := g.links(n)
+	if link := n.knownLink(hook); link != nil {
+		return link, nil
+	}
+	return nil, err
+}
+
+// firstLink returns the first of some hooks that is connected, as link does.
+func (g *Graph) firstLink(n *Node, hooks ...string) (*Link, error) {
+	for _, hook := range hooks {
+		if link, err := g.link(n, hook); link != nil || err != nil {
+			return link, err
+		}
+	}
+	return nil, nil
+}
+
+func (n *Node) knownLink(hook string) *Link {
+	// Only a netflow node is asked for a different hook by every session.
+	if n.Type == typeNetflow && len(n.links) > manyHooks {
+		return n.indexedLink(hook)
+	}
+	for i := range n.links {
+		if n.links[i].Hook == hook {
+			return &n.links[i]
+		}
+	}
+	return nil
+}
+
+func (n *Node) indexedLink(hook string) *Link {
+	t := n.shared()
+	if t.hookAt == nil {
+		t.hookAt = make(map[string]int, len(n.links))
+	}
+	for ; t.indexed < len(n.links); t.indexed++ { // each peer's list may add one
+		t.hookAt[n.links[t.indexed].Hook] = t.indexed
+	}
+	if at, known := t.hookAt[hook]; known {
+		return &n.links[at]
+	}
+	return nil
+}
