@@ -9,17 +9,18 @@ import (
 
 // Netgraph is a netgraph control socket, and an [ngbridge.Conn].
 type Netgraph struct {
-	socket                  Socket
-	token                   uint32
-	request, address, reply []byte
-	sent                    []sentAhead // oldest first
+	socket         Socket
+	token          uint32
+	encoded, reply []byte
+	batch          []message // that of the last Prefetch
+	sent           []message // those of batch whose replies wait on the socket
 }
 
-// sentAhead is a question whose reply is waiting on the socket.
-type sentAhead struct {
-	to       ngbridge.ID
-	question ngbridge.Question
-	token    uint32
+type message struct {
+	address, request []byte
+	to               ngbridge.ID
+	question         ngbridge.Question
+	token            uint32
 }
 
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
@@ -42,26 +43,39 @@ func (n *Netgraph) Close() { n.socket.Close() }
 // Tell sends a message, and returns once the node has acted on it.
 func (n *Netgraph) Tell(to ngbridge.Address, q ngbridge.Question, payload []byte) error {
 	const longestAddress = 34
-	n.address = append(to.AppendPath(append(n.address[:0], 0, byte(netgraph))), 0)
-	if len(n.address) > longestAddress {
+	n.encoded = n.encoded[:0]
+	m := n.encode(to, q, payload)
+	if len(m.address) > longestAddress {
 		return ENAMETOOLONG
 	}
-	n.address[0] = byte(len(n.address))
+	return send(n.socket, m.request, m.address)
+}
+
+// encode makes the next message, at the end of n.encoded.
+func (n *Netgraph) encode(to ngbridge.Address, q ngbridge.Question, payload []byte) message {
 	n.token++
-	n.request = ngbridge.Header{Question: q, Token: n.token}.AppendMessage(n.request[:0], payload)
-	return send(n.socket, n.request, n.address)
+	start := len(n.encoded)
+	n.encoded = append(to.AppendPath(append(n.encoded, 0, byte(netgraph))), 0)
+	middle := len(n.encoded)
+	n.encoded[start] = byte(middle - start)
+	n.encoded = ngbridge.Header{Question: q, Token: n.token}.AppendMessage(n.encoded, payload)
+	return message{n.encoded[start:middle], n.encoded[middle:], to.ID, q, n.token}
 }
 
 // Prefetch implements [ngbridge.Prefetcher]. Each send sleeps until a kernel thread
-// has queued the reply. Reading the replies afterwards, with no such switch in
-// between, finds the caches warm. What fails here is left to Ask.
+// has queued the reply, and the switch leaves the caches cold. So the encoding is
+// all done before the sends, and the reading after. What fails is left to Ask.
 func (n *Netgraph) Prefetch(nodes []ngbridge.ID, q ngbridge.Question) {
-	n.sent = make([]sentAhead, 0, len(nodes))
+	n.encoded, n.batch = n.encoded[:0], n.batch[:0]
 	for _, id := range nodes {
-		if n.Tell(ngbridge.Address{ID: id}, q, nil) != nil {
+		n.batch = append(n.batch, n.encode(ngbridge.Address{ID: id}, q, nil))
+	}
+	n.sent = n.batch
+	for i := range n.batch {
+		if m := &n.batch[i]; n.socket.Send(m.request, m.address) != nil {
+			n.sent = n.batch[:i]
 			return
 		}
-		n.sent = append(n.sent, sentAhead{id, q, n.token})
 	}
 }
 
