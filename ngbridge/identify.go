@@ -167,7 +167,7 @@ func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
 
 // settled reports whether no further search could change the standing.
 func (s standing) settled(ifc *parse.Interface) bool {
-	return s.maker != nil || s.ether != nil && !mayBeEiface(ifc) || !mayHaveNode(ifc)
+	return s.maker != nil || s.ether != nil && !MayBeEiface(ifc) || !mayHaveNode(ifc)
 }
 
 // find returns the nodes of an interface. It tries the node of the same name,
@@ -201,9 +201,10 @@ func mayHaveNode(ifc *parse.Interface) bool {
 	return carriesEthernet(ifc) || ifc.Type == parse.IfVirtual
 }
 
-// mayBeEiface rules out most network cards without a question. ng_eiface leaves
-// no room for a tag in its header length, and claims a gigabit.
-func mayBeEiface(ifc *parse.Interface) bool {
+// MayBeEiface reports whether an eiface node could have made an interface. Only
+// then does a [Graph] use its MAC. It rules out most network cards: ng_eiface
+// leaves no room for a tag in its header length, and claims a gigabit.
+func MayBeEiface(ifc *parse.Interface) bool {
 	return ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= 14 && ifc.Baudrate <= 1e9)
 }
 

@@ -179,7 +179,7 @@ func (g *Graph) beneath(ifc *parse.Interface, s standing) way {
 	}
 	trunk := way{end: endTrunk, circuit: Circuit{Trunk: g.names.keep(ifc.Name)}}
 	switch {
-	case !mayBeEiface(ifc), s.ether != nil && g.err == nil:
+	case !MayBeEiface(ifc), s.ether != nil && g.err == nil:
 	case namedLikeEiface(ifc), g.hasInterfaceNodes, g.err != nil, g.Locate != nil:
 		return g.withoutNode(ifc)
 	case g.conn == nil:

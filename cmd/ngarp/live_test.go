@@ -189,9 +189,9 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 		"list":                       {"arp": 2, "ndp": 1, "interfaces": 2, "send netgraph": 2015, "description": 0, "vlan": 0, "size of arp": 0, "size of interfaces": 0},
 		"list -4 --no-netgraph":      {"ndp": 0, "open netgraph": 0},
 		"list 10.0.7.2":              {"ndp": 0, "send netgraph": 8, "description": 1},
-		"list -i ngeth7":             {"arp": 0, "ndp": 0, "interfaces": 0, "one interface": 2},
+		"list -i ngeth7":             {"arp": 0, "ndp": 0, "interfaces": 0, "one interface": 1},
 		"arp -an -i ngeth7":          {"arp": 0, "interfaces": 0, "open netgraph": 0},
-		"iface show ngeth7":          {"arp": 0, "send netlink": 0, "interfaces": 0, "one interface": 2, "send netgraph": 8},
+		"iface show ngeth7":          {"arp": 0, "send netlink": 0, "interfaces": 0, "one interface": 1, "send netgraph": 8},
 		"iface set ngeth7 mtu 1400":  {"interfaces": 0, "one interface": 0, "change": 1},
 		"list --columns description": {"description": 2000},
 	} {

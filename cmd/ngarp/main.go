@@ -34,6 +34,10 @@ func (s *session) run(argv []string) int {
 	app := s.newApp()
 	command, args, err := arrange(app, args)
 	if err == nil {
+		if command != nil && app.Command(args[0]) != nil {
+			// urfave/cli would set up the flags of all, each with a regular expression.
+			app.Commands = []*cli.Command{app.Command(args[0])}
+		}
 		err = app.Run(append([]string{app.Name}, args...))
 	}
 	if err != nil && command != nil && command.Name == "check" {

@@ -6,6 +6,7 @@ import (
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -25,14 +26,24 @@ func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
 	if ifc, tried := h.fetched[index]; tried || index == 0 {
 		return ifc
 	}
+	h.fetched[index] = h.fetch(index)
+	return h.fetched[index]
+}
+
+// fetch prefers the probe, since a list of one interface still costs the kernel a
+// walk of all. The probe lacks only the MAC, which tells one eiface from another.
+func (h *sparseHost) fetch(index uint16) *parse.Interface {
+	if ifc, err := h.kernel.Probe(index); err == nil && !ngbridge.MayBeEiface(&ifc) {
+		ifc.Index = index
+		return &ifc
+	}
 	dump, err := h.kernel.Interfaces(kernel.LinkOnly, index)
 	h.reading.Fault(err)
 	list, err := join.NewInterfaces(dump, parse.Auto)
 	if err != nil {
 		h.reading.Fault(inKernelDump("interface list", err))
 	}
-	h.fetched[index] = join.Host{Interfaces: list}.ByIndex(index)
-	return h.fetched[index]
+	return join.Host{Interfaces: list}.ByIndex(index)
 }
 
 func (h *sparseHost) ByName(name string) *parse.Interface {
