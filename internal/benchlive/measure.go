@@ -31,9 +31,10 @@ type entrant struct {
 	rows func(output string) []string
 	once bool // it is too slow to repeat, or cannot be
 
-	times  []time.Duration
-	system time.Duration
-	peak   string
+	repeats int // how many runs in a row make one timing
+	times   []time.Duration
+	system  time.Duration
+	peak    string
 }
 
 // race runs the entrants in turn, and prints how many times faster than the first each is.
@@ -43,7 +44,7 @@ func (b *bench) race(entrants ...*entrant) {
 		// The run whose rows are checked also warms the caches.
 		output := b.time(e, true)
 		if !e.once {
-			e.times = nil
+			e.repeats, e.times = repeatsFor(e.times), nil
 			b.weigh(e)
 		}
 		if e.rows == nil || b.lab.Err() != nil {
@@ -101,13 +102,28 @@ func (e *entrant) kernelShare() float64 {
 	return e.system.Seconds() / total.Seconds()
 }
 
-// time runs a command once. Its output goes to /dev/null unless it is wanted.
+// repeatsFor fills about half a second. This program is large, and forking it takes
+// milliseconds, which would count for much of a short command's time. A shell is small.
+func repeatsFor(warmUp []time.Duration) int {
+	if len(warmUp) == 0 {
+		return 0
+	}
+	return int(time.Second / 2 / warmUp[0])
+}
+
+const repeatScript = `n=$0; while [ $((n -= 1)) -ge 0 ]; do "$@" || exit; done`
+
+// time takes one timing. The command's output goes to /dev/null unless it is wanted.
 func (b *bench) time(e *entrant, wantOutput bool) string {
 	if b.lab.Err() != nil {
 		return ""
 	}
 	var output strings.Builder
-	cmd := exec.CommandContext(b.ctx, e.argv[0], e.argv[1:]...)
+	argv, runs := e.argv, time.Duration(max(e.repeats, 1))
+	if e.repeats > 1 {
+		argv = append([]string{"sh", "-c", repeatScript, strconv.Itoa(e.repeats)}, argv...)
+	}
+	cmd := exec.CommandContext(b.ctx, argv[0], argv[1:]...)
 	if cmd.Stderr = os.Stderr; wantOutput {
 		cmd.Stdout = &output
 	}
@@ -119,7 +135,7 @@ func (b *bench) time(e *entrant, wantOutput bool) string {
 	if len(e.times) == 0 {
 		e.system = 0
 	}
-	e.times, e.system = append(e.times, time.Since(start)), e.system+cmd.ProcessState.SystemTime()
+	e.times, e.system = append(e.times, time.Since(start)/runs), e.system+cmd.ProcessState.SystemTime()/runs
 	return output.String()
 }
 
