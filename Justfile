@@ -48,6 +48,8 @@ fuzz time="10s":
         elif [ "$(printf '%s\n' "$log" | sed -n '/^--- FAIL/,/^FAIL/{/^ /p;}')" != "    context deadline exceeded" ]; then
             printf '%s\n' "$log" "replay it with: go test ./fuzz -run '^$target\$'" >&2
             exit 1
+        else
+            echo "no finding; the fuzzer only tripped over its own deadline"
         fi
     done
 
