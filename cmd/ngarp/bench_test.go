@@ -30,8 +30,7 @@ func TestNoFormatAllocatesPerRow(t *testing.T) {
 		allocations := func(folder string) float64 {
 			return testing.AllocsPerRun(2, func() { runQuietly(t, append(strings.Fields(command), "--from", folder)...) })
 		}
-		const noise = 1000 // the race detector empties pools at random
-		if a, b := allocations(few), allocations(many); b > a+noise {
+		if a, b := allocations(few), allocations(many); b > a+100+raceAllocations {
 			t.Errorf("%s: 10,000 more rows take %v more allocations", command, b-a)
 		}
 	}

@@ -83,17 +83,14 @@ func (e *endless) Read(p []byte) (int, error) {
 
 func TestLargeInputIsRefusedInBoundedMemory(t *testing.T) {
 	record := recorded.File(t, "edge", "arp.bin")
-	content := bytes.Repeat(record, 8000)
-	bomb := synth.Gzip(content)
+	bomb := synth.Gzip(bytes.Repeat(record, 8000))
 	lying := binary.LittleEndian.AppendUint32(bytes.Clone(bomb[:len(bomb)-4]), 224)
-	for _, data := range [][]byte{bomb, lying, synth.Tar(map[string][]byte{"arp.bin.gz": bomb}), synth.Gzip(synth.Tar(map[string][]byte{"arp.bin": content}))} {
+	for _, data := range [][]byte{bomb, lying, synth.Tar(map[string][]byte{"arp.bin.gz": bomb}), synth.Gzip(synth.Tar(map[string][]byte{"arp.bin": make([]byte, 9<<20)}))} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		got := runOn(nil, data, "list", "--max-input", "8M", "--from", "-")
 		runtime.ReadMemStats(&after)
-		// Holding the content would take all of its 68 MB. The bound is loose, because
-		// the race detector empties pools at random, which adds several megabytes.
-		if used := after.TotalAlloc - before.TotalAlloc; got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, "limit of 8388608 bytes; raise it with --max-input") || used > uint64(len(content))/2 {
+		if used := after.TotalAlloc - before.TotalAlloc; got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, "limit of 8388608 bytes; raise it with --max-input") || used > 8<<20+raceBytes {
 			t.Errorf("%d bytes allocated: %+v", used, got)
 		}
 	}
