@@ -153,7 +153,7 @@ func (k *Kernel) Identity() (hostname, release, arch string) {
 	return k.text(1, 10), k.text(1, 2), k.text(6, 11)
 }
 
-// Probe returns the name and epoch of the interface that has an index now, at a
+// Probe returns the interface that has an index now, without its MAC, at a
 // constant cost. It fails with ENOENT if there is none.
 func (k *Kernel) Probe(index uint16) (parse.Interface, error) {
 	const generalData = 1 // never 3, the driver name: see the package comment
@@ -166,5 +166,6 @@ func (k *Kernel) Probe(index uint16) (parse.Interface, error) {
 	if !ok || len(ifc.Name) == 0 { // it is still being attached
 		return parse.Interface{}, ENOENT
 	}
+	ifc.Index = index
 	return ifc, nil
 }

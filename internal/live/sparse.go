@@ -34,7 +34,6 @@ func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
 // walk of all. The probe lacks only the MAC, which tells one eiface from another.
 func (h *sparseHost) fetch(index uint16) *parse.Interface {
 	if ifc, err := h.kernel.Probe(index); err == nil && !ngbridge.MayBeEiface(&ifc) {
-		ifc.Index = index
 		return &ifc
 	}
 	dump, err := h.kernel.Interfaces(kernel.LinkOnly, index)
