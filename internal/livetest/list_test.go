@@ -73,17 +73,7 @@ func TestListAgreesWithTheStockTools(t *testing.T) {
 }
 
 func TestSessionsBehindFilters(t *testing.T) {
-	l := newLab(t)
-	want, name := map[string]string{}, ""
-	for n := range 40 { // enough for the shared netflow node to count as large
-		name = l.AddFilteredSession(n)
-		want[name] = fmt.Sprint(l.Trunk, ":", lab.SessionTag)
-	}
-	must(t, l.Err())
-	if rows := rowsOf(t, "iface", "show", name); rows[0].circuit() != want[name] {
-		t.Errorf("one session: %+v", rows)
-	}
-	checkAllMapped(t, want)
+	checkSessions(t, 40, (*lab.Lab).AddFilteredSession) // enough for the shared netflow node to count as large
 }
 
 func TestArpAndNdpEqualStock(t *testing.T) {

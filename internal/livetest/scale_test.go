@@ -76,12 +76,17 @@ func TestThirtyThousandNodes(t *testing.T) {
 
 func TestFourteenThousandSessions(t *testing.T) {
 	skipIfShort(t)
+	checkSessions(t, 14000, (*lab.Lab).AddSession)
+}
+
+func checkSessions(t *testing.T, count int, add func(*lab.Lab, int) string) {
 	l := newLab(t)
 	want, name := map[string]string{}, ""
-	for n := range 14000 {
-		name = l.AddSession(n)
+	for n := range count {
+		name = add(l, n)
 		want[name] = fmt.Sprint(l.Trunk, ":", lab.SessionTag)
 	}
+	must(t, l.Err())
 	if rows := rowsOf(t, "iface", "show", name); rows[0].circuit() != want[name] {
 		t.Errorf("one session: %+v", rows)
 	}
