@@ -60,19 +60,19 @@ bench:
 
 # Build dist/benchlive, one program to run as root on a FreeBSD machine.
 bench-live arch="amd64":
-    GOOS=freebsd GOARCH={{ arch }} go build {{ build_flags }} -o internal/benchlive/payload/ngarp ./cmd/ngarp
-    GOOS=freebsd GOARCH={{ arch }} go build {{ build_flags }} -o dist/benchlive ./internal/benchlive
+    GOOS=freebsd GOARCH={{ arch }} go build {{ build_flags }} -o tools/benchlive/payload/ngarp ./cmd/ngarp
+    GOOS=freebsd GOARCH={{ arch }} go build {{ build_flags }} -o dist/benchlive ./tools/benchlive
 
 # Build the live tests, and on FreeBSD run them. They need root, and create interfaces.
 live-test *flags="-test.short":
     GOOS=freebsd go build {{ build_flags }} -o dist/live/ngarp ./cmd/ngarp
-    GOOS=freebsd go test -c -o dist/live/live.test ./internal/livetest
+    GOOS=freebsd go test -c -o dist/live/live.test ./test/live
     @if [ "$(uname)" = FreeBSD ]; then NGARP_LIVE="$PWD/dist/live/ngarp" dist/live/live.test -test.v {{ flags }}; \
     else echo 'Not run. Copy dist/live to FreeBSD, and there as root: NGARP_LIVE=$PWD/ngarp ./live.test -test.v {{ flags }}'; fi
 
 # Build the archives, packages, wasm files and checksums, into dist.
 release:
-    go run ./packaging/release
+    go run ./tools/release
 
 # Check that a release is reproducible, and that it and go install work outside the checkout.
 release-check:

@@ -11,7 +11,7 @@ import (
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/source"
-	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
 // TestMain fixes the seed, so that a plain run is repeatable. -rapid.seed=0 picks one at random.

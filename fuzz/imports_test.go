@@ -25,7 +25,7 @@ func list(t *testing.T, goos, goarch, format, pattern string) (lines [][]string)
 
 func TestImportRules(t *testing.T) {
 	ownImports := map[string][]string{"parse": {}, "ngbridge": {"parse"}, "join": {"parse", "ngbridge"}}
-	mayCallTheKernel := []string{"internal/kernel", "internal/lab", "internal/benchlive"}
+	mayCallTheKernel := []string{"internal/kernel", "internal/testkit/lab", "tools/benchlive"}
 	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {
 		pkg := words[0]
 		for _, imported := range words[1:] {
@@ -44,7 +44,7 @@ func TestImportRules(t *testing.T) {
 }
 
 func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
-	forTests := []string{"testing", "internal/synth", "internal/scripted", "internal/lab", "pgregory.net/rapid"}
+	forTests := []string{"testing", "internal/testkit/synth", "internal/testkit/scripted", "internal/testkit/lab", "pgregory.net/rapid"}
 	for _, program := range []struct {
 		path, goos, goarch string
 		banned             []string

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 

@@ -6,8 +6,8 @@ host=$(go env GOOS)-$(go env GOARCH)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-go run ./packaging/release -o "$work/first" >/dev/null
-go run ./packaging/release -o "$work/second" >/dev/null
+go run ./tools/release -o "$work/first" >/dev/null
+go run ./tools/release -o "$work/second" >/dev/null
 cmp "$work/first/SHA256SUMS" "$work/second/SHA256SUMS"
 GOBIN=$work/installed go install ./cmd/ngarp
 commit=$(git rev-parse HEAD)

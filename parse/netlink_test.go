@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/recorded"
-	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/parse"
 )
 

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/ngarp/ngarp/internal/capture"
-	"github.com/ngarp/ngarp/internal/plugin"
+	"github.com/ngarp/ngarp/internal/command/plugin"
 	"github.com/ngarp/ngarp/internal/query"
 )
 

@@ -20,7 +20,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"github.com/tetratelabs/wazero/sys"
 
-	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
 
 func must(tb testing.TB, err error) {

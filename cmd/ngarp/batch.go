@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/iface"
+	"github.com/ngarp/ngarp/internal/command/iface"
 )
 
 func (s *session) batchCommand() *cli.Command {

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ngarp/ngarp/internal/recorded"
-	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
 func runQuietly(tb testing.TB, args ...string) {

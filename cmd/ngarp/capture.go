@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/atomicfile"
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
 )
 
 func (s *session) captureCommand() *cli.Command {

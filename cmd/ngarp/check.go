@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/check"
 	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/source"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
 
 func readText(t *testing.T, path string) string {

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/ngarp/ngarp/internal/recorded"
-	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
 func TestACutCaptureIsNeverASmallerTable(t *testing.T) {

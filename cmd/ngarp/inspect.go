@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/inspect"
+	"github.com/ngarp/ngarp/internal/command/inspect"
 )
 
 func (s *session) inspectCommand() *cli.Command {

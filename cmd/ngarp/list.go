@@ -5,9 +5,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ngarp/ngarp/internal/plumbing/resolve"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/resolve"
 	"github.com/ngarp/ngarp/internal/source"
 )
 

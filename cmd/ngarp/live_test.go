@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/recorded"
-	"github.com/ngarp/ngarp/internal/scripted"
-	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/scripted"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )

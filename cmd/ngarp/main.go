@@ -12,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ngarp/ngarp/internal/command/stock"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/stock"
 )
 
 func main() {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/recorded"
-	"github.com/ngarp/ngarp/internal/scripted"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/scripted"
 )
 
 func TestListEqualsTheStockTools(t *testing.T) {

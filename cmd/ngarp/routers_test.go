@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ngarp/ngarp/internal/recorded"
-	"github.com/ngarp/ngarp/internal/synth"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/parse"
 )
 

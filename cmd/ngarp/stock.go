@@ -8,10 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ngarp/ngarp/internal/command/stock"
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/plumbing/resolve"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/resolve"
-	"github.com/ngarp/ngarp/internal/stock"
 )
 
 // stockCommand is only the help. The arguments are getopt's, not urfave/cli's.

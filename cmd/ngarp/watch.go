@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/watch"
+	"github.com/ngarp/ngarp/internal/command/watch"
 )
 
 func (s *session) watchCommand() *cli.Command {

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/ngarp/ngarp/internal/textfile"
+	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/parse"
 )
 

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/ngarp/ngarp/internal/textfile"
+	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/parse"
 )
 

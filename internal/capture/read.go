@@ -7,8 +7,8 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/internal/source"
-	"github.com/ngarp/ngarp/internal/textfile"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"

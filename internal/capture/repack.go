@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ngarp/ngarp/internal/textfile"
+	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )

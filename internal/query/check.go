@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/ngarp/ngarp/internal/check"
+	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"

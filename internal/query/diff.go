@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/columns"
-	"github.com/ngarp/ngarp/internal/diff"
+	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/lab"
-	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/lab"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
 
 func entriesOf(rows []row) (entries []string) {

@@ -3,7 +3,7 @@ package diff
 import (
 	"iter"
 
-	"github.com/ngarp/ngarp/internal/keyindex"
+	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
 	"github.com/ngarp/ngarp/join"
 )
 

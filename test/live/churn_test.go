@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/lab"
+	"github.com/ngarp/ngarp/internal/testkit/lab"
 )
 
 var churnTime = flag.Duration("churn", 30*time.Second, "how long interfaces are created and destroyed")

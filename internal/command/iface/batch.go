@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ngarp/ngarp/internal/textfile"
+	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 )
 
 // ParseBatch checks a whole batch file. Its error names each bad line.

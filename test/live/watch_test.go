@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/lab"
+	"github.com/ngarp/ngarp/internal/testkit/lab"
 	"github.com/ngarp/ngarp/parse"
 )
 

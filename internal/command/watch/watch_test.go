@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/command/watch"
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/recorded"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/scripted"
-	"github.com/ngarp/ngarp/internal/synth"
-	"github.com/ngarp/ngarp/internal/watch"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/scripted"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )

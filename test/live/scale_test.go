@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/lab"
-	"github.com/ngarp/ngarp/internal/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/lab"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
 
 func skipIfShort(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/capture"
-	"github.com/ngarp/ngarp/internal/check"
 	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/render"
 )
 

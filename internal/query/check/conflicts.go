@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"github.com/ngarp/ngarp/internal/keyindex"
+	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
 	"github.com/ngarp/ngarp/parse"
 )
 

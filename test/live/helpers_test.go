@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/lab"
+	"github.com/ngarp/ngarp/internal/testkit/lab"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 

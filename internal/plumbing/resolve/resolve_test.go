@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ngarp/ngarp/internal/resolve"
+	"github.com/ngarp/ngarp/internal/plumbing/resolve"
 )
 
 func TestLookupsShareOneDeadline(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/stock"
+	"github.com/ngarp/ngarp/internal/command/stock"
 )
 
 func TestHandOverNeverRunsItself(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ngarp/ngarp/internal/lab"
+	"github.com/ngarp/ngarp/internal/testkit/lab"
 )
 
 type bench struct {

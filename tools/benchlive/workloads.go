@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/lab"
+	"github.com/ngarp/ngarp/internal/testkit/lab"
 )
 
 type workload struct {
