@@ -97,6 +97,24 @@ func (s *NetlinkScanner) Interface() (ifc Interface) {
 	return ifc
 }
 
+// Description returns the description (IFLA_IFALIAS) of the interface in a
+// message of [KindInterface], or nil if it has none. The bytes point into the
+// dump.
+func (s *NetlinkScanner) Description() []byte {
+	if s == nil || s.kind != KindInterface {
+		return nil
+	}
+	for id, value := range attributes(s.Bytes()[s.attributesAt:]) {
+		if id != linkDescription {
+			continue
+		}
+		if text := beforeNUL(value); len(text) > 0 {
+			return text
+		}
+	}
+	return nil
+}
+
 // Address decodes a message of [KindAddress].
 func (s *NetlinkScanner) Address() Address {
 	if s.kind != KindAddress {

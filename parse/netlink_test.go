@@ -56,6 +56,31 @@ func TestNetlinkEqualsTheRoutingSocket(t *testing.T) {
 	}
 }
 
+func TestNetlinkDescriptionsEqualIfconfig(t *testing.T) {
+	for _, name := range []string{"edge", "edge-after", "edge-14-i386"} {
+		var got, want []string
+		var current string
+		for line := range strings.Lines(string(recorded.File(t, name, "ifconfig-a.txt"))) {
+			if line[0] != '\t' {
+				current, _, _ = strings.Cut(line, ": flags=")
+			} else if text, ok := strings.CutPrefix(line, "\tdescription: "); ok {
+				want = append(want, current+" "+strings.TrimSuffix(text, "\n"))
+			}
+		}
+		// Only interfaces may have a description, so the neighbors must add nothing.
+		dump := slices.Concat(recorded.File(t, name, "netlink-neigh.bin"), recorded.File(t, name, "netlink-link.bin"))
+		for s := parse.NewNetlinkScanner(dump); s.Next(); {
+			if text := s.Description(); text != nil {
+				got = append(got, fmt.Sprintf("%s %s", s.Interface().Name, text))
+			}
+		}
+		if len(want) == 0 {
+			t.Errorf("%s: ifconfig shows no description", name)
+		}
+		recorded.Same(t, got, want)
+	}
+}
+
 func TestNetlinkEvents(t *testing.T) {
 	got := map[int]string{}
 	for s := parse.NewNetlinkScanner(recorded.File(t, "edge-after", "netlink-events.bin")); s.Next(); {
