@@ -2,16 +2,20 @@ package fuzz
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"os"
 	"runtime"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query"
+	listquery "github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/router"
 )
 
 // TestMain fixes the seed, so that a plain run is repeatable. -rapid.seed=0 picks one at random.
@@ -36,22 +40,22 @@ func must(t failer, err error) {
 	}
 }
 
-func recordingOf(t failer, router *synth.Router) *capture.Recording {
+func recordingOf(t failer, model *synth.Router) *capture.Recording {
 	r := new(capture.Recording)
-	must(t, r.AddBytes("router", synth.Tar(router.Files())))
+	must(t, r.AddBytes("router", synth.Tar(model.Files())))
 	return r
 }
 
-func textOf(t failer, report *query.Report) string {
+func textOf(t failer, report *ask.Report) string {
 	var out bytes.Buffer
-	must(t, report.Write(&out))
+	must(t, report.Rows.Print(&out, render.Options{Format: render.JSONLines}))
 	return out.String()
 }
 
 // listing returns list's rows as JSON lines, every key filled.
 func listing(t failer, src source.Source, selection query.Selection) string {
 	t.Helper()
-	report, err := query.List(src, query.ListRequest{Selection: selection, Sort: []string{"description"}}, render.Options{Format: render.JSONLines})
+	report, err := ask.List(context.Background(), router.FromSource(src), listquery.Request{Selection: selection}, nil, ask.Output{Sort: []string{"description"}})
 	must(t, err)
 	if len(report.Faults) > 0 {
 		t.Fatalf("faults: %v", report.Faults)

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,16 +11,18 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
 	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
 // decode returns each record as text, and where it ends.
@@ -139,13 +142,11 @@ func naiveJoin(r *synth.Router) (rows []string) {
 }
 
 func joined(t failer, r *synth.Router) (texts []string) {
-	reading, err := recordingOf(t, r).Read(source.Need{IPv4: true, IPv6: true})
+	snap, err := router.FromSource(recordingOf(t, r)).Read(context.Background(), router.Need{})
 	must(t, err)
-	table := reading.Table(join.Filter{})
-	table.Sort()
-	for i, row := range table.Rows {
+	for i, row := range snap.Entries {
 		texts = append(texts, fmt.Sprint(row.IP, row.MAC, row.Index, []string{string(row.InterfaceName()), row.State.String()}, row.Expires))
-		if before := &table.Rows[max(i-1, 0)]; row.Interface != nil && (before.Interface == nil ||
+		if before := &snap.Entries[max(i-1, 0)]; row.Interface != nil && (before.Interface == nil ||
 			join.CompareNames(before.Interface.Name, row.Interface.Name) > 0 || before.Interface == row.Interface && row.IP.Less(before.IP)) {
 			t.Fatalf("%s comes after %s", texts[i], texts[i-1])
 		}
@@ -166,16 +167,16 @@ func TestJoinEqualsANestedLoopInAnyOrder(t *testing.T) {
 func TestCircuitsEqualTheModels(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := genRouter(t)
-		reading, err := recordingOf(t, r).Read(source.Need{Netgraph: true})
+		tables, lookups, err := recordingOf(t, r).Read(source.Need{Netgraph: true})
 		must(t, err)
-		host := join.Host{Interfaces: reading.Interfaces, Parent: reading.Links.VLAN}
+		host := join.Host{Interfaces: tables.Interfaces, Parent: lookups.VLAN}
 		// Large enough for any node's hooks, and too small for a list of 15 nodes.
 		cramped := ngbridge.New(&synth.Conn{Router: r, Own: r.NextID, Limit: 1100}, host)
 		cramped.Load()
-		reading.Graph.Load()
+		lookups.Graph().Load()
 		for _, ifc := range r.Interfaces[1:] {
 			alone := ngbridge.New(&synth.Conn{Router: r}, host)
-			for how, g := range map[string]*ngbridge.Graph{"replayed": reading.Graph, "searched for": cramped, "looked up alone": alone} {
+			for how, g := range map[string]*ngbridge.Graph{"replayed": lookups.Graph(), "searched for": cramped, "looked up alone": alone} {
 				port := g.Port(host.ByIndex(ifc.Index), nil)
 				if !port.Circuit.Equal(ifc.Circuit) || port.Node == nil || port.Node.ID != ifc.Node.ID || port.Circuit.Known() != (port.Note == "") {
 					t.Fatalf("%q, %s: got %+v, want node %v and circuit %q", ifc.Name, how, port, ifc.Node.ID, ifc.Circuit)
@@ -189,8 +190,8 @@ func TestACaptureListsLikeTheRouter(outer *testing.T) {
 	rapid.Check(outer, func(t *rapid.T) {
 		r := genRouter(t)
 		fake := scripted.FromRouter(outer, r)
-		router := live.Source{Kernel: kernel.New(fake)}
-		contents, err := router.Capture(false)
+		running := live.Source{Kernel: kernel.New(fake)}
+		contents, err := running.Capture(false)
 		must(t, err)
 		packed, err := contents.Pack()
 		must(t, err)
@@ -200,7 +201,7 @@ func TestACaptureListsLikeTheRouter(outer *testing.T) {
 		one := string(rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Name)
 		for _, selection := range []query.Selection{{}, {Interfaces: []string{one}}} {
 			want := listing(t, recordingOf(t, r), selection)
-			same(t, "live, then captured", []string{listing(t, router, selection), listing(t, saved, selection)}, []string{want, want})
+			same(t, "live, then captured", []string{listing(t, running, selection), listing(t, saved, selection)}, []string{want, want})
 		}
 	})
 }
@@ -211,7 +212,7 @@ func TestARouterDoesNotDifferFromItself(t *testing.T) {
 		before := recordingOf(t, r)
 		renumber := func(index *uint16) { *index = *index*31 + 7 } // one to one
 		for range 2 {
-			report, err := query.Diff(before, recordingOf(t, r), query.DiffRequest{}, render.Options{Format: render.JSONLines})
+			report, err := ask.Diff(t.Context(), router.FromSource(before), router.FromSource(recordingOf(t, r)), diff.Request{}, ask.Output{})
 			must(t, err)
 			if text := textOf(t, report); text != "" || report.Status != 0 {
 				t.Fatalf("status %d:\n%s", report.Status, text)

@@ -23,6 +23,7 @@ import (
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
 // seed adds files of the small recordings, whole and as short starts that mutate faster.
@@ -211,7 +212,7 @@ func checkCommands(t *testing.T, data []byte) {
 	for _, program := range []stock.Program{stock.ARP, stock.NDP} {
 		out.Reset()
 		req := stock.Parse(program, []string{"-an", "--libxo", "json"})
-		if _, _ = req.Run(r, stock.Names{}, stock.Console{Stdout: &out, Stderr: io.Discard}); out.Len() > 0 && !json.Valid(out.Bytes()) {
+		if _, _ = req.Run(t.Context(), router.FromSource(r), stock.Names{}, stock.Console{Stdout: &out, Stderr: io.Discard}); out.Len() > 0 && !json.Valid(out.Bytes()) {
 			t.Fatalf("%s wrote bad JSON: %s", program, &out)
 		}
 	}
@@ -319,7 +320,7 @@ func FuzzStockArguments(f *testing.F) {
 				continue
 			}
 			var out bytes.Buffer
-			status, err := req.Run(r, names, stock.Console{Stdout: &out, Stderr: io.Discard})
+			status, err := req.Run(t.Context(), router.FromSource(r), names, stock.Console{Stdout: &out, Stderr: io.Discard})
 			if err != nil || status > 1 || bytes.HasPrefix(out.Bytes(), []byte("{")) && !json.Valid(out.Bytes()) {
 				t.Fatalf("status %d, %v: %s", status, err, &out)
 			}

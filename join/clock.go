@@ -27,6 +27,9 @@ func (l Lifetime) Finite() bool { return l != Permanent && l != UnknownLifetime 
 
 // Lifetime returns how long an entry has left.
 func (c Clock) Lifetime(n *parse.Neighbor) Lifetime {
+	if n == nil {
+		return UnknownLifetime
+	}
 	// What 14.0 stores for "never" is minus the time of boot. Counted from 1970
 	// that is zero, or a second off by rounding.
 	if n.Expire <= 0 || n.Expire == 1 && c.countsFrom1970(n) {

@@ -25,7 +25,7 @@ type Filter struct {
 
 // Match reports whether a row passes the whole filter.
 func (f *Filter) Match(row *Row) bool {
-	return f.admitsAddress(row.IP, row.MAC) && f.admitsRow(row) && f.MatchPort(row.Port)
+	return row != nil && f.admitsAddress(row.IP, row.MAC) && f.admitsRow(row) && f.MatchPort(row.Port)
 }
 
 // admitsAddress is the part that needs no interface, and so is tried first.

@@ -36,7 +36,7 @@ func (h Host) All() iter.Seq[*parse.Interface] {
 
 // VLAN implements [ngbridge.Host].
 func (h Host) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
-	if h.Parent == nil {
+	if h.Parent == nil || ifc == nil {
 		return "", 0, errNoParents
 	}
 	return h.Parent(ifc)

@@ -1,23 +1,50 @@
 // Package join pairs ARP and NDP entries with their interfaces and circuits.
 //
 // The table of [Interfaces] is built once and probed by index for each entry,
-// so a listing costs one pass over each dump.
+// so a listing costs one pass over each dump. The package stands between parse and
+// ngbridge, which decode, and package router, which most programs should use.
 package join
 
 import (
 	"fmt"
 	"iter"
+	"sync"
 
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Interface is an interface and its records in the dump.
+// Interface is an interface of the list, with its addresses and counters.
 type Interface struct {
 	parse.Interface
+	// Port is the interface's node and circuit. It is nil until netgraph was asked.
+	Port *ngbridge.Port
+	// Details is what the interface list does not hold. It is nil if none of that is known.
+	Details *Details
 
-	records  []byte // its own, then its addresses
-	abi      parse.ABI
+	// records is the interface's own record in the dump, followed by those of its
+	// addresses. They are decoded on demand, since most listings need none of them.
+	records []byte
+	abi     parse.ABI
+	// replaced says that the record must not be used to name an entry.
 	replaced bool
+}
+
+// Details is what is known of an interface from other sources than the interface list.
+type Details struct {
+	Description string
+	// Parent and Tag are those of a vlan(4) interface. Parent is empty if it is not known.
+	Parent string
+	Tag    uint16
+}
+
+// Description returns the interface's description. It is empty if there is
+// none, if it is not known, or if the interface is nil.
+func (i *Interface) Description() string {
+	if i == nil || i.Details == nil {
+		return ""
+	}
+	return i.Details.Description
 }
 
 // Addresses yields the interface's IP addresses, as far as the dump has them.
@@ -40,9 +67,13 @@ func (i *Interface) Counters() parse.Counters {
 
 // Interfaces is a kernel's interface list. A nil *Interfaces is an empty one.
 type Interfaces struct {
-	list   []Interface
-	slots  []int32 // by index: the position in list, plus one
-	byName map[string]*Interface
+	list []Interface
+	// slots gives, for each interface index, its position in list plus one.
+	slots []int32
+
+	// byName is built on first use, because a plain listing goes by index alone.
+	byName     map[string]*Interface
+	byNameOnce sync.Once
 }
 
 // NewInterfaces reads a NET_RT_IFLIST or NET_RT_IFLISTL dump, which it keeps.
@@ -83,7 +114,7 @@ func (t *Interfaces) add(ifc Interface) {
 	if missing := int(ifc.Index) + 1 - len(t.slots); missing > 0 {
 		t.slots = append(t.slots, make([]int32, max(missing, len(t.slots)))...)
 	}
-	ifc.replaced = len(ifc.Name) == 0 // half attached
+	ifc.replaced = len(ifc.Name) == 0 // An interface has no name while it is being attached.
 	t.list = append(t.list, ifc)
 	t.slots[ifc.Index] = int32(len(t.list))
 }
@@ -107,18 +138,17 @@ func (t *Interfaces) ByIndex(index uint16) *Interface {
 	return nil
 }
 
-// ByName returns the interface with a name, or nil. Its first call builds an
-// index, and must not run at the same time as another.
+// ByName returns the interface with a name, or nil.
 func (t *Interfaces) ByName(name string) *Interface {
 	if t == nil {
 		return nil
 	}
-	if t.byName == nil {
+	t.byNameOnce.Do(func() {
 		t.byName = make(map[string]*Interface, len(t.list))
 		for ifc := range t.All() {
 			t.byName[string(ifc.Name)] = ifc
 		}
-	}
+	})
 	return t.byName[name]
 }
 

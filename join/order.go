@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"github.com/ngarp/ngarp/ngbridge"
 )
 
 // Sort orders the rows by interface name, as [CompareNames] does, and then by
@@ -111,4 +113,12 @@ func compareBytes[S ~string | ~[]byte](a, b S) int {
 		}
 	}
 	return cmp.Compare(len(a), len(b))
+}
+
+// CompareCircuits orders circuits by trunk and then by tags. Unknown ones come first.
+func CompareCircuits(a, b ngbridge.Circuit) int {
+	if a.Trunk != b.Trunk {
+		return CompareNames(a.Trunk, b.Trunk)
+	}
+	return slices.Compare(a.Tags, b.Tags)
 }

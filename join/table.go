@@ -40,8 +40,10 @@ func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error
 		if s.Kind() != parse.KindNeighbor || s.Type() != parse.TypeGet {
 			return misplaced(&s, "an ARP or NDP dump")
 		}
-		n = s.Neighbor()
-		visit(&n)
+		if visit != nil {
+			n = s.Neighbor()
+			visit(&n)
+		}
 	}
 	return s.Err()
 }
@@ -50,7 +52,7 @@ func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error
 // copies nothing.
 func (t *Table) Reserve(entries int) {
 	if t.Filter.Targets.Empty() {
-		t.Rows = slices.Grow(t.Rows, entries+t.Interfaces.Len())
+		t.Rows = slices.Grow(t.Rows, max(entries, 0)+t.Interfaces.Len())
 	}
 }
 
@@ -60,7 +62,7 @@ func (t *Table) AddDump(dump []byte, abi parse.ABI) error { return EachNeighbor(
 
 // Add adds one entry, if it passes the filter.
 func (t *Table) Add(n *parse.Neighbor) {
-	if !t.Filter.admitsAddress(n.IP, n.MAC) {
+	if n == nil || !t.Filter.admitsAddress(n.IP, n.MAC) {
 		return
 	}
 	row := Row{IP: n.IP, MAC: n.MAC, Index: n.Index, Expires: t.Clock.Lifetime(n), Flags: flagsOf(n)}
@@ -130,6 +132,9 @@ func (t *Table) isOwn(key Key) bool {
 // AddPorts gives each row its node and circuit, and drops the rows that the
 // filter then rules out.
 func (t *Table) AddPorts(g *ngbridge.Graph) {
+	if g == nil {
+		g = new(ngbridge.Graph)
+	}
 	// Looking up one interface takes about four questions, and loading takes one
 	// for each interface there is.
 	if runs := t.interfaceRuns(); runs > 16 && 4*runs > t.Interfaces.Len() {

@@ -42,6 +42,9 @@ func (q Question) String() string {
 
 // AppendFields appends the fields of a record that [Records] gave.
 func (r *Record) AppendFields(fields []parse.Field) []parse.Field {
+	if len(r.Bytes) < recordPrefixSize+HeaderSize {
+		return fields
+	}
 	fields = append(fields, parse.Field{Name: "asked", Length: 4, Value: r.Node.String()})
 	payload := r.payload()
 	add := func(name string, at, length int, value string) {

@@ -134,6 +134,9 @@ func (g *Graph) Nodes() []*Node {
 
 // Links returns the hooks of a node, as far as they can be learned.
 func (g *Graph) Links(n *Node) []Link {
+	if n == nil {
+		return nil
+	}
 	links, _ := g.links(n)
 	return links
 }

@@ -97,6 +97,9 @@ func (g *Graph) claimByName(n *Node) error {
 
 // LikelyName returns the name that netgraph gives the node of a new interface.
 func LikelyName(ifc *parse.Interface) string {
+	if ifc == nil {
+		return ""
+	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(ifc.Name), ".", "_"), ":", "_")
 }
 
@@ -128,7 +131,11 @@ func (n *Node) standsFor(ifc *parse.Interface) bool {
 
 // Interface returns the interface that a node stands for, or nil.
 func (g *Graph) Interface(n *Node) *parse.Interface {
-	if g.identify(n); !n.claim.known || g.host == nil {
+	if n == nil {
+		return nil
+	}
+	g.identify(n)
+	if !n.claim.known || g.host == nil {
 		return nil
 	}
 	if ifc := g.host.ByIndex(n.claim.index); n.standsFor(ifc) {
@@ -140,7 +147,7 @@ func (g *Graph) Interface(n *Node) *parse.Interface {
 // Absent reports whether a node says that it stands for an interface which the
 // host does not have, as happens when the interface moves into a jail.
 func (g *Graph) Absent(n *Node) bool {
-	return g.Interface(n) == nil && n.claim.known && g.host != nil && !g.isText
+	return n != nil && g.Interface(n) == nil && n.claim.known && g.host != nil && !g.isText
 }
 
 // standing is the nodes of one interface. One that netgraph made can have an
@@ -204,8 +211,11 @@ func mayHaveNode(ifc *parse.Interface) bool {
 // MayBeEiface reports whether an eiface node could have made an interface. Only
 // then does a [Graph] use its MAC. It rules out most network cards: ng_eiface
 // leaves no room for a tag in its header length, and claims a gigabit.
+//
+// Deprecated: FreeBSD 15 changed that header length, so the answer cannot be
+// trusted there. Ask [Graph.Port] for the interface's node.
 func MayBeEiface(ifc *parse.Interface) bool {
-	return ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= 14 && ifc.Baudrate <= 1e9)
+	return ifc != nil && ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= 14 && ifc.Baudrate <= 1e9)
 }
 
 func namedLikeEiface(ifc *parse.Interface) bool {

@@ -60,6 +60,9 @@ const (
 // Port returns the node and circuit of an interface. Where a bridge has several
 // ways down, mac decides; it may be nil.
 func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
+	if ifc == nil {
+		return new(Port)
+	}
 	a := g.attach(ifc)
 	if !a.hasPort {
 		w := a.beneath
@@ -89,7 +92,7 @@ func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
 
 // NodePort returns the circuit of a node, whether or not its interface is here.
 func (g *Graph) NodePort(n *Node) *Port {
-	if !n.Type.IsInterface() {
+	if n == nil || !n.Type.IsInterface() {
 		return &Port{Node: n}
 	}
 	ifc := g.Interface(n)
@@ -200,6 +203,9 @@ func (g *Graph) withoutNode(ifc *parse.Interface) way {
 }
 
 func (g *Graph) throughParent(ifc *parse.Interface) way {
+	if g.host == nil {
+		return unknown("the parent of %s is unknown: there is no interface list", ifc.Name)
+	}
 	name, tag, err := g.host.VLAN(ifc)
 	if err != nil {
 		return way{end: endUnknown, note: fmt.Sprintf("the parent of %s is unknown: %v", ifc.Name, err)}

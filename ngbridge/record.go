@@ -69,6 +69,9 @@ type Recorder struct {
 
 // Ask implements [Conn].
 func (r *Recorder) Ask(to Address, q Question) ([]byte, error) {
+	if r.Conn == nil {
+		return nil, ErrGone
+	}
 	reply, err := r.Conn.Ask(to, q)
 	if err != nil {
 		return nil, err

@@ -57,7 +57,7 @@ func (g *Graph) table(n *Node) *tables {
 
 // Tag returns the VLAN ID that an ng_vlan node has on one of its hooks.
 func (g *Graph) Tag(n *Node, hook string) (tag uint16, ok bool) {
-	if n.Type == TypeVLAN {
+	if n != nil && n.Type == TypeVLAN {
 		tag, ok = g.table(n).filters[hook]
 	}
 	return tag, ok
@@ -66,7 +66,7 @@ func (g *Graph) Tag(n *Node, hook string) (tag uint16, ok bool) {
 // UnfilteredHooks returns the hooks of an ng_vlan node that carry no traffic
 // for want of a filter, in order. It returns none if it cannot tell.
 func (g *Graph) UnfilteredHooks(n *Node) []string {
-	if n.Type != TypeVLAN || g.table(n).err != nil {
+	if n == nil || n.Type != TypeVLAN || g.table(n).err != nil {
 		return nil
 	}
 	var hooks []string

@@ -6,11 +6,17 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/command/iface"
 )
 
 // arrange puts a command line into the one order that urfave/cli reads: the
 // command, its options under their long names, and then its arguments. It
 // returns the command even with an error, if it got that far.
+//
+// urfave/cli stops reading options at the first argument, and users put them
+// anywhere. This only reorders: which options exist, and which take a value, is
+// read from their definitions, and urfave/cli still parses the values.
 func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
 	if len(args) > 0 && args[0] == "help" {
 		return nil, args, nil
@@ -23,7 +29,7 @@ func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
 			break
 		}
 		if command.Command(args[at]) == nil {
-			return nil, append(path, "--", args[at]), nil // its parent words the complaint
+			return nil, append(path, "--", args[at]), nil // The parent command words the complaint.
 		}
 		command, path = command.Command(args[at]), append(path, args[at])
 		args = slices.Delete(slices.Clone(args), at, at+1)
@@ -32,15 +38,16 @@ func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
 	var options, arguments []string
 	for ; len(args) > 0; args = args[1:] {
 		word := args[0]
-		if word == "--" {
+		if word == "--" && !awaitsValue(command, arguments) {
 			arguments = append(arguments, args[1:]...)
 			break
 		}
-		if word == "-h" || word == "--help" || word == "-help" {
-			return command, append(path, "--help"), nil
-		}
 		flag, value, hasValue := findFlag(command.Flags, word)
 		switch {
+		case awaitsValue(command, arguments):
+			arguments = append(arguments, word)
+		case word == "-h" || word == "--help" || word == "-help":
+			return command, append(path, "--help"), nil
 		case !isOption(word), takesIfconfigWords(command) && !strings.HasPrefix(word, "--"):
 			arguments = append(arguments, word)
 		case flag == nil:
@@ -66,9 +73,15 @@ func takesIfconfigWords(command *cli.Command) bool {
 	return command.Name == "set" || command.Name == "create"
 }
 
+// awaitsValue reports whether the next word is the value of one of ifconfig's
+// words, such as a description. It is then the user's text, whatever it looks like.
+func awaitsValue(command *cli.Command, arguments []string) bool {
+	return takesIfconfigWords(command) && len(arguments) > 1 && iface.AwaitsText(arguments[1:])
+}
+
 func takesValue(flag cli.Flag) bool {
-	_, isSwitch := flag.(*cli.BoolFlag)
-	return flag != nil && !isSwitch
+	documented, ok := flag.(cli.DocGenerationFlag)
+	return ok && documented.TakesValue()
 }
 
 // namesOf is Flag.Names without its regular expression, which slows start-up.

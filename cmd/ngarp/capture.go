@@ -48,7 +48,8 @@ func (s *session) capture(c *cli.Context) error {
 	if err == nil {
 		packed, err = contents.Pack()
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 

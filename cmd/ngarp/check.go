@@ -3,13 +3,15 @@ package main
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/view"
+	"github.com/ngarp/ngarp/router"
 )
 
 func (s *session) checkCommand() *cli.Command {
@@ -20,8 +22,8 @@ func (s *session) checkCommand() *cli.Command {
 		Description: `The first line and the exit status are those of a monitoring plugin: 0 is OK,
 1 a warning, 2 critical, and 3 means that it could not run.
 
-The checks are duplicate-ip, silent-tag, duplicate-mac, many-macs, unhooked-node,
-unfiltered-hook, silent-circuit and absent-interface.
+The checks are:
+  ` + strings.Join(check.Names(), "\n  ") + `
 
 Examples:
   ngarp check
@@ -33,11 +35,13 @@ Examples:
 			&cli.IntFlag{Name: "min-silent", Value: defaults.MinSilent, Usage: "call an outer tag silent only from `N` circuits on"},
 		}),
 		Action: func(c *cli.Context) error {
-			if s.wantsData = c.String("output") != "table"; c.Args().Present() {
+			format, err := render.ParseFormat(formatName(c))
+			s.wantsData = err == nil && format != render.Table
+			if c.Args().Present() {
 				return errors.New("check takes no arguments; name a capture with --from")
 			}
 			options := check.Options{Skip: commaList(c, "skip"), MaxMACs: c.Int("max-macs"), MinSilent: c.Int("min-silent")}
-			return s.query(c, func(src source.Source, o render.Options) (*query.Report, error) { return query.Check(src, options, o) })
+			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Check(c.Context, r, options, o) })
 		},
 	}
 }
@@ -47,8 +51,9 @@ func (s *session) checkFailed(err error) int {
 	if isClosedPipe(err) {
 		return s.status
 	}
-	if s.complain(err); !s.wantsData {
-		_ = check.WriteUnknown(s.stdout, err) // stderr has it too
+	s.complain(err)
+	if !s.wantsData {
+		_ = view.WriteUnknown(s.stdout, err) // If this fails, stderr still has the cause.
 	}
 	return int(check.Unknown)
 }

@@ -6,7 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/query/diff"
 )
 
 func (s *session) diffCommand() *cli.Command {
@@ -43,16 +44,16 @@ func (s *session) diff(c *cli.Context) error {
 	if len(after.paths) == 0 {
 		after.abi = ""
 	}
-	req := query.DiffRequest{Selection: selectionOf(c, nil), Unheard: c.Bool("unheard")}
-	return s.show(func() (*query.Report, error) {
-		earlier, err := s.recording(before)
+	req := diff.Request{Selection: selectionOf(c, nil), Unheard: c.Bool("unheard")}
+	return s.show(o, func() (*ask.Report, error) {
+		earlier, err := s.router(before, "")
 		if err != nil {
 			return nil, err
 		}
-		later, err := s.source(after, "ngarp diff BEFORE")
+		later, err := s.router(after, "ngarp diff BEFORE")
 		if err != nil {
 			return nil, err
 		}
-		return query.Diff(earlier, later, req, o)
+		return ask.Diff(c.Context, earlier, later, req, ask.Output{Options: o})
 	})
 }

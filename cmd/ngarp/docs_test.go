@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -82,4 +83,16 @@ func TestHelpAndBothManualsAgree(t *testing.T) {
 		}
 	}
 	visit(nil, app.Commands)
+}
+
+func TestTheReadmesProgramRuns(t *testing.T) {
+	t.Chdir(recorded.Root())
+	const folder = "./docs/examples/circuit"
+	shown := regexp.MustCompile("(?s)```go\n(.*?)```").FindStringSubmatch(readText(t, "README.md"))[1]
+	if !strings.Contains(strings.ReplaceAll(readText(t, folder+"/main.go"), "\n\t", "\n"), shown) {
+		t.Errorf("the README's example is not the one in %s", folder)
+	}
+	if out, err := exec.Command("go", "run", folder).Output(); err != nil || string(out) != "epair0a:100.11\n" {
+		t.Errorf("it prints %q: %v", out, err)
+	}
 }

@@ -33,8 +33,11 @@ func outputFlags(formats string) []cli.Flag {
 
 const usualFormats = "table, json, jsonl or csv"
 
+// formatName returns the value of --output, in which case does not count.
+func formatName(c *cli.Context) string { return strings.ToLower(c.String("output")) }
+
 func (s *session) outputOptions(c *cli.Context) (render.Options, error) {
-	format, err := render.ParseFormat(c.String("output"))
+	format, err := render.ParseFormat(formatName(c))
 	return render.Options{
 		Format: format, Columns: commaList(c, "columns"), NoHeader: c.Bool("no-header"),
 		Color: format == render.Table && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(s.stdout),

@@ -7,11 +7,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/command/iface"
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/router"
 )
 
 func (s *session) ifaceCommand() *cli.Command {
@@ -65,8 +65,8 @@ func (s *session) showCommand() *cli.Command {
 			if c.NArg() != 1 {
 				return errors.New("iface show takes one interface NAME")
 			}
-			return s.query(c, func(src source.Source, o render.Options) (*query.Report, error) {
-				return iface.Show(src, c.Args().First(), o)
+			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) {
+				return iface.Show(c.Context, r, c.Args().First())
 			})
 		},
 	}

@@ -9,12 +9,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
 func fromFlag() cli.Flag {
@@ -39,28 +38,30 @@ func inputOf(c *cli.Context) input {
 	return input{c.StringSlice("from"), c.String("abi"), c.String("max-input")}
 }
 
-// query runs a command that reads one source and writes rows.
-func (s *session) query(c *cli.Context, run func(source.Source, render.Options) (*query.Report, error)) error {
+// query runs a command that reads one router and writes rows.
+func (s *session) query(c *cli.Context, run func(*router.Router, ask.Output) (*ask.Report, error)) error {
 	o, err := s.outputOptions(c)
 	if err != nil {
 		return err
 	}
-	return s.show(func() (*query.Report, error) {
-		src, err := s.source(inputOf(c), c.Command.HelpName)
+	return s.show(o, func() (*ask.Report, error) {
+		r, err := s.router(inputOf(c), c.Command.HelpName)
 		if err != nil {
 			return nil, err
 		}
-		return run(src, o)
+		return run(r, ask.Output{Options: o, Sort: commaList(c, "sort")})
 	})
 }
 
-// source opens the recording, or the kernel if there are no paths.
-func (s *session) source(in input, command string) (source.Source, error) {
+// router opens the recording, or the kernel if there are no paths. The command
+// is named in the advice that other systems than FreeBSD get.
+func (s *session) router(in input, command string) (*router.Router, error) {
 	if len(in.paths) > 0 {
-		return s.recording(in)
+		recording, err := s.recording(in)
+		return router.FromSource(recording), err
 	}
 	k, err := s.liveKernel(in, command)
-	return live.Source{Kernel: k}, err
+	return router.FromSource(live.Source{Kernel: k}), err
 }
 
 func (s *session) liveKernel(in input, command string) (*kernel.Kernel, error) {

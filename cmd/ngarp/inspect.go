@@ -38,7 +38,8 @@ Examples:
 			}
 			stop := s.progress(func() string { return "reading" })
 			r, err := s.recording(in)
-			if stop(); err != nil {
+			stop()
+			if err != nil {
 				return err
 			}
 			return inspect.Write(s.stdout, r, inspect.Options{Options: o, Hex: c.Bool("hex"), Summary: c.Bool("summary")})

@@ -5,10 +5,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/resolve"
-	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/query/list"
+	"github.com/ngarp/ngarp/router"
 )
 
 func (s *session) listCommand() *cli.Command {
@@ -32,13 +32,16 @@ Examples:
 			&cli.DurationFlag{Name: "resolve-timeout", Value: resolve.DefaultDeadline, Usage: "give all lookups together this `TIME`"},
 		}),
 		Action: func(c *cli.Context) error {
-			req := query.ListRequest{Selection: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route"), Sort: commaList(c, "sort")}
+			req := list.Request{Selection: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route")}
+			var resolver ask.Resolver
 			if c.Bool("resolve") {
-				req.Resolve = resolve.System(c.Duration("resolve-timeout"))
+				resolver = resolve.System(c.Duration("resolve-timeout"))
 			} else if !c.IsSet("from") {
 				s.collect(neverCollect)
 			}
-			return s.query(c, func(src source.Source, o render.Options) (*query.Report, error) { return query.List(src, req, o) })
+			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) {
+				return ask.List(c.Context, r, req, resolver, o)
+			})
 		},
 	}
 }

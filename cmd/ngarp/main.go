@@ -47,7 +47,8 @@ func (s *session) run(argv []string) int {
 }
 
 func (s *session) finish(err error) int {
-	if s.complain(err); err != nil && !isClosedPipe(err) {
+	s.complain(err)
+	if err != nil && !isClosedPipe(err) {
 		return query.StatusError
 	}
 	return s.status

@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/query/nodes"
+	"github.com/ngarp/ngarp/router"
 )
 
 func (s *session) nodesCommand() *cli.Command {
@@ -30,21 +30,22 @@ Examples:
 			switchFlag("tree", "draw trunks, outer tags and inner tags, with counts"),
 		}),
 		Action: func(c *cli.Context) error {
-			req := query.NodesRequest{Selection: selectionOf(c, c.Args().Slice()), All: c.Bool("all"), Sort: commaList(c, "sort")}
-			switch format := c.String("output"); {
+			req := nodes.Request{Selection: selectionOf(c, c.Args().Slice()), All: c.Bool("all")}
+			as := ask.NodeRows
+			switch format := formatName(c); {
 			case c.Bool("tree") && format != "table":
 				return errors.New("--tree is text, and takes no -o")
 			case (c.Bool("tree") || format == "dot") && (c.IsSet("columns") || c.IsSet("sort")):
 				return errors.New("--columns and --sort are for rows, not for --tree or -o dot")
 			case c.Bool("tree"):
-				req.View = query.NodeTree
+				as = ask.NodeTree
 			case format == "dot":
-				req.View = query.NodePicture
+				as = ask.NodePicture
 				if err := c.Set("output", "table"); err != nil {
 					return err
 				}
 			}
-			return s.query(c, func(src source.Source, o render.Options) (*query.Report, error) { return query.Nodes(src, req, o) })
+			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Nodes(c.Context, r, req, as, o) })
 		},
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"syscall"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
 )
 
@@ -65,14 +65,15 @@ func isClosedPipe(err error) bool {
 }
 
 // show runs a query, and writes its rows, then its warnings, then its faults.
-func (s *session) show(run func() (*query.Report, error)) error {
+func (s *session) show(o render.Options, run func() (*ask.Report, error)) error {
 	stop := s.progress(func() string { return "reading" })
 	report, err := run()
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	s.status = report.Status
-	if err := report.Write(s.stdout); err != nil {
+	if err := report.Rows.Print(s.stdout, o); err != nil {
 		return err
 	}
 	for _, warning := range report.Warnings {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -88,12 +89,12 @@ func (s *session) runStock(program stock.Program, words []string) error {
 	if len(in.paths) == 0 {
 		s.collect(neverCollect)
 	}
-	src, err := s.source(in, "ngarp "+string(program)+" -an")
+	r, err := s.router(in, "ngarp "+string(program)+" -an")
 	if err != nil {
 		return err
 	}
 	names := stock.Names{Forward: resolve.Address, Reverse: resolve.System(resolve.DefaultDeadline)}
-	s.status, err = req.Run(src, names, stock.Console{Stdout: s.stdout, Stderr: s.stderr, Terminal: isTerminal(s.stdout)})
+	s.status, err = req.Run(context.Background(), r, names, stock.Console{Stdout: s.stdout, Stderr: s.stderr, Terminal: isTerminal(s.stdout)})
 	return err
 }
 

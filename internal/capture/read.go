@@ -12,76 +12,106 @@ import (
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
 )
 
-// reader turns a recording into a reading.
+// reader is one reading of a recording, and its [source.Lookups].
 type reader struct {
 	*Recording
-	out *source.Reading
+	linkTable
+	out   source.Tables
+	graph *ngbridge.Graph
 }
 
-// Read implements [source.Source]. A recording is trusted as it was saved.
-func (r *Recording) Read(need source.Need) (*source.Reading, error) {
-	out := &source.Reading{
+// Read implements [source.Source].
+func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error) {
+	rd := &reader{Recording: r, out: source.Tables{
 		Name:    r.Name(),
 		Clock:   join.Clock{Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate},
 		Doubted: map[join.Key]bool{},
-		Routes:  r.bestRoutes,
-		Faults:  r.Faults(),
+	}}
+	for _, fault := range r.faults {
+		rd.out.Gaps.Damage(part.All, fault) // A broken archive may have lost any member.
 	}
 	for _, entry := range r.meta.Doubted {
-		out.Doubted[join.Key(entry)] = true
+		rd.out.Doubted[join.Key(entry)] = true
 	}
-	rd := reader{r, out}
-	if err := rd.neighbors(need); err != nil {
-		return nil, errors.Join(append(out.Faults, err)...)
+	if min(r.meta.Uptime, r.meta.Unix) <= 0 {
+		rd.notSaved(part.Clocks, "the clocks, which are in a capture's "+Metadata.File())
 	}
-	rd.interfaces()
-	rd.links()
+	if err := rd.readNeighbors(need); err != nil {
+		return source.Tables{}, nil, errors.Join(append(rd.out.Gaps.Faults(), err)...)
+	}
+	rd.readInterfaces()
+	rd.readLinks()
 	if need.Netgraph {
-		rd.netgraph()
+		rd.readNetgraph()
 	}
-	for _, fault := range out.Faults {
+	for _, fault := range rd.out.Gaps.Faults() {
 		if errors.Is(fault, ErrTooLarge) {
-			return nil, fault
+			return source.Tables{}, nil, fault
 		}
 	}
-	return out, nil
+	return rd.out, rd, nil
 }
 
-// content returns what can be trusted of a file, and notes its fault.
-func (r reader) content(f *File) []byte {
+// Graph implements [source.Lookups].
+func (r *reader) Graph() *ngbridge.Graph { return r.graph }
+
+// Close implements [source.Lookups].
+func (r *reader) Close() part.Gaps { return nil }
+
+// notSaved records that the input does not hold a part.
+func (r *reader) notSaved(parts part.Set, what string) {
+	r.out.Gaps.Add(parts, part.Absent, part.NotSaved, fmt.Errorf("%s lacks %s", r.out.Name, what))
+}
+
+// content returns what can be trusted of a file, and records its fault.
+func (r *reader) content(parts part.Set, f *File) []byte {
 	data, err := f.Bytes()
-	r.out.Fault(err)
+	r.out.Gaps.Damage(parts, err)
 	return data
 }
 
-func (r reader) faultIn(f *File, err error) {
+func (r *reader) faultIn(parts part.Set, f *File, err error) {
 	if err != nil {
-		r.out.Fault(fmt.Errorf("%s: %w", f.Name, err))
+		r.out.Gaps.Damage(parts, fmt.Errorf("%s: %w", f.Name, err))
 	}
 }
 
-func (r reader) neighbors(need source.Need) error {
-	add := func(f *File) bool {
-		if f != nil {
-			dump := source.Dump{Name: f.Name, Data: r.content(f), ABI: r.ABI, Netlink: f.Kind == NetlinkNeighbors}
-			r.out.Neighbors = append(r.out.Neighbors, dump)
-		}
-		return f != nil
+// markedIncomplete records what the capture itself says that a file lacks.
+func (r *reader) markedIncomplete(parts part.Set, kind Kind) {
+	if reason := r.meta.Missing[kind.File()]; reason != "" {
+		r.out.Gaps.Add(parts, part.Partial, part.Unreadable, fmt.Errorf("%s: %s", r.out.Name, reason))
 	}
+}
+
+func (r *reader) addDump(parts part.Set, f *File) {
+	if f == nil {
+		r.notSaved(parts, parts.Prose())
+		return
+	}
+	dump := source.Dump{Name: f.Name, Parts: parts, Data: r.content(parts, f), ABI: r.ABI, Netlink: f.Kind == NetlinkNeighbors}
+	r.out.Neighbors = append(r.out.Neighbors, dump)
+}
+
+func (r *reader) readNeighbors(need source.Need) error {
 	if !need.IPv4 && !need.IPv6 {
 		return nil
 	}
-	if r.files[ARP] == nil && r.files[NDP] == nil && add(r.files[NetlinkNeighbors]) {
-		r.out.IPv4, r.out.IPv6 = true, true
+	if f := r.files[NetlinkNeighbors]; f != nil && r.files[ARP] == nil && r.files[NDP] == nil {
+		r.addDump(part.Neighbors, f)
 		return nil
 	}
-	r.out.IPv4 = need.IPv4 && add(r.files[ARP])
-	r.out.IPv6 = need.IPv6 && add(r.files[NDP])
-	if r.out.IPv4 || r.out.IPv6 || need.OptionalTables {
+	if need.IPv4 {
+		r.addDump(part.ARP, r.files[ARP])
+	}
+	if need.IPv6 {
+		r.addDump(part.NDP, r.files[NDP])
+	}
+	if len(r.out.Neighbors) > 0 || need.OptionalTables {
 		for _, name := range r.blank {
-			r.out.Warn("%s is empty, and is taken for an empty table", name)
+			r.out.Remarks = append(r.out.Remarks, name+" is empty, and is taken for an empty table")
 		}
 		return nil
 	}
@@ -112,60 +142,57 @@ func (r *Recording) Lacks(wanted string) error {
 	return fmt.Errorf("%s: %s is needed, and there is only %s", r.Name(), wanted, strings.Join(held, ", "))
 }
 
-func (r reader) interfaces() {
-	if f := cmp.Or(r.files[InterfaceList], r.files[ExtendedInterfaceList]); f != nil {
-		var err error
-		r.out.Interfaces, err = join.NewInterfaces(r.content(f), r.ABI)
-		r.faultIn(f, err)
+func (r *reader) readInterfaces() {
+	f := cmp.Or(r.files[InterfaceList], r.files[ExtendedInterfaceList])
+	if f == nil {
+		r.out.Gaps.Add(part.Interfaces, part.Absent, part.NotSaved, fmt.Errorf("%s has no interface list", r.out.Name))
+		return
 	}
+	var err error
+	r.out.Interfaces, err = join.NewInterfaces(r.content(part.Interfaces, f), r.ABI)
+	r.faultIn(part.Interfaces, f, err)
 }
 
-func (r reader) links() {
-	var table linkTable
-	if f := r.files[Links]; f != nil {
-		data, err := f.Bytes()
-		if r.out.Fault(err); err == nil {
-			table, err = parseLinks(data)
-			r.faultIn(f, err)
-		}
+func (r *reader) readLinks() {
+	if f := r.files[Links]; f == nil {
+		r.notSaved(part.Links, Links.File())
+	} else if data, err := f.Bytes(); err != nil {
+		r.out.Gaps.Damage(part.Links, err)
+	} else {
+		r.linkTable, err = parseLinks(data)
+		r.faultIn(part.Links, f, err)
 	}
-	if reason := r.meta.Missing[Links.File()]; reason != "" {
-		r.out.Warn("%s: %s", r.out.Name, reason)
-	}
-	r.out.Links = table
+	r.markedIncomplete(part.Links, Links)
 }
 
-func (r reader) netgraph() {
+func (r *reader) readNetgraph() {
 	var conn ngbridge.Conn
 	replay := new(ngbridge.Replay)
-	reason := r.meta.Missing[Netgraph.File()]
-	switch f := r.files[Netgraph]; {
+	switch f, reason := r.files[Netgraph], r.meta.Missing[Netgraph.File()]; {
 	case f != nil:
 		conn = replay
-		r.faultIn(f, replay.AddRecording(r.content(f)))
-		if reason != "" {
-			r.out.Warn("%s: %s", r.out.Name, reason)
-		}
+		r.faultIn(part.Graph, f, replay.AddRecording(r.content(part.Graph, f)))
+		r.markedIncomplete(part.Graph, Netgraph)
 	case r.files[Ngctl] != nil:
-		conn, r.out.NgctlText = replay, true
+		conn = replay
 		for _, f := range append([]*File{r.files[Ngctl]}, r.moreText...) {
-			r.faultIn(f, replay.AddText(textfile.Normalize(r.content(f))))
+			r.faultIn(part.Graph, f, replay.AddText(textfile.Normalize(r.content(part.Graph, f))))
 		}
+		r.out.Gaps.Add(part.Graph, part.Partial, part.NotSaved, fmt.Errorf("%s is ngctl text, which has no VLAN tags", r.files[Ngctl].Name))
 	case reason != "":
-		r.out.NoNetgraph = fmt.Sprintf("%s was captured without netgraph: %s", r.out.Name, reason)
-		r.out.Warn("nodes and circuits are missing: %s", r.out.NoNetgraph)
+		r.out.Gaps.Add(part.Graph, part.Absent, part.Unreadable, fmt.Errorf("%s was captured without netgraph: %s", r.out.Name, reason))
 	default:
-		r.out.NoNetgraph = r.Lacks("netgraph replies or ngctl text").Error()
+		r.out.Gaps.Add(part.Graph, part.Absent, part.NotSaved, r.Lacks("netgraph replies or ngctl text"))
 	}
 	var host ngbridge.Host
 	if r.out.Interfaces != nil {
-		host = join.Host{Interfaces: r.out.Interfaces, Parent: r.out.Links.VLAN}
+		host = join.Host{Interfaces: r.out.Interfaces, Parent: r.VLAN}
 	}
-	r.out.Graph = ngbridge.New(conn, host)
+	r.graph = ngbridge.New(conn, host)
 }
 
-// bestRoutes returns the next hops of the longest match.
-func (r *Recording) bestRoutes(ip netip.Addr) ([]parse.Route, error) {
+// BestRoutes implements [source.Lookups].
+func (r *reader) BestRoutes(ip netip.Addr) ([]parse.Route, error) {
 	f := r.files[Routes]
 	if f == nil {
 		reason := cmp.Or(r.meta.Missing[Routes.File()], "capture with --routes")
@@ -186,7 +213,7 @@ func (r *Recording) bestRoutes(ip netip.Addr) ([]parse.Route, error) {
 			best = append(best, route)
 		}
 	}
-	if s.Err() != nil { // the better route may be in the part that is lost
+	if s.Err() != nil { // A better route may be in the part that is lost.
 		return nil, fmt.Errorf("%s: %w", f.Name, s.Err())
 	}
 	return best, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // Capture reads all that any command could need. What cannot be read, short of
@@ -19,7 +20,7 @@ func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
 	if err != nil {
 		return capture.Contents{}, err
 	}
-	defer r.out.Finish()
+	defer r.Close()
 
 	clock := r.out.Clock
 	c := capture.Contents{
@@ -28,7 +29,7 @@ func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
 			capture.ARP: r.out.Neighbors[0].Data, capture.NDP: r.out.Neighbors[1].Data, capture.InterfaceList: r.interfaceList,
 		},
 	}
-	c.Meta.Hostname, c.Meta.Release, c.Meta.Arch = r.Identity()
+	c.Meta.Hostname, c.Meta.Release, c.Meta.Arch = r.Kernel.Identity()
 	for key := range r.out.Doubted {
 		c.Meta.Doubted = append(c.Meta.Doubted, capture.Entry(key))
 	}
@@ -45,7 +46,7 @@ func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
 	replies, err := r.recordNetgraph()
 	save(capture.Netgraph, replies, err)
 	if withRoutes {
-		routes, err := r.Routes()
+		routes, err := r.Kernel.Routes()
 		save(capture.Routes, routes, err)
 	}
 	links, err := r.recordLinks()
@@ -55,7 +56,7 @@ func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
 
 func (r *reader) recordNetgraph() ([]byte, error) {
 	if r.conn == nil {
-		return nil, errors.New(r.out.NoNetgraph)
+		return nil, r.out.Gaps.Reason(part.Graph)
 	}
 	recorder := ngbridge.Recorder{Conn: r.conn}
 	graph := ngbridge.New(&recorder, r.host())
@@ -67,12 +68,12 @@ func (r *reader) recordLinks() ([]byte, error) {
 	var links []capture.Link
 	var failure error
 	for ifc := range r.out.Interfaces.All() {
-		description, err := r.out.Links.Description(&ifc.Interface)
+		description, err := r.Description(&ifc.Interface)
 		link := capture.Link{Name: capture.Text(ifc.Name), Description: capture.Text(description)}
 		if err == nil && ifc.Type == parse.IfVLAN {
 			var parent string
 			var tag uint16
-			if parent, tag, err = r.out.Links.VLAN(&ifc.Interface); err == nil {
+			if parent, tag, err = r.VLAN(&ifc.Interface); err == nil {
 				link.Parent, link.Tag = (*capture.Text)(&parent), &tag
 			}
 		}

@@ -46,7 +46,7 @@ func (r *reader) doubt() error {
 		return err
 	}
 	for _, dump := range again {
-		r.out.Fault(dump.Each(func(n *parse.Neighbor) { delete(unconfirmed, sightingOf(n)) }))
+		r.out.Gaps.Damage(dump.Parts, dump.Each(func(n *parse.Neighbor) { delete(unconfirmed, sightingOf(n)) }))
 	}
 	r.out.Doubted = make(map[join.Key]bool, len(unconfirmed))
 	for s := range unconfirmed {

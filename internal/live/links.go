@@ -3,9 +3,11 @@ package live
 import (
 	"bytes"
 	"errors"
+	"fmt"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // ErrGone says that an interface was destroyed or renamed since it was listed.
@@ -18,16 +20,16 @@ type Links struct{ Kernel *kernel.Kernel }
 func (r *reader) parents() func(*parse.Interface) (string, uint16, error) {
 	warned := false
 	return func(ifc *parse.Interface) (string, uint16, error) {
-		parent, tag, err := r.out.Links.VLAN(ifc)
+		parent, tag, err := r.VLAN(ifc)
 		if err != nil && !errors.Is(err, ErrGone) && !warned {
 			warned = true
-			r.out.Warn("circuits are missing: the parent of %s cannot be read: %v", ifc.Name, err)
+			r.late.Add(part.Links, part.Partial, part.Unreadable, fmt.Errorf("circuits are missing: the parent of %s cannot be read: %w", ifc.Name, err))
 		}
 		return parent, tag, err
 	}
 }
 
-// Description implements [source.Links].
+// Description implements [source.Lookups].
 func (l Links) Description(ifc *parse.Interface) (string, error) {
 	text, err := l.Kernel.Description(string(ifc.Name))
 	if text == "" && err == nil {
@@ -41,7 +43,7 @@ func (l Links) Description(ifc *parse.Interface) (string, error) {
 	return text, nil
 }
 
-// VLAN implements [source.Links].
+// VLAN implements [source.Lookups].
 func (l Links) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
 	parent, tag, err = l.Kernel.VLAN(string(ifc.Name))
 	if err = l.confirm(ifc, err); err != nil {

@@ -7,6 +7,8 @@ package live
 
 import (
 	"errors"
+	"fmt"
+	"net/netip"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
@@ -14,67 +16,81 @@ import (
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // Source is the running kernel as a [source.Source].
 type Source struct{ Kernel *kernel.Kernel }
 
-// reader is one reading in progress.
+// reader is one reading in progress, and its [source.Lookups].
 type reader struct {
-	*kernel.Kernel
+	Links
 	need source.Need
-	out  *source.Reading
+	out  source.Tables
+	// late holds the gaps that the lookups meet after the tables were handed over.
+	late part.Gaps
 
-	index         uint16 // of need.Interface
+	index         uint16 // index is that of need.Interface.
 	interfaceList []byte
+	socket        *kernel.Netgraph
 	conn          ngbridge.Conn
-	noConn        error
+	graph         *ngbridge.Graph
 }
 
 // Read implements [source.Source].
-func (s Source) Read(need source.Need) (*source.Reading, error) {
+func (s Source) Read(need source.Need) (source.Tables, source.Lookups, error) {
 	r, err := s.read(need)
 	if err != nil {
-		return nil, err
+		return source.Tables{}, nil, err
 	}
 	if need.Netgraph {
-		r.out.Graph = ngbridge.New(r.conn, r.host())
+		r.graph = ngbridge.New(r.conn, r.host())
 	}
-	return r.out, nil
+	return r.out, r, nil
 }
 
 func (s Source) read(need source.Need) (*reader, error) {
-	r := &reader{Kernel: s.Kernel, need: need, out: &source.Reading{
-		Name: "the kernel", Live: true, IPv4: need.IPv4, IPv6: need.IPv6,
-		Links: Links(s), Routes: s.Kernel.Route,
-	}}
+	r := &reader{Links: Links(s), need: need, out: source.Tables{Name: "the kernel", Live: true}}
+	var noSocket error
 	if need.Netgraph {
-		if conn, err := r.Netgraph(); err == nil {
-			r.conn, r.out.Close = conn, conn.Close
-		} else {
-			r.noConn = err
+		if r.socket, noSocket = s.Kernel.Netgraph(); noSocket == nil {
+			r.conn = r.socket
 		}
 	}
 	if err := r.tables(); err != nil {
-		r.out.Finish()
+		r.Close()
 		return nil, err
 	}
-	if r.noConn != nil {
-		r.withoutNetgraph()
+	if noSocket != nil {
+		r.withoutNetgraph(noSocket)
 	}
 	return r, nil
 }
 
+// Graph implements [source.Lookups].
+func (r *reader) Graph() *ngbridge.Graph { return r.graph }
+
+// BestRoutes implements [source.Lookups].
+func (r *reader) BestRoutes(ip netip.Addr) ([]parse.Route, error) { return r.Kernel.Route(ip) }
+
+// Close implements [source.Lookups].
+func (r *reader) Close() part.Gaps {
+	if r.socket != nil {
+		r.socket.Close()
+	}
+	return r.late
+}
+
 func (r *reader) tables() (err error) {
 	clock := &r.out.Clock
-	if clock.OSRelDate, err = r.OSRelDate(); err != nil {
+	if clock.OSRelDate, err = r.Kernel.OSRelDate(); err != nil {
 		return err
 	}
-	if clock.Uptime, clock.Unix, err = r.Clock(); err != nil {
+	if clock.Uptime, clock.Unix, err = r.Kernel.Clock(); err != nil {
 		return err
 	}
 	if r.need.Interface != "" {
-		if r.index, err = r.Index(r.need.Interface); errors.Is(err, kernel.ENXIO) {
+		if r.index, err = r.Kernel.Index(r.need.Interface); errors.Is(err, kernel.ENXIO) {
 			r.out.Interfaces = new(join.Interfaces)
 			return nil
 		} else if err != nil {
@@ -84,11 +100,11 @@ func (r *reader) tables() (err error) {
 	if r.out.Neighbors, err = r.neighbors(); err != nil {
 		return err
 	}
-	if r.interfaceList, err = r.Interfaces(r.addressFamily(), r.index); err != nil {
+	if r.interfaceList, err = r.Kernel.Interfaces(r.addressFamily(), r.index); err != nil {
 		return err
 	}
 	if r.out.Interfaces, err = join.NewInterfaces(r.interfaceList, parse.Auto); err != nil {
-		r.out.Fault(inKernelDump("interface list", err))
+		r.out.Gaps.Damage(part.Interfaces, inKernelDump("interface list", err))
 	}
 	return r.doubt()
 }
@@ -111,42 +127,43 @@ func (r *reader) neighbors() ([]source.Dump, error) {
 		wanted bool
 		family kernel.Family
 		name   string
-	}{{r.need.IPv4, kernel.Inet, "the kernel's ARP table"}, {r.need.IPv6, kernel.Inet6, "the kernel's NDP table"}} {
+		part   part.Set
+	}{{r.need.IPv4, kernel.Inet, "the kernel's ARP table", part.ARP}, {r.need.IPv6, kernel.Inet6, "the kernel's NDP table", part.NDP}} {
 		if !table.wanted {
 			continue
 		}
 		const netlinkHasExpiry = 1400097
 		if r.index != 0 && r.out.Clock.OSRelDate >= netlinkHasExpiry {
 			// Whatever fails here, the whole table below has the same rows.
-			if data, err := r.NeighborsOf(r.index, table.family); err == nil {
-				dumps = append(dumps, source.Dump{Name: table.name, Data: data, Netlink: true})
+			if data, err := r.Kernel.NeighborsOf(r.index, table.family); err == nil {
+				dumps = append(dumps, source.Dump{Name: table.name, Parts: table.part, Data: data, Netlink: true})
 				continue
 			}
 		}
-		data, err := r.Neighbors(table.family)
+		data, err := r.Kernel.Neighbors(table.family)
 		if err != nil {
 			return nil, err
 		}
-		dumps = append(dumps, source.Dump{Name: table.name, Data: data})
+		dumps = append(dumps, source.Dump{Name: table.name, Parts: table.part, Data: data})
 	}
 	return dumps, nil
 }
 
 // withoutNetgraph decides whether a missing socket hides anything. A kernel that
 // has no netgraph has no nodes, and that is a complete answer.
-func (r *reader) withoutNetgraph() {
+func (r *reader) withoutNetgraph(cause error) {
+	var reason error
 	switch {
-	case errors.Is(r.noConn, kernel.EPERM):
-		r.out.NoNetgraph = "reading netgraph needs root"
-	case !errors.Is(r.noConn, kernel.EAFNOSUPPORT) && !errors.Is(r.noConn, kernel.EPROTONOSUPPORT):
-		r.out.NoNetgraph = "the netgraph socket cannot be opened: " + r.noConn.Error()
+	case errors.Is(cause, kernel.EPERM):
+		reason = errors.New("reading netgraph needs root")
+	case !errors.Is(cause, kernel.EAFNOSUPPORT) && !errors.Is(cause, kernel.EPROTONOSUPPORT):
+		reason = fmt.Errorf("the netgraph socket cannot be opened: %w", cause)
 	case slices.ContainsFunc(slices.Collect(r.out.Interfaces.All()), namedByNetgraph):
-		r.out.NoNetgraph = "the kernel module ng_socket is not loaded"
+		reason = errors.New("the kernel module ng_socket is not loaded")
 	default:
 		r.conn = new(ngbridge.Replay)
-		return
 	}
-	r.out.Warn("nodes and circuits are missing: %s", r.out.NoNetgraph)
+	r.out.Gaps.Add(part.Graph, part.Absent, part.Unreadable, reason)
 }
 
 func namedByNetgraph(ifc *join.Interface) bool {
@@ -156,7 +173,7 @@ func namedByNetgraph(ifc *join.Interface) bool {
 func (r *reader) host() ngbridge.Host {
 	host := join.Host{Interfaces: r.out.Interfaces, Parent: r.parents()}
 	if r.need.Interface != "" {
-		return &sparseHost{Host: host, kernel: r.Kernel, reading: r.out, fetched: map[uint16]*parse.Interface{}}
+		return &sparseHost{Host: host, kernel: r.Kernel, gaps: &r.late, fetched: map[uint16]*parse.Interface{}}
 	}
 	return host
 }

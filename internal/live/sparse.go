@@ -4,10 +4,10 @@ import (
 	"errors"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // sparseHost is an [ngbridge.Host] that fetches an interface only when a circuit
@@ -15,7 +15,7 @@ import (
 type sparseHost struct {
 	join.Host // the one interface that was read
 	kernel    *kernel.Kernel
-	reading   *source.Reading
+	gaps      *part.Gaps
 	fetched   map[uint16]*parse.Interface
 }
 
@@ -37,10 +37,10 @@ func (h *sparseHost) fetch(index uint16) *parse.Interface {
 		return &ifc
 	}
 	dump, err := h.kernel.Interfaces(kernel.LinkOnly, index)
-	h.reading.Fault(err)
+	h.gaps.Damage(part.Interfaces, err)
 	list, err := join.NewInterfaces(dump, parse.Auto)
 	if err != nil {
-		h.reading.Fault(inKernelDump("interface list", err))
+		h.gaps.Damage(part.Interfaces, inKernelDump("interface list", err))
 	}
 	return join.Host{Interfaces: list}.ByIndex(index)
 }
@@ -49,7 +49,7 @@ func (h *sparseHost) ByName(name string) *parse.Interface {
 	index, err := h.kernel.Index(name)
 	if err != nil {
 		if !errors.Is(err, kernel.ENXIO) {
-			h.reading.Fault(err)
+			h.gaps.Damage(part.Interfaces, err)
 		}
 		return nil
 	}

@@ -2,11 +2,10 @@ package query
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // Selection is a filter as a user writes it.
@@ -49,23 +48,14 @@ func (s *Selection) Filter() (join.Filter, error) {
 	return f, nil
 }
 
-func (s *Selection) narrows() bool {
+// Narrows reports whether the selection can leave anything out.
+func (s *Selection) Narrows() bool {
 	return s.IPv4 != s.IPv6 || len(s.Args)+len(s.Interfaces)+len(s.States)+len(s.Nodes)+len(s.Circuits) > 0
 }
 
-// need returns no more than the filter could match.
-func (s *Selection) need(f *join.Filter) source.Need {
-	ipv4, ipv6 := f.Targets.Families()
-	need := source.Need{IPv4: ipv4 && !f.NoIPv4, IPv6: ipv6 && !f.NoIPv6, Addresses: true, Netgraph: !s.NoNetgraph}
-	if len(s.Interfaces) == 1 && !strings.ContainsAny(s.Interfaces[0], `*?[\`) {
-		need.Interface = s.Interfaces[0]
-	}
-	return need
-}
-
-// othersStates are those of the rows that show another machine, which is all that
+// OthersStates are those of the rows that show another machine, which is all that
 // diff and check look at. With a /30 to each subscriber, that is half the table.
-func othersStates() (states []join.State) {
+func OthersStates() (states []join.State) {
 	for state := range join.StatePeer + 1 {
 		if state != join.StateLocal && state != join.StateIncomplete {
 			states = append(states, state)
@@ -74,16 +64,17 @@ func othersStates() (states []join.State) {
 	return states
 }
 
-// answerable refuses a filter that the reading cannot judge, since an empty
-// result would say that nothing matches.
-func answerable(reading *source.Reading, f *join.Filter) error {
-	switch {
-	case reading.Interfaces == nil && (len(f.Interfaces) > 0 || f.NeedsPorts()):
-		return fmt.Errorf("%s has no interface list, which this filter needs", reading.Name)
-	case reading.NoNetgraph != "" && len(f.Nodes) > 0:
-		return fmt.Errorf("cannot filter by node: %s", reading.NoNetgraph)
-	case reading.NoNetgraph != "" && len(f.Circuits) > 0:
-		return fmt.Errorf("cannot filter by circuit: %s", reading.NoNetgraph)
+// DemandsOf returns what a snapshot must have for a filter to be judged on it.
+// Without that, an empty result would wrongly say that nothing matches.
+func DemandsOf(f *join.Filter) (demands []Demand) {
+	if len(f.Interfaces) > 0 || f.NeedsPorts() {
+		demands = append(demands, Demand{Present: part.Interfaces, Purpose: "cannot filter by interface, node or circuit"})
 	}
-	return nil
+	if len(f.Nodes) > 0 {
+		demands = append(demands, Demand{Present: part.Graph, Purpose: "cannot filter by node"})
+	}
+	if len(f.Circuits) > 0 {
+		demands = append(demands, Demand{Present: part.Graph, Purpose: "cannot filter by circuit"})
+	}
+	return demands
 }

@@ -1,16 +1,17 @@
 package iface
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
 // ErrNeedsRoot is the cause when the kernel refuses a change to this user.
@@ -97,14 +98,13 @@ func destroy(k *kernel.Kernel, name string) error {
 	if !errors.Is(err, kernel.EINVAL) {
 		return err
 	}
-	reading, err := live.Source{Kernel: k}.Read(source.Need{Netgraph: true, Interface: name})
+	snap, err := router.FromSource(live.Source{Kernel: k}).Read(context.Background(), router.Need{Entries: router.NoEntries, Interface: name, Circuits: true})
 	if err != nil {
 		return err
 	}
-	defer reading.Finish()
 	var node *ngbridge.Node
-	if ifc := reading.Interfaces.ByName(name); ifc != nil {
-		node = reading.Graph.Port(&ifc.Interface, nil).Node
+	if ifc := snap.Interfaces.ByName(name); ifc != nil {
+		node = ifc.Port.Node
 	}
 	if node == nil || node.Type == ngbridge.TypeEther {
 		return errors.New("it is neither a cloned interface nor one that a netgraph node made")

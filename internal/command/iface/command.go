@@ -110,6 +110,15 @@ func CheckName(name string) error {
 	return nil
 }
 
+// AwaitsText reports whether some of ifconfig's words end in one whose value is
+// free text, so that the next word must not be taken for an option.
+func AwaitsText(line []string) (awaits bool) {
+	for _, word := range line {
+		awaits = !awaits && slices.Contains([]string{"description", "descr", "name", "vlandev"}, word)
+	}
+	return awaits
+}
+
 // Parse checks a command, given as its verb, its interface and ifconfig's words.
 func Parse(line []string) (c Command, err error) {
 	if slices.ContainsFunc(line, func(word string) bool { return strings.Contains(word, "\x00") }) {

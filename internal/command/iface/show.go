@@ -1,61 +1,56 @@
 package iface
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/columns"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
 )
 
-// view is all that is shown of an interface.
-type view struct {
+// card is all that is shown of an interface.
+type card struct {
 	join.Row
-	description string
-	addresses   []string
-	peers       []string // of a point-to-point interface
-	parent      string
-	tag         uint16
+	addresses []string
+	// peers are the far ends of a point-to-point interface.
+	peers  []string
+	parent string
+	tag    uint16
 }
 
 // Show returns one interface.
-func Show(src source.Source, name string, o render.Options) (*query.Report, error) {
+func Show(ctx context.Context, r *router.Router, name string) (*ask.Report, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	reading, err := src.Read(source.Need{Addresses: true, Netgraph: true, Interface: name})
+	snap, err := r.Read(ctx, router.Need{Entries: router.NoEntries, Interface: name, Circuits: true, Descriptions: router.Always})
 	if err != nil {
 		return nil, err
 	}
-	v, err := look(reading, name)
-	if reading.Finish(); err != nil {
-		return nil, errors.Join(append(reading.Faults, err)...)
+	outcome, err := query.Judge(snap, query.Demand{Present: part.Interfaces})
+	if err != nil {
+		return nil, err
 	}
-	return query.NewReport(reading, false, func(w io.Writer) error {
-		if o.Format == render.Table && len(o.Columns) == 0 {
-			return v.writeText(w)
-		}
-		extras := columns.Extras{Descriptions: map[*join.Interface]string{v.Interface: v.description}}
-		return sheet(&extras).Write(w, o, []view{v})
-	}), nil
+	ifc := snap.Interfaces.ByName(name)
+	if ifc == nil {
+		return nil, errors.Join(append(outcome.Faults, missing(name))...)
+	}
+	v := cardOf(ifc)
+	return &ask.Report{Outcome: outcome, Rows: render.Rows[card]{Sheet: sheet(), Items: []card{v}, Text: v.writeText}}, nil
 }
 
-func look(reading *source.Reading, name string) (v view, err error) {
-	if reading.Interfaces == nil {
-		return v, fmt.Errorf("%s has no interface list", reading.Name)
-	}
-	if v.Interface = reading.Interfaces.ByName(name); v.Interface == nil {
-		return v, missing(name)
-	}
-	ifc := &v.Interface.Interface
-	v.Index, v.MAC, v.Port = ifc.Index, ifc.MAC, reading.Graph.Port(ifc, nil)
+func cardOf(ifc *join.Interface) card {
+	v := card{Row: join.Row{Interface: ifc, Index: ifc.Index, MAC: ifc.MAC, Port: ifc.Port}}
 	for address := range v.Interface.Addresses() {
 		text := address.Prefix.String()
 		if !address.Prefix.IsValid() { // a netmask with holes
@@ -66,14 +61,13 @@ func look(reading *source.Reading, name string) (v view, err error) {
 		}
 		v.addresses = append(v.addresses, text)
 	}
-	if ifc.Type == parse.IfVLAN {
-		v.parent, v.tag, _ = reading.Links.VLAN(ifc) // the port's note has the error
+	if ifc.Details != nil {
+		v.parent, v.tag = ifc.Details.Parent, ifc.Details.Tag
 	}
-	v.description, err = reading.Links.Description(ifc)
-	return v, err
+	return v
 }
 
-func (v *view) writeText(w io.Writer) error {
+func (v *card) writeText(w io.Writer, _ render.Options) error {
 	ifc, n := v.Interface, v.Interface.Counters()
 	var out strings.Builder
 	line := func(label, format string, args ...any) {
@@ -86,7 +80,7 @@ func (v *view) writeText(w io.Writer) error {
 		link = "up"
 	}
 	line("interface", "%s (index %d)", ifc.Name, ifc.Index)
-	line("description", "%s", v.description)
+	line("description", "%s", ifc.Description())
 	line("link", "%s", link)
 	line("flags", "%s", strings.Join(ifc.Flags.Names(), ","))
 	line("mtu", "%d", ifc.MTU)
@@ -109,20 +103,20 @@ func (v *view) writeText(w io.Writer) error {
 	return err
 }
 
-func sheet(extras *columns.Extras) *render.Sheet[view] {
+func sheet() *render.Sheet[card] {
 	keys := strings.Fields("interface ifindex link description flags mtu mac addresses peers vlan_parent vlan_tag node node_id node_type trunk tags note " +
 		"in_packets in_bytes in_errors in_drops out_packets out_bytes out_errors")
-	counter := func(key string, of func(parse.Counters) uint64) render.Column[view] {
-		return render.Column[view]{Key: key, Write: func(c *render.Cell, v *view) { c.Uint(of(v.Interface.Counters())) }}
+	counter := func(key string, of func(parse.Counters) uint64) render.Column[card] {
+		return render.Column[card]{Key: key, Write: func(c *render.Cell, v *card) { c.Uint(of(v.Interface.Counters())) }}
 	}
-	own := []render.Column[view]{
-		{Key: "flags", Write: func(c *render.Cell, v *view) { c.Texts(v.Interface.Flags.Names()) }},
-		{Key: "mtu", Write: func(c *render.Cell, v *view) { c.Int(int64(v.Interface.MTU)) }},
-		{Key: "mac", Write: func(c *render.Cell, v *view) { render.Text(c, v.MAC.String()) }},
-		{Key: "addresses", Write: func(c *render.Cell, v *view) { c.Texts(v.addresses) }},
-		{Key: "peers", Write: func(c *render.Cell, v *view) { c.Texts(v.peers) }},
-		{Key: "vlan_parent", Write: func(c *render.Cell, v *view) { render.Text(c, v.parent) }},
-		{Key: "vlan_tag", Write: func(c *render.Cell, v *view) {
+	own := []render.Column[card]{
+		{Key: "flags", Write: func(c *render.Cell, v *card) { c.Texts(v.Interface.Flags.Names()) }},
+		{Key: "mtu", Write: func(c *render.Cell, v *card) { c.Int(int64(v.Interface.MTU)) }},
+		{Key: "mac", Write: func(c *render.Cell, v *card) { render.Text(c, v.MAC.String()) }},
+		{Key: "addresses", Write: func(c *render.Cell, v *card) { c.Texts(v.addresses) }},
+		{Key: "peers", Write: func(c *render.Cell, v *card) { c.Texts(v.peers) }},
+		{Key: "vlan_parent", Write: func(c *render.Cell, v *card) { render.Text(c, v.parent) }},
+		{Key: "vlan_tag", Write: func(c *render.Cell, v *card) {
 			if v.parent != "" {
 				c.Int(int64(v.tag))
 			}
@@ -135,6 +129,6 @@ func sheet(extras *columns.Extras) *render.Sheet[view] {
 		counter("out_bytes", func(n parse.Counters) uint64 { return n.OutBytes }),
 		counter("out_errors", func(n parse.Counters) uint64 { return n.OutErrors }),
 	}
-	shared := render.Adapt(columns.Placement(extras), "", func(v *view) *join.Row { return &v.Row })
-	return &render.Sheet[view]{Columns: slices.Concat(shared, own), JSON: keys, CSV: keys}
+	shared := view.Placement(func(v *card) *join.Row { return &v.Row })
+	return &render.Sheet[card]{Columns: slices.Concat(shared, own), JSON: keys, CSV: keys}
 }

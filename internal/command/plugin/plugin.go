@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
 )
@@ -48,7 +49,7 @@ func (p *Plugin) Load(slot int32, data []byte) []byte {
 	if err := errors.Join(faults...); err != nil {
 		return p.Fail(query.StatusError, err)
 	}
-	return p.answer(&query.Report{})
+	return p.answer(&ask.Report{}, nil)
 }
 
 // Drop forgets a slot.
@@ -64,19 +65,19 @@ func (p *Plugin) Query(text []byte) []byte {
 	if err != nil {
 		return p.Fail(req.failureStatus(), err)
 	}
-	return p.answer(report)
+	return p.answer(report, req.Columns)
 }
 
 // Fail returns the reply for an error.
 func (p *Plugin) Fail(status int, err error) []byte {
-	return p.answer(&query.Report{Status: status, Faults: []error{err}})
+	return p.answer(&ask.Report{Outcome: query.Outcome{Status: status, Faults: []error{err}}}, nil)
 }
 
-func (p *Plugin) answer(report *query.Report) []byte {
+func (p *Plugin) answer(report *ask.Report, columns []string) []byte {
 	out := bytes.NewBuffer(append(strconv.AppendInt(append(p.reply[:0], `{"status":`...), int64(report.Status), 10), `,"rows":`...))
-	if report.Write == nil {
+	if report.Rows == nil {
 		out.WriteString("[]")
-	} else if err := report.Write(out); err != nil {
+	} else if err := report.Rows.Print(out, render.Options{Format: render.JSON, Columns: columns}); err != nil {
 		return p.Fail(query.StatusError, err)
 	}
 	b := append(out.Bytes(), `,"warnings":[`...)

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,10 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/check"
+	"github.com/ngarp/ngarp/internal/query/diff"
+	"github.com/ngarp/ngarp/internal/query/list"
+	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/router"
 )
 
 // request has the command line's options under their long names.
@@ -22,22 +27,22 @@ type request struct {
 	Before  *int32 `json:"before"`
 	After   *int32 `json:"after"`
 
-	Args       list `json:"args"`
-	Interface  list `json:"interface"`
-	State      list `json:"state"`
-	Node       list `json:"node"`
-	Circuit    list `json:"circuit"`
-	Route      list `json:"route"`
-	Sort       list `json:"sort"`
-	Columns    list `json:"columns"`
-	Skip       list `json:"skip"`
-	IPv4       bool `json:"ipv4"`
-	IPv6       bool `json:"ipv6"`
-	NoNetgraph bool `json:"no_netgraph"`
-	All        bool `json:"all"`
-	Unheard    bool `json:"unheard"`
-	MaxMACs    int  `json:"max_macs"`
-	MinSilent  int  `json:"min_silent"`
+	Args       words `json:"args"`
+	Interface  words `json:"interface"`
+	State      words `json:"state"`
+	Node       words `json:"node"`
+	Circuit    words `json:"circuit"`
+	Route      words `json:"route"`
+	Sort       words `json:"sort"`
+	Columns    words `json:"columns"`
+	Skip       words `json:"skip"`
+	IPv4       bool  `json:"ipv4"`
+	IPv6       bool  `json:"ipv6"`
+	NoNetgraph bool  `json:"no_netgraph"`
+	All        bool  `json:"all"`
+	Unheard    bool  `json:"unheard"`
+	MaxMACs    int   `json:"max_macs"`
+	MinSilent  int   `json:"min_silent"`
 }
 
 // keysOf lists what each command takes besides command, slot and columns.
@@ -48,14 +53,14 @@ var keysOf = map[string][]string{
 	"check": {"skip", "max_macs", "min_silent"},
 }
 
-// list is an array of strings, or one string.
-type list []string
+// words is an array of strings, or one string.
+type words []string
 
-func (l *list) UnmarshalJSON(data []byte) error {
+func (l *words) UnmarshalJSON(data []byte) error {
 	if data[0] != '"' {
 		return json.Unmarshal(data, (*[]string)(l))
 	}
-	*l = make(list, 1)
+	*l = make(words, 1)
 	return json.Unmarshal(data, &(*l)[0])
 }
 
@@ -91,31 +96,31 @@ func (r *request) failureStatus() int {
 	return query.StatusError
 }
 
-func (p *Plugin) slot(number *int32) (*capture.Recording, error) {
+func (p *Plugin) slot(number *int32) (*router.Router, error) {
 	number = cmp.Or(number, new(int32))
 	if p.slots[*number] == nil {
 		return nil, fmt.Errorf("slot %d is empty", *number)
 	}
-	return p.slots[*number], nil
+	return router.FromSource(p.slots[*number]), nil
 }
 
-func (p *Plugin) run(r *request) (*query.Report, error) {
+func (p *Plugin) run(r *request) (*ask.Report, error) {
 	src, err := p.slot(cmp.Or(r.Before, r.Slot))
 	if err != nil {
 		return nil, err
 	}
-	o := render.Options{Format: render.JSON, Columns: r.Columns}
+	ctx, o := context.Background(), ask.Output{Options: render.Options{Format: render.JSON, Columns: r.Columns}, Sort: r.Sort}
 	selection := query.Selection{
 		Args: r.Args, IPv4: r.IPv4, IPv6: r.IPv6, Interfaces: r.Interface, States: r.State,
 		Nodes: r.Node, Circuits: r.Circuit, NoNetgraph: r.NoNetgraph,
 	}
 	switch r.Command {
 	case "list":
-		return query.List(src, query.ListRequest{Selection: selection, Routes: r.Route, Sort: r.Sort}, o)
+		return ask.List(ctx, src, list.Request{Selection: selection, Routes: r.Route}, nil, o)
 	case "nodes":
-		return query.Nodes(src, query.NodesRequest{Selection: selection, All: r.All, Sort: r.Sort}, o)
+		return ask.Nodes(ctx, src, nodes.Request{Selection: selection, All: r.All}, ask.NodeRows, o)
 	case "check":
-		return query.Check(src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent}, o)
+		return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent}, o)
 	}
 	if r.After == nil || r.Before != nil && r.Slot != nil {
 		return nil, errors.New(`the request: diff needs two slots, "before" (or "slot") and "after"`)
@@ -124,5 +129,5 @@ func (p *Plugin) run(r *request) (*query.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return query.Diff(src, after, query.DiffRequest{Selection: selection, Unheard: r.Unheard}, o)
+	return ask.Diff(ctx, src, after, diff.Request{Selection: selection, Unheard: r.Unheard}, o)
 }

@@ -2,17 +2,19 @@ package stock
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/netip"
-	"slices"
 	"strconv"
 
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // Names is the name service.
@@ -36,24 +38,31 @@ type listing struct {
 	*Request
 	Console
 	out       *render.Buffer
-	reading   *source.Reading
+	snap      *router.Snapshot
+	outcome   query.Outcome
 	hostnames map[netip.Addr]string
 	rows      int
 }
 
 // Run lists, and returns the stock tool's exit status. An error is one of ngarp's own.
-func (r *Request) Run(src source.Source, names Names, console Console) (status int, err error) {
+func (r *Request) Run(ctx context.Context, from *router.Router, names Names, console Console) (status int, err error) {
 	l := &listing{Request: r, Console: console, out: render.NewBuffer(console.Stdout, render.Table)}
-	l.reading, err = src.Read(source.Need{IPv4: r.Program == ARP, IPv6: r.Program == NDP, Interface: r.interfaceName})
-	if err != nil {
+	family := join.Filter{NoIPv4: r.Program != ARP, NoIPv6: r.Program != NDP}
+	if l.snap, err = from.Read(ctx, router.Need{Entries: router.Raw, Filter: family, Interface: r.interfaceName, SkipIdle: true}); err != nil {
 		return 0, err
 	}
-	defer l.reading.Finish()
-	status, err = l.run(names)
-	for _, warning := range l.reading.Warnings {
+	demand := query.Demand{Purpose: "-i cannot be judged"}
+	if r.oneInterface {
+		demand.Present = part.Interfaces
+	}
+	if l.outcome, err = query.Judge(l.snap, demand); err != nil {
+		return 0, err
+	}
+	status = l.run(names)
+	for _, warning := range l.outcome.Warnings {
 		l.complain("%s", warning)
 	}
-	return status, errors.Join(append(l.reading.Faults, err, l.out.Flush())...)
+	return status, errors.Join(append(l.outcome.Faults, l.out.Flush())...)
 }
 
 func (l *listing) complain(format string, args ...any) {
@@ -62,16 +71,13 @@ func (l *listing) complain(format string, args ...any) {
 
 func (l *listing) print(text string) { l.out.Keep(append(l.out.Bytes(), text...)) }
 
-func (l *listing) run(names Names) (status int, err error) {
+func (l *listing) run(names Names) (status int) {
 	var only *join.Interface
 	if l.oneInterface {
-		if l.reading.Interfaces == nil {
-			return 0, fmt.Errorf("%s has no interface list, which -i needs", l.reading.Name)
-		}
-		if only = l.reading.Interfaces.ByName(l.interfaceName); only == nil {
+		if only = l.snap.Interfaces.ByName(l.interfaceName); only == nil {
 			l.complain("interface %s does not exist", l.interfaceName)
 			l.printIfJSON("{ }\n")
-			return 1, nil
+			return 1
 		}
 	}
 	var host netip.Addr
@@ -82,7 +88,7 @@ func (l *listing) run(names Names) (status int, err error) {
 			zone, known = l.zoneOf(host)
 		}
 		if !known {
-			return l.unknownHost(), nil
+			return l.unknownHost()
 		}
 	}
 
@@ -94,16 +100,16 @@ func (l *listing) run(names Names) (status int, err error) {
 	l.inStockOrder(entries, l.entry)
 	l.end()
 	if l.all || l.rows > 0 {
-		return 0, nil
+		return 0
 	}
 	l.noEntry(host)
-	return 1, nil
+	return 1
 }
 
 func (l *listing) zoneOf(host netip.Addr) (index uint16, ok bool) {
 	if ifc := host.Zone(); ifc == "" {
 		return 0, true
-	} else if named := l.reading.Interfaces.ByName(ifc); named != nil {
+	} else if named := l.snap.Interfaces.ByName(ifc); named != nil {
 		return named.Index, true
 	}
 	number, err := strconv.ParseUint(host.Zone(), 10, 16)
@@ -135,19 +141,17 @@ func (l *listing) noEntry(host netip.Addr) {
 func (l *listing) entries(only *join.Interface, host netip.Addr, zone uint16) []parse.Neighbor {
 	var entries []parse.Neighbor
 	everyHost := !host.IsValid() || host.Is4() && host.IsUnspecified()
-	for _, dump := range l.reading.Neighbors {
-		if everyHost && only == nil {
-			entries = slices.Grow(entries, dump.Estimate())
-		}
-		l.reading.Fault(dump.Each(func(n *parse.Neighbor) {
-			switch {
-			case n.IP.Is4() != (l.Program == ARP), only != nil && n.Index != only.Index:
-			case everyHost && n.IP.Is6() && n.IP.IsMulticast() && !l.onNetlink():
-			case everyHost, n.IP == host && (!isScoped(n.IP) || n.Index == zone):
-				entries = append(entries, *n)
-			}
-		}))
+	if everyHost && only == nil {
+		entries = make([]parse.Neighbor, 0, l.snap.NeighborCount())
 	}
+	l.snap.EachNeighbor(func(n *parse.Neighbor) {
+		switch {
+		case n.IP.Is4() != (l.Program == ARP), only != nil && n.Index != only.Index:
+		case everyHost && n.IP.Is6() && n.IP.IsMulticast() && !l.onNetlink():
+		case everyHost, n.IP == host && (!isScoped(n.IP) || n.Index == zone):
+			entries = append(entries, *n)
+		}
+	})
 	return entries
 }
 
@@ -155,7 +159,7 @@ func isScoped(ip netip.Addr) bool {
 	return ip.Is6() && (ip.IsLinkLocalUnicast() || ip.IsLinkLocalMulticast())
 }
 
-func (l *listing) onNetlink() bool { return l.reading.Clock.OSRelDate >= firstOnNetlink }
+func (l *listing) onNetlink() bool { return l.snap.Clock.OSRelDate >= firstOnNetlink }
 
 func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr) {
 	var addresses []netip.Addr
@@ -167,47 +171,40 @@ func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr
 	}
 	var err error
 	if l.hostnames, err = names.Reverse(addresses); err != nil {
-		l.reading.Warn("%v", err)
+		l.outcome.Warn("%v", err)
 	}
-}
-
-func (l *listing) interfaceOf(n *parse.Neighbor) *join.Interface {
-	if len(l.reading.Doubted) > 0 && l.reading.Doubted[join.Key{IP: n.IP, Index: n.Index}] {
-		return nil
-	}
-	return l.reading.Interfaces.ByIndex(n.Index)
 }
 
 // inStockOrder visits the entries as the stock tool of the source's release does.
 // On netlink it goes by interface, and has no entry whose interface has gone.
 func (l *listing) inStockOrder(entries []parse.Neighbor, visit func(*parse.Neighbor, *join.Interface)) {
-	if !l.onNetlink() || l.reading.Interfaces == nil {
+	if !l.onNetlink() || l.snap.Interfaces == nil {
 		for i := range entries {
-			visit(&entries[i], l.interfaceOf(&entries[i]))
+			visit(&entries[i], l.snap.InterfaceOf(&entries[i]))
 		}
 		return
 	}
 	first, next := make([]int32, 1<<16), make([]int32, len(entries)+1)
 	unnamed := 0
 	for i := len(entries); i > 0; i-- {
-		if n := &entries[i-1]; l.interfaceOf(n) != nil {
+		if n := &entries[i-1]; l.snap.InterfaceOf(n) != nil {
 			next[i], first[n.Index] = first[n.Index], int32(i)
 		} else {
 			unnamed++
 		}
 	}
-	for ifc := range l.reading.Interfaces.All() {
+	for ifc := range l.snap.Interfaces.All() {
 		for i := first[ifc.Index]; i != 0; i = next[i] {
 			visit(&entries[i-1], ifc)
 		}
 	}
 	if unnamed > 0 {
-		l.reading.Warn("entries left out because their interface has gone: %d", unnamed)
+		l.outcome.Warn("entries left out because their interface has gone: %d", unnamed)
 	}
 }
 
 func (l *listing) entry(n *parse.Neighbor, ifc *join.Interface) {
-	e := entry{Neighbor: n, left: l.reading.Clock.Lifetime(n), ifType: n.IfType}
+	e := entry{Neighbor: n, left: l.snap.Clock.Lifetime(n), ifType: n.IfType}
 	if ifc != nil {
 		e.interfaceName, e.ifType = ifc.Name, ifc.Type
 	}

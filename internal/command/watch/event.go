@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ngarp/ngarp/internal/columns"
 	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -115,6 +115,6 @@ func sheet() *render.Sheet[Event] {
 			}
 		}},
 	}
-	shared := render.Adapt(columns.List(&columns.Extras{}).Columns, "", func(e *Event) *join.Row { return &e.Row })
+	shared := render.Adapt(view.List(nil).Columns, "", func(e *Event) *join.Row { return &e.Row })
 	return &render.Sheet[Event]{Columns: slices.Concat(own, shared), JSON: keys, CSV: keys}
 }

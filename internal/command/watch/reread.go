@@ -2,43 +2,38 @@ package watch
 
 import (
 	"bytes"
-	"errors"
+	"context"
 	"maps"
 	"net/netip"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
-// snapshot is a whole reading.
-type snapshot struct {
-	*source.Reading
-	rows  []join.Row
-	ports map[uint16]*ngbridge.Port
+// read takes a whole reading. A damaged one is an error, since lost rows would be reported as gone.
+func (w *watcher) read() (*router.Snapshot, query.Outcome, error) {
+	snap, err := router.FromSource(live.Source{Kernel: w.kernel}).Read(context.Background(), router.Need{Circuits: !w.NoNetgraph})
+	if err != nil {
+		return nil, query.Outcome{}, err
+	}
+	outcome, err := query.Judge(snap, append(query.DemandsOf(&w.Filter), query.Demand{Undamaged: true})...)
+	return snap, outcome, err
 }
 
-func (w *watcher) read() (*snapshot, error) {
-	reading, err := live.Source{Kernel: w.kernel}.Read(source.Need{IPv4: true, IPv6: true, Addresses: true, Netgraph: !w.NoNetgraph})
-	if err != nil {
-		return nil, err
-	}
-	table := reading.Table(join.Filter{})
-	table.Sort()
-	s := &snapshot{Reading: reading, ports: map[uint16]*ngbridge.Port{}}
-	if reading.Graph != nil {
-		reading.Graph.Load()
-		table.AddPorts(reading.Graph)
-		for ifc := range reading.Interfaces.All() {
-			s.ports[ifc.Index] = reading.Graph.Port(&ifc.Interface, nil)
+// doubted returns the entries that a reading could not tie to an interface.
+func doubted(snap *router.Snapshot) map[join.Key]bool {
+	keys := map[join.Key]bool{}
+	for i := range snap.Entries {
+		if row := &snap.Entries[i]; row.Interface == nil {
+			keys[join.Key{IP: row.IP, Index: row.Index}] = true
 		}
 	}
-	reading.Finish()
-	s.rows = table.Rows
-	return s, errors.Join(reading.Faults...)
+	return keys
 }
 
 // reread reports how the table differs from the state.
@@ -53,15 +48,12 @@ func (w *watcher) reread() error {
 		}
 	}
 	w.lost = false
-	s, err := w.read()
+	s, _, err := w.read()
 	if err != nil {
 		return err
 	}
 	var queued [][]byte
-	touched := maps.Clone(s.Doubted)
-	if touched == nil {
-		touched = map[join.Key]bool{}
-	}
+	touched := doubted(s)
 	err = w.drain(0, func(messages []byte) error {
 		queued = append(queued, bytes.Clone(messages))
 		for m := parse.NewNetlinkScanner(messages); m.Next(); {
@@ -90,7 +82,7 @@ func (w *watcher) reread() error {
 	return nil
 }
 
-func (s *state) reconcile(snap *snapshot, touched map[join.Key]bool) {
+func (s *state) reconcile(snap *router.Snapshot, touched map[join.Key]bool) {
 	s.rereading = true
 	defer func() { s.rereading = false }()
 	for _, index := range slices.Sorted(maps.Keys(s.links)) {
@@ -100,18 +92,18 @@ func (s *state) reconcile(snap *snapshot, touched map[join.Key]bool) {
 	}
 
 	rowsOf := map[uint16][]join.Row{}
-	for start, end := 0, 1; end <= len(snap.rows); end++ {
-		if first := &snap.rows[start]; end == len(snap.rows) || snap.rows[end].Interface != first.Interface {
+	for start, end := 0, 1; end <= len(snap.Entries); end++ {
+		if first := &snap.Entries[start]; end == len(snap.Entries) || snap.Entries[end].Interface != first.Interface {
 			if first.Interface != nil {
-				rowsOf[first.Index] = snap.rows[start:end]
+				rowsOf[first.Index] = snap.Entries[start:end]
 			}
 			start = end
 		}
 	}
 	for ifc := range snap.Interfaces.All() {
 		if !touched[join.Key{Index: ifc.Index}] {
-			l := s.reconcileInterface(ifc.Interface, snap.ports[ifc.Index])
-			s.reconcileEntries(l, rowsOf[ifc.Index], snap.ports[ifc.Index], touched)
+			l := s.reconcileInterface(ifc.Interface, ifc.Port)
+			s.reconcileEntries(l, rowsOf[ifc.Index], ifc.Port, touched)
 		}
 	}
 }

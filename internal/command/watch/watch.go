@@ -16,6 +16,7 @@ import (
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // Options say what to watch, and where to report.
@@ -93,21 +94,18 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 
 // start learns the present state, which is no change.
 func (w *watcher) start() error {
-	s, err := w.read()
+	s, outcome, err := w.read()
 	if err != nil {
 		return err
 	}
-	if s.NoNetgraph != "" && w.Filter.NeedsPorts() {
-		return errors.New("cannot filter by node or circuit: " + s.NoNetgraph)
-	}
-	w.NoNetgraph = w.NoNetgraph || s.NoNetgraph != ""
-	w.reconcile(s, s.Doubted)
+	w.NoNetgraph = !s.Gaps.Has(part.Graph)
+	w.reconcile(s, doubted(s))
 	err = w.collect(0)
 	w.pending = nil
-	for _, warning := range s.Warnings {
+	for _, warning := range outcome.Warnings {
 		w.Warn(warning)
 	}
-	w.Warn(fmt.Sprintf("watching %d entries on %d interfaces", len(s.rows), len(w.links)))
+	w.Warn(fmt.Sprintf("watching %d entries on %d interfaces", len(s.Entries), len(w.links)))
 	return err
 }
 

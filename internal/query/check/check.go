@@ -1,4 +1,5 @@
-// Package check looks for conflicts, silent circuits and faults in the graph.
+// Package check answers what is wrong with a router: it looks for conflicts,
+// silent circuits and faults in the graph. [Checks] lists all that it looks for.
 package check
 
 import (
@@ -7,14 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 // Status is the exit status of a monitoring plugin.
 type Status uint8
 
-// The statuses. A finding's severity is the status that it causes.
+// These are the statuses, with the numbers that monitoring systems expect.
 const (
 	OK Status = iota
 	Warning
@@ -24,45 +27,17 @@ const (
 
 func (s Status) String() string { return [...]string{"OK", "WARNING", "CRITICAL", "UNKNOWN"}[s] }
 
-// Kind is a kind of finding.
-type Kind uint8
-
-// The kinds, most severe first.
-const (
-	DuplicateIP Kind = iota
-	SilentTag
-	DuplicateMAC
-	ManyMACs
-	UnhookedNode
-	UnfilteredHook
-	SilentCircuit
-	AbsentInterface
-
-	kindCount
-)
-
-var kindNames = [kindCount]string{
-	"duplicate-ip", "silent-tag", "duplicate-mac", "many-macs", "unhooked-node", "unfiltered-hook", "silent-circuit", "absent-interface",
-}
-
-func (k Kind) String() string { return kindNames[k] }
-
-// Severity returns the status that a finding of this kind causes.
-func (k Kind) Severity() Status {
-	switch {
-	case k <= SilentTag:
-		return Critical
-	case k <= UnfilteredHook:
-		return Warning
-	}
-	return OK
-}
+// Severity returns the word for a finding that causes this status.
+func (s Status) Severity() string { return [...]string{"info", "warning", "critical", "unknown"}[s] }
 
 // Options are the switches and thresholds.
 type Options struct {
-	Skip      []string
-	MaxMACs   int // more on one circuit is a finding
-	MinSilent int // so many silent circuits make a silent tag
+	// Skip names the checks that are switched off.
+	Skip []string
+	// MaxMACs is the most MACs that one circuit may have.
+	MaxMACs int
+	// MinSilent is how many silent circuits it takes to call their outer tag silent.
+	MinSilent int
 }
 
 // Defaults returns the usual thresholds.
@@ -71,8 +46,8 @@ func Defaults() Options { return Options{MaxMACs: 16, MinSilent: 8} }
 // Validate refuses options that mean nothing.
 func (o Options) Validate() error {
 	for _, name := range o.Skip {
-		if !slices.Contains(kindNames[:], name) {
-			return fmt.Errorf("%q is no check; the checks are %s", name, strings.Join(kindNames[:], ", "))
+		if !slices.Contains(Names(), name) {
+			return fmt.Errorf("%q is no check; the checks are %s", name, strings.Join(Names(), ", "))
 		}
 	}
 	if o.MaxMACs < 1 || o.MinSilent < 1 {
@@ -83,49 +58,55 @@ func (o Options) Validate() error {
 
 // Finding is one thing that is wrong, and what it affects.
 type Finding struct {
-	Kind                                Kind
+	Check                               *Check
 	Message                             string
 	IPs, MACs, Interfaces, Nodes, Hooks []string
 }
 
-// Result is the outcome of all checks.
+// Result is what all checks found.
 type Result struct {
+	// Findings are in order of severity, the worst first.
 	Findings []Finding
-
-	learned, circuits int
-	partial           string // which checks lacked their input
+	// Neighbors counts the learned entries and peers, and Circuits the tagged circuits.
+	Neighbors, Circuits int
+	// Unchecked says which checks lacked their input, if any did.
+	Unchecked string
 }
 
-// Status returns that of the worst finding.
-func (r *Result) Status() Status {
-	if len(r.Findings) == 0 {
-		return OK
+// Need says what must be read for the checks.
+func Need() router.Need {
+	return router.Need{Filter: join.Filter{States: query.OthersStates()}, Nodes: true}
+}
+
+// Run checks a snapshot. The outcome's status is that of the worst finding, and
+// an error stands for [Unknown].
+func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
+	outcome, err := query.Judge(snap, query.Demand{Undamaged: true})
+	if err != nil {
+		return nil, outcome, err
 	}
-	return r.Findings[0].Kind.Severity()
-}
-
-type checker struct {
-	Options
-	Result
-	reading *source.Reading
-	places  *places
-}
-
-// Run checks a reading and its rows, which have their ports and are neither local nor incomplete.
-func Run(reading *source.Reading, rows []join.Row, o Options) *Result {
-	c := &checker{Options: o, reading: reading, places: newPlaces(min(reading.Interfaces.Len(), len(rows)))}
-	c.conflicts(c.sightings(rows))
-	if reading.KnowsCircuits() {
-		c.silence()
-	} else {
-		c.partial = "circuits were not checked"
-		reading.Warn("%s, and interfaces stand in for them: %s", c.partial,
-			cmp.Or(reading.NoNetgraph, reading.Name+" has no interface list or no VLAN IDs"))
+	e := gather(snap, o)
+	result := &Result{Neighbors: e.learned, Circuits: e.circuits}
+	if !query.KnowsCircuits(snap) {
+		result.Unchecked = "circuits were not checked"
+		reason := snap.Name + " has no interface list or no VLAN IDs"
+		if !snap.Gaps.Has(part.Graph) {
+			reason = snap.Gaps.Reason(part.Graph).Error()
+		}
+		outcome.Warn("%s, and interfaces stand in for them: %s", result.Unchecked, reason)
 	}
-	c.graph()
-	c.Findings = slices.DeleteFunc(c.Findings, func(f Finding) bool { return slices.Contains(o.Skip, f.Kind.String()) })
-	slices.SortStableFunc(c.Findings, func(a, b Finding) int { return cmp.Compare(a.Kind, b.Kind) })
-	return &c.Result
+	for i := range Checks {
+		if c := &Checks[i]; !slices.Contains(o.Skip, c.Name) {
+			for _, finding := range c.find(e) {
+				finding.Check = c
+				result.Findings = append(result.Findings, finding)
+				outcome.Status = max(outcome.Status, int(c.Severity))
+			}
+		}
+	}
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(b.Check.Severity, a.Check.Severity) })
+	outcome.WarnUnnamed(snap, snap.Entries)
+	return result, outcome, nil
 }
 
 // few joins the first names of a list that may have thousands.

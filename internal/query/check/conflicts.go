@@ -10,27 +10,31 @@ import (
 
 const ethernetLength = 6
 
-func (c *checker) conflicts(seen sightings) {
-	index := keyindex.New(len(seen.rows))
+func duplicateIPs(e *evidence) (found []Finding) {
 	byIP := func(key []byte, at int) []byte {
-		if ip := seen.rows[at].IP; !ip.IsLinkLocalUnicast() {
-			key, _ = ip.AppendBinary(key) // it cannot fail
+		// A link-local address is meant to be used again on each link.
+		if ip := e.Entries[at].IP; !ip.IsLinkLocalUnicast() {
+			key, _ = ip.AppendBinary(key) // AppendBinary cannot fail.
 		}
 		return key
 	}
-	for _, group := range scattered(seen, index, byIP) {
-		c.report(DuplicateIP, group, fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group)))
+	for _, group := range e.scattered(byIP) {
+		found = append(found, aboutSightings(group, fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group))))
 	}
+	return found
+}
+
+func duplicateMACs(e *evidence) (found []Finding) {
 	byMAC := func(key []byte, at int) []byte {
-		if mac := seen.rows[at].MAC; len(mac) == ethernetLength && !isVirtual(mac) {
+		if mac := e.Entries[at].MAC; len(mac) == ethernetLength && !isVirtual(mac) {
 			key = append(key, mac...)
 		}
 		return key
 	}
-	for _, group := range scattered(seen, index, byMAC) {
-		c.report(DuplicateMAC, group, fmt.Sprintf("%v is on %s", group[0].MAC, placesOf(group)))
+	for _, group := range e.scattered(byMAC) {
+		found = append(found, aboutSightings(group, fmt.Sprintf("%v is on %s", group[0].MAC, placesOf(group))))
 	}
-	c.crowds(seen, index)
+	return found
 }
 
 // isVirtual reports whether a MAC belongs to CARP or VRRP, where many routers
@@ -40,12 +44,12 @@ func isVirtual(mac parse.MAC) bool {
 }
 
 // scattered returns the sightings of each key that is in more than one place.
-func scattered(seen sightings, index *keyindex.Index, keyOf keyindex.KeyFunc) [][]sighting {
+func (e *evidence) scattered(keyOf keyindex.KeyFunc) [][]sighting {
 	var key []byte
 	groupOf := map[string]int{}
-	index.Reset(keyOf)
-	for i, s := range seen.all() {
-		if previous, held := index.Put(i); held && seen.get(previous).at != s.at {
+	e.index.Reset(keyOf)
+	for i, s := range e.sightings() {
+		if previous, held := e.index.Put(i); held && e.sighting(previous).at != s.at {
 			key = keyOf(key[:0], i)
 			if _, grouped := groupOf[string(key)]; !grouped {
 				groupOf[string(key)] = len(groupOf)
@@ -56,7 +60,7 @@ func scattered(seen sightings, index *keyindex.Index, keyOf keyindex.KeyFunc) []
 		return nil
 	}
 	groups := make([][]sighting, len(groupOf))
-	for i, s := range seen.all() {
+	for i, s := range e.sightings() {
 		key = keyOf(key[:0], i)
 		if group, grouped := groupOf[string(key)]; grouped {
 			groups[group] = append(groups[group], s)
@@ -65,29 +69,30 @@ func scattered(seen sightings, index *keyindex.Index, keyOf keyindex.KeyFunc) []
 	return groups
 }
 
-func (c *checker) crowds(seen sightings, index *keyindex.Index) {
-	index.Reset(func(key []byte, at int) []byte {
-		return binary.LittleEndian.AppendUint32(append(key, seen.rows[at].MAC...), uint32(seen.numbers[at]))
+func crowdedCircuits(e *evidence) (found []Finding) {
+	e.index.Reset(func(key []byte, at int) []byte {
+		return binary.LittleEndian.AppendUint32(append(key, e.Entries[at].MAC...), uint32(e.placeOf[at]))
 	})
-	for i, s := range seen.all() {
+	for i, s := range e.sightings() {
 		if len(s.MAC) != ethernetLength {
 			continue
 		}
-		if _, counted := index.Put(i); !counted {
+		if _, counted := e.index.Put(i); !counted {
 			s.at.macs++
 		}
 	}
 	crowded := map[*place][]sighting{}
-	for _, s := range seen.all() {
-		if s.at.macs > c.MaxMACs {
+	for _, s := range e.sightings() {
+		if s.at.macs > e.MaxMACs {
 			crowded[s.at] = append(crowded[s.at], s)
 		}
 	}
-	for _, at := range c.places.list {
-		if at.macs > c.MaxMACs {
-			c.report(ManyMACs, crowded[at], fmt.Sprintf("%s has %d MACs, more than %d", at.name, at.macs, c.MaxMACs))
+	for _, at := range e.places.list {
+		if at.macs > e.MaxMACs {
+			found = append(found, aboutSightings(crowded[at], fmt.Sprintf("%s has %d MACs, more than %d", at.name, at.macs, e.MaxMACs)))
 		}
 	}
+	return found
 }
 
 func placesOf(group []sighting) string {
@@ -98,7 +103,7 @@ func placesOf(group []sighting) string {
 	return few(distinct(names))
 }
 
-func (c *checker) report(kind Kind, group []sighting, message string) {
+func aboutSightings(group []sighting, message string) Finding {
 	each := func(text func(sighting) string) []string {
 		texts := make([]string, len(group))
 		for i, s := range group {
@@ -106,11 +111,11 @@ func (c *checker) report(kind Kind, group []sighting, message string) {
 		}
 		return distinct(texts)
 	}
-	c.Findings = append(c.Findings, Finding{
-		Kind: kind, Message: message,
+	return Finding{
+		Message:    message,
 		IPs:        each(func(s sighting) string { return s.IP.String() }),
 		MACs:       each(func(s sighting) string { return s.MAC.String() }),
 		Interfaces: each(func(s sighting) string { return string(s.InterfaceName()) }),
 		Nodes:      each(func(s sighting) string { return nodeName(s.Port) }),
-	})
+	}
 }

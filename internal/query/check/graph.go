@@ -4,26 +4,42 @@ import (
 	"fmt"
 
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
 )
 
-func (c *checker) graph() {
-	g := c.reading.Graph
-	for _, n := range g.Nodes() {
-		add := func(kind Kind, hooks []string, format string, args ...any) {
-			f := Finding{Kind: kind, Message: fmt.Sprintf(format, args...), Nodes: []string{n.String()}, Hooks: hooks}
-			if ifc := g.Interface(n); ifc != nil {
-				f.Interfaces = []string{string(ifc.Name)}
-			}
-			c.Findings = append(c.Findings, f)
-		}
+func unhookedNodes(e *evidence) (found []Finding) {
+	for _, n := range e.Nodes {
 		if n.Hooks == 0 && (n.Type == ngbridge.TypeEiface || n.Type == ngbridge.TypeIface) {
-			add(UnhookedNode, nil, "%s node %v has no hook", n.Type, n)
-		}
-		for _, hook := range g.UnfilteredHooks(n) {
-			add(UnfilteredHook, []string{hook}, "hook %s of vlan node %v has no filter", hook, n)
-		}
-		if g.Absent(n) {
-			add(AbsentInterface, nil, "the interface of %s node %v is not in this vnet", n.Type, n)
+			found = append(found, aboutNode(n, "%s node %v has no hook"))
 		}
 	}
+	return found
+}
+
+func absentInterfaces(e *evidence) (found []Finding) {
+	for _, n := range e.Nodes {
+		if n.Absent {
+			found = append(found, aboutNode(n, "the interface of %s node %v is not in this vnet"))
+		}
+	}
+	return found
+}
+
+// aboutNode returns a finding whose message is made from the node's type and name.
+func aboutNode(n router.Node, format string) Finding {
+	f := Finding{Message: fmt.Sprintf(format, n.Type, n.Node), Nodes: []string{n.String()}}
+	if n.Interface != nil {
+		f.Interfaces = []string{string(n.Interface.Name)}
+	}
+	return f
+}
+
+func unfilteredHooks(e *evidence) (found []Finding) {
+	for _, hook := range e.UnfilteredHooks {
+		found = append(found, Finding{
+			Message: fmt.Sprintf("hook %s of vlan node %v has no filter", hook.Name, hook.Node),
+			Nodes:   []string{hook.Node.String()}, Hooks: []string{hook.Name},
+		})
+	}
+	return found
 }

@@ -3,66 +3,61 @@ package check
 import (
 	"fmt"
 
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-func (c *checker) silence() {
-	for ifc := range c.reading.Interfaces.All() {
-		if circuit := c.reading.Graph.Port(&ifc.Interface, nil).Circuit; len(circuit.Tags) > 0 && ifc.Up() && isAddressed(ifc) {
-			at := c.places.of(circuit, ifc, ifc.Index)
-			at.expectant = append(at.expectant, ifc)
+func (p *place) isSilent() bool { return !p.heard && len(p.expectant) > 0 }
+
+func silentCircuits(e *evidence) (found []Finding) {
+	for _, at := range e.places.list {
+		if at.isSilent() {
+			found = append(found, aboutPlaces(fmt.Sprintf("%s (%s) has no learned entry or peer", at.name, at.expectant[0].Name), at))
 		}
 	}
+	return found
+}
 
+// silentTags finds the outer tags under which nobody is heard. An outer tag is
+// usually one access switch, so that is what a dead switch looks like.
+func silentTags(e *evidence) (found []Finding) {
 	type outerTag struct {
 		trunk string
 		tag   uint16
 	}
 	var order []outerTag
 	silent, heard := map[outerTag][]*place{}, map[outerTag]bool{}
-	for _, at := range c.places.list {
+	for _, at := range e.places.list {
 		if len(at.circuit.Tags) == 0 {
 			continue
 		}
-		c.circuits++
 		outer := outerTag{at.circuit.Trunk, at.circuit.Tags[0]}
-		if heard[outer] = heard[outer] || at.heard; at.heard || len(at.expectant) == 0 {
+		heard[outer] = heard[outer] || at.heard
+		if !at.isSilent() {
 			continue
 		}
 		if silent[outer] == nil {
 			order = append(order, outer)
 		}
 		silent[outer] = append(silent[outer], at)
-		c.reportSilent(SilentCircuit, fmt.Sprintf("%s (%s) has no learned entry or peer", at.name, at.expectant[0].Name), at)
 	}
 	for _, outer := range order {
-		if places := silent[outer]; !heard[outer] && len(places) >= c.MinSilent {
-			c.reportSilent(SilentTag, fmt.Sprintf("all %d circuits under %s:%d are silent", len(places), outer.trunk, outer.tag), places...)
+		if places := silent[outer]; !heard[outer] && len(places) >= e.MinSilent {
+			found = append(found, aboutPlaces(fmt.Sprintf("all %d circuits under %s:%d are silent", len(places), outer.trunk, outer.tag), places...))
 		}
 	}
+	return found
 }
 
-// isAddressed leaves out link-local addresses, which an interface gets unasked.
-func isAddressed(ifc *join.Interface) bool {
-	for address := range ifc.Addresses() {
-		if ip := address.Prefix.Addr(); ip.Is4() || !ip.IsLinkLocalUnicast() {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *checker) reportSilent(kind Kind, message string, places ...*place) {
-	f := Finding{Kind: kind, Message: message}
+func aboutPlaces(message string, places ...*place) Finding {
+	f := Finding{Message: message}
 	for _, at := range places {
 		for _, ifc := range at.expectant {
 			f.Interfaces = append(f.Interfaces, string(ifc.Name))
-			f.Nodes = append(f.Nodes, nodeName(c.reading.Graph.Port(&ifc.Interface, nil)))
+			f.Nodes = append(f.Nodes, nodeName(ifc.Port))
 		}
 	}
 	f.Interfaces, f.Nodes = distinct(f.Interfaces), distinct(f.Nodes)
-	c.Findings = append(c.Findings, f)
+	return f
 }
 
 func nodeName(port *ngbridge.Port) string {

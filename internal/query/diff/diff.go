@@ -1,4 +1,5 @@
-// Package diff says who left, came, moved or changed between two readings.
+// Package diff answers which ARP and NDP entries left, came, moved or changed
+// between two snapshots of a router.
 package diff
 
 import (
@@ -6,8 +7,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ngarp/ngarp/internal/columns"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
 )
 
 // Kind is a kind of change.
@@ -22,11 +23,11 @@ const (
 	Renamed
 	Unheard
 
-	kindCount
+	KindCount // KindCount is the number of kinds.
 )
 
 func (k Kind) String() string {
-	return [kindCount]string{"gone", "new", "moved", "mac", "renamed", "unheard"}[k]
+	return [KindCount]string{"gone", "new", "moved", "mac", "renamed", "unheard"}[k]
 }
 
 // Change is one address whose rows differ. One side is nil if it is Gone or New.
@@ -38,22 +39,16 @@ type Change struct {
 // Row returns the earlier row if there is one, as that is where to look.
 func (c *Change) Row() *join.Row { return cmp.Or(c.Before, c.After) }
 
-// Side is one reading, without its local and incomplete rows.
-type Side struct {
-	Rows  []join.Row
-	Clock join.Clock
-}
-
-// Options say what to compare.
-type Options struct {
+// options say what to compare.
+type options struct {
 	Unheard                             bool
 	NoIPv4, NoIPv6, NoPeers, NoCircuits bool
 }
 
-// Compare returns the changes, in order of circuit and address.
-func Compare(before, after Side, o Options) []Change {
+// compare returns the changes, in order of circuit and address.
+func compare(before, after *router.Snapshot, o options) []Change {
 	var changes []Change
-	p := newPairing(before.Rows, after.Rows, o)
+	p := newPairing(before.Entries, after.Entries, o)
 	// Names and indexes are reused after a reboot, so they only break ties.
 	for _, by := range []keyParts{place | mac | name, place | mac, place, mac, 0} {
 		p.pair(by, func(b, a *join.Row) {
@@ -73,7 +68,7 @@ func Compare(before, after Side, o Options) []Change {
 	}
 	slices.SortFunc(changes, func(x, y Change) int {
 		a, b := x.Row(), y.Row()
-		if c := cmp.Or(columns.CompareCircuits(a.Circuit(), b.Circuit()), a.IP.Compare(b.IP)); c != 0 {
+		if c := cmp.Or(join.CompareCircuits(a.Circuit(), b.Circuit()), a.IP.Compare(b.IP)); c != 0 {
 			return c
 		}
 		return cmp.Or(cmp.Compare(x.Kind, y.Kind), cmp.Compare(a.Index, b.Index))
@@ -81,7 +76,7 @@ func Compare(before, after Side, o Options) []Change {
 	return changes
 }
 
-func (o Options) counts(row *join.Row) bool {
+func (o options) counts(row *join.Row) bool {
 	switch {
 	case row.State == join.StatePeer:
 		return !o.NoPeers
@@ -91,7 +86,7 @@ func (o Options) counts(row *join.Row) bool {
 	return !o.NoIPv6
 }
 
-func (o Options) classify(before, after *join.Row) (kind Kind, changed bool) {
+func (o options) classify(before, after *join.Row) (kind Kind, changed bool) {
 	// Of an entry without an interface, neither name nor circuit is known.
 	named := before.Interface != nil && after.Interface != nil
 	switch {

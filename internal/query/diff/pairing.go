@@ -14,7 +14,7 @@ type unpaired struct {
 	count   int
 }
 
-func (o Options) unpaired(rows []join.Row) unpaired {
+func (o options) unpaired(rows []join.Row) unpaired {
 	u := unpaired{rows: rows, waiting: make([]bool, len(rows))}
 	for at := range rows {
 		if u.waiting[at] = o.counts(&rows[at]); u.waiting[at] {
@@ -42,12 +42,12 @@ func (u *unpaired) take(at int) *join.Row {
 
 // pairing finds which earlier row became which later one.
 type pairing struct {
-	Options
+	options
 	old, current unpaired
 	index        *keyindex.Index // of old
 }
 
-func newPairing(old, current []join.Row, o Options) *pairing {
+func newPairing(old, current []join.Row, o options) *pairing {
 	return &pairing{o, o.unpaired(old), o.unpaired(current), keyindex.New(len(old))}
 }
 
@@ -61,7 +61,7 @@ const (
 )
 
 // appendKey appends nothing if the row must not be paired by so little.
-func (o Options) appendKey(key []byte, row *join.Row, by keyParts) []byte {
+func (o options) appendKey(key []byte, row *join.Row, by keyParts) []byte {
 	perLink := row.IP.IsLinkLocalUnicast()
 	if perLink && by&place == 0 && (by&mac == 0 || len(row.MAC) == 0) {
 		return key

@@ -40,7 +40,8 @@ type Kernel struct {
 	Open    int // sockets
 
 	tb      testing.TB
-	reading *source.Reading
+	tables  source.Tables
+	lookups source.Lookups
 	routes  []byte
 }
 
@@ -84,7 +85,7 @@ func (k *Kernel) must(err error) {
 func (k *Kernel) serve(r *capture.Recording) {
 	contents, err := r.Contents()
 	k.must(err)
-	k.reading, err = r.Read(source.Need{})
+	k.tables, k.lookups, err = r.Read(source.Need{})
 	k.must(err)
 	files, replay := contents.Files, new(ngbridge.Replay)
 	k.must(replay.AddRecording(files[capture.Netgraph]))
@@ -92,7 +93,7 @@ func (k *Kernel) serve(r *capture.Recording) {
 }
 
 // Time returns the kernel's clocks and release, to read or to set.
-func (k *Kernel) Time() *join.Clock { return &k.reading.Clock }
+func (k *Kernel) Time() *join.Clock { return &k.tables.Clock }
 
 // Count returns how often a call was made.
 func (k *Kernel) Count(call string) (n int) {
@@ -163,7 +164,7 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 	case starts(4, 18, 0, 2) && mib[5] == 1:
 		return "ifdata", func() ([]byte, error) { return k.ifdata(uint16(mib[4])) }
 	case starts(4, 18, 0, 1, 1):
-		return "ifcount", number(k.reading.Interfaces.Len())
+		return "ifcount", number(k.tables.Interfaces.Len())
 	case starts(1, 24):
 		return "osreldate", number(k.Time().OSRelDate)
 	case starts(1, 30, 1):
@@ -188,7 +189,7 @@ func (k *Kernel) interfaces(family int32, index uint16) (dump []byte) {
 }
 
 func (k *Kernel) ifdata(index uint16) ([]byte, error) {
-	ifc := k.reading.Interfaces.ByIndex(index)
+	ifc := k.tables.Interfaces.ByIndex(index)
 	if ifc == nil {
 		return nil, kernel.ENOENT
 	}

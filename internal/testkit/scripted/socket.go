@@ -139,7 +139,7 @@ func (s *socket) dumpNeighbors(msg []byte) error {
 
 func (s *socket) findRoute(msg []byte) error {
 	ip, _ := netip.AddrFromSlice(msg[8:])
-	routes, _ := s.reading.Routes(ip)
+	routes, _ := s.lookups.BestRoutes(ip)
 	if len(routes) == 0 {
 		return kernel.ESRCH
 	}
@@ -164,7 +164,7 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 		s.Changes = append(s.Changes, Change{request, bytes.Clone(arg), bytes.Clone(data)})
 		return nil
 	}
-	ifc := s.reading.Interfaces.ByName(strings.TrimRight(string(arg[:16]), "\x00"))
+	ifc := s.tables.Interfaces.ByName(strings.TrimRight(string(arg[:16]), "\x00"))
 	if ifc == nil {
 		return kernel.ENXIO
 	}
@@ -176,7 +176,7 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 	case "nd":
 		le.PutUint32(arg[36:], 0x21)
 	case "description":
-		text, _ := s.reading.Links.Description(&ifc.Interface)
+		text, _ := s.lookups.Description(&ifc.Interface)
 		if text == "" {
 			return kernel.ENOMSG
 		}
@@ -187,7 +187,7 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 		if ifc.Type != parse.IfVLAN {
 			s.tb.Errorf("the VLAN request went to %s, whose driver may read it as another", ifc.Name)
 		}
-		parent, tag, _ := s.reading.Links.VLAN(&ifc.Interface)
+		parent, tag, _ := s.lookups.VLAN(&ifc.Interface)
 		copy(data, parent)
 		le.PutUint16(data[16:], tag)
 	}

@@ -1,4 +1,4 @@
-package topology
+package view
 
 import (
 	"cmp"
@@ -7,26 +7,30 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/columns"
+	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/ngbridge"
-	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
 // Picture is some nodes, and all that lies between them and their trunks.
 type Picture struct {
-	drawn []*vertex // nearest to a trunk first
+	// drawn has the vertices that are nearest to a trunk first.
+	drawn []*vertex
 }
 
 type vertex struct {
-	node     *ngbridge.Node
-	row      *columns.NodeRow // nil unless it was selected
-	edges    []edge
-	degree   int // peers that are still in the picture
-	position int // in drawn, from 1
-	anchor   bool
-	pruned   bool
+	node *ngbridge.Node
+	// row is nil unless the node was selected.
+	row   *nodes.Row
+	edges []edge
+	// degree counts the peers that are still in the picture.
+	degree int
+	// position is the vertex's place in the drawing order, from 1.
+	position int
+	// anchor says that the node is a trunk, which is never pruned.
+	anchor bool
+	pruned bool
 }
 
 // edge is a hook, or the tie of a vlan(4) interface to its parent.
@@ -37,9 +41,9 @@ type edge struct {
 	dashed bool
 }
 
-// NewPicture selects what to draw. It puts its questions to the graph now.
-func NewPicture(reading *source.Reading, rows []columns.NodeRow) *Picture {
-	all, byNode := vertices(reading)
+// NewPicture selects what to draw. The snapshot must have its hooks.
+func NewPicture(snap *router.Snapshot, rows []nodes.Row) *Picture {
+	all, byNode := vertices(snap)
 	for i := range rows {
 		byNode[rows[i].Port.Node].row = &rows[i]
 	}
@@ -62,33 +66,35 @@ func NewPicture(reading *source.Reading, rows []columns.NodeRow) *Picture {
 	return &Picture{drawn: spread(trunks, selected...)}
 }
 
-func vertices(reading *source.Reading) ([]*vertex, map[*ngbridge.Node]*vertex) {
-	g := reading.Graph
+func vertices(snap *router.Snapshot) ([]*vertex, map[*ngbridge.Node]*vertex) {
 	var all []*vertex
 	byNode, byInterface := map[*ngbridge.Node]*vertex{}, map[string]*vertex{}
-	for _, n := range g.Nodes() {
-		v := &vertex{node: n, anchor: n.Type == ngbridge.TypeEther}
-		all, byNode[n] = append(all, v), v
-		if ifc := g.Interface(n); ifc != nil {
-			byInterface[string(ifc.Name)] = v
+	for _, n := range snap.Nodes {
+		v := &vertex{node: n.Node, anchor: n.Type == ngbridge.TypeEther}
+		all, byNode[n.Node] = append(all, v), v
+		if n.Interface != nil {
+			byInterface[string(n.Interface.Name)] = v
 		}
 	}
-	for _, v := range all {
-		for _, link := range g.Links(v.node) {
-			if peer := byNode[link.Peer]; peer != nil {
-				e := edge{to: peer, hook: link.Hook}
-				if tag, ok := g.Tag(v.node, link.Hook); ok {
-					e.tag = fmt.Sprint("tag ", tag)
+	hooks := snap.Hooks
+	for _, n := range snap.Nodes {
+		v := byNode[n.Node]
+		for ; len(hooks) > 0 && hooks[0].Node == n.Node; hooks = hooks[1:] {
+			if hook := hooks[0]; byNode[hook.Peer] != nil {
+				e := edge{to: byNode[hook.Peer], hook: hook.Name}
+				if hook.Tagged {
+					e.tag = fmt.Sprint("tag ", hook.Tag)
 				}
 				v.edges = append(v.edges, e)
 			}
 		}
-		if ifc := g.Interface(v.node); ifc != nil && ifc.Type == parse.IfVLAN {
-			if name, tag, err := reading.Links.VLAN(ifc); err == nil && byInterface[name] != nil {
-				parent := byInterface[name]
-				parent.edges = append(parent.edges, edge{to: v, hook: "vlan(4)", tag: fmt.Sprint("tag ", tag), dashed: true})
-				v.edges, v.anchor = append(v.edges, edge{to: parent, dashed: true}), false
-			}
+		if n.Interface == nil || n.Interface.Details == nil {
+			continue
+		}
+		if vlan := n.Interface.Details; byInterface[vlan.Parent] != nil {
+			parent := byInterface[vlan.Parent]
+			parent.edges = append(parent.edges, edge{to: v, hook: "vlan(4)", tag: fmt.Sprint("tag ", vlan.Tag), dashed: true})
+			v.edges, v.anchor = append(v.edges, edge{to: parent, dashed: true}), false
 		}
 	}
 	return all, byNode

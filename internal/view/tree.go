@@ -1,5 +1,4 @@
-// Package topology draws netgraph nodes as a tree of circuits or as a Graphviz picture.
-package topology
+package view
 
 import (
 	"fmt"
@@ -8,22 +7,23 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/columns"
+	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/join"
 )
 
 const (
-	mostBranches = 32 // more tags at one level are folded into one line
-	mostNames    = 3
+	mostBranches = 32 // More tags than this at one level are folded into one line.
+	mostNames    = 3  // More nodes than this are counted, and not named.
 )
 
 // WriteTree draws trunks, outer tags and inner tags, with counts.
-func WriteTree(w io.Writer, rows []columns.NodeRow) error {
+func WriteTree(w io.Writer, rows []nodes.Row) error {
 	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(a, b columns.NodeRow) int { return columns.CompareCircuits(a.Circuit(), b.Circuit()) })
+	slices.SortStableFunc(rows, func(a, b nodes.Row) int { return join.CompareCircuits(a.Circuit(), b.Circuit()) })
 	var out strings.Builder
-	var lost []columns.NodeRow
-	for _, trunk := range split(rows, func(r *columns.NodeRow) string { return r.Circuit().Trunk }) {
+	var lost []nodes.Row
+	for _, trunk := range split(rows, func(r *nodes.Row) string { return r.Circuit().Trunk }) {
 		if circuit := trunk[0].Circuit(); circuit.Known() {
 			writeBranch(&out, render.Printable(circuit.Trunk), "", trunk, 0)
 		} else {
@@ -38,7 +38,7 @@ func WriteTree(w io.Writer, rows []columns.NodeRow) error {
 }
 
 // split cuts sorted rows where their key changes.
-func split[K comparable](rows []columns.NodeRow, key func(*columns.NodeRow) K) (runs [][]columns.NodeRow) {
+func split[R any, K comparable](rows []R, key func(*R) K) (runs [][]R) {
 	for start, end := 0, 1; end <= len(rows); end++ {
 		if end == len(rows) || key(&rows[end]) != key(&rows[start]) {
 			runs, start = append(runs, rows[start:end]), end
@@ -48,12 +48,12 @@ func split[K comparable](rows []columns.NodeRow, key func(*columns.NodeRow) K) (
 }
 
 // writeBranch draws the rows that share their first depth tags.
-func writeBranch(out *strings.Builder, label, indent string, rows []columns.NodeRow, depth int) {
+func writeBranch(out *strings.Builder, label, indent string, rows []nodes.Row, depth int) {
 	fmt.Fprintf(out, "%s  %s\n", label, describe(rows))
 	for len(rows) > 0 && len(rows[0].Circuit().Tags) == depth {
 		rows = rows[1:]
 	}
-	tagOf := func(r *columns.NodeRow) uint16 { return r.Circuit().Tags[depth] }
+	tagOf := func(r *nodes.Row) uint16 { return r.Circuit().Tags[depth] }
 	branches := split(rows, tagOf)
 	if len(branches) > mostBranches {
 		fmt.Fprintf(out, "%s└─ %d tags from %d to %d  %s\n", indent, len(branches), tagOf(&rows[0]), tagOf(&rows[len(rows)-1]), describe(rows))
@@ -69,7 +69,7 @@ func writeBranch(out *strings.Builder, label, indent string, rows []columns.Node
 }
 
 // describe names a few nodes or counts many, and counts their neighbors.
-func describe(rows []columns.NodeRow) string {
+func describe(rows []nodes.Row) string {
 	var names []string
 	neighbors, counted := 0, false
 	for i := range rows {

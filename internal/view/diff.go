@@ -1,4 +1,4 @@
-package diff
+package view
 
 import (
 	"bytes"
@@ -6,21 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/columns"
+	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-var kindColors = [kindCount]render.Color{Gone: render.Red, New: render.Green, Moved: render.Yellow, Unheard: render.Red}
+var kindColors = [diff.KindCount]render.Color{diff.Gone: render.Red, diff.New: render.Green, diff.Moved: render.Yellow, diff.Unheard: render.Red}
 
-// Sheet returns the columns of a change. In JSON each side is a list row; in CSV
+// Changes returns the rows of the diff command. In JSON each side is a list row; in CSV
 // its keys have a prefix; a table shows "old -> new" where they differ.
-func Sheet(before, after *columns.Extras) *render.Sheet[Change] {
-	sheet := &render.Sheet[Change]{
-		Columns: []render.Column[Change]{
-			{Key: "change", Write: func(c *render.Cell, ch *Change) { c.Word(ch.Kind.String()); c.Color = kindColors[ch.Kind] }},
-			{Key: "ip", Write: func(c *render.Cell, ch *Change) { c.Address(ch.Row().IP, ch.Row().InterfaceName()) }},
+func Changes(changes []diff.Change) render.Rows[diff.Change] {
+	sheet := &render.Sheet[diff.Change]{
+		Columns: []render.Column[diff.Change]{
+			{Key: "change", Write: func(c *render.Cell, ch *diff.Change) { c.Word(ch.Kind.String()); c.Color = kindColors[ch.Kind] }},
+			{Key: "ip", Write: func(c *render.Cell, ch *diff.Change) { c.Address(ch.Row().IP, ch.Row().InterfaceName()) }},
 			transition("mac", func(b []byte, r *join.Row) []byte { return r.MAC.AppendTo(b) }),
 			transition("interface", func(b []byte, r *join.Row) []byte { return append(b, r.InterfaceName()...) }),
 			transition("circuit", func(b []byte, r *join.Row) []byte { return r.Circuit().AppendTo(b) }),
@@ -29,15 +29,16 @@ func Sheet(before, after *columns.Extras) *render.Sheet[Change] {
 		CSV:   strings.Fields("change ip"),
 		Table: strings.Fields("change ip mac interface circuit"),
 	}
-	addSide(sheet, "before", before, func(ch *Change) *join.Row { return ch.Before })
-	addSide(sheet, "after", after, func(ch *Change) *join.Row { return ch.After })
-	return sheet
+	addSide(sheet, "before", func(ch *diff.Change) *join.Row { return ch.Before })
+	addSide(sheet, "after", func(ch *diff.Change) *join.Row { return ch.After })
+	footer := func(w io.Writer, o render.Options) error { return writeSummary(w, o, changes) }
+	return render.Rows[diff.Change]{Sheet: sheet, Items: changes, Footer: footer}
 }
 
-func addSide(sheet *render.Sheet[Change], key string, extras *columns.Extras, side func(*Change) *join.Row) {
-	list := columns.List(extras)
-	object, _ := list.Pick(list.JSON) // its own keys
-	sheet.Columns = append(sheet.Columns, render.Column[Change]{Key: key, Write: func(c *render.Cell, ch *Change) {
+func addSide(sheet *render.Sheet[diff.Change], key string, side func(*diff.Change) *join.Row) {
+	list := List(nil)
+	object, _ := list.Pick(list.JSON) // A sheet always has its own keys.
+	sheet.Columns = append(sheet.Columns, render.Column[diff.Change]{Key: key, Write: func(c *render.Cell, ch *diff.Change) {
 		if row := side(ch); row != nil {
 			render.Object(c, object, row)
 		}
@@ -48,9 +49,9 @@ func addSide(sheet *render.Sheet[Change], key string, extras *columns.Extras, si
 	}
 }
 
-func transition(key string, text func([]byte, *join.Row) []byte) render.Column[Change] {
+func transition(key string, text func([]byte, *join.Row) []byte) render.Column[diff.Change] {
 	var was, is []byte
-	return render.Column[Change]{Key: key, Write: func(c *render.Cell, ch *Change) {
+	return render.Column[diff.Change]{Key: key, Write: func(c *render.Cell, ch *diff.Change) {
 		was = text(was[:0], ch.Row())
 		if ch.Before != nil && ch.After != nil {
 			if is = text(is[:0], ch.After); !bytes.Equal(was, is) {
@@ -72,12 +73,12 @@ func orNone(text []byte) []byte {
 // tally counts the changes under one trunk and outer tag.
 type tally struct {
 	outer  ngbridge.Circuit
-	counts [kindCount]int
+	counts [diff.KindCount]int
 }
 
-// WriteSummary writes the count of each kind of change by trunk and outer tag.
-// The changes must be in the order that [Compare] gives.
-func WriteSummary(w io.Writer, o render.Options, changes []Change) error {
+// writeSummary writes the count of each kind of change by trunk and outer tag.
+// The changes must be in order of circuit.
+func writeSummary(w io.Writer, o render.Options, changes []diff.Change) error {
 	if len(changes) == 0 {
 		_, err := io.WriteString(w, "no changes\n")
 		return err
@@ -95,12 +96,13 @@ func WriteSummary(w io.Writer, o render.Options, changes []Change) error {
 	sheet := render.Sheet[tally]{Table: []string{"trunk:outer"}, Columns: []render.Column[tally]{{
 		Key: "trunk:outer",
 		Write: func(c *render.Cell, t *tally) {
-			if columns.WriteCircuit(c, t.outer); !t.outer.Known() {
+			writeCircuit(c, t.outer)
+			if !t.outer.Known() {
 				c.Word("no circuit")
 			}
 		},
 	}}}
-	for kind := range kindCount {
+	for kind := range diff.KindCount {
 		if slices.ContainsFunc(tallies, func(t tally) bool { return t.counts[kind] > 0 }) {
 			sheet.Table = append(sheet.Table, kind.String())
 			sheet.Columns = append(sheet.Columns, render.Column[tally]{

@@ -1,0 +1,54 @@
+// Package ask puts a question to a router from start to end: it checks the
+// request, reads what the question needs, and pairs the rows with their view.
+// The command line and the plugin both call it, so they cannot differ.
+package ask
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/router"
+)
+
+// Report is an answer that is ready to print.
+type Report struct {
+	query.Outcome
+	// Rows is nil if there is nothing to print.
+	Rows render.Printer
+}
+
+// Output says which keys will be printed, and in which order the rows.
+type Output struct {
+	render.Options
+	Sort []string
+}
+
+// checkKeys refuses an unknown column before any work is done.
+func checkKeys[R any](sheet *render.Sheet[R], o Output) error {
+	if _, err := sheet.Pick(o.Columns); err != nil {
+		return err
+	}
+	return sheet.Sort(nil, o.Sort)
+}
+
+// effortFor says how much a key that can be costly on a live kernel is worth.
+func (o Output) effortFor(key string) router.Effort {
+	named := slices.ContainsFunc(slices.Concat(o.Columns, o.Sort), func(name string) bool {
+		return strings.EqualFold(strings.TrimPrefix(name, "-"), key)
+	})
+	switch {
+	case named:
+		return router.Always
+	case len(o.Columns) > 0:
+		return router.Never
+	}
+	return router.IfCheap
+}
+
+// withDetails adds to a need the details that will be printed.
+func (o Output) withDetails(need router.Need) router.Need {
+	need.Descriptions = o.effortFor("description")
+	return need
+}

@@ -1,0 +1,98 @@
+package check
+
+import (
+	"iter"
+
+	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// evidence is a snapshot sorted by place, which is what most checks look at.
+type evidence struct {
+	Options
+	*router.Snapshot
+	places *places
+	// placeOf has the number of each entry's place, or 0 if the entry is no
+	// sighting. Numbers take half the room of pointers, and there can be a million.
+	placeOf []int32
+	// index is scratch space that each search for duplicates reuses.
+	index *keyindex.Index
+
+	learned, circuits int
+}
+
+// sighting is another machine's entry, and where it is.
+type sighting struct {
+	*join.Row
+	at *place
+}
+
+func gather(snap *router.Snapshot, o Options) *evidence {
+	rows := snap.Entries
+	e := &evidence{
+		Options: o, Snapshot: snap, placeOf: make([]int32, len(rows)), index: keyindex.New(len(rows)),
+		places: newPlaces(min(snap.Interfaces.Len(), len(rows))),
+	}
+	hasInterfaces := snap.Gaps.Has(part.Interfaces)
+	for i := range rows {
+		row := &rows[i]
+		// A published entry is the router answering for somebody else, and an entry
+		// whose interface has gone is nowhere.
+		if row.Flags&join.Published != 0 || row.Interface == nil && hasInterfaces {
+			continue
+		}
+		at := e.places.of(row.Circuit(), row.Interface, row.Index)
+		if row.Learned() || row.State == join.StatePeer {
+			at.heard = true
+			e.learned++
+		}
+		e.placeOf[i] = at.number
+	}
+	if query.KnowsCircuits(snap) {
+		e.addExpectant()
+	}
+	return e
+}
+
+// addExpectant adds the interfaces on which somebody should be heard, and counts the circuits.
+func (e *evidence) addExpectant() {
+	for ifc := range e.Interfaces.All() {
+		if circuit := ifc.Port.Circuit; len(circuit.Tags) > 0 && ifc.Up() && isAddressed(ifc) {
+			at := e.places.of(circuit, ifc, ifc.Index)
+			at.expectant = append(at.expectant, ifc)
+		}
+	}
+	for _, at := range e.places.list {
+		if len(at.circuit.Tags) > 0 {
+			e.circuits++
+		}
+	}
+}
+
+// isAddressed leaves out link-local addresses, which an interface gets unasked.
+func isAddressed(ifc *join.Interface) bool {
+	for address := range ifc.Addresses() {
+		if ip := address.Prefix.Addr(); ip.Is4() || !ip.IsLinkLocalUnicast() {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *evidence) sighting(i int) sighting {
+	return sighting{&e.Entries[i], e.places.list[e.placeOf[i]-1]}
+}
+
+// sightings yields each sighting with the position of its entry.
+func (e *evidence) sightings() iter.Seq2[int, sighting] {
+	return func(yield func(int, sighting) bool) {
+		for i, number := range e.placeOf {
+			if number != 0 && !yield(i, e.sighting(i)) {
+				return
+			}
+		}
+	}
+}

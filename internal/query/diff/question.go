@@ -1,0 +1,89 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// Request is the question as a user writes it. A change is selected if either side of it is.
+type Request struct {
+	query.Selection
+	// Unheard also reports the learned entries that did nothing but age.
+	Unheard bool
+}
+
+// Question is a request that has been checked.
+type Question struct {
+	request Request
+	filter  join.Filter
+}
+
+// Prepare checks a request.
+func Prepare(request Request) (*Question, error) {
+	filter, err := request.Filter()
+	return &Question{request, filter}, err
+}
+
+// Need says what must be read on each side. Both are read whole, because a move
+// out of the selection would otherwise look like a loss.
+func (q *Question) Need() router.Need {
+	return router.Need{
+		Filter:   join.Filter{NoIPv4: q.filter.NoIPv4, NoIPv6: q.filter.NoIPv6, States: query.OthersStates()},
+		Circuits: !q.request.NoNetgraph, SkipIdle: true, AnyOrder: true,
+	}
+}
+
+// Answer returns what changed between two snapshots.
+func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outcome, error) {
+	var outcome query.Outcome
+	for _, snap := range []*router.Snapshot{before, after} {
+		side, err := query.Judge(snap, append(query.DemandsOf(&q.filter), query.Demand{Undamaged: true})...)
+		if err != nil {
+			return nil, outcome, err
+		}
+		side.WarnUnnamed(snap, snap.Entries)
+		outcome.Merge(side)
+	}
+	o, err := q.commonGround(before, after, &outcome)
+	if err != nil {
+		return nil, outcome, err
+	}
+	changes := slices.DeleteFunc(compare(before, after, o), func(c Change) bool {
+		return (c.Before == nil || !q.filter.Match(c.Before)) && (c.After == nil || !q.filter.Match(c.After))
+	})
+	if len(changes) > 0 {
+		outcome.Negative()
+	}
+	return changes, outcome, nil
+}
+
+// commonGround limits the comparison to what both snapshots know.
+func (q *Question) commonGround(a, b *router.Snapshot, outcome *query.Outcome) (options, error) {
+	oneSided := func(p part.Set) bool { return a.Gaps.Has(p) != b.Gaps.Has(p) }
+	shared := func(p part.Set) bool { return a.Gaps.Has(p) && b.Gaps.Has(p) }
+	o := options{Unheard: q.request.Unheard, NoIPv4: oneSided(part.ARP), NoIPv6: oneSided(part.NDP), NoPeers: oneSided(part.Interfaces)}
+	o.NoCircuits = o.NoPeers || query.KnowsCircuits(a) != query.KnowsCircuits(b)
+	for _, gap := range []struct {
+		open bool
+		what string
+	}{{o.NoIPv4, "ARP entries"}, {o.NoIPv6, "NDP entries"}, {o.NoPeers, "peers"}, {o.NoCircuits, "circuits"}} {
+		if gap.open {
+			outcome.Warn("%s are not compared: only one of %s and %s has them", gap.what, a.Name, b.Name)
+		}
+	}
+	switch {
+	case !shared(part.ARP) && !shared(part.NDP):
+		return o, fmt.Errorf("%s and %s have no neighbor table in common", a.Name, b.Name)
+	case o.Unheard && !shared(part.Clocks):
+		return o, errors.New("--unheard needs the clocks of both readings, which are in a capture's meta.json")
+	case o.Unheard && b.Clock.Unix < a.Clock.Unix:
+		return o, fmt.Errorf("--unheard needs the earlier reading first, and %s is older than %s", b.Name, a.Name)
+	}
+	return o, nil
+}

@@ -1,0 +1,125 @@
+// Package query holds what the questions about a router have in common.
+//
+// Each folder below it is one question: a pure function from snapshots to typed
+// rows, which knows nothing of flags or of printing. A question declares what it
+// demands of a snapshot, and [Judge] alone turns a shortfall into a warning or
+// a refusal, so that no two commands can disagree about what is known.
+package query
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// These are the exit statuses of every command but check, arp and ndp.
+const (
+	StatusOK       = 0
+	StatusNegative = 1 // StatusNegative means that nothing matched, or that two readings differ.
+	StatusError    = 2
+)
+
+// Outcome is all that a question has to say besides its rows.
+type Outcome struct {
+	Warnings []string
+	// Faults say that the rows are right, but may not be all.
+	Faults []error
+	Status int
+}
+
+// Warn adds a warning.
+func (o *Outcome) Warn(format string, args ...any) {
+	o.Warnings = append(o.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Negative says that nothing matched, or that two readings differ. A fault outweighs that.
+func (o *Outcome) Negative() { o.Status = max(o.Status, StatusNegative) }
+
+// Merge adds another outcome, and keeps the worse status.
+func (o *Outcome) Merge(other Outcome) {
+	o.Warnings, o.Faults = append(o.Warnings, other.Warnings...), append(o.Faults, other.Faults...)
+	o.Status = max(o.Status, other.Status)
+}
+
+// Demand is what a question cannot do without.
+type Demand struct {
+	// Present parts must be there, though they may be partial.
+	Present part.Set
+	// Undamaged refuses a snapshot with any damage. A verdict demands that,
+	// because lost rows would look like lost subscribers.
+	Undamaged bool
+	// Purpose, if set, starts the refusal, as in "cannot filter by node".
+	Purpose string
+}
+
+// Judge refuses a snapshot that does not meet some demands. For any other, it
+// returns the warnings and faults that its gaps call for.
+func Judge(snap *router.Snapshot, demands ...Demand) (Outcome, error) {
+	o := Outcome{Warnings: slices.Clone(snap.Remarks), Faults: snap.Gaps.Faults()}
+	if len(o.Faults) > 0 {
+		o.Status = StatusError
+	}
+	for _, demand := range demands {
+		if refusal := demand.refusal(snap.Gaps); refusal != nil || demand.Undamaged && len(o.Faults) > 0 {
+			return Outcome{}, errors.Join(append(o.Faults, refusal)...)
+		}
+	}
+	for _, gap := range snap.Gaps {
+		switch {
+		case gap.Cause != part.Unreadable:
+		case gap.Parts == part.Graph && gap.Extent == part.Absent:
+			o.Warn("nodes and circuits are missing: %v", gap.Reason)
+		default:
+			o.Warn("%v", gap.Reason)
+		}
+	}
+	return o, nil
+}
+
+func (d Demand) refusal(gaps part.Gaps) error {
+	for _, gap := range gaps {
+		switch {
+		case gap.Parts&d.Present == 0 || gap.Extent != part.Absent:
+		case d.Purpose == "":
+			return gap.Reason
+		default:
+			return fmt.Errorf("%s: %w", d.Purpose, gap.Reason)
+		}
+	}
+	return nil
+}
+
+// WarnUnnamed gives one warning for all rows that have no interface name.
+func (o *Outcome) WarnUnnamed(snap *router.Snapshot, rows []join.Row) {
+	unnamed := 0
+	for i := range rows {
+		if rows[i].Interface == nil {
+			unnamed++
+		}
+	}
+	switch {
+	case unnamed == 0:
+	case !snap.Gaps.Has(part.Interfaces):
+		o.Warn("%s has no interface list, so entries are shown by interface index; add iflist.bin with --from", snap.Name)
+	default:
+		o.Warn("%s no interface name: the interface is not in the list, or changed while it was read", Plural(unnamed, "entry has", "entries have"))
+	}
+}
+
+// Plural returns a count with the form of a word that goes with it.
+func Plural(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// KnowsCircuits reports whether a row's lack of a circuit is a fact about the
+// router, and not about the reading.
+func KnowsCircuits(snap *router.Snapshot) bool {
+	return snap.Gaps.Has(part.Interfaces) && snap.Gaps.Whole(part.Graph)
+}

@@ -1,0 +1,86 @@
+// Package view says how the rows of each question look: their columns, and the
+// cards, trees and pictures that stand in for a table. Package render then
+// writes them. The keys are a contract, so none is ever renamed or dropped.
+package view
+
+import (
+	"bytes"
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/join"
+)
+
+type column = render.Column[join.Row]
+
+// List returns the columns of a row of the list command. The host names may be nil.
+func List(hostnames map[netip.Addr]string) *render.Sheet[join.Row] {
+	return placedSheet(slices.Concat(entryColumns(hostnames), placement()),
+		"ip mac state expires hostname flags interface ifindex link description node node_id node_type trunk tags note",
+		"ip hostname mac state expires flags interface ifindex link node circuit description note")
+}
+
+var stateColors = [join.StatePeer + 1]render.Color{
+	join.StateLocal: render.Dim, join.StateReachable: render.Green, join.StatePeer: render.Green,
+	join.StateIncomplete: render.Red, join.StateExpired: render.Red, join.StateProbe: render.Yellow,
+}
+
+func entryColumns(hostnames map[netip.Addr]string) []column {
+	return []column{{
+		Key:     "ip",
+		Write:   func(c *render.Cell, r *join.Row) { c.Address(r.IP, r.InterfaceName()) },
+		Compare: func(a, b *join.Row) int { return a.IP.Compare(b.IP) },
+		Width:   func(r *join.Row) int { return render.IPv4Width(r.IP) },
+	}, {
+		Key: "mac",
+		Write: func(c *render.Cell, r *join.Row) {
+			if len(r.MAC) > 0 {
+				render.Appended(c, r.MAC)
+			}
+		},
+		Compare: func(a, b *join.Row) int { return bytes.Compare(a.MAC, b.MAC) },
+		Width:   func(r *join.Row) int { return max(3*len(r.MAC)-1, 0) },
+	}, {
+		Key: "state",
+		Write: func(c *render.Cell, r *join.Row) {
+			if r.State != join.StateUnknown || c.InTable() && r.IP.IsValid() {
+				c.Word(r.State.String())
+				c.Color = stateColors[r.State]
+			}
+		},
+		Compare: func(a, b *join.Row) int { return cmp.Compare(a.State.String(), b.State.String()) },
+		Width:   func(r *join.Row) int { return len(r.State.String()) },
+	}, {
+		Key:     "expires",
+		Write:   writeExpires,
+		Compare: func(a, b *join.Row) int { return cmp.Compare(a.Expires, b.Expires) },
+	}, {
+		Key:     "hostname",
+		Write:   func(c *render.Cell, r *join.Row) { render.Text(c, hostnames[r.IP]) },
+		Compare: func(a, b *join.Row) int { return join.CompareNames(hostnames[a.IP], hostnames[b.IP]) },
+		Notable: func(r *join.Row) bool { return len(hostnames) > 0 && hostnames[r.IP] != "" },
+	}, {
+		Key:     "flags",
+		Write:   func(c *render.Cell, r *join.Row) { c.Texts(flagsOf(r)) },
+		Compare: func(a, b *join.Row) int { return slices.Compare(flagsOf(a), flagsOf(b)) },
+		Notable: func(r *join.Row) bool { return r.Flags != 0 },
+	}}
+}
+
+func writeExpires(c *render.Cell, r *join.Row) {
+	switch {
+	case r.Expires.Finite():
+		c.Int(int64(max(r.Expires, 0)))
+	case !c.InTable() || r.State == join.StatePeer:
+	case r.Expires == join.Permanent:
+		c.Word("never")
+	default:
+		c.Word("unknown")
+	}
+}
+
+var flagNames = [...][]string{join.Published: {"published"}, join.Router: {"router"}, join.Published | join.Router: {"published", "router"}}
+
+func flagsOf(r *join.Row) []string { return flagNames[r.Flags] }

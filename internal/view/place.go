@@ -1,0 +1,155 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+)
+
+// placeColumn is a column that says where an interface is.
+type placeColumn struct {
+	column
+	// joinsDefaults puts the column into the JSON and the table of list and nodes.
+	// It never joins CSV, whose default columns are fixed.
+	joinsDefaults bool
+}
+
+// placeColumns is every column that says where an interface is. To add a
+// column, add a row here.
+func placeColumns() []placeColumn {
+	return []placeColumn{
+		{column: column{
+			Key:     "interface",
+			Write:   func(c *render.Cell, r *join.Row) { render.Text(c, r.InterfaceName()) },
+			Compare: func(a, b *join.Row) int { return join.CompareNames(a.InterfaceName(), b.InterfaceName()) },
+		}},
+		{column: column{
+			Key: "ifindex",
+			Write: func(c *render.Cell, r *join.Row) {
+				if r.Index != 0 {
+					c.Int(int64(r.Index))
+				}
+			},
+			Compare: func(a, b *join.Row) int { return cmp.Compare(a.Index, b.Index) },
+			Notable: func(r *join.Row) bool { return r.Interface == nil && r.Index != 0 },
+		}},
+		{column: notableIf(textColumn("link", linkOf), func(r *join.Row) bool { return linkOf(r) == "down" })},
+		{column: textColumn("description", func(r *join.Row) string { return r.Interface.Description() })},
+		{column: column{
+			Key:     "node",
+			Write:   writeNode,
+			Compare: func(a, b *join.Row) int { return join.CompareNames(nodeOf(a).Name, nodeOf(b).Name) },
+			Notable: func(r *join.Row) bool { return nodeOf(r).ID != 0 },
+		}},
+		{column: column{
+			Key: "node_id",
+			Write: func(c *render.Cell, r *join.Row) {
+				if id := nodeOf(r).ID; id != 0 {
+					render.Appended(c, id)
+				}
+			},
+			Compare: func(a, b *join.Row) int { return cmp.Compare(nodeOf(a).ID, nodeOf(b).ID) },
+		}},
+		{column: textColumn("node_type", func(r *join.Row) string { return string(nodeOf(r).Type) })},
+		{column: textColumn("trunk", func(r *join.Row) string { return r.Circuit().Trunk })},
+		{column: column{
+			Key:     "tags",
+			Write:   func(c *render.Cell, r *join.Row) { writeTags(c, r.Circuit()) },
+			Compare: func(a, b *join.Row) int { return slices.Compare(a.Circuit().Tags, b.Circuit().Tags) },
+		}},
+		{column: column{
+			Key:     "circuit",
+			Write:   func(c *render.Cell, r *join.Row) { writeCircuit(c, r.Circuit()) },
+			Compare: func(a, b *join.Row) int { return join.CompareCircuits(a.Circuit(), b.Circuit()) },
+			Notable: func(r *join.Row) bool { return r.Circuit().Known() },
+		}},
+		{column: textColumn("note", func(r *join.Row) string { return portOf(r).Note })},
+	}
+}
+
+// Placement returns the columns that say where an interface is, for a row that embeds a [join.Row].
+func Placement[R any](row func(*R) *join.Row) []render.Column[R] {
+	return render.Adapt(placement(), "", row)
+}
+
+func placement() (columns []column) {
+	for _, c := range placeColumns() {
+		columns = append(columns, c.column)
+	}
+	return columns
+}
+
+// placedSheet returns a sheet from its first keys, which are given as words.
+// The columns that have joined since go at the end of JSON, and in the table
+// before the description, since that and the note are long.
+func placedSheet[R any](columns []render.Column[R], fixedKeys, tableKeys string) *render.Sheet[R] {
+	var joined []string
+	for _, c := range placeColumns() {
+		if c.joinsDefaults {
+			joined = append(joined, c.Key)
+		}
+	}
+	fixed, table := strings.Fields(fixedKeys), strings.Fields(tableKeys)
+	return &render.Sheet[R]{
+		Columns: columns, CSV: fixed, JSON: slices.Concat(fixed, joined),
+		Table: slices.Insert(table, slices.Index(table, "description"), joined...),
+	}
+}
+
+func textColumn(key string, text func(*join.Row) string) column {
+	return column{
+		Key:     key,
+		Write:   func(c *render.Cell, r *join.Row) { render.Text(c, text(r)) },
+		Compare: func(a, b *join.Row) int { return join.CompareNames(text(a), text(b)) },
+		Notable: func(r *join.Row) bool { return text(r) != "" },
+	}
+}
+
+// notableIf makes a table show a column only if some row passes a test.
+func notableIf(c column, test func(*join.Row) bool) column {
+	c.Notable = test
+	return c
+}
+
+func linkOf(r *join.Row) string {
+	switch {
+	case r.Interface == nil:
+		return ""
+	case r.Interface.Up():
+		return "up"
+	}
+	return "down"
+}
+
+// noPort and noNode stand in where a row has none, so that every column is empty there.
+var (
+	noPort ngbridge.Port
+	noNode ngbridge.Node
+)
+
+func portOf(r *join.Row) *ngbridge.Port { return cmp.Or(r.Port, &noPort) }
+func nodeOf(r *join.Row) *ngbridge.Node { return cmp.Or(portOf(r).Node, &noNode) }
+
+// writeNode shows an unnamed node by its ID in a table, where there is no node_id column.
+func writeNode(c *render.Cell, r *join.Row) {
+	if n := nodeOf(r); n.ID != 0 && c.InTable() {
+		render.Text(c, n.String())
+	} else {
+		render.Text(c, n.Name)
+	}
+}
+
+func writeTags(c *render.Cell, circuit ngbridge.Circuit) {
+	if circuit.Known() {
+		c.List(len(circuit.Tags), func(i int) { c.Int(int64(circuit.Tags[i])) })
+	}
+}
+
+func writeCircuit(c *render.Cell, circuit ngbridge.Circuit) {
+	var text [64]byte
+	render.Text(c, circuit.AppendTo(text[:0]))
+}

@@ -1,0 +1,94 @@
+package router
+
+import (
+	"net/netip"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+)
+
+// Need says what a reading is for, so that a lookup of one address costs far
+// less than a listing of all. The zero Need gives every entry with the name of
+// its interface, and does not ask netgraph.
+type Need struct {
+	// Entries says in which form the ARP and NDP entries are wanted.
+	Entries EntryForm
+	// OptionalEntries lets a capture lack both neighbor tables, which is otherwise an error.
+	OptionalEntries bool
+	// AnyOrder spares sorting the entries, and leaves them in the kernel's order.
+	AnyOrder bool
+	// Filter keeps only some entries. Its nodes and circuits need Circuits.
+	Filter join.Filter
+	// Addresses narrows the reading to the interfaces that these addresses lead
+	// to, by an entry or by a route. [Snapshot.Lookups] has the routes.
+	Addresses []netip.Addr
+	// Interface narrows the reading to the one interface with this name.
+	Interface string
+	// SkipIdle leaves interfaces that have no entry in the snapshot without a
+	// circuit and a description.
+	SkipIdle bool
+
+	// Circuits asks for the node and circuit of each interface and entry.
+	Circuits bool
+	// Nodes asks for [Snapshot.Nodes], and implies Circuits.
+	Nodes bool
+	// Hooks asks for [Snapshot.Hooks], and implies Nodes.
+	Hooks bool
+	// Descriptions asks for the description of each interface.
+	Descriptions Effort
+}
+
+// EntryForm is a form in which a snapshot can hold the ARP and NDP entries.
+type EntryForm uint8
+
+// These are the forms.
+const (
+	// Joined entries are in [Snapshot.Entries].
+	Joined EntryForm = iota
+	// Raw entries are left as the kernel gave them, for [Snapshot.EachNeighbor].
+	// Of the filter only the families count, and interfaces have no addresses.
+	Raw
+	// NoEntries leaves both tables unread.
+	NoEntries
+)
+
+// Effort says how much time a detail is worth. It matters only on a live
+// kernel, where some details cost a search of all interfaces for each one.
+type Effort uint8
+
+// These are the efforts.
+const (
+	Never   Effort = iota // Never leaves the detail unknown.
+	IfCheap               // IfCheap leaves it unknown where it would take many searches.
+	Always                // Always gets it at any cost.
+)
+
+// withImplied sets the fields that others imply.
+func (n Need) withImplied() Need {
+	n.Nodes = n.Nodes || n.Hooks
+	n.Circuits = n.Circuits || n.Nodes || n.Filter.NeedsPorts()
+	return n
+}
+
+// onlyInterface returns the name of the only interface that the need is about, if there is one.
+func (n *Need) onlyInterface() string {
+	const globCharacters = `*?[\`
+	if names := n.Filter.Interfaces; n.Interface == "" && len(names) == 1 && !strings.ContainsAny(names[0], globCharacters) {
+		return names[0]
+	}
+	return n.Interface
+}
+
+// ofSource asks a source for no more than the filter could match.
+func (n *Need) ofSource() source.Need {
+	ipv4, ipv6 := n.Filter.Targets.Families()
+	return source.Need{
+		IPv4:           n.Entries != NoEntries && ipv4 && !n.Filter.NoIPv4,
+		IPv6:           n.Entries != NoEntries && ipv6 && !n.Filter.NoIPv6,
+		OptionalTables: n.OptionalEntries,
+		Addresses:      n.Entries != Raw,
+		Netgraph:       n.Circuits,
+		Interface:      n.onlyInterface(),
+	}
+}

@@ -1,0 +1,107 @@
+package router
+
+import (
+	"net/netip"
+
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// Snapshot is one reading of a router. It is plain data: it holds no socket and
+// never changes by itself, so goroutines can share it as long as none writes to it.
+type Snapshot struct {
+	// Name says what was read: the paths of a capture, or "the kernel".
+	Name string
+	// Live says that the snapshot comes from the running kernel.
+	Live bool
+	// Clock is the router's time just before the reading.
+	Clock join.Clock
+	// Gaps says which parts are partial or absent, and why.
+	Gaps part.Gaps
+	// Remarks are things that the user should be told, and that are no gap.
+	Remarks []string
+
+	// Entries are the ARP and NDP entries and the peers of point-to-point
+	// interfaces, in order of interface name and then of address.
+	Entries []join.Row
+	// Interfaces is nil if there is no interface list. Only the interfaces that
+	// the Need was about have their Port and Details.
+	Interfaces *join.Interfaces
+	// Lookups has the routes to each of Need.Addresses, in the same order.
+	Lookups []Lookup
+
+	// Nodes are the netgraph nodes, in order of ID.
+	Nodes []Node
+	// UnfilteredHooks are the hooks of ng_vlan nodes that carry nothing because
+	// no VLAN is assigned to them. They come with Nodes.
+	UnfilteredHooks []Hook
+	// Hooks are both ends of every connection between two nodes, in the order of Nodes.
+	Hooks []Hook
+
+	dumps   []source.Dump
+	doubted map[join.Key]bool
+}
+
+// Lookup is the result of looking for the route to an address.
+type Lookup struct {
+	Address netip.Addr
+	// Routes are the next hops of the longest match. A live kernel gives only the
+	// one that it would pick. There are none if the address has no route.
+	Routes []parse.Route
+}
+
+// Node is a netgraph node, and what it stands for.
+type Node struct {
+	*ngbridge.Node
+	// Port has the node's circuit, or a note on why it has none.
+	Port *ngbridge.Port
+	// Interface is nil unless the node stands for one in the interface list.
+	Interface *join.Interface
+	// Absent says that the node names an interface which is not in the list, as
+	// happens when the interface was moved into a jail.
+	Absent bool
+}
+
+// Hook is one end of a connection between two netgraph nodes.
+type Hook struct {
+	Node *ngbridge.Node
+	Name string
+	// Peer is the node at the other end. It is nil in [Snapshot.UnfilteredHooks].
+	Peer *ngbridge.Node
+	// Tag is the VLAN that an ng_vlan node has on the hook, if Tagged is set.
+	Tag    uint16
+	Tagged bool
+}
+
+// EachNeighbor calls visit for each entry of the neighbor tables that were read,
+// in the kernel's order and whatever the filter. The entry is valid only during the call.
+func (s *Snapshot) EachNeighbor(visit func(*parse.Neighbor)) {
+	if s == nil || visit == nil {
+		return
+	}
+	for i := range s.dumps {
+		_ = s.dumps[i].Each(visit) // Read has already put the fault into Gaps.
+	}
+}
+
+// NeighborCount returns about how many entries [Snapshot.EachNeighbor] visits.
+func (s *Snapshot) NeighborCount() (count int) {
+	if s != nil {
+		for i := range s.dumps {
+			count += s.dumps[i].Estimate()
+		}
+	}
+	return count
+}
+
+// InterfaceOf returns the interface that an entry is on. It returns nil if that
+// has gone, or if its index may have passed to another one during the reading.
+func (s *Snapshot) InterfaceOf(n *parse.Neighbor) *join.Interface {
+	if s == nil || n == nil || len(s.doubted) > 0 && s.doubted[join.Key{IP: n.IP, Index: n.Index}] {
+		return nil
+	}
+	return s.Interfaces.ByIndex(n.Index)
+}
