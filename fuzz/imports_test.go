@@ -26,6 +26,7 @@ func list(t *testing.T, goos, goarch, format, pattern string) (lines [][]string)
 func TestImportRules(t *testing.T) {
 	ownImports := map[string][]string{"parse": {}, "ngbridge": {"parse"}, "join": {"parse", "ngbridge"}}
 	mayCallTheKernel := []string{"internal/kernel", "internal/testkit/lab", "tools/benchlive"}
+	mayUseUnicodeTables := []string{"internal/plumbing/textfile", "internal/render"}
 	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {
 		pkg := words[0]
 		for _, imported := range words[1:] {
@@ -33,9 +34,13 @@ func TestImportRules(t *testing.T) {
 			top, _, _ := strings.Cut(imported, "/")
 			touchesOS := slices.Contains([]string{"os", "net", "syscall", "unsafe"}, top) && imported != "net/netip"
 			isOurs := slices.Contains([]string{"parse", "join", "ngbridge", "internal", "cmd", "fuzz"}, top)
+			mayImport := mayCallTheKernel
+			if strings.HasPrefix(imported, "golang.org/x/text/") {
+				mayImport = mayUseUnicodeTables
+			}
 			if imported == "C" || imported == "fuzz" ||
 				isPublic && (touchesOS || strings.Contains(top, ".") || isOurs && !slices.Contains(allowed, imported)) ||
-				strings.HasPrefix(imported, "golang.org/x/") && !slices.Contains(mayCallTheKernel, pkg) ||
+				strings.HasPrefix(imported, "golang.org/x/") && !slices.Contains(mayImport, pkg) ||
 				strings.Contains(imported, "urfave") && pkg != "cmd/ngarp" {
 				t.Errorf("%s imports %s", pkg, imported)
 			}

@@ -1,5 +1,9 @@
-// Package keyindex finds the items of a long list by key. It keeps only their
-// positions, in a tenth of the memory of a map, which would copy every key.
+// Package keyindex finds the items of a long list by key. The questions that pair
+// or group every entry of a router use it in place of a map.
+//
+// An [Index] keeps only positions in the list, at six bytes an item, and makes a key
+// again whenever it needs one. A map would keep a copy of every key.
+// BenchmarkAgainstAMap compares the two.
 package keyindex
 
 import (
@@ -20,11 +24,13 @@ type Index struct {
 	positionMask uint32
 	seed         maphash.Seed
 	keyOf        KeyFunc
-	key, other   []byte
+	key, other   []byte // These buffers are used again for each key that is made.
 }
 
-// New returns an Index for a list of some length. [Index.Reset] makes it ready.
+// New returns an Index for a list of the given length. [Index.Reset] must be called
+// before it is used.
 func New(length int) *Index {
+	// A third of the slots always stay free, so every search ends, and ends soon.
 	return &Index{slots: make([]uint32, length+length/2+1), positionMask: uint32(1<<bits.Len(uint(length)) - 1), seed: maphash.MakeSeed()}
 }
 
@@ -36,9 +42,11 @@ func (x *Index) Reset(keyOf KeyFunc) {
 	x.keyOf = keyOf
 }
 
-// Put makes an item the holder of its key, and returns the one that was.
+// Put records the item at a position under its key. If another item had that key,
+// Put replaces it and returns its position.
 func (x *Index) Put(at int) (previous int, held bool) {
-	if x.key = x.keyOf(x.key[:0], at); len(x.key) == 0 {
+	x.key = x.keyOf(x.key[:0], at)
+	if len(x.key) == 0 {
 		return 0, false
 	}
 	slot, tag := x.slotOf(x.key)
@@ -47,12 +55,13 @@ func (x *Index) Put(at int) (previous int, held bool) {
 	return previous, held
 }
 
-// Get returns the holder of a key.
+// Get returns the position of the last item that was put under a key.
 func (x *Index) Get(key []byte) (at int, held bool) {
 	slot, _ := x.slotOf(key)
 	return x.holder(*slot)
 }
 
+// holder returns the position in a slot, and whether the slot has one.
 func (x *Index) holder(slot uint32) (at int, held bool) {
 	return int(slot&x.positionMask) - 1, slot != 0
 }
@@ -61,6 +70,8 @@ func (x *Index) holder(slot uint32) (at int, held bool) {
 func (x *Index) slotOf(key []byte) (slot *uint32, tag uint32) {
 	hash := maphash.Bytes(x.seed, key)
 	tag = uint32(hash) &^ x.positionMask
+	// The high half of the product maps the hash to a slot without a division. From
+	// there the search tries one slot after another.
 	for i, _ := bits.Mul64(hash, uint64(len(x.slots))); ; i++ {
 		if i == uint64(len(x.slots)) {
 			i = 0
@@ -70,7 +81,8 @@ func (x *Index) slotOf(key []byte) (slot *uint32, tag uint32) {
 			return &x.slots[i], tag
 		}
 		if x.slots[i]&^x.positionMask == tag {
-			if x.other = x.keyOf(x.other[:0], at); bytes.Equal(x.other, key) {
+			x.other = x.keyOf(x.other[:0], at)
+			if bytes.Equal(x.other, key) {
 				return &x.slots[i], tag
 			}
 		}

@@ -1,6 +1,7 @@
 package keyindex
 
 import (
+	"encoding/binary"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -31,6 +32,49 @@ func TestItActsAsAMap(t *testing.T) {
 					t.Fatalf("Get(%q) = %d, %v, want %d, %v", key, got, held, wantAt, wantHeld)
 				}
 			}
+		}
+	})
+}
+
+// BenchmarkAgainstAMap indexes a million entries by a key as long as an address
+// with its circuit, and then looks each one up.
+func BenchmarkAgainstAMap(b *testing.B) {
+	const length = 1_000_000
+	keyOf := func(key []byte, at int) []byte {
+		return binary.BigEndian.AppendUint32(append(key, "trunk0:100.11 ip"...), uint32(at))
+	}
+	var key []byte
+	findAll := func(b *testing.B, get func([]byte) int) {
+		for at := range length {
+			key = keyOf(key[:0], at)
+			if got := get(key); got != at {
+				b.Fatalf("found item %d, want %d", got, at)
+			}
+		}
+	}
+	b.Run("keyindex", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			x := New(length)
+			x.Reset(keyOf)
+			for at := range length {
+				x.Put(at)
+			}
+			findAll(b, func(key []byte) int {
+				at, _ := x.Get(key)
+				return at
+			})
+		}
+	})
+	b.Run("map", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			m := make(map[string]int32, length)
+			for at := range length {
+				key = keyOf(key[:0], at)
+				m[string(key)] = int32(at)
+			}
+			findAll(b, func(key []byte) int { return int(m[string(key)]) })
 		}
 	})
 }

@@ -1,4 +1,6 @@
-// Package resolve looks up host names for many addresses at once, under a deadline.
+// Package resolve looks up host names for many addresses at once, under one
+// deadline, so that a dead name server cannot hold up a listing for long. The
+// command hands its functions to the questions, which never use the network.
 package resolve
 
 import (
@@ -15,6 +17,7 @@ import (
 // DefaultDeadline is the time that all lookups get together.
 const DefaultDeadline = 3 * time.Second
 
+// workers is the most lookups that are under way at one time.
 const workers = 64
 
 // Lookup is the reverse lookup of a [net.Resolver].
@@ -59,6 +62,7 @@ func Names(lookup Lookup, addresses []netip.Addr, deadline time.Duration) (map[n
 				if len(found) > 0 {
 					names[ip] = strings.TrimSuffix(found[0], ".")
 				}
+				// The reply that an address has no name is an answer, not a failure.
 				if err == nil || len(found) > 0 || isDNS && failure.IsNotFound {
 					answered++
 				}
@@ -73,7 +77,7 @@ func Names(lookup Lookup, addresses []netip.Addr, deadline time.Duration) (map[n
 	return names, nil
 }
 
-// Address returns a host's first address of one family.
+// Address returns a host's first IPv4 or IPv6 address, and whether it has one.
 func Address(host string, ipv6 bool) (netip.Addr, bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), DefaultDeadline)
 	defer cancel()
