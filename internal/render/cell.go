@@ -10,7 +10,7 @@ import (
 // Color is a terminal color for a table cell.
 type Color string
 
-// The colors.
+// These are the colors that a column can choose, as ANSI escape sequences.
 const (
 	Red    Color = "\x1b[31m"
 	Green  Color = "\x1b[32m"
@@ -24,49 +24,72 @@ const (
 // Cell takes one value and writes it in the output's format. A cell that is
 // given no value is null in JSON, and empty elsewhere.
 type Cell struct {
+	// Color may be set by a column. It counts only in a table with color turned on.
 	Color Color
 
 	buf     []byte
 	format  Format
-	unusual bool // it holds text whose width may not be its length
+	unusual bool // The cell holds text whose width may differ from its length in bytes.
 }
 
 // InTable reports whether the value is for people to read.
 func (c *Cell) InTable() bool { return c.format == Table }
 
-// Text writes a value that can hold any bytes; nothing if it is empty.
-func Text[S text](c *Cell, s S) {
+// Text writes a name, which can hold any bytes, with the escapes that the format
+// needs. It writes nothing if the name is empty.
+func Text[S text](c *Cell, s S) { writeText(c, s, raw) }
+
+// Message is [Text] for a sentence in which names may already be escaped. See
+// [AppendMessage].
+func (c *Cell) Message(s string) { writeText(c, s, escaped) }
+
+func writeText[S text](c *Cell, s S, from origin) {
 	switch {
 	case len(s) == 0:
 	case c.InJSON():
-		c.buf = AppendJSON(c.buf, s)
+		c.buf = appendJSON(c.buf, s, from)
 	case c.format == CSV:
-		appendCSV(c, s)
+		appendCSV(c, s, from)
 	case plainUntil(s) == len(s):
 		c.buf = append(c.buf, s...)
 	default:
-		c.buf, c.unusual = AppendPrintable(c.buf, s), true
+		c.buf, c.unusual = appendPrintable(c.buf, s, from), true
 	}
 }
 
-func appendCSV[S text](c *Cell, s S) {
-	start := len(c.buf)
-	first := 0
-	for first < len(s)-1 && s[first] == ' ' {
-		first++
+// formulaStarts holds the characters that make a spreadsheet run a cell as a
+// formula, even if the cell is in quotes or has spaces before them.
+const formulaStarts = "=+-@"
+
+// needsGuard reports whether a CSV cell must get an apostrophe in front, which
+// tells a spreadsheet that it is text. A name that merely looks like a guarded
+// cell is guarded as well, so that =1 and '=1 stay different.
+func needsGuard[S text](s S) bool {
+	at := 0
+	for at < len(s) && s[at] == '\'' {
+		at++
 	}
-	// A spreadsheet would run a cell that starts so, even in quotes.
-	if strings.IndexByte("=+-@", s[first]) >= 0 {
+	for at < len(s) && s[at] == ' ' {
+		at++
+	}
+	return at < len(s) && strings.IndexByte(formulaStarts, s[at]) >= 0
+}
+
+func appendCSV[S text](c *Cell, s S, from origin) {
+	start := len(c.buf)
+	if needsGuard(s) {
 		c.buf = append(c.buf, '\'')
 	}
-	c.buf = AppendPrintable(c.buf, s)
-	// Some locales split at semicolons, which could start a formula in mid-cell.
+	c.buf = appendPrintable(c.buf, s, from)
+	// A semicolon needs quotes too: spreadsheets in some locales split cells
+	// there, and the second half could start a formula.
 	if cell := c.buf[start:]; bytes.ContainsAny(cell, `",;`) {
 		doubled := strings.ReplaceAll(string(cell), `"`, `""`)
 		c.buf = append(append(append(c.buf[:start], '"'), doubled...), '"')
 	}
 }
 
+// quote writes a quotation mark if the format puts strings between them.
 func (c *Cell) quote() {
 	if c.InJSON() {
 		c.buf = append(c.buf, '"')
@@ -87,8 +110,8 @@ func Appended[T interface{ AppendTo([]byte) []byte }](c *Cell, value T) {
 	c.quote()
 }
 
-// Address writes an IP address; nothing if it is not valid. In a table, a
-// link-local IPv6 address gets its zone.
+// Address writes an IP address, or nothing if it is not valid. In a table, a
+// link-local IPv6 address gets its zone, so that it can be pasted into a command.
 func (c *Cell) Address(ip netip.Addr, zone []byte) {
 	if !ip.IsValid() {
 		return
@@ -102,7 +125,7 @@ func (c *Cell) Address(ip netip.Addr, zone []byte) {
 	}
 }
 
-// InJSON reports whether values can nest.
+// InJSON reports whether the format is JSON or JSON lines, where values can nest.
 func (c *Cell) InJSON() bool { return c.format == JSON || c.format == JSONLines }
 
 // Int writes a number.
@@ -120,7 +143,8 @@ func (c *Cell) Texts(items []string) {
 	c.List(len(items), func(i int) { c.value(func() { Text(c, items[i]) }) })
 }
 
-// List writes n values: an array in JSON, and words in CSV.
+// List writes n values by calling item for each. They form an array in JSON, and
+// are separated by spaces in CSV and by commas in a table.
 func (c *Cell) List(n int, item func(i int)) {
 	separator := byte(',')
 	if c.format == CSV {
@@ -143,17 +167,19 @@ func (c *Cell) List(n int, item func(i int)) {
 // value runs write, and supplies JSON's null if it wrote nothing.
 func (c *Cell) value(write func()) {
 	start := len(c.buf)
-	if write(); len(c.buf) == start && c.InJSON() {
+	write()
+	if len(c.buf) == start && c.InJSON() {
 		c.buf = append(c.buf, "null"...)
 	}
 }
 
-// Object writes a row as a JSON object; in other formats, as the text of one.
+// Object writes a row as a JSON object. In a table or in CSV, the cell holds the
+// text of that object. The keys of the columns must need no escaping.
 func Object[R any](c *Cell, columns []Column[R], row *R) {
 	if !c.InJSON() {
 		object := Cell{format: JSON}
 		Object(&object, columns, row)
-		Text(c, object.buf)
+		writeText(c, object.buf, escaped)
 		return
 	}
 	c.buf = append(c.buf, '{')

@@ -1,5 +1,10 @@
-// Package render writes rows as a table, JSON, JSON lines or CSV, without
-// reflection and without an allocation per row.
+// Package render writes rows as a table, JSON, JSON lines or CSV. It is the last
+// step of every command, and knows nothing about routers: a [Sheet] tells it which
+// columns a kind of row has, and each [Column] writes its value into a [Cell].
+//
+// A listing can have millions of rows, so the package uses no reflection and makes
+// no allocation for a row of plain text. It also holds the one rule for showing a
+// name that is not plain text, which is [AppendPrintable].
 package render
 
 import (
@@ -12,17 +17,20 @@ import (
 // Format is an output format.
 type Format uint8
 
-// The formats.
+// These are the output formats.
 const (
-	Table Format = iota
-	JSON
-	JSONLines
-	CSV
+	Table     Format = iota // Table is aligned columns for people to read.
+	JSON                    // JSON is one array, with an object for each row.
+	JSONLines               // JSONLines is an object on each line, with no array around them.
+	CSV                     // CSV is comma-separated values that are safe to open in a spreadsheet.
 )
 
-// ParseFormat returns the format with a name.
+// formatNames holds the name by which a user asks for each format.
+var formatNames = [...]string{Table: "table", JSON: "json", JSONLines: "jsonl", CSV: "csv"}
+
+// ParseFormat returns the format that has a name, in upper or lower case.
 func ParseFormat(name string) (Format, error) {
-	if i := slices.Index([]string{"table", "json", "jsonl", "csv"}, strings.ToLower(name)); i >= 0 {
+	if i := slices.Index(formatNames[:], strings.ToLower(name)); i >= 0 {
 		return Format(i), nil
 	}
 	return 0, fmt.Errorf("%q is no output format; use table, json, jsonl or csv", name)
@@ -31,16 +39,19 @@ func ParseFormat(name string) (Format, error) {
 // Options say how to write rows.
 type Options struct {
 	Format   Format
-	Columns  []string // none means the format's usual ones
-	NoHeader bool
-	Color    bool
+	Columns  []string // Columns holds the keys to write. If it is empty, the sheet chooses.
+	NoHeader bool     // NoHeader leaves out the first line of a table or of CSV.
+	Color    bool     // Color lets a table use the colors of its cells.
 }
 
 // Column is one key of a row.
 type Column[R any] struct {
-	Key     string
-	Write   func(*Cell, *R)
-	Compare func(a, b *R) int // nil if rows cannot be sorted by it
+	// Key is the column's name in JSON and CSV, and in capitals its heading.
+	Key string
+	// Write puts the row's value into the cell, or nothing if the row has none.
+	Write func(*Cell, *R)
+	// Compare orders two rows. It is nil if rows cannot be sorted by the column.
+	Compare func(a, b *R) int
 	// Notable, if set, says whether a row makes the column worth its room in a
 	// table. Without it, any value does.
 	Notable func(*R) bool
@@ -62,6 +73,8 @@ func Adapt[R, P any](columns []Column[P], prefix string, part func(*R) *P) []Col
 		if column.Notable != nil {
 			adapted[i].Notable = func(row *R) bool { return part(row) != nil && column.Notable(part(row)) }
 		}
+		// A part with a prefix, such as one side of a difference, may be missing
+		// from a row, so rows cannot be sorted by it.
 		if column.Compare != nil && prefix == "" {
 			adapted[i].Compare = func(a, b *R) int { return column.Compare(part(a), part(b)) }
 		}
@@ -71,11 +84,13 @@ func Adapt[R, P any](columns []Column[P], prefix string, part func(*R) *P) []Col
 
 // Sheet is all the columns of a kind of row, and which each format usually has.
 type Sheet[R any] struct {
-	Columns          []Column[R]
+	Columns []Column[R]
+	// JSON, CSV and Table hold the keys that each format has unless others are asked for.
 	JSON, CSV, Table []string
 }
 
-// Pick returns the columns with some keys.
+// Pick returns the columns that have the given keys, in that order. Case does not
+// matter, and a key that is repeated counts once.
 func (s *Sheet[R]) Pick(keys []string) ([]Column[R], error) {
 	var picked []Column[R]
 	for _, key := range keys {
@@ -95,6 +110,7 @@ func (s *Sheet[R]) Pick(keys []string) ([]Column[R], error) {
 	return picked, nil
 }
 
+// columnsFor returns the columns that were asked for, or else the format's usual ones.
 func (s *Sheet[R]) columnsFor(o Options) ([]Column[R], error) {
 	switch {
 	case len(o.Columns) > 0:
@@ -142,6 +158,14 @@ func (s *Sheet[R]) Sort(rows []R, keys []string) error {
 		}
 		return int(a - b)
 	})
+	permute(rows, order)
+	return nil
+}
+
+// permute moves the row at order[i] to position i, for every i. It follows each
+// cycle of the permutation in place, because a copy of the rows would double the
+// memory of a long listing. A position that is done is marked as order[i] == i.
+func permute[R any](rows []R, order []int32) {
 	for i := range order {
 		at := i
 		for int(order[at]) != i {
@@ -151,10 +175,9 @@ func (s *Sheet[R]) Sort(rows []R, keys []string) error {
 		}
 		order[at] = int32(at)
 	}
-	return nil
 }
 
-// Write writes all rows.
+// Write writes all rows in the format that the options name.
 func (s *Sheet[R]) Write(w io.Writer, o Options, rows []R) error {
 	if o.Format == Table {
 		return s.writeTable(w, o, rows)

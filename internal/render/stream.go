@@ -2,27 +2,37 @@ package render
 
 import "io"
 
-// Buffer gathers output, and writes it in large pieces. The first error sticks.
+// Buffer gathers output, and writes it in large pieces. After a write fails, it
+// drops all further output and [Buffer.Flush] returns that error, so callers need
+// to check only once, at the end.
 type Buffer struct {
 	Cell
 	w   io.Writer
 	err error
 }
 
-const flushAt = 60 << 10
+const (
+	// flushAt is how much output is gathered before it is written.
+	flushAt = 60 << 10
+	// rowRoom is the room for the row that passes flushAt, so that the buffer
+	// seldom has to grow.
+	rowRoom = 4 << 10
+)
 
 // NewBuffer returns a Buffer whose cells are in a format.
 func NewBuffer(w io.Writer, format Format) *Buffer {
-	return &Buffer{Cell: Cell{format: format, buf: make([]byte, 0, flushAt+4<<10)}, w: w}
+	return &Buffer{Cell: Cell{format: format, buf: make([]byte, 0, flushAt+rowRoom)}, w: w}
 }
 
 // Bytes returns the unwritten output, to append to and hand to [Buffer.Keep].
 func (b *Buffer) Bytes() []byte { return b.buf }
 
-// Keep takes back what Bytes gave, and writes it if there is enough.
+// Keep takes back the slice that [Buffer.Bytes] gave, with whatever was appended
+// to it, and writes it out if enough has gathered.
 func (b *Buffer) Keep(buf []byte) {
-	if b.buf = buf; len(buf) >= flushAt {
-		_ = b.Flush() // the last Flush reports it
+	b.buf = buf
+	if len(buf) >= flushAt {
+		_ = b.Flush() // The error is kept, and the last Flush reports it.
 	}
 }
 
@@ -35,14 +45,15 @@ func (b *Buffer) Flush() error {
 	return b.err
 }
 
-// Stream writes rows as they come, in any format but a table.
+// Stream writes rows as they come. It cannot write a table, whose widths depend on
+// all the rows.
 type Stream[R any] struct {
 	*Buffer
 	columns []Column[R]
-	started bool
+	started bool // A row has been written, so the next one in a JSON array needs a comma.
 }
 
-// Stream starts the output.
+// Stream starts the output with the header of CSV or the opening bracket of JSON.
 func (s *Sheet[R]) Stream(w io.Writer, o Options) (*Stream[R], error) {
 	columns, err := s.columnsFor(o)
 	if err != nil {
@@ -78,16 +89,17 @@ func (s *Stream[R]) Row(row *R) {
 		for i := range s.columns {
 			s.columns[i].Write(&s.Cell, row)
 			if len(s.columns) == 1 && len(s.buf) == start {
-				s.buf = append(s.buf, `""`...) // readers skip an empty line
+				s.buf = append(s.buf, `""`...) // CSV readers would skip an empty line.
 			}
 			s.buf = append(s.buf, ',')
 		}
+		// The comma after the last cell becomes the end of the line.
 		s.buf[len(s.buf)-1] = '\n'
 	}
 	s.Keep(s.buf)
 }
 
-// Close ends the output.
+// Close ends the output, and returns the first error of any write.
 func (s *Stream[R]) Close() error {
 	if s.format == JSON {
 		if s.started {

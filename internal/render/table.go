@@ -6,11 +6,13 @@ import (
 )
 
 const (
+	// gutter is the number of spaces between two columns.
 	gutter = 2
+	// spaces is what padding is copied from, many bytes at a time.
 	spaces = "                                                                "
 )
 
-// tableColumn is a column that has earned its place, and its width.
+// tableColumn is a column that the table shows, with its width on a terminal.
 type tableColumn[R any] struct {
 	Column[R]
 	width int
@@ -33,6 +35,7 @@ func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 			start := len(out.buf)
 			used := draw(&out.Cell, columns[i].Write, &rows[r])
 			if used == 0 {
+				// A dash stands for no value, so that the eye can follow the columns.
 				out.buf, used = append(out.buf, '-'), 1
 			}
 			if o.Color && out.Color != "" {
@@ -45,6 +48,8 @@ func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 	return out.Flush()
 }
 
+// measure returns the columns that the table shows, with their widths. Unless the
+// user named the columns, it leaves out those in which no row has a notable value.
 func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R) []tableColumn[R] {
 	var columns []tableColumn[R]
 	asked := len(o.Columns) > 0
@@ -88,8 +93,10 @@ func anyRow[R any](rows []R, test func(*R) bool) bool {
 func draw[R any](c *Cell, write func(*Cell, *R), row *R) int {
 	start := len(c.buf)
 	c.Color, c.unusual = "", false
-	if write(c, row); c.unusual {
-		return width(c.buf[start:])
+	write(c, row)
+	if c.unusual {
+		// A width of zero means no value, which a name of only combining marks is not.
+		return max(1, width(c.buf[start:]))
 	}
 	return len(c.buf) - start
 }
@@ -97,7 +104,8 @@ func draw[R any](c *Cell, write func(*Cell, *R), row *R) int {
 func writeHeader[R any](out *Buffer, columns []tableColumn[R], color bool) {
 	for i, column := range columns {
 		start := len(out.buf)
-		if out.buf = append(out.buf, strings.ToUpper(column.Key)...); color {
+		out.buf = append(out.buf, strings.ToUpper(column.Key)...)
+		if color {
 			out.Color = bold
 			out.paint(start)
 		}
@@ -105,7 +113,8 @@ func writeHeader[R any](out *Buffer, columns []tableColumn[R], color bool) {
 	}
 }
 
-// paint wraps the cell that begins at start in its color.
+// paint wraps the cell that begins at start in its color. A column chooses the color
+// while it writes, so the text has to be moved up to make room in front of it.
 func (c *Cell) paint(start int) {
 	c.buf = append(c.buf, c.Color...)
 	copy(c.buf[start+len(c.Color):], c.buf[start:])
@@ -113,6 +122,7 @@ func (c *Cell) paint(start int) {
 	c.buf = append(c.buf, reset...)
 }
 
+// endCell pads a cell up to the next column. The last cell of a row gets no padding.
 func (c *Cell) endCell(last bool, padding int) {
 	if last {
 		c.buf = append(c.buf, '\n')
