@@ -1,16 +1,18 @@
 package parse
 
-// ABI is the word size of the kernel that wrote a dump. The layout of if_data
-// is not part of it, because each record states its own.
+// ABI is the word size of the kernel that wrote a routing dump. It decides the size
+// of a route's header and the padding after each address, and a dump does not state
+// it. The layout of if_data is not part of it, because each record states its own.
 type ABI uint8
 
-// The ABIs.
+// These are the ABIs of the machines that FreeBSD runs on.
 const (
-	Auto  ABI = iota // detect it from the bytes
-	LP64             // amd64, arm64
-	ILP32            // i386, armv7
+	Auto  ABI = iota // Auto asks for the ABI to be detected from the bytes.
+	LP64             // LP64 has words of 8 bytes, as on amd64 and arm64.
+	ILP32            // ILP32 has words of 4 bytes, as on i386 and armv7.
 )
 
+// String returns "lp64", "ilp32" or "auto".
 func (a ABI) String() string {
 	switch a {
 	case LP64:
@@ -22,11 +24,12 @@ func (a ABI) String() string {
 	}
 }
 
+// word returns the size of a C long. Auto counts as LP64.
 func (a ABI) word() int {
 	if a == ILP32 {
-		return 4
+		return sizeofInt
 	}
-	return 8
+	return sizeofInt64
 }
 
 func (a ABI) other() ABI {
@@ -48,8 +51,9 @@ func Detect(dump []byte) ABI {
 		}
 		offset += len(msg)
 
-		if Type(msg[3]) == TypeIfInfo && len(msg)%8 == 0 {
-			continue // it has one address, which both find in the same place
+		if Type(msg[rtmType]) == TypeIfInfo && len(msg)%sizeofInt64 == 0 {
+			// An interface has one address, which both ABIs find in the same place.
+			continue
 		}
 		var wide, narrow layout
 		fits64, fits32 := wide.read(msg, LP64) == "", narrow.read(msg, ILP32) == ""
@@ -58,8 +62,9 @@ func Detect(dump []byte) ABI {
 			return LP64
 		case fits32 && !fits64:
 			return ILP32
-		case fits32 && len(msg)%8 != 0 && narrow.kind != KindUnknown:
-			// Only a hint: a 64-bit message may leave out its last padding.
+		case fits32 && len(msg)%sizeofInt64 != 0 && narrow.kind != KindUnknown:
+			// A length that is no multiple of 8 suggests a 32-bit kernel. It is no
+			// proof, because a 64-bit message may leave out its last padding.
 			hint = ILP32
 		}
 	}

@@ -7,22 +7,23 @@ import (
 
 // Interface is a network interface.
 type Interface struct {
-	Name      []byte // any bytes; empty in routing-socket events
-	MAC       MAC
-	Baudrate  uint64
-	Epoch     uint32 // uptime in seconds when it was attached
-	MTU       uint32
-	Flags     InterfaceFlags
-	Index     uint16
-	Type      IfType
-	LinkState LinkState
-	HeaderLen uint8
+	Name      []byte         // Name can hold any bytes. Events on a routing socket leave it empty.
+	MAC       MAC            // MAC is empty if the interface has no link-layer address.
+	Baudrate  uint64         // Baudrate is the speed of the line in bits a second.
+	Epoch     uint32         // Epoch is the system's uptime, in seconds, when the interface was attached.
+	MTU       uint32         // MTU is the size of the largest packet that it can send.
+	Flags     InterfaceFlags // Flags are those that ifconfig shows.
+	Index     uint16         // Index is the number by which other records name the interface.
+	Type      IfType         // Type is the kind of link.
+	LinkState LinkState      // LinkState says whether the link has carrier.
+	HeaderLen uint8          // HeaderLen is the size of the link-layer header in bytes.
 }
 
 // LinkState is what a driver knows of its carrier.
 type LinkState uint8
 
-// The link states.
+// These are the kernel's LINK_STATE_* values. A driver that cannot sense carrier
+// leaves its state at LinkUnknown.
 const (
 	LinkUnknown LinkState = iota
 	LinkDown
@@ -30,38 +31,41 @@ const (
 )
 
 // Up reports whether the interface is switched on and not known to lack carrier.
-func (i *Interface) Up() bool { return i.Flags&InterfaceUp != 0 && i.LinkState != LinkDown }
+func (i *Interface) Up() bool {
+	return i != nil && i.Flags&InterfaceUp != 0 && i.LinkState != LinkDown
+}
 
 // Address is an address of an interface.
 type Address struct {
-	Prefix netip.Prefix // the address, unmasked, and its prefix length
-	Peer   netip.Addr   // the far end if point-to-point, else the broadcast address
-	Index  uint16
+	Prefix netip.Prefix // Prefix is the address, with its host bits, and its prefix length.
+	Peer   netip.Addr   // Peer is the far end of a point-to-point link, or else the broadcast address.
+	Index  uint16       // Index is the interface that has the address.
 }
 
 // Multicast is a group that an interface has joined.
 type Multicast struct {
-	Group netip.Addr // not valid for a link-layer membership
-	MAC   MAC
-	Index uint16
+	Group netip.Addr // Group is not valid if the group is only a link-layer address.
+	MAC   MAC        // MAC is the link-layer address to which the group's frames are sent.
+	Index uint16     // Index is the interface that has joined.
 }
 
-// Announcement says that an interface came or went. A rename is both.
+// Announcement says that an interface came or went. The kernel announces a rename
+// as a departure and then an arrival.
 type Announcement struct {
-	Name     []byte
-	Index    uint16
-	Departed bool
+	Name     []byte // Name is the interface's name.
+	Index    uint16 // Index is the interface's index.
+	Departed bool   // Departed is true if the interface went, and false if it came.
 }
 
 // Interface decodes a message of [KindInterface].
 func (s *Scanner) Interface() (ifc Interface) {
-	if s.layout.kind != KindInterface {
+	if s.Kind() != KindInterface {
 		return ifc
 	}
 	msg := s.Bytes()
-	link := s.layout.address(msg, slotIfp).link()
+	link := s.layout.address(msg, rtaxIfp).link()
 	ifc.Name, ifc.MAC = link.Name, link.MAC
-	ifc.Flags, ifc.Index = InterfaceFlags(le.Uint32(msg[8:])), le.Uint16(msg[12:])
+	ifc.Flags, ifc.Index = InterfaceFlags(le.Uint32(msg[ifmFlags:])), le.Uint16(msg[ifmIndex:])
 	ifc.readIfData(msg[s.layout.ifData:])
 	return ifc
 }
@@ -69,12 +73,12 @@ func (s *Scanner) Interface() (ifc Interface) {
 // Extended reports whether a message of [KindInterface] has the longer header
 // of NET_RT_IFLISTL.
 func (s *Scanner) Extended() bool {
-	return s.layout.kind == KindInterface && s.layout.ifData != interfacePrefixSize
+	return s.Kind() == KindInterface && s.layout.ifData != ifmData
 }
 
 // Counters decodes the traffic counters of a message of [KindInterface].
 func (s *Scanner) Counters() Counters {
-	if s.layout.kind != KindInterface {
+	if s.Kind() != KindInterface {
 		return Counters{}
 	}
 	return readCounters(s.Bytes()[s.layout.ifData:])
@@ -82,47 +86,54 @@ func (s *Scanner) Counters() Counters {
 
 // Address decodes a message of [KindAddress].
 func (s *Scanner) Address() Address {
-	if s.layout.kind != KindAddress {
+	if s.Kind() != KindAddress {
 		return Address{}
 	}
 	msg := s.Bytes()
 	return Address{
-		Prefix: s.layout.address(msg, slotNetmask).prefix(s.layout.address(msg, slotIfa).ip()),
-		Peer:   s.layout.address(msg, slotBrd).ip(),
-		Index:  le.Uint16(msg[12:]),
+		Prefix: s.layout.address(msg, rtaxNetmask).prefix(s.layout.address(msg, rtaxIfa).ip()),
+		Peer:   s.layout.address(msg, rtaxBrd).ip(),
+		Index:  le.Uint16(msg[ifmIndex:]),
 	}
 }
 
 // Multicast decodes a message of [KindMulticast].
 func (s *Scanner) Multicast() Multicast {
-	if s.layout.kind != KindMulticast {
+	if s.Kind() != KindMulticast {
 		return Multicast{}
 	}
 	msg := s.Bytes()
-	group := s.layout.address(msg, slotIfa)
-	m := Multicast{Group: group.ip(), MAC: group.link().MAC, Index: le.Uint16(msg[12:])}
+	group := s.layout.address(msg, rtaxIfa)
+	m := Multicast{Group: group.ip(), MAC: group.link().MAC, Index: le.Uint16(msg[ifmIndex:])}
+	// An IP group has its MAC in the gateway's slot. A link-layer group is itself a MAC.
 	if m.Group.IsValid() {
-		m.MAC = s.layout.address(msg, slotGateway).link().MAC
+		m.MAC = s.layout.address(msg, rtaxGateway).link().MAC
 	}
 	return m
 }
 
 // Announcement decodes a message of [KindAnnouncement].
 func (s *Scanner) Announcement() Announcement {
-	if s.layout.kind != KindAnnouncement {
+	if s.Kind() != KindAnnouncement {
 		return Announcement{}
 	}
 	msg := s.Bytes()
-	return Announcement{Name: beforeNUL(msg[6:22]), Index: le.Uint16(msg[4:]), Departed: le.Uint16(msg[22:]) == 1}
+	return Announcement{
+		Name:     beforeNUL(msg[ifanName : ifanName+ifNameSize]),
+		Index:    le.Uint16(msg[ifanIndex:]),
+		Departed: le.Uint16(msg[ifanWhat:]) == ifanDeparture,
+	}
 }
 
-// DecodeIfMIB decodes the ifmibdata of the sysctl net.link.generic.ifdata. It
-// holds neither the index nor the MAC.
+// DecodeIfMIB decodes a struct ifmibdata, which the sysctl net.link.generic.ifdata
+// returns for one interface, and reports whether b is one. The struct holds neither
+// the index nor the MAC.
 func DecodeIfMIB(b []byte) (ifc Interface, ok bool) {
-	// Alignment decides whether four bytes of padding come before if_data.
-	for _, at := range [...]int{56, 52} {
+	// The ABI decides whether four bytes of padding come before if_data. The right
+	// place is the one at which an if_data of a known size ends exactly with b.
+	for _, at := range [...]int{ifmdData, ifmdDataUnpadded} {
 		if len(b) >= at+smallestIfData && ifDataLayoutOf(b[at:]) != nil && at+ifDataSize(b[at:]) == len(b) {
-			ifc.Name, ifc.Flags = beforeNUL(b[:16]), InterfaceFlags(le.Uint32(b[20:]))
+			ifc.Name, ifc.Flags = beforeNUL(b[:ifNameSize]), InterfaceFlags(le.Uint32(b[ifmdFlags:]))
 			ifc.readIfData(b[at:])
 			return ifc, true
 		}
@@ -130,6 +141,7 @@ func DecodeIfMIB(b []byte) (ifc Interface, ok bool) {
 	return ifc, false
 }
 
+// beforeNUL returns the text of a C string. All of b is text if it has no NUL.
 func beforeNUL(b []byte) []byte {
 	if end := bytes.IndexByte(b, 0); end >= 0 {
 		return b[:end:end]

@@ -1,39 +1,20 @@
 package parse
 
-// The socket addresses that a message can carry, in wire order.
-const (
-	slotDst = iota
-	slotGateway
-	slotNetmask
-	slotGenmask
-	slotIfp
-	slotIfa
-	slotAuthor
-	slotBrd
-	slotCount
-)
-
-// Header sizes. rt_msghdr is fixed fields and then words, counted by metric*.
-const (
-	routeFixedSize      = 32
-	routeWords          = 15
-	interfacePrefixSize = 16
-	addressHeaderSize   = 20
-	announcementSize    = 24
-)
-
 // layout is where the parts of one message lie. Once read accepts a message,
 // every offset here is inside it, and the decoders need no further checks.
 type layout struct {
 	kind   Kind
-	ifData uint16
-	slots  [slotCount]uint16 // 0 if absent or empty
+	ifData uint16          // This is the offset of an interface's if_data.
+	slots  [rtaxMax]uint16 // These are the offsets of the addresses; zero means absent or empty.
 }
 
+// read finds the parts of a message as they would lie on an ABI, and returns what
+// is wrong with it, if anything. A message of a type that is not decoded is accepted
+// as [KindUnknown], so that a newer kernel's messages can be skipped.
 func (l *layout) read(msg []byte, abi ABI) problem {
 	*l = layout{}
 	word := abi.word()
-	switch Type(msg[3]) {
+	switch Type(msg[rtmType]) {
 	case TypeAdd, TypeDelete, TypeChange, TypeGet:
 		return l.readRoute(msg, word)
 	case TypeIfInfo:
@@ -42,33 +23,36 @@ func (l *layout) read(msg []byte, abi ABI) problem {
 		return l.readAddress(msg, word)
 	case TypeNewMAddr, TypeDelMAddr:
 		l.kind = KindMulticast
-		return l.readSlots(msg, 4, interfacePrefixSize, word, word)
+		return l.readSlots(msg, ifmAddrs, sizeofIfmaMsghdr, word, word)
 	case TypeIfAnnounce:
 		l.kind = KindAnnouncement
-		if len(msg) != announcementSize {
+		if len(msg) != sizeofIfAnnouncemsghdr {
 			return "an announcement has 24 bytes"
 		}
 	}
 	return ""
 }
 
+// readRoute reads a route or a neighbor. The kernel writes a neighbor as a route to
+// one host, with the flag RTF_LLINFO and with the host's MAC as its gateway.
 func (l *layout) readRoute(msg []byte, word int) problem {
-	if p := l.readSlots(msg, 12, routeFixedSize+routeWords*word, word, word); p != "" {
+	if p := l.readSlots(msg, rtmAddrs, rtmInits+rtmWords*word, word, word); p != "" {
 		return p
 	}
-	dst, gateway := l.family(msg, slotDst), l.family(msg, slotGateway)
-	if dst == 0 {
+	dst, gateway := l.family(msg, rtaxDst), l.family(msg, rtaxGateway)
+	if dst == afUnspec {
 		return "it has no destination"
 	}
 	l.kind = KindRoute
-	if RouteFlags(le.Uint32(msg[8:]))&RouteLLInfo == 0 {
+	if RouteFlags(le.Uint32(msg[rtmFlags:]))&RouteLLInfo == 0 {
 		return ""
 	}
-	if dst != familyInet && dst != familyInet6 || gateway != familyLink {
+	if dst != afInet && dst != afInet6 || gateway != afLink {
 		return "a neighbor needs an IP address and a link address"
 	}
-	// Events leave the header's index at zero.
-	if index := le.Uint16(msg[4:]); index != 0 && index != le.Uint16(msg[int(l.slots[slotGateway])+2:]) {
+	// A dump names the interface both in the header and in the link address, so a
+	// difference shows damage. An event leaves the header's index at zero.
+	if index := le.Uint16(msg[rtmIndex:]); index != 0 && index != le.Uint16(msg[int(l.slots[rtaxGateway])+sdlIndex:]) {
 		return "its two interface indexes differ"
 	}
 	l.kind = KindNeighbor
@@ -76,59 +60,69 @@ func (l *layout) readRoute(msg []byte, word int) problem {
 }
 
 // fitsNext reports whether the layout of one neighbor holds for the next, as it
-// does throughout an undamaged dump. It checks all that readRoute would.
+// does throughout an undamaged dump. It makes every check that readRoute would, at
+// less cost, because it only compares and has nothing to search for.
 func (l *layout) fitsNext(last, next []byte) bool {
-	const onlyDstAndGateway = 1<<slotDst | 1<<slotGateway
-	dst, link := int(l.slots[slotDst]), next[l.slots[slotGateway]:]
-	return le.Uint32(next) == le.Uint32(last) && le.Uint32(next[12:]) == onlyDstAndGateway && le.Uint32(last[12:]) == onlyDstAndGateway &&
-		RouteFlags(le.Uint32(next[8:]))&RouteLLInfo != 0 && le.Uint16(next[dst:]) == le.Uint16(last[dst:]) &&
-		le.Uint16(link) == le.Uint16(last[l.slots[slotGateway]:]) && le.Uint16(link[2:]) == le.Uint16(next[4:]) &&
-		8+int(link[5])+int(link[6]) <= int(link[0])
+	const onlyDstAndGateway = 1<<rtaxDst | 1<<rtaxGateway
+	dst, link := int(l.slots[rtaxDst]), next[l.slots[rtaxGateway]:]
+	// The first four bytes of a message are its length, version and type.
+	return le.Uint32(next) == le.Uint32(last) &&
+		le.Uint32(next[rtmAddrs:]) == onlyDstAndGateway && le.Uint32(last[rtmAddrs:]) == onlyDstAndGateway &&
+		RouteFlags(le.Uint32(next[rtmFlags:]))&RouteLLInfo != 0 &&
+		// The first two bytes of an address are its length and family.
+		le.Uint16(next[dst:]) == le.Uint16(last[dst:]) &&
+		le.Uint16(link) == le.Uint16(last[l.slots[rtaxGateway]:]) &&
+		// The link address must name the header's interface, and hold its name and MAC.
+		le.Uint16(link[sdlIndex:]) == le.Uint16(next[rtmIndex:]) &&
+		sdlData+int(link[sdlNlen])+int(link[sdlAlen]) <= int(link[saLen])
 }
 
 func (l *layout) readInterface(msg []byte, word int) problem {
-	if len(msg) < interfacePrefixSize+smallestIfData {
+	if len(msg) < ifmData+smallestIfData {
 		return problemShortHeader
 	}
-	l.kind, l.ifData = KindInterface, interfacePrefixSize
-	// if_msghdrl has two lengths where if_msghdr has the start of if_data.
-	header, dataAt := int(le.Uint16(msg[16:])), le.Uint16(msg[18:])
-	if (dataAt == 20 || dataAt == 24) && header == int(dataAt)+ifDataSize(msg[dataAt:]) {
+	l.kind, l.ifData = KindInterface, ifmData
+	// Nothing marks the longer header, if_msghdrl. It shows by two lengths that agree
+	// with each other, in the place where if_msghdr has the start of its if_data.
+	header, dataAt := int(le.Uint16(msg[ifmLen:])), le.Uint16(msg[ifmDataOff:])
+	if (dataAt == ifmlDataUnpadded || dataAt == ifmlData) && header == int(dataAt)+ifDataSize(msg[dataAt:]) {
 		l.ifData = dataAt
 	}
 	if ifDataLayoutOf(msg[l.ifData:]) == nil {
 		return "its if_data has no known size"
 	}
 	// A 64-bit kernel pads to 8 even when it writes for a 32-bit process.
-	if p := l.readSlots(msg, 4, int(l.ifData)+ifDataSize(msg[l.ifData:]), word, 8); p != "" {
+	if p := l.readSlots(msg, ifmAddrs, int(l.ifData)+ifDataSize(msg[l.ifData:]), word, sizeofInt64); p != "" {
 		return p
 	}
-	if l.slots[slotIfp] == 0 {
-		return "" // an event, which has no name
+	if l.slots[rtaxIfp] == 0 {
+		return "" // The message is an event, and events do not carry the name.
 	}
-	if l.family(msg, slotIfp) != familyLink {
+	if l.family(msg, rtaxIfp) != afLink {
 		return "its name is not a link address"
 	}
-	if le.Uint16(msg[12:]) != le.Uint16(msg[int(l.slots[slotIfp])+2:]) {
+	if le.Uint16(msg[ifmIndex:]) != le.Uint16(msg[int(l.slots[rtaxIfp])+sdlIndex:]) {
 		return "its two interface indexes differ"
 	}
 	return ""
 }
 
 func (l *layout) readAddress(msg []byte, word int) problem {
-	if len(msg) < addressHeaderSize {
+	if len(msg) < sizeofIfaMsghdr {
 		return problemShortHeader
 	}
 	l.kind = KindAddress
-	header, padding := addressHeaderSize, word
-	// ifa_msghdrl has two lengths where ifa_msghdr has the metric.
-	if long, dataAt := int(le.Uint16(msg[16:])), le.Uint16(msg[18:]); dataAt == 24 && long >= 24+smallestIfData {
-		header, padding = long, 8
+	header, padding := sizeofIfaMsghdr, word
+	// The longer header, ifa_msghdrl, shows by two plausible lengths in the place
+	// where ifa_msghdr has its metric.
+	long, dataAt := int(le.Uint16(msg[ifmLen:])), le.Uint16(msg[ifmDataOff:])
+	if dataAt == ifmlData && long >= ifmlData+smallestIfData {
+		header, padding = long, sizeofInt64
 	}
-	if p := l.readSlots(msg, 4, header, word, padding); p != "" {
+	if p := l.readSlots(msg, ifmAddrs, header, word, padding); p != "" {
 		return p
 	}
-	if l.family(msg, slotIfa) == 0 {
+	if l.family(msg, rtaxIfa) == afUnspec {
 		return "it has no address"
 	}
 	return ""
@@ -136,14 +130,16 @@ func (l *layout) readAddress(msg []byte, word int) problem {
 
 const problemShortHeader problem = "it is shorter than its header"
 
-// readSlots finds the addresses that the bit mask at maskAt announces. They
-// must fill the message: a length that took in the next record would hide it.
+// readSlots finds the socket addresses that the bit mask at maskAt announces. The
+// first starts at offset at, and each is padded to a whole word. Fewer than padding
+// bytes may be left after the last: a message whose damaged length took in the next
+// message would otherwise hide that one without a fault.
 func (l *layout) readSlots(msg []byte, maskAt, at, word, padding int) problem {
 	if len(msg) < at {
 		return problemShortHeader
 	}
 	present := le.Uint32(msg[maskAt:])
-	if present >= 1<<slotCount {
+	if present >= 1<<rtaxMax {
 		return "it announces unknown addresses"
 	}
 	for slot := 0; present != 0; slot, present = slot+1, present>>1 {
@@ -154,7 +150,9 @@ func (l *layout) readSlots(msg []byte, maskAt, at, word, padding int) problem {
 			return "an address runs past its end"
 		}
 		length := int(msg[at])
-		isMask := slot == slotNetmask || slot == slotGenmask
+		isMask := slot == rtaxNetmask || slot == rtaxGenmask
+		// An address of length zero still takes up a word. It counts as absent, except
+		// as a mask, where it is the /0 of a default route.
 		if length == 0 && !isMask {
 			at += word
 			continue
@@ -171,6 +169,7 @@ func (l *layout) readSlots(msg []byte, maskAt, at, word, padding int) problem {
 	return ""
 }
 
+// address returns the socket address in a slot, or nil if there is none.
 func (l *layout) address(msg []byte, slot int) sockaddr {
 	at := int(l.slots[slot])
 	if at == 0 {
@@ -179,9 +178,10 @@ func (l *layout) address(msg []byte, slot int) sockaddr {
 	return sockaddr(msg[at : at+int(msg[at])])
 }
 
+// family returns the family of the address in a slot, or afUnspec if there is none.
 func (l *layout) family(msg []byte, slot int) uint8 {
 	if l.slots[slot] == 0 {
-		return 0
+		return afUnspec
 	}
-	return msg[int(l.slots[slot])+1]
+	return msg[int(l.slots[slot])+saFamily]
 }

@@ -5,58 +5,53 @@ import (
 	"net/netip"
 )
 
-// ExpireUnknown is the Expire of an entry from FreeBSD 13's netlink, which has none.
+// ExpireUnknown is the Expire of an entry whose message does not say when it ends,
+// as with netlink on FreeBSD 13.
 const ExpireUnknown = math.MaxInt64
 
-// Neighbor is an ARP or NDP entry.
+// Neighbor is an ARP or NDP entry, which ties an IP address to a MAC on one interface.
 type Neighbor struct {
-	IP  netip.Addr // never has a zone; Index is the zone
-	MAC MAC
+	IP  netip.Addr // IP never has a zone, because Index says which link it is on.
+	MAC MAC        // MAC is empty until the neighbor has answered.
 	// Expire is when the entry ends, in seconds; zero or less means never. The
 	// routing socket counts from boot for ARP, and from 1970 for NDP except on
 	// FreeBSD 10. Netlink counts from 1970, and sets WallClock to say so.
 	Expire    int64
-	Flags     RouteFlags
-	Probes    uint32
-	Index     uint16
-	State     NDState // NDIncomplete also where the kernel reports no state
-	IfType    IfType  // zero from netlink
-	WallClock bool
+	Flags     RouteFlags // Flags tell static, published and the router's own entries from the rest.
+	Probes    uint32     // Probes counts the requests that the neighbor has not answered.
+	Index     uint16     // Index is the interface on which the neighbor is.
+	State     NDState    // State is NDIncomplete also where the kernel reports none, as for ARP.
+	IfType    IfType     // IfType is the interface's type. Netlink leaves it at zero.
+	WallClock bool       // WallClock is set if Expire is known to count from 1970.
 }
 
 // NDState is the state of an NDP entry.
 type NDState int16
 
-// The states of neighbor discovery.
+// These are the states of neighbor discovery, the kernel's ND6_LLINFO_* values.
 const (
-	NDNoState    NDState = -2
-	NDIncomplete NDState = 0
-	NDReachable  NDState = 1
-	NDStale      NDState = 2
-	NDDelay      NDState = 3
-	NDProbe      NDState = 4
+	NDNoState    NDState = -2 // NDNoState means that discovery has not begun.
+	NDIncomplete NDState = 0  // NDIncomplete means that the MAC has been asked for.
+	NDReachable  NDState = 1  // NDReachable means that the neighbor has answered lately.
+	NDStale      NDState = 2  // NDStale means that it has not, and that nothing was sent to it since.
+	NDDelay      NDState = 3  // NDDelay means that a packet was sent to a stale neighbor.
+	NDProbe      NDState = 4  // NDProbe means that the kernel is asking whether it is still there.
 )
 
 // Route is an entry of the routing table, or one next hop of it.
 type Route struct {
-	Prefix  netip.Prefix // not valid for other families, or a mask with holes
-	Gateway netip.Addr   // not valid if the destination is on the link
-	Flags   RouteFlags
+	Prefix  netip.Prefix // Prefix is not valid if the route is not for IP, or its mask has holes.
+	Gateway netip.Addr   // Gateway is not valid if the destination is on the link itself.
+	Flags   RouteFlags   // Flags say what kind of route it is.
 	// Index is the interface that the route leads to. For the router's own
 	// address that is the interface which has it, not the loopback.
 	Index uint16
 }
 
-// Positions among the words of rt_msghdr.
-const (
-	metricMTU    = 2
-	metricExpire = 4
-	metricProbes = 10
-	metricState  = 11
-)
+// metricAt returns the offset of one of the words of rt_msghdr, such as rmxExpire.
+func (s *Scanner) metricAt(position int) int { return rtmInits + position*s.abi.word() }
 
-func (s *Scanner) metricAt(position int) int { return routeFixedSize + position*s.abi.word() }
-
+// metric reads such a word as a signed number, because an expiry can be negative.
 func (s *Scanner) metric(msg []byte, position int) int64 {
 	if s.abi == ILP32 {
 		return int64(int32(le.Uint32(msg[s.metricAt(position):])))
@@ -66,38 +61,42 @@ func (s *Scanner) metric(msg []byte, position int) int64 {
 
 // Neighbor decodes a message of [KindNeighbor].
 func (s *Scanner) Neighbor() (n Neighbor) {
-	if s.layout.kind != KindNeighbor {
+	if s.Kind() != KindNeighbor {
 		return n
 	}
 	msg := s.dump[s.start:s.end]
-	dst, link := msg[s.layout.slots[slotDst]:], msg[s.layout.slots[slotGateway]:]
-	if dst[1] == familyInet {
-		n.IP = netip.AddrFrom4([4]byte(dst[4:]))
+	// This runs for every entry of a listing, so it reads the two addresses in place.
+	// The layout has already checked their families and lengths.
+	dst, link := msg[s.layout.slots[rtaxDst]:], msg[s.layout.slots[rtaxGateway]:]
+	if dst[saFamily] == afInet {
+		n.IP = netip.AddrFrom4([sizeofInAddr]byte(dst[sinAddr:]))
 	} else {
-		n.IP = withoutScope([16]byte(dst[8:]))
+		n.IP = withoutScope([sizeofIn6Addr]byte(dst[sin6Addr:]))
 	}
-	macAt := 8 + int(link[5])
-	macEnd := macAt + int(link[6])
-	n.MAC, n.Index, n.IfType = MAC(link[macAt:macEnd:macEnd]), le.Uint16(link[2:]), IfType(link[4])
-	n.Flags = RouteFlags(le.Uint32(msg[8:]))
-	n.Expire = s.metric(msg, metricExpire)
-	n.Probes, n.State = le.Uint32(msg[s.metricAt(metricProbes):]), NDState(le.Uint16(msg[s.metricAt(metricState):]))
+	macAt := sdlData + int(link[sdlNlen])
+	macEnd := macAt + int(link[sdlAlen])
+	n.MAC, n.Index, n.IfType = MAC(link[macAt:macEnd:macEnd]), le.Uint16(link[sdlIndex:]), IfType(link[sdlType])
+	n.Flags = RouteFlags(le.Uint32(msg[rtmFlags:]))
+	n.Expire = s.metric(msg, rmxExpire)
+	n.Probes, n.State = le.Uint32(msg[s.metricAt(rmxPksent):]), NDState(le.Uint16(msg[s.metricAt(rmxState):]))
 	return n
 }
 
 // Route decodes a message of [KindRoute].
 func (s *Scanner) Route() Route {
-	if s.layout.kind != KindRoute {
+	if s.Kind() != KindRoute {
 		return Route{}
 	}
 	msg := s.Bytes()
-	gateway := s.layout.address(msg, slotGateway)
-	route := Route{Gateway: gateway.ip(), Flags: RouteFlags(le.Uint32(msg[8:])), Index: le.Uint16(msg[4:])}
-	mask := s.layout.address(msg, slotNetmask)
+	gateway := s.layout.address(msg, rtaxGateway)
+	route := Route{Gateway: gateway.ip(), Flags: RouteFlags(le.Uint32(msg[rtmFlags:])), Index: le.Uint16(msg[rtmIndex:])}
+	mask := s.layout.address(msg, rtaxNetmask)
 	if route.Flags&RouteHost != 0 {
 		mask = nil
 	}
-	route.Prefix = mask.prefix(s.layout.address(msg, slotDst).ip())
+	route.Prefix = mask.prefix(s.layout.address(msg, rtaxDst).ip())
+	// The header of a route to the router's own address names the loopback. The link
+	// address in the gateway's slot names the interface that has the address.
 	if index := gateway.link().Index; index != 0 {
 		route.Index = index
 	}

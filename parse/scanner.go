@@ -5,18 +5,19 @@ import "fmt"
 // Kind says which record a message holds, and so which method decodes it.
 type Kind uint8
 
-// The kinds of record.
+// These are the kinds of record.
 const (
-	KindUnknown Kind = iota // a type that this package does not decode; skip it
-	KindNeighbor
-	KindRoute
-	KindInterface
-	KindAddress
-	KindMulticast
-	KindAnnouncement
-	KindStatus // netlink only: an error, or the end of a dump
+	KindUnknown      Kind = iota // KindUnknown is a message that is not decoded, and can be skipped.
+	KindNeighbor                 // KindNeighbor holds a [Neighbor].
+	KindRoute                    // KindRoute holds a [Route].
+	KindInterface                // KindInterface holds an [Interface].
+	KindAddress                  // KindAddress holds an [Address].
+	KindMulticast                // KindMulticast holds a [Multicast].
+	KindAnnouncement             // KindAnnouncement holds an [Announcement].
+	KindStatus                   // KindStatus is netlink's report of an error, or of the end of a dump.
 )
 
+// String returns the kind's name in lower case, such as "neighbor".
 func (k Kind) String() string {
 	names := [...]string{"unknown", "neighbor", "route", "interface", "address", "multicast", "announcement", "status"}
 	if int(k) >= len(names) {
@@ -25,11 +26,6 @@ func (k Kind) String() string {
 	return names[k]
 }
 
-const (
-	routingVersion = 5
-	prefixSize     = 4 // length, version and type
-)
-
 // Scanner steps through routing-socket messages: the NET_RT_* sysctl dumps, or
 // what a routing socket received. It stops at the first fault.
 //
@@ -37,13 +33,14 @@ const (
 type Scanner struct {
 	dump       []byte
 	abi        ABI
-	forced     bool
-	start, end int
+	forced     bool // The caller chose the ABI, so a fault may be due to a wrong choice.
+	start, end int  // The current message lies between these offsets.
 	layout     layout
 	err        error
 }
 
-// NewScanner returns a Scanner placed before the first message of dump.
+// NewScanner returns a Scanner placed before the first message of dump. If abi is
+// [Auto], it calls [Detect].
 func NewScanner(dump []byte, abi ABI) Scanner {
 	forced := abi != Auto
 	if !forced {
@@ -54,6 +51,10 @@ func NewScanner(dump []byte, abi ABI) Scanner {
 
 // Next moves to the next message. It returns false at the end and at a fault.
 func (s *Scanner) Next() bool {
+	if s == nil {
+		return false
+	}
+	// The neighbors in a dump all have one layout, so the last one's is tried first.
 	if length := s.end - s.start; s.layout.kind == KindNeighbor && length <= len(s.dump)-s.end &&
 		s.layout.fitsNext(s.dump[s.start:s.end], s.dump[s.end:s.end+length]) {
 		s.start, s.end = s.end, s.end+length
@@ -76,47 +77,75 @@ func (s *Scanner) Next() bool {
 }
 
 // Err returns the [*Error] that stopped the scan, if any.
-func (s *Scanner) Err() error { return s.err }
+func (s *Scanner) Err() error {
+	if s == nil {
+		return nil
+	}
+	return s.err
+}
 
-// ABI returns the ABI in use; Auto if the dump does not tell.
-func (s *Scanner) ABI() ABI { return s.abi }
+// ABI returns the ABI in use. That is [Auto] if the dump does not tell.
+func (s *Scanner) ABI() ABI {
+	if s == nil {
+		return Auto
+	}
+	return s.abi
+}
 
 // Offset returns where the message starts in the dump.
-func (s *Scanner) Offset() int { return s.start }
+func (s *Scanner) Offset() int {
+	if s == nil {
+		return 0
+	}
+	return s.start
+}
 
 // Bytes returns the whole message.
-func (s *Scanner) Bytes() []byte { return s.dump[s.start:s.end] }
+func (s *Scanner) Bytes() []byte {
+	if s == nil {
+		return nil
+	}
+	return s.dump[s.start:s.end]
+}
 
 // Kind returns the kind of record in the message.
-func (s *Scanner) Kind() Kind { return s.layout.kind }
+func (s *Scanner) Kind() Kind {
+	if s == nil {
+		return KindUnknown
+	}
+	return s.layout.kind
+}
 
 // Type returns the message's RTM_* type.
 func (s *Scanner) Type() Type {
-	if s.start == s.end {
+	if s == nil || s.start == s.end {
 		return 0
 	}
-	return Type(s.dump[s.start+3])
+	return Type(s.dump[s.start+rtmType])
 }
 
-// A problem is a constant description of a fault, or empty. Detection meets
-// faults on good dumps, so finding one must not allocate.
+// A problem is a constant description of a fault, or empty if there is none. It is
+// not an error value, because [Detect] tries the wrong ABI on good dumps, and the
+// faults that it meets there must cost no allocation.
 type problem string
 
 const (
+	// These two stand for faults whose text needs numbers, which explain fills in.
 	problemCut     problem = "cut"
 	problemVersion problem = "version"
 )
 
-// frame returns the message at the start of rest.
+// frame returns the message at the start of rest, going only by the fields that
+// all messages share.
 func frame(rest []byte) ([]byte, problem) {
-	if len(rest) < prefixSize {
+	if len(rest) < sizeofPrefix {
 		return nil, problemCut
 	}
 	length := int(le.Uint16(rest))
 	switch {
-	case rest[2] != routingVersion:
+	case rest[rtmVersion] != routingVersion:
 		return nil, problemVersion
-	case length < prefixSize:
+	case length < sizeofPrefix:
 		return nil, "its length is less than 4"
 	case length > len(rest):
 		return nil, problemCut
@@ -124,20 +153,22 @@ func frame(rest []byte) ([]byte, problem) {
 	return rest[:length], ""
 }
 
+// explain turns a problem into the error that the caller sees. The message is nil
+// if the problem came from frame.
 func (s *Scanner) explain(msg []byte, p problem) *Error {
 	rest := s.dump[s.start:]
 	var other layout
 	switch {
-	case len(rest) < prefixSize:
-		return truncated(s.start, prefixSize, len(rest))
+	case len(rest) < sizeofPrefix:
+		return truncated(s.start, sizeofPrefix, len(rest))
 	case p == problemCut:
 		return truncated(s.start, int(le.Uint16(rest)), len(rest))
 	case p == problemVersion:
-		return malformed(s.start, "version %d, where routing messages have %d", rest[2], routingVersion)
+		return malformed(s.start, "version %d, where routing messages have %d", rest[rtmVersion], routingVersion)
 	case msg == nil:
 		return malformed(s.start, "%s", p)
 	case s.forced && other.read(msg, s.abi.other()) == "":
 		return &Error{s.start, fmt.Errorf("%w: the message is %v, not %v", ErrWrongABI, s.abi.other(), s.abi)}
 	}
-	return malformed(s.start, "%v of %d bytes: %s", Type(msg[3]), len(msg), p)
+	return malformed(s.start, "%v of %d bytes: %s", Type(msg[rtmType]), len(msg), p)
 }

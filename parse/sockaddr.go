@@ -5,13 +5,6 @@ import (
 	"net/netip"
 )
 
-// FreeBSD's address families, which need not be the host's.
-const (
-	familyInet  = 2
-	familyLink  = 18
-	familyInet6 = 28
-)
-
 // MAC is a link-layer address: 6 bytes on Ethernet, 20 on InfiniBand, and none
 // while unresolved.
 type MAC []byte
@@ -22,96 +15,107 @@ func (m MAC) AppendTo(b []byte) []byte {
 	for _, octet := range m {
 		b = append(b, digits[octet>>4], digits[octet&15], ':')
 	}
+	// The colon after the last byte is dropped, if there was a byte.
 	return b[:len(b)-min(len(m), 1)]
 }
 
+// String returns the text that [MAC.AppendTo] appends.
 func (m MAC) String() string { return string(m.AppendTo(nil)) }
 
-// LinkAddress is a sockaddr_dl.
+// LinkAddress is a struct sockaddr_dl, the socket address that names an interface
+// and a MAC on it.
 type LinkAddress struct {
-	Name  []byte
-	MAC   MAC
-	Index uint16
-	Type  IfType
+	Name  []byte // Name is the interface's name. The kernel often leaves it out.
+	MAC   MAC    // MAC is empty if the address names only the interface.
+	Index uint16 // Index is the interface's index.
+	Type  IfType // Type is the interface's type.
 }
 
-// DecodeLinkAddress decodes the sockaddr_dl at the start of b.
+// DecodeLinkAddress decodes the sockaddr_dl at the start of b, and reports whether
+// there is a whole one.
 func DecodeLinkAddress(b []byte) (LinkAddress, bool) {
-	if len(b) < 2 || int(b[0]) > len(b) || b[1] != familyLink || !sockaddr(b[:b[0]]).whole() {
+	if len(b) < saData || int(b[saLen]) > len(b) || b[saFamily] != afLink || !sockaddr(b[:b[saLen]]).whole() {
 		return LinkAddress{}, false
 	}
-	return sockaddr(b[:b[0]]).link(), true
+	return sockaddr(b[:b[saLen]]).link(), true
 }
 
 // sockaddr is one socket address, cut to its own length byte.
 type sockaddr []byte
 
-// whole reports whether the address holds what its family promises.
+// whole reports whether the address is long enough for the fields of its family.
+// The methods ip and link rely on that.
 func (a sockaddr) whole() bool {
-	if len(a) < 2 {
+	if len(a) < saData {
 		return false
 	}
-	switch a[1] {
-	case familyInet:
-		return len(a) >= 8
-	case familyInet6:
-		return len(a) >= 24
-	case familyLink:
-		return len(a) >= 8 && len(a) >= 8+int(a[5])+int(a[6])
+	switch a[saFamily] {
+	case afInet:
+		return len(a) >= sinAddr+sizeofInAddr
+	case afInet6:
+		return len(a) >= sin6Addr+sizeofIn6Addr
+	case afLink:
+		return len(a) >= sdlData && len(a) >= sdlData+int(a[sdlNlen])+int(a[sdlAlen])
 	}
 	return true
 }
 
+// ip returns the IP address in a, which is not valid if a is of another family.
 func (a sockaddr) ip() netip.Addr {
 	switch {
 	case len(a) == 0:
-	case a[1] == familyInet:
-		return netip.AddrFrom4([4]byte(a[4:8]))
-	case a[1] == familyInet6:
-		return withoutScope([16]byte(a[8:24]))
+	case a[saFamily] == afInet:
+		return netip.AddrFrom4([sizeofInAddr]byte(a[sinAddr:]))
+	case a[saFamily] == afInet6:
+		return withoutScope([sizeofIn6Addr]byte(a[sin6Addr:]))
 	}
 	return netip.Addr{}
 }
 
 // withoutScope clears the zone index that the kernel keeps in bytes 2 and 3 of
 // scoped addresses, and that some releases let out.
-func withoutScope(ip [16]byte) netip.Addr {
+func withoutScope(ip [sizeofIn6Addr]byte) netip.Addr {
+	// The scoped addresses are fe80::/10, and multicast with one of these scopes.
+	const scopeMask, interfaceLocalScope, linkLocalScope = 0xf, 1, 2
 	linkLocal := ip[0] == 0xfe && ip[1]&0xc0 == 0x80
-	scopedMulticast := ip[0] == 0xff && (ip[1]&15 == 1 || ip[1]&15 == 2)
+	scopedMulticast := ip[0] == 0xff && (ip[1]&scopeMask == interfaceLocalScope || ip[1]&scopeMask == linkLocalScope)
 	if linkLocal || scopedMulticast {
 		ip[2], ip[3] = 0, 0
 	}
 	return netip.AddrFrom16(ip)
 }
 
+// link returns the link address in a, which is zero if a is of another family.
 func (a sockaddr) link() LinkAddress {
-	if len(a) == 0 || a[1] != familyLink {
+	if len(a) == 0 || a[saFamily] != afLink {
 		return LinkAddress{}
 	}
-	nameEnd := 8 + int(a[5])
-	macEnd := nameEnd + int(a[6])
+	nameEnd := sdlData + int(a[sdlNlen])
+	macEnd := nameEnd + int(a[sdlAlen])
 	return LinkAddress{
-		Name:  a[8:nameEnd:nameEnd],
+		Name:  a[sdlData:nameEnd:nameEnd],
 		MAC:   MAC(a[nameEnd:macEnd:macEnd]),
-		Index: le.Uint16(a[2:]),
-		Type:  IfType(a[4]),
+		Index: le.Uint16(a[sdlIndex:]),
+		Type:  IfType(a[sdlType]),
 	}
 }
 
-// prefix reads a as the netmask of ip. Before FreeBSD 11 a mask lacks its
-// trailing zeros and its family means nothing. No mask at all means one host.
-// A mask with holes gives a prefix that is not valid.
+// prefix reads a as the netmask of ip. It takes the family from ip and accepts any
+// length, because before FreeBSD 11 a mask lacks its trailing zeros and has no
+// valid family. A nil mask means one host. A mask with holes gives a prefix that
+// is not valid.
 func (a sockaddr) prefix(ip netip.Addr) netip.Prefix {
 	if a == nil {
 		return netip.PrefixFrom(ip, ip.BitLen())
 	}
-	start := 4
+	start := sinAddr
 	if ip.Is6() {
-		start = 8
+		start = sin6Addr
 	}
 	ones := 0
 	for i, octet := range a[min(start, len(a)):min(start+ip.BitLen()/8, len(a))] {
 		leading := bits.LeadingZeros8(^octet)
+		// The mask has a hole if a one follows a zero, in this byte or an earlier one.
 		if octet<<leading != 0 || octet != 0 && ones != 8*i {
 			return netip.PrefixFrom(ip, -1)
 		}
