@@ -20,6 +20,14 @@ for program in ngarp-*/ngarp installed/ngarp; do
 done
 ngarp-*/ngarp --version | grep -q "$commit"
 
+# The completions read the help, so a change in its layout would silence them.
+completions() {
+	PATH=$work/installed:$PATH bash -c '. ngarp-*/completions/ngarp.bash
+		COMP_WORDS=(ngarp "$@") COMP_CWORD=$#; _ngarp; echo "${COMPREPLY[*]}"' bash "$@"
+}
+test "$(completions --from file iface des)" = destroy
+test "$(completions list show --outp)" = --output
+
 # The package holds the links, and nothing outside /usr/local.
 tar -tzPf first/ngarp-*-freebsd-amd64.pkg >listing
 grep -qx /usr/local/libexec/ngarp/arp listing

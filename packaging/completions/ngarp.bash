@@ -1,16 +1,24 @@
 # Commands and options are read from ngarp's own help, so they cannot fall behind.
+
+# _ngarp_commands prints the commands that can follow those in its arguments.
+_ngarp_commands() {
+	ngarp "$@" --help | sed -n '/^COMMANDS:/,/^$/s/^   \([a-z][a-z0-9-]*\).*/\1/p'
+}
+
 _ngarp() {
 	local current=${COMP_WORDS[COMP_CWORD]} command=() word choices
+	# Only words that the help lists as commands are ever passed back to ngarp.
+	choices=$(_ngarp_commands)
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-		case $word in
-		list | nodes | capture | inspect | diff | check | watch | iface | show | set | create | destroy | batch | arp | ndp) command+=("$word") ;;
-		esac
+		if [[ -n $word && $word != help && $'\n'$choices$'\n' == *$'\n'"$word"$'\n'* ]]; then
+			command+=("$word")
+			choices=$(_ngarp_commands "${command[@]}")
+		fi
 	done
 	case ${COMP_WORDS[COMP_CWORD - 1]}:$current in
 	-o:* | --output:*) choices='table json jsonl csv' ;;
-	--from:*) ;;
+	--from:*) choices= ;;
 	*:-*) choices=$(ngarp "${command[@]}" --help | sed -n 's/^   \(--[a-z0-9-]*\).*/\1/p') ;;
-	*) choices=$(ngarp "${command[@]}" --help | sed -n '/^COMMANDS:/,/^$/s/^   \([a-z]*\).*/\1/p') ;;
 	esac
 	COMPREPLY=($(compgen -W "$choices" -- "$current"))
 }

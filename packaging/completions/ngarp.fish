@@ -1,7 +1,22 @@
 # Commands and options are read from ngarp's own help, so they cannot fall behind.
+
+# __ngarp_commands prints the commands that can follow those in its arguments.
+function __ngarp_commands
+    ngarp $argv --help | sed -n '/^COMMANDS:/,/^$/s/^   \([a-z][a-z0-9-]*\).*/\1/p'
+end
+
 function __ngarp_choices
-    set -l command (commandline -opc | string match -r '^(?:list|nodes|capture|inspect|diff|check|watch|iface|show|set|create|destroy|batch|arp|ndp)$')
-    ngarp $command --help | sed -n -e 's/^   \(--[a-z0-9-]*\).*/\1/p' -e '/^COMMANDS:/,/^$/s/^   \([a-z]*\).*/\1/p'
+    # Only words that the help lists as commands are ever passed back to ngarp.
+    set -l command
+    set -l choices (__ngarp_commands)
+    for word in (commandline -opc)[2..]
+        if test "$word" != help; and contains -- $word $choices
+            set -a command $word
+            set choices (__ngarp_commands $command)
+        end
+    end
+    string join \n -- $choices
+    ngarp $command --help | sed -n 's/^   \(--[a-z0-9-]*\).*/\1/p'
 end
 complete -c ngarp -a '(__ngarp_choices)'
 complete -c ngarp -s o -l output -x -a 'table json jsonl csv'
