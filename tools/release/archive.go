@@ -11,15 +11,27 @@ import (
 	"time"
 )
 
+// These are the modes of the files in a release.
+const (
+	modeData    = 0o644
+	modeProgram = 0o755
+	modeFolder  = 0o755
+)
+
 // entry is a file or a symbolic link in an archive.
 type entry struct {
-	name, link string
-	mode       int64
-	data       []byte
+	name string
+	link string // This is the target of a symbolic link, and empty for a file.
+	mode int64
+	data []byte
 }
 
 // extra is a file that goes with the program.
-type extra struct{ source, archived, installed string }
+type extra struct {
+	source    string // This is its path in the checkout.
+	archived  string // This is its path in the folder of an archive.
+	installed string // This is its path below a package's prefix.
+}
 
 var extras = []extra{
 	{"LICENSE", "LICENSE", "share/doc/ngarp/LICENSE"},
@@ -30,17 +42,20 @@ var extras = []extra{
 	{"packaging/completions/ngarp.fish", "completions/ngarp.fish", "share/fish/vendor_completions.d/ngarp.fish"},
 }
 
+// readExtras reads the extras from the checkout, and names each with nameOf.
 func readExtras(nameOf func(extra) string) (entries []entry, err error) {
 	for _, e := range extras {
 		data, err := os.ReadFile(e.source)
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, entry{name: nameOf(e), mode: 0o644, data: data})
+		entries = append(entries, entry{name: nameOf(e), mode: modeData, data: data})
 	}
 	return entries, nil
 }
 
+// tarred returns the entries as a gzipped tar archive. The time and the owner are
+// fixed, so that the bytes do not depend on when or by whom it is built.
 func tarred(entries []entry, modified time.Time) ([]byte, error) {
 	var out bytes.Buffer
 	z := gzip.NewWriter(&out)
@@ -61,6 +76,7 @@ func tarred(entries []entry, modified time.Time) ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// zipped returns the entries, which must all be files, as a zip archive for Windows.
 func zipped(entries []entry, modified time.Time) ([]byte, error) {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)

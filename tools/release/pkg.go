@@ -7,26 +7,35 @@ import (
 	"fmt"
 )
 
-const prefix = "/usr/local"
+const (
+	// prefix is the folder below which FreeBSD's packages are installed.
+	prefix = "/usr/local"
+	// sha256HexTag tells pkg(8) that the checksum after it is SHA-256 in hex.
+	sha256HexTag = "1$"
+)
 
+// freebsdArch gives FreeBSD's name for each GOARCH.
 var freebsdArch = map[string]string{"amd64": "amd64", "arm64": "aarch64", "386": "i386", "arm": "armv7"}
 
-// pkg returns a package for pkg-add(8): two manifests, and then the files under
-// their absolute names.
+// pkg returns a package for pkg-add(8). That is a tar archive of two manifests, and
+// then the files under their absolute names.
 func (r *release) pkg(goarch string, program []byte) ([]byte, error) {
 	entries, err := readExtras(func(e extra) string { return prefix + "/" + e.installed })
 	if err != nil {
 		return nil, err
 	}
-	entries = append(entries, entry{name: prefix + "/bin/ngarp", mode: 0o755, data: program})
-	// The links are on nobody's PATH until an operator puts their folder there.
+	entries = append(entries, entry{name: prefix + "/bin/ngarp", mode: modeProgram, data: program})
+	// Under these names ngarp acts as the stock tools. The links are kept out of bin,
+	// so that they replace nothing until an operator puts their folder on the PATH.
 	for _, name := range []string{"arp", "ndp"} {
-		entries = append(entries, entry{name: prefix + "/libexec/ngarp/" + name, mode: 0o755, link: "../../bin/ngarp"})
+		entries = append(entries, entry{name: prefix + "/libexec/ngarp/" + name, mode: modeProgram, link: "../../bin/ngarp"})
 	}
 
 	sums, size := map[string]string{}, 0
 	for _, e := range entries {
-		sums[e.name], size = fmt.Sprintf("1$%x", sha256.Sum256(append([]byte(e.link), e.data...))), size+len(e.data)
+		// The checksum of a symbolic link is that of its target's name.
+		sums[e.name] = fmt.Sprintf("%s%x", sha256HexTag, sha256.Sum256(append([]byte(e.link), e.data...)))
+		size += len(e.data)
 	}
 	manifest := map[string]any{
 		"name": "ngarp", "version": r.version, "origin": "net/ngarp", "categories": []string{"net"}, "prefix": prefix,
@@ -35,11 +44,12 @@ func (r *release) pkg(goarch string, program []byte) ([]byte, error) {
 		"maintainer": "unknown", "www": "unknown", "licenselogic": "single", "licenses": []string{"BSD2CLAUSE"},
 		"abi": "FreeBSD:*:" + freebsdArch[goarch], "flatsize": size,
 	}
+	// The compact manifest is the full one without the list of files.
 	compact, compactErr := json.Marshal(manifest)
 	manifest["files"] = sums
 	full, fullErr := json.Marshal(manifest)
 	if err := errors.Join(compactErr, fullErr); err != nil {
 		return nil, err
 	}
-	return tarred(append([]entry{{name: "+COMPACT_MANIFEST", mode: 0o644, data: compact}, {name: "+MANIFEST", mode: 0o644, data: full}}, entries...), r.time)
+	return tarred(append([]entry{{name: "+COMPACT_MANIFEST", mode: modeData, data: compact}, {name: "+MANIFEST", mode: modeData, data: full}}, entries...), r.time)
 }

@@ -10,22 +10,26 @@ import (
 	"slices"
 )
 
+// fileMode lets only the owner read a file, as with a real capture.
+const fileMode = 0o600
+
 // Tar returns files as a tar archive, in order of name.
 func Tar(files map[string][]byte) []byte {
 	var out bytes.Buffer
 	archive := tar.NewWriter(&out)
-	// Writing to memory cannot fail.
+	// The errors are dropped because writing to memory cannot fail.
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		_ = archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(files[name])), Mode: 0o600})
+		_ = archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(files[name])), Mode: fileMode})
 		_, _ = archive.Write(files[name])
 	}
 	_ = archive.Close()
 	return out.Bytes()
 }
 
-// Gzip compresses data.
+// Gzip compresses data at the fastest level, because tests pack large routers.
 func Gzip(data []byte) []byte {
 	var out bytes.Buffer
+	// The level is valid and the output is in memory, so nothing here can fail.
 	z, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
 	_, _ = z.Write(data)
 	_ = z.Close()
@@ -35,7 +39,7 @@ func Gzip(data []byte) []byte {
 // WriteFolder writes files into a folder that exists.
 func WriteFolder(folder string, files map[string][]byte) error {
 	for name, data := range files {
-		if err := os.WriteFile(filepath.Join(folder, name), data, 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(folder, name), data, fileMode); err != nil {
 			return err
 		}
 	}
