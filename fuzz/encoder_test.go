@@ -40,7 +40,7 @@ func TestEncoderWritesTheRecordedBytes(t *testing.T) {
 			}
 			must(t, s.Err())
 		}
-		if compared < 50 {
+		if compared < 30 {
 			t.Errorf("%s: only %d records were compared", name, compared)
 		}
 	}

@@ -42,7 +42,18 @@ func genRouter(t *rapid.T) *synth.Router {
 	for range g.upTo(2) + 1 {
 		trunk := g.AddTrunk(g.name("ix"))
 		g.populate(trunk)
+		if g.chance(4) { // NetFlow counts what the trunk's own address sends and gets.
+			flows := g.AddNode("", "netflow")
+			synth.Connect(trunk.Node, "orphans", flows, "iface1")
+			synth.Connect(trunk.Node, "upper", flows, "out1")
+		}
 		g.grow(hookOf(trunk.Node, "lower", trunk.Circuit), 4)
+	}
+	if g.chance(3) {
+		g.tunnel()
+	}
+	if g.chance(3) {
+		g.bridge()
 	}
 	if g.chance(4) {
 		g.grow(socket{plug: func(*synth.Node, string) {}}, 2) // an island
@@ -74,7 +85,7 @@ func (g *generator) tags(count int) []uint16 {
 func (g *generator) grow(s socket, depth int) {
 	choice := 0
 	if depth > 0 {
-		choice = g.upTo(9)
+		choice = g.upTo(11)
 	}
 	add := func(kind ngbridge.NodeType, hook string) *synth.Node {
 		n := g.AddNode(rapid.SampledFrom([]string{"", "ngeth1", "ix0", fmt.Sprint("node", g.NextID)}).Draw(g.t, "node"), kind)
@@ -108,18 +119,15 @@ func (g *generator) grow(s socket, depth int) {
 	case 7:
 		server := add(ngbridge.TypePPPoE, "ethernet")
 		for session := range 1 + g.upTo(2) {
-			ppp, ifc := g.AddNode("", ngbridge.TypePPP), g.AddInterface(g.name("ng"), parse.IfVirtual)
-			synth.Connect(server, fmt.Sprint("session", session), ppp, "link0")
-			top, hook := ppp, "inet"
-			for range g.upTo(3) {
-				filter := [][3]string{{"tcpmss", "in", "out"}, {"car", "lower", "upper"}, {"netflow", "iface7", "out7"}, {"tee", "right", "left"}}[g.upTo(3)]
-				next := g.AddNode("", ngbridge.NodeType(filter[0]))
-				synth.Connect(top, hook, next, filter[1])
-				top, hook = next, filter[2]
-			}
-			synth.Connect(top, hook, g.Attach(ifc, ngbridge.TypeIface), "inet")
-			g.finish(ifc, s.circuit)
+			g.finish(g.session(server, fmt.Sprint("session", session)), s.circuit)
 		}
+	case 9, 10:
+		passing := rapid.SampledFrom(passingNodes).Draw(g.t, "passing")
+		n := add(ngbridge.NodeType(passing[0]), passing[1])
+		if n.Type == "car" {
+			n.Setting = g.Layout.CarRates(1e6, 2e6)
+		}
+		g.grow(hookOf(n, passing[2], s.circuit), 0)
 	case 8:
 		g.grow(hookOf(add("patch", "in"), "out", ngbridge.Circuit{}), depth-1)
 	default: // two bridges in a loop
@@ -130,11 +138,63 @@ func (g *generator) grow(s socket, depth int) {
 	}
 }
 
+// passingNodes are the type, lower hook and upper hook of nodes that leave tags alone.
+var passingNodes = [][3]string{
+	{"tcpmss", "in", "out"}, {"car", "lower", "upper"}, {"netflow", "iface7", "out7"}, {"tee", "right", "left"}, {"pipe", "lower", "upper"},
+	{"bpf", "a", "b"}, {"nat", "in", "out"}, {"etf", "downstream", "ip"}, {"split", "out", "mixed"}, {"one2many", "one", "many0"}, {"hub", "a", "b"},
+}
+
+// session adds a PPP session on a hook of its carrier, with some filters above it.
+func (g *generator) session(carrier *synth.Node, carrierHook string) *synth.Interface {
+	ppp, ifc := g.AddNode("", ngbridge.TypePPP), g.AddInterface(g.name("ng"), parse.IfVirtual)
+	synth.Connect(carrier, carrierHook, ppp, "link0")
+	top, hook := ppp, "inet"
+	for range g.upTo(3) {
+		filter := rapid.SampledFrom(passingNodes[:7]).Draw(g.t, "filter")
+		next := g.AddNode("", ngbridge.NodeType(filter[0]))
+		synth.Connect(top, hook, next, filter[1])
+		top, hook = next, filter[2]
+	}
+	synth.Connect(top, hook, g.Attach(ifc, ngbridge.TypeIface), "inet")
+	return ifc
+}
+
+// tunnel adds an L2TP or PPTP tunnel with its sessions.
+func (g *generator) tunnel() {
+	carrier, socket := g.AddNode("", rapid.SampledFrom([]ngbridge.NodeType{"l2tp", "pptpgre"}).Draw(g.t, "tunnel")), g.AddNode("", "ksocket")
+	far := netip.AddrFrom4([4]byte{192, 0, 2, byte(1 + g.upTo(9))})
+	socket.Setting = g.Layout.PeerName(far)
+	synth.Connect(carrier, "lower", socket, "inet/dgram/udp")
+	for session := range 1 + g.upTo(2) {
+		ifc := g.session(carrier, fmt.Sprint("session_", session))
+		ifc.Tunnel = far
+		g.finish(ifc, ngbridge.Circuit{})
+	}
+}
+
+// bridge adds an if_bridge that has heard some MACs on some of the Ethernet interfaces.
+func (g *generator) bridge() {
+	members := slices.DeleteFunc(slices.Clone(g.Interfaces), func(ifc *synth.Interface) bool { return len(ifc.MAC) == 0 })
+	bridge := g.AddInterface(g.name("bridge"), parse.IfBridge)
+	g.Attach(bridge, ngbridge.TypeEther)
+	bridge.Hosts = map[string]string{}
+	for host := range byte(1 + g.upTo(3)) {
+		mac := parse.MAC{2, 0xb0, 0, 0, 0, host}
+		g.Learn(bridge, netip.AddrFrom4([4]byte{100, 96, 0, 1 + host}), mac)
+		if !g.chance(4) {
+			bridge.Hosts[string(mac)] = string(rapid.SampledFrom(members).Draw(g.t, "member").Name)
+		}
+	}
+}
+
 // finish may rename an interface, or move it into a jail.
 func (g *generator) finish(ifc *synth.Interface, circuit ngbridge.Circuit) {
 	switch ifc.Circuit = circuit; g.upTo(7) {
 	case 6:
-		ifc.Name = []byte(g.name("ngeth"))
+		ifc.Name = []byte(g.name(rapid.SampledFrom([]string{"ngeth", "flat"}).Draw(g.t, "prefix")))
+		if ifc.Type == parse.IfEthernet && g.chance(2) { // It gets an ether node too, as on its return from a jail.
+			g.AddNode(ngbridge.LikelyName(&ifc.Interface), ngbridge.TypeEther).Interface = &ifc.Interface
+		}
 	case 7:
 		g.Interfaces = g.Interfaces[:len(g.Interfaces)-1] // the next one takes its index
 		return
@@ -149,6 +209,9 @@ func (g *generator) populate(ifc *synth.Interface) {
 	}
 	if g.chance(4) {
 		ifc.Description = string(rapid.SliceOfN(rapid.ByteMin(1), 1, 20).Draw(g.t, "description"))
+	}
+	if g.chance(5) {
+		ifc.FIB, g.RoutesInFIB1 = 1, append(g.RoutesInFIB1, parse.Route{Prefix: netip.PrefixFrom(g.address(false), 32), Index: ifc.Index})
 	}
 	if ifc.Type == parse.IfVirtual {
 		ifc.Addresses = []parse.Address{{Prefix: netip.PrefixFrom(g.address(false), 32), Peer: g.address(false), Index: ifc.Index}}

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -169,7 +170,7 @@ func TestCircuitsEqualTheModels(t *testing.T) {
 		r := genRouter(t)
 		tables, lookups, err := recordingOf(t, r).Read(source.Need{Netgraph: true})
 		must(t, err)
-		host := join.Host{Interfaces: tables.Interfaces, Parent: lookups.VLAN}
+		host := r.Host(tables.Interfaces)
 		// Large enough for any node's hooks, and too small for a list of 15 nodes.
 		cramped := ngbridge.New(&synth.Conn{Router: r, Own: r.NextID, Limit: 1100}, host)
 		cramped.Load()
@@ -178,8 +179,62 @@ func TestCircuitsEqualTheModels(t *testing.T) {
 			alone := ngbridge.New(&synth.Conn{Router: r}, host)
 			for how, g := range map[string]*ngbridge.Graph{"replayed": lookups.Graph(), "searched for": cramped, "looked up alone": alone} {
 				port := g.Port(host.ByIndex(ifc.Index), nil)
-				if !port.Circuit.Equal(ifc.Circuit) || port.Node == nil || port.Node.ID != ifc.Node.ID || port.Circuit.Known() != (port.Note == "") {
+				if !port.Circuit.Equal(ifc.Circuit) || port.Node == nil || port.Node.ID != ifc.Node.ID || port.Tunnel != ifc.Tunnel ||
+					(port.Circuit.Known() || port.Tunnel.IsValid()) != (port.Note == "") {
 					t.Fatalf("%q, %s: got %+v, want node %v and circuit %q", ifc.Name, how, port, ifc.Node.ID, ifc.Circuit)
+				}
+			}
+		}
+	})
+}
+
+// truthOf returns the model of the interface that a row's host is really behind, or nil if none is known.
+func truthOf(r *synth.Router, row *join.Row) *synth.Interface {
+	named := func(name string) *synth.Interface {
+		for _, ifc := range r.Interfaces {
+			if string(ifc.Name) == name {
+				return ifc
+			}
+		}
+		return nil
+	}
+	ifc := named(string(row.InterfaceName()))
+	if ifc != nil && ifc.Type == parse.IfBridge {
+		return named(ifc.Hosts[string(row.MAC)])
+	}
+	return ifc
+}
+
+func TestAnySubsetOfTheRepliesGivesTheTrueCircuitOrANote(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		r := genRouter(t)
+		files := r.Files()
+		var kept []byte
+		lost := rapid.SampledFrom([]int{0, 3, 10, 50}).Draw(t, "percent lost")
+		end := rapid.SampledFrom([]int{len(files["netgraph.bin"]), rapid.IntRange(0, len(files["netgraph.bin"])).Draw(t, "cut")}).Draw(t, "end")
+		for record := range ngbridge.Records(files["netgraph.bin"]) {
+			if record.Offset < end && rapid.IntRange(0, 99).Draw(t, "luck") >= lost {
+				kept = append(kept, record.Bytes...)
+			}
+		}
+		if len(kept) == 0 {
+			return // An empty file is how a capture says that the kernel has no netgraph.
+		}
+		whole := len(kept) == len(files["netgraph.bin"])
+		files["netgraph.bin"] = kept
+		recording := new(capture.Recording)
+		must(t, recording.AddBytes("router", synth.Tar(files)))
+		one := string(rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Name)
+		for _, need := range []router.Need{{Circuits: true}, {Circuits: true, Interface: one}} {
+			snap, err := router.FromSource(recording).Read(t.Context(), need)
+			must(t, err)
+			for _, row := range snap.Entries {
+				truth := cmp.Or(truthOf(r, &row), new(synth.Interface))
+				if row.Interface == nil || row.Circuit().Equal(truth.Circuit) && row.Port.Tunnel == truth.Tunnel {
+					continue
+				}
+				if whole || row.Circuit().Known() || row.Port.Tunnel.IsValid() || row.Port.Note == "" || !row.Port.Unsure {
+					t.Fatalf("%v on %q has %+v, and is really on %q %v", row.IP, row.Interface.Name, row.Port, truth.Circuit, truth.Tunnel)
 				}
 			}
 		}

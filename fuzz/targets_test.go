@@ -28,7 +28,7 @@ import (
 
 // seed adds files of the small recordings, whole and as short starts that mutate faster.
 func seed(f *testing.F, files ...string) {
-	for _, name := range recorded.Names(f, "edge") {
+	for _, name := range slices.Concat(recorded.Names(f, "edge"), []string{"isp", "bras"}) {
 		for _, file := range files {
 			if recorded.Has(name, file) {
 				data := recorded.File(f, name, file)
@@ -82,7 +82,7 @@ func checkFields(t *testing.T, fields []parse.Field, size int) {
 }
 
 func FuzzRouting(f *testing.F) {
-	seed(f, "arp.bin", "ndp.bin", "iflist.bin", "iflistl.bin", "ifmalist.bin", "routes.bin", "events.bin")
+	seed(f, "arp.bin", "ndp.bin", "iflist.bin", "iflistl.bin", "ifmalist.bin", "routes.bin", "routes-fib1.bin", "events.bin")
 	f.Add(synth.I386.IfMIB(parse.Interface{Name: []byte("ix0")}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		inProportion(t, len(data), 400, func() {
@@ -132,11 +132,13 @@ func edgeHost(f *testing.F) join.Host {
 // checkGraph walks everything, which must end, and must explain each missing circuit.
 func checkGraph(t *testing.T, replay *ngbridge.Replay, host join.Host) {
 	for _, g := range []*ngbridge.Graph{ngbridge.New(replay, host), ngbridge.New(replay, nil)} {
+		g.KeepPaths = true
 		for _, n := range g.Nodes() {
-			if port := g.NodePort(n); port.Node != n || n.Type == ngbridge.TypeEiface && !port.Circuit.Known() && port.Note == "" {
+			if port := g.NodePort(n); port.Node != n || n.Type == ngbridge.TypeEiface && !port.Circuit.Known() && !port.Tunnel.IsValid() && port.Note == "" {
 				t.Fatalf("node %v has the port %+v", n, port)
 			}
 			g.UnfilteredHooks(n)
+			g.Limits(g.NodePort(n))
 		}
 	}
 	g := ngbridge.New(replay, host)

@@ -7,15 +7,21 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Host presents an interface list as an [ngbridge.Host].
+// Host presents an interface list as an [ngbridge.DetailedHost]. Its functions
+// supply what no routing dump holds, and each may be nil.
 type Host struct {
 	Interfaces *Interfaces
-	// Parent returns the parent and tag of a vlan(4) interface, which no routing
-	// dump holds. It may be nil.
+	// Parent returns the parent and tag of a vlan(4) interface.
 	Parent func(ifc *parse.Interface) (name string, tag uint16, err error)
+	// Member returns the member of an if_bridge that a MAC is behind, or an empty name.
+	Member func(bridge *parse.Interface, mac parse.MAC) (name string, err error)
+	// OtherDriver reports whether an interface is known to have another driver than ng_eiface.
+	OtherDriver func(ifc *parse.Interface) bool
+	// Confirm returns an error if an interface is no longer what the list says.
+	Confirm func(ifc *parse.Interface) error
 }
 
-var errNoParents = errors.New("it was not recorded")
+var errNotRecorded = errors.New("it was not recorded")
 
 // ByIndex implements [ngbridge.Host].
 func (h Host) ByIndex(index uint16) *parse.Interface { return record(h.Interfaces.ByIndex(index)) }
@@ -37,9 +43,61 @@ func (h Host) All() iter.Seq[*parse.Interface] {
 // VLAN implements [ngbridge.Host].
 func (h Host) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
 	if h.Parent == nil || ifc == nil {
-		return "", 0, errNoParents
+		return "", 0, errNotRecorded
 	}
 	return h.Parent(ifc)
+}
+
+// BridgeMember implements [ngbridge.DetailedHost].
+func (h Host) BridgeMember(bridge *parse.Interface, mac parse.MAC) (string, error) {
+	if h.Member == nil || bridge == nil {
+		return "", errNotRecorded
+	}
+	return h.Member(bridge, mac)
+}
+
+// NoEiface implements [ngbridge.DetailedHost].
+func (h Host) NoEiface(ifc *parse.Interface) bool {
+	if ifc == nil {
+		return false
+	}
+	// These are the speeds of the media that ng_eiface offers, and zero for a dump that has none.
+	switch ifc.Baudrate {
+	case 0, 10e6, 100e6, 1e9, 10e9:
+		return h.OtherDriver != nil && h.OtherDriver(ifc)
+	}
+	return true
+}
+
+// CheckTrunk implements [ngbridge.DetailedHost].
+func (h Host) CheckTrunk(ifc *parse.Interface) (lifeless bool, err error) {
+	if ifc == nil {
+		return false, nil
+	}
+	if h.Confirm != nil {
+		err = h.Confirm(ifc)
+	}
+	return h.Interfaces.isLifelessLagg(ifc), err
+}
+
+// isLifelessLagg reports whether an interface is a lagg with no live port. The
+// kernel still calls its link up when all of its ports are merely switched off.
+// The list does not say whose port an interface is, but a lagg gives its own MAC
+// to each of its ports, and has a MAC of zeros while it has none.
+func (t *Interfaces) isLifelessLagg(ifc *parse.Interface) bool {
+	if t == nil || ifc.Type != parse.IfEthernet {
+		return false
+	}
+	t.laggsOnce.Do(func() {
+		t.laggHasLivePort = map[string]bool{"\x00\x00\x00\x00\x00\x00": false}
+		for port := range t.All() {
+			if port.Type == parse.IfLAG {
+				t.laggHasLivePort[string(port.MAC)] = t.laggHasLivePort[string(port.MAC)] || port.Up()
+			}
+		}
+	})
+	live, isLagg := t.laggHasLivePort[string(ifc.MAC)]
+	return isLagg && !live
 }
 
 func record(ifc *Interface) *parse.Interface {

@@ -21,30 +21,17 @@ type Interface struct {
 	Port *ngbridge.Port
 	// Details is what the interface list does not hold. It is nil if none of that is known.
 	Details *Details
+	// FIB is the routing table for the packets that come in by the interface.
+	FIB FIB
+	// Lacks is what the input does not say. It is empty for a kernel's own list.
+	Lacks Fact
 
+	// replaced says that the record must not be used to name an entry.
+	replaced bool
+	abi      parse.ABI
 	// records is the interface's own record in the dump, followed by those of its
 	// addresses. They are decoded on demand, since most listings need none of them.
 	records []byte
-	abi     parse.ABI
-	// replaced says that the record must not be used to name an entry.
-	replaced bool
-}
-
-// Details is what is known of an interface from other sources than the interface list.
-type Details struct {
-	Description string
-	// Parent and Tag are those of a vlan(4) interface. Parent is empty if it is not known.
-	Parent string
-	Tag    uint16
-}
-
-// Description returns the interface's description. It is empty if there is
-// none, if it is not known, or if the interface is nil.
-func (i *Interface) Description() string {
-	if i == nil || i.Details == nil {
-		return ""
-	}
-	return i.Details.Description
 }
 
 // Addresses yields the interface's IP addresses, as far as the dump has them.
@@ -74,6 +61,9 @@ type Interfaces struct {
 	// byName is built on first use, because a plain listing goes by index alone.
 	byName     map[string]*Interface
 	byNameOnce sync.Once
+	// laggHasLivePort is by the MAC that a lagg shares with its ports, and is built on first use too.
+	laggHasLivePort map[string]bool
+	laggsOnce       sync.Once
 }
 
 // NewInterfaces reads a NET_RT_IFLIST or NET_RT_IFLISTL dump, which it keeps.

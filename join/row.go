@@ -12,6 +12,7 @@ import (
 
 // Row is a neighbor, or the peer of a point-to-point interface.
 type Row struct {
+	// IP is not valid for the peer of a session that has only IPv6.
 	IP        netip.Addr
 	MAC       parse.MAC
 	Interface *Interface     // nil if Index has no trustworthy name
@@ -52,6 +53,12 @@ func (r *Row) Circuit() ngbridge.Circuit {
 		return ngbridge.Circuit{}
 	}
 	return r.Port.Circuit
+}
+
+// Up reports whether the row's interface is switched on and not known to lack
+// carrier, and likewise each interface below it, down to the trunk.
+func (r *Row) Up() bool {
+	return r.Interface != nil && r.Interface.Up() && (r.Port == nil || r.Port.Outage == ngbridge.NoOutage)
 }
 
 // InterfaceName returns the name of the row's interface, or nil.

@@ -73,16 +73,27 @@ func (t *Table) Add(n *parse.Neighbor) {
 	t.keep(&row)
 }
 
-// AddPeers adds the far address of each point-to-point interface.
+// AddPeers adds the far address of each point-to-point interface. The kernel does
+// not know that address for a session that has only IPv6, so such a session gets
+// a row with no address.
 func (t *Table) AddPeers() {
 	for ifc := range t.Interfaces.All() {
 		if ifc.Flags&parse.InterfacePointToPoint == 0 {
 			continue
 		}
+		row := Row{Interface: ifc, Index: ifc.Index, State: StatePeer, Expires: Permanent}
+		hasPeer, hasIPv6 := false, false
 		for address := range ifc.Addresses() {
-			if peer := address.Peer; peer.IsValid() && !peer.IsUnspecified() && t.Filter.admitsAddress(peer, nil) {
-				t.keep(&Row{IP: peer, Interface: ifc, Index: ifc.Index, State: StatePeer, Expires: Permanent})
+			hasIPv6 = hasIPv6 || address.Prefix.Addr().Is6()
+			if !address.Peer.IsValid() || address.Peer.IsUnspecified() {
+				continue
 			}
+			if row.IP, hasPeer = address.Peer, true; t.Filter.admitsAddress(row.IP, nil) {
+				t.keep(&row)
+			}
+		}
+		if !hasPeer && hasIPv6 && ifc.Type == parse.IfVirtual && ifc.Up() && !t.Filter.NoIPv6 && t.Filter.admitsAddress(netip.Addr{}, nil) {
+			t.keep(&row)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func (s *slab[T]) take(n int) []T {
 
 func (s *slab[T]) one() *T { return &s.take(1)[0] }
 
-// stringArena does the same for names.
+// stringArena keeps many short strings in a few large ones, as a slab does for slices.
 type stringArena struct{ chunk strings.Builder }
 
 func (a *stringArena) keep(b []byte) string {

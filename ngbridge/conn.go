@@ -1,9 +1,14 @@
-// Package ngbridge finds the netgraph node and the circuit (trunk and VLAN
-// tags) behind a FreeBSD interface.
+// Package ngbridge finds the netgraph node and the circuit (trunk and VLAN tags)
+// behind a FreeBSD interface. Most programs reach it through package router.
+//
+// Netgraph is a graph inside the kernel. Its nodes are joined by named hooks, and
+// each does one thing to the frames that pass, such as adding a VLAN tag. The
+// "way down" is the path that a frame takes from a subscriber's interface to the
+// network card, or trunk, by which it leaves the router.
 //
 // A [Graph] puts as few questions as it can to a [Conn], which is a control
-// socket or a [Replay] of recorded answers. It takes no name on trust, and
-// where the way to the trunk is in doubt it gives a reason and no circuit.
+// socket or a [Replay] of recorded answers. It takes no name alone on trust, and
+// where the way down is in doubt it gives a reason and no circuit.
 package ngbridge
 
 import (
@@ -68,40 +73,15 @@ func (a Address) AppendPath(b []byte) []byte {
 	return append(append(b, ':'), a.Hook...)
 }
 
-// Question is a control message that takes no argument.
-type Question struct{ Cookie, Command uint32 }
-
-const genericCookie = 1137070366
-
-// Every question that a Graph asks. None changes anything.
-var (
-	askNodeInfo      = Question{genericCookie, 0x30000006}
-	askHooks         = Question{genericCookie, 0x30000007}
-	askNames         = Question{genericCookie, 0x30000008} // only read from recordings
-	askNodes         = Question{genericCookie, 0x30000009}
-	askTypes         = Question{genericCookie, 0x3000000a}
-	askEifaceName    = Question{948105892, 1}
-	askEifaceAddress = Question{948105892, 2}
-	askIfaceName     = Question{1108312559, 1}
-	askIfaceIndex    = Question{1108312559, 4}
-	askEtherName     = Question{917786906, 1}
-	askEtherIndex    = Question{917786906, 2}
-	askFilters       = Question{1068486472, 3}
-	askHosts         = Question{1569321993, 7}
-	askHostsOld      = Question{967239368, 7} // through FreeBSD 12.1
-)
-
-// growsWithGraph reports whether the reply can outgrow a socket.
-func (q Question) growsWithGraph() bool {
-	return q == askNodes || q == askHooks || q == askHosts || q == askHostsOld
-}
-
 // HeaderSize is the size of ng_mesg, which starts every request and reply.
 const HeaderSize = 56
 
 const (
-	messageVersion = 8
-	flagReply      = 1
+	messageVersion = 8 // messageVersion is NG_VERSION.
+	flagReply      = 1 // flagReply is NGF_RESP.
+
+	// These are the offsets of the fields of ng_mesg.
+	versionAt, arglenAt, cmdAt, flagsAt, tokenAt, typecookieAt = 0, 4, 8, 12, 16, 20
 )
 
 // Header is the part of ng_mesg that pairs a reply with its request.
@@ -118,14 +98,14 @@ func (h Header) AppendMessage(b, payload []byte) []byte {
 
 func (h Header) appendHeader(b []byte, payloadSize int) []byte {
 	var header [HeaderSize]byte
-	header[0] = messageVersion
-	le.PutUint32(header[4:], uint32(payloadSize))
-	le.PutUint32(header[8:], h.Question.Command)
+	header[versionAt] = messageVersion
+	le.PutUint32(header[arglenAt:], uint32(payloadSize))
+	le.PutUint32(header[cmdAt:], h.Question.Command)
 	if h.Reply {
-		header[12] = flagReply
+		header[flagsAt] = flagReply
 	}
-	le.PutUint32(header[16:], h.Token)
-	le.PutUint32(header[20:], h.Question.Cookie)
+	le.PutUint32(header[tokenAt:], h.Token)
+	le.PutUint32(header[typecookieAt:], h.Question.Cookie)
 	return append(b, header[:]...)
 }
 
@@ -134,14 +114,14 @@ func ParseHeader(msg []byte) (Header, error) {
 	switch {
 	case len(msg) < HeaderSize:
 		return Header{}, fmt.Errorf("a netgraph message of %d bytes is shorter than its header", len(msg))
-	case msg[0] != messageVersion:
-		return Header{}, fmt.Errorf("version %d, where netgraph messages have %d", msg[0], messageVersion)
-	case uint64(le.Uint32(msg[4:])) != uint64(len(msg)-HeaderSize):
-		return Header{}, fmt.Errorf("a netgraph message promises %d bytes and has %d", le.Uint32(msg[4:]), len(msg)-HeaderSize)
+	case msg[versionAt] != messageVersion:
+		return Header{}, fmt.Errorf("version %d, where netgraph messages have %d", msg[versionAt], messageVersion)
+	case uint64(le.Uint32(msg[arglenAt:])) != uint64(len(msg)-HeaderSize):
+		return Header{}, fmt.Errorf("a netgraph message promises %d bytes and has %d", le.Uint32(msg[arglenAt:]), len(msg)-HeaderSize)
 	}
 	return Header{
-		Question: Question{Cookie: le.Uint32(msg[20:]), Command: le.Uint32(msg[8:])},
-		Token:    le.Uint32(msg[16:]),
-		Reply:    msg[12]&flagReply != 0,
+		Question: Question{Cookie: le.Uint32(msg[typecookieAt:]), Command: le.Uint32(msg[cmdAt:])},
+		Token:    le.Uint32(msg[tokenAt:]),
+		Reply:    msg[flagsAt]&flagReply != 0,
 	}, nil
 }

@@ -7,39 +7,6 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// String returns the kernel's name for the question.
-func (q Question) String() string {
-	switch q {
-	case askNodeInfo:
-		return "NGM_NODEINFO"
-	case askHooks:
-		return "NGM_LISTHOOKS"
-	case askNames:
-		return "NGM_LISTNAMES"
-	case askNodes:
-		return "NGM_LISTNODES"
-	case askTypes:
-		return "NGM_LISTTYPES"
-	case askEifaceName:
-		return "NGM_EIFACE_GET_IFNAME"
-	case askEifaceAddress:
-		return "NGM_EIFACE_GET_IFADDRS"
-	case askIfaceName:
-		return "NGM_IFACE_GET_IFNAME"
-	case askIfaceIndex:
-		return "NGM_IFACE_GET_IFINDEX"
-	case askEtherName:
-		return "NGM_ETHER_GET_IFNAME"
-	case askEtherIndex:
-		return "NGM_ETHER_GET_IFINDEX"
-	case askFilters:
-		return "NGM_VLAN_GET_TABLE"
-	case askHosts, askHostsOld:
-		return "NGM_BRIDGE_GET_TABLE"
-	}
-	return fmt.Sprintf("command %d of cookie %d", q.Command, q.Cookie)
-}
-
 // AppendFields appends the fields of a record that [Records] gave.
 func (r *Record) AppendFields(fields []parse.Field) []parse.Field {
 	if len(r.Bytes) < recordPrefixSize+HeaderSize {
@@ -57,6 +24,10 @@ func (r *Record) AppendFields(fields []parse.Field) []parse.Field {
 		add("name", 0, interfaceNameSize, string(beforeNUL(payload[:interfaceNameSize])))
 	case askIfaceIndex, askEtherIndex:
 		add("index", 0, 4, strconv.FormatUint(uint64(le.Uint32(payload)), 10))
+	case askPeerName:
+		if far := addressIn(payload); far.IsValid() {
+			add("peer", 0, len(payload), far.String())
+		}
 	case askEifaceAddress:
 		if link, ok := parse.DecodeLinkAddress(payload); ok {
 			add("link", 0, int(payload[0]), fmt.Sprintf("link#%d/%s/%v", link.Index, link.Name, link.MAC))

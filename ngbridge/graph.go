@@ -4,61 +4,36 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Host is the machine's list of interfaces. A lookup returns nil if it fails.
-type Host interface {
-	ByIndex(index uint16) *parse.Interface
-	ByName(name string) *parse.Interface
-	// All yields the interfaces at hand. A Host that fetches them one by one
-	// need not yield the others.
-	All() iter.Seq[*parse.Interface]
-	// VLAN returns the parent and tag of a vlan(4) interface.
-	VLAN(ifc *parse.Interface) (parent string, tag uint16, err error)
-}
-
-// NodeType is the type of a node, as the kernel spells it.
-type NodeType string
-
-// The types whose effect on a frame is known.
-const (
-	TypeEiface NodeType = "eiface"
-	TypeIface  NodeType = "iface"
-	TypeEther  NodeType = "ether"
-	TypeVLAN   NodeType = "vlan"
-	TypeTee    NodeType = "tee"
-	TypeBridge NodeType = "bridge"
-	TypePPP    NodeType = "ppp"
-	TypePPPoE  NodeType = "pppoe"
-	TypeHole   NodeType = "hole"
-
-	typeDead NodeType = "dead" // what a hook leads to while it is being cut
-)
-
-// IsInterface reports whether nodes of this type stand for an interface.
-func (t NodeType) IsInterface() bool { return t == TypeEiface || t == TypeIface || t == TypeEther }
-
 // Node is a netgraph node.
 type Node struct {
-	Name  string // empty if unnamed
+	// Name is empty if the node is unnamed.
+	Name  string
 	Type  NodeType
 	Hooks int
 	ID    ID
 
-	listed  bool // its own hook list was asked for
+	// rule is the position of the type's row in nodeRules plus one, or zero if it has none.
+	rule uint8
+	// listed says that the node was asked for its hooks, and failure is why that failed.
+	listed  bool
 	failure error
-	links   []Link // its own list, or what its peers' lists said
-	claim   claim
-	tables  *tables
+	// links is the node's own list of hooks, or else what its peers' lists said.
+	links  []Link
+	claim  claim
+	tables *tables
 }
 
 // String returns the node's name, or its ID in brackets.
 func (n *Node) String() string {
-	if n.Name == "" {
+	switch {
+	case n == nil:
+		return ""
+	case n.Name == "":
 		return "[" + n.ID.String() + "]"
 	}
 	return n.Name
@@ -79,27 +54,54 @@ type Graph struct {
 	// never searches for one. The node is still asked to confirm.
 	Locate func(ifc *parse.Interface) (Address, bool)
 
-	conn Conn
-	host Host
-	own  ID
-	err  error
+	// KeepPaths, if set before the first question, makes each [Port] keep the steps
+	// of its way down. That costs memory, and [Graph.Limits] needs it.
+	KeepPaths bool
 
-	nodes    map[ID]*Node
-	order    []*Node
-	claims   byIndex[Node] // chained through claim.next
+	conn     Conn
+	host     Host
+	detailed DetailedHost // detailed is host, if that knows more.
+	// own is the ID of the connection's own node, or zero if that is not known.
+	own ID
+	err error
+
+	nodes map[ID]*Node
+	// order has the nodes in the order in which they were met.
+	order []*Node
+	// claims has the nodes that claim each interface index, chained through claim.next.
+	claims   byIndex[Node]
 	attached byIndex[attachment]
-	byLabel  map[string]*parse.Interface // for ngctl text only
+	// byLabel finds an interface by the likely name of its node, for ngctl text.
+	byLabel map[string]*parse.Interface
+	// unread is the port of each interface of which nothing is known without netgraph.
+	unread Port
 
-	loaded, isText, hasInterfaceNodes bool
-	shortfall                         error
-	depth                             int
+	loaded, isText, hasInterfaceNodes, vanished bool
+	census                                      census
+	shortfall                                   error
+	// eifaceHeader is the header length that this kernel gives an eiface, once one was seen.
+	eifaceHeader uint8
+	// depth counts the steps of the way that is being worked out.
+	depth int
 
-	types          map[string]NodeType
+	// rules is nodeRules. The walk reaches the table through this field because the
+	// table refers to the walk, and Go forbids such a circle between package variables.
+	rules []nodeRule
+	// types keeps one copy of each type's name.
+	types []typeEntry
+
 	names          stringArena
 	nodeSlab       slab[Node]
 	linkSlab       slab[Link]
 	attachmentSlab slab[attachment]
+	portSlab       slab[Port]
+	stepSlab       slab[Step]
 	tagSlab        slab[uint16]
+}
+
+type typeEntry struct {
+	kind NodeType
+	rule uint8
 }
 
 // New returns a Graph that asks conn about the interfaces of host. A nil conn
@@ -109,10 +111,8 @@ type Graph struct {
 // nodes that are older than the list from those that may have taken over the
 // name and index of an interface in it.
 func New(conn Conn, host Host) *Graph {
-	g := &Graph{
-		conn: conn, host: host, loaded: conn == nil,
-		nodes: map[ID]*Node{}, types: map[string]NodeType{},
-	}
+	g := &Graph{conn: conn, host: host, loaded: conn == nil, nodes: map[ID]*Node{}, rules: nodeRules, unread: Port{Unsure: true}}
+	g.detailed, _ = host.(DetailedHost)
 	if payload, _, err := g.ask(Address{}, askNodeInfo); err == nil {
 		g.own = nodeInfo(payload).id()
 	}
@@ -121,6 +121,10 @@ func New(conn Conn, host Host) *Graph {
 
 // Err returns the failure that ended the Graph's questions, if there was one.
 func (g *Graph) Err() error { return g.err }
+
+// Vanished reports whether a node that was listed did not answer. On a live
+// kernel that is normal. In a recording it can also mean that replies were lost.
+func (g *Graph) Vanished() bool { return g.vanished }
 
 // Nodes returns every node that is as old as the connection, in order of ID.
 func (g *Graph) Nodes() []*Node {
@@ -145,16 +149,17 @@ func (g *Graph) Links(n *Node) []Link {
 // sake of a [Recorder].
 func (g *Graph) Survey() {
 	g.Load()
-	for i := 0; i < len(g.order); i++ { // a listing may add nodes
+	for i := 0; i < len(g.order); i++ { // Listing a node's hooks may add nodes.
 		n := g.order[i]
 		g.Links(n)
 		g.identify(n)
-		if n.Type == TypeVLAN || n.Type == TypeBridge {
-			g.table(n)
+		if survey := g.ruleOf(n).survey; survey != nil && !g.tooNew(n) {
+			survey(g, n)
 		}
 	}
 }
 
+// ask puts one question. An error that a Graph cannot work around ends all further ones.
 func (g *Graph) ask(to Address, q Question) (payload []byte, records array, err error) {
 	switch {
 	case g.conn == nil:
@@ -181,20 +186,45 @@ func (g *Graph) ask(to Address, q Question) (payload []byte, records array, err 
 
 // tooNew reports whether a node was made after the connection was opened. The
 // window keeps that true for old nodes once IDs have wrapped around.
-func (g *Graph) tooNew(n *Node) bool { return g.own != 0 && n.ID-g.own-1 < 1<<20 }
+func (g *Graph) tooNew(n *Node) bool {
+	const window = 1 << 20
+	return g.own != 0 && n.ID-g.own-1 < window
+}
 
+// remember returns the node that a record describes, which it adds if it is new.
 func (g *Graph) remember(info nodeInfo) *Node {
 	if n := g.nodes[info.id()]; n != nil {
 		return n
 	}
-	kind, seen := g.types[string(info.kind())]
-	if !seen {
-		kind = NodeType(info.kind())
-		g.types[string(kind)] = kind
-	}
+	entry := g.typeNamed(info.kind())
 	n := g.nodeSlab.one()
-	n.Name, n.Type, n.ID, n.Hooks = g.names.keep(info.name()), kind, info.id(), info.hooks()
+	n.Name, n.Type, n.rule, n.ID, n.Hooks = g.names.keep(info.name()), entry.kind, entry.rule, info.id(), info.hooks()
 	g.nodes[n.ID], g.order = n, append(g.order, n)
-	g.hasInterfaceNodes = g.hasInterfaceNodes || kind.IsInterface()
+	g.hasInterfaceNodes = g.hasInterfaceNodes || n.Type.IsInterface()
 	return n
+}
+
+func (g *Graph) typeNamed(name []byte) typeEntry {
+	for _, entry := range g.types {
+		if string(entry.kind) == string(name) {
+			return entry
+		}
+	}
+	entry := typeEntry{kind: NodeType(name)}
+	entry.rule = uint8(1 + slices.IndexFunc(g.rules, func(rule nodeRule) bool { return rule.kind == entry.kind }))
+	// A kernel has some dozens of types. Only a made-up file has more, and it must not slow the search.
+	const mostKept = 64
+	if len(g.types) < mostKept {
+		g.types = append(g.types, entry)
+	}
+	return entry
+}
+
+var noRule nodeRule
+
+func (g *Graph) ruleOf(n *Node) *nodeRule {
+	if n.rule == 0 || int(n.rule) > len(g.rules) {
+		return &noRule
+	}
+	return &g.rules[n.rule-1]
 }

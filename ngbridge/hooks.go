@@ -66,19 +66,11 @@ func (g *Graph) link(n *Node, hook string) (*Link, error) {
 	return nil, err
 }
 
-// firstLink returns the first of some hooks that is connected, as link does.
-func (g *Graph) firstLink(n *Node, hooks ...string) (*Link, error) {
-	for _, hook := range hooks {
-		if link, err := g.link(n, hook); link != nil || err != nil {
-			return link, err
-		}
-	}
-	return nil, nil
-}
-
+// knownLink returns a hook that some list has shown, or nil.
 func (n *Node) knownLink(hook string) *Link {
-	// Only a netflow node is asked for a different hook by every session.
-	if n.Type == typeNetflow && len(n.links) > manyHooks {
+	// An ng_vlan or ng_pppoe node is asked only for its one lower hook. Other nodes
+	// are asked for a different hook by each subscriber, and so need an index.
+	if len(n.links) > manyHooks && n.Type != TypeVLAN && n.Type != TypePPPoE {
 		return n.indexedLink(hook)
 	}
 	for i := range n.links {
@@ -94,7 +86,7 @@ func (n *Node) indexedLink(hook string) *Link {
 	if t.hookAt == nil {
 		t.hookAt = make(map[string]int, len(n.links))
 	}
-	for ; t.indexed < len(n.links); t.indexed++ { // each peer's list may add one
+	for ; t.indexed < len(n.links); t.indexed++ { // Each peer's list may add one more.
 		t.hookAt[n.links[t.indexed].Hook] = t.indexed
 	}
 	if at, known := t.hookAt[hook]; known {

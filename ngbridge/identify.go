@@ -11,12 +11,16 @@ import (
 // matches the host's list: the interface may be in a jail, where the same name
 // or index belongs to another.
 type claim struct {
-	name, mac    string
-	next         *Node // another node that claims the same index
+	name, mac string
+	// next is another node that claims the same index.
+	next         *Node
 	index        uint16
 	asked, known bool
+	// presumed says that the node was not asked, since its witnesses left no doubt.
+	presumed bool
 }
 
+// identify asks a node which interface it stands for, only once.
 func (g *Graph) identify(n *Node) {
 	// A node that is too new may be half built, and must not be asked.
 	if n.claim.asked || !n.Type.IsInterface() || g.tooNew(n) {
@@ -36,8 +40,17 @@ func (g *Graph) identify(n *Node) {
 		g.isText, err = true, g.claimByName(n)
 	}
 	if err == nil {
-		n.claim.known, n.claim.next = true, g.claims.get(n.claim.index)
-		g.claims.set(n.claim.index, n)
+		g.acceptClaim(n)
+	}
+}
+
+func (g *Graph) acceptClaim(n *Node) {
+	n.claim.known, n.claim.next = true, g.claims.get(n.claim.index)
+	g.claims.set(n.claim.index, n)
+	if g.eifaceHeader == 0 && n.Type == TypeEiface && !g.isText {
+		if ifc := g.Interface(n); ifc != nil {
+			g.eifaceHeader = ifc.HeaderLen
+		}
 	}
 }
 
@@ -116,13 +129,14 @@ func isLabel(name string, interfaceName []byte) bool {
 	return true
 }
 
+// standsFor reports whether all that a node claims is true of an interface.
 func (n *Node) standsFor(ifc *parse.Interface) bool {
 	if ifc == nil || !n.claim.known || n.claim.index != ifc.Index || n.claim.name != string(ifc.Name) {
 		return false
 	}
 	switch n.Type {
 	case TypeEiface:
-		return ifc.Type == parse.IfEthernet && (len(ifc.MAC) == 0 || n.claim.mac == string(ifc.MAC))
+		return ifc.Type == parse.IfEthernet && (n.claim.presumed || len(ifc.MAC) == 0 || n.claim.mac == string(ifc.MAC))
 	case TypeIface:
 		return ifc.Type == parse.IfVirtual
 	}
@@ -154,7 +168,8 @@ func (g *Graph) Absent(n *Node) bool {
 // ether node as well.
 type standing struct {
 	maker, ether *Node
-	disputed     bool // two nodes say that they made it
+	// disputed says that two nodes claim to have made the interface.
+	disputed bool
 }
 
 func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
@@ -172,22 +187,32 @@ func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
 	return s
 }
 
-// settled reports whether no further search could change the standing.
-func (s standing) settled(ifc *parse.Interface) bool {
-	return s.maker != nil || s.ether != nil && !MayBeEiface(ifc) || !mayHaveNode(ifc)
+// found reports whether the interface has a node, or is of a kind that has none.
+func (s standing) found(ifc *parse.Interface) bool {
+	return s.maker != nil || s.ether != nil || !mayHaveNode(ifc)
+}
+
+// settled reports whether no further search could change an interface's standing.
+// An ether node does not settle it, since an ngeth can have one as well.
+func (g *Graph) settled(ifc *parse.Interface) bool {
+	s := g.standingOf(ifc)
+	return s.found(ifc) && (s.maker != nil || !g.mayBeEiface(ifc))
 }
 
 // find returns the nodes of an interface. It tries the node of the same name,
 // and reads the whole graph only if that does not settle it.
 func (g *Graph) find(ifc *parse.Interface) standing {
-	if s := g.standingOf(ifc); g.loaded || s.settled(ifc) {
-		return s
+	if g.loaded || g.settled(ifc) {
+		return g.standingOf(ifc)
 	}
 	if g.Locate != nil {
 		if at, ok := g.Locate(ifc); ok {
 			g.visit(at)
 		}
-	} else if g.visit(Address{Name: LikelyName(ifc)}); !g.standingOf(ifc).settled(ifc) {
+		return g.standingOf(ifc)
+	}
+	g.visit(Address{Name: LikelyName(ifc)})
+	if !g.settled(ifc) {
 		g.Load()
 	}
 	return g.standingOf(ifc)
@@ -206,18 +231,4 @@ func carriesEthernet(ifc *parse.Interface) bool {
 
 func mayHaveNode(ifc *parse.Interface) bool {
 	return carriesEthernet(ifc) || ifc.Type == parse.IfVirtual
-}
-
-// MayBeEiface reports whether an eiface node could have made an interface. Only
-// then does a [Graph] use its MAC. It rules out most network cards: ng_eiface
-// leaves no room for a tag in its header length, and claims a gigabit.
-//
-// Deprecated: FreeBSD 15 changed that header length, so the answer cannot be
-// trusted there. Ask [Graph.Port] for the interface's node.
-func MayBeEiface(ifc *parse.Interface) bool {
-	return ifc != nil && ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= 14 && ifc.Baudrate <= 1e9)
-}
-
-func namedLikeEiface(ifc *parse.Interface) bool {
-	return len(ifc.Name) > 5 && string(ifc.Name[:5]) == "ngeth"
 }

@@ -1,10 +1,13 @@
 package ngbridge
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
 	"slices"
+
+	"github.com/ngarp/ngarp/parse"
 )
 
 // Load finds every node, and asks each that stands for an interface which one.
@@ -16,7 +19,7 @@ func (g *Graph) Load() {
 	g.loaded = true
 	_, records, err := g.ask(Address{}, askNodes)
 	if errors.Is(err, ErrTooBig) {
-		g.discover()
+		g.takeCensus(g.discover())
 		return
 	}
 	nodes := make(map[ID]*Node, records.len())
@@ -37,7 +40,62 @@ func (g *Graph) Load() {
 	for _, n := range inner {
 		g.Links(n)
 	}
+	whole := err == nil && g.listIsWhole()
+
+	// A recording answers for nothing, so its word comes first. A live kernel is
+	// asked only about the eiface nodes that cannot be presumed.
+	_, recorded := g.conn.(*Replay)
+	for _, n := range g.order {
+		if recorded || n.Type != TypeEiface {
+			g.identify(n)
+		}
+	}
+	if whole && slices.ContainsFunc(g.order, func(n *Node) bool { return n.Type == TypeEiface && !n.claim.known }) {
+		g.presumeEifaces()
+	}
 	g.identifyAll(g.order)
+	g.takeCensus(whole)
+}
+
+// listIsWhole reports whether the list of nodes can be taken for all of them. A
+// recording makes up a list from whatever replies it has, which may be too few.
+func (g *Graph) listIsWhole() bool {
+	replay, recorded := g.conn.(*Replay)
+	switch {
+	case !recorded || replay.hasList || replay.isText:
+		return true
+	case len(replay.nodes)+len(replay.replies) == 0 && !g.hostHasNetgraphNames():
+		return true // An empty recording stands for a kernel with no netgraph.
+	}
+	counts, counted := replay.recorded(0, askTypes)
+	if !counted {
+		g.shortfall = cmp.Or(g.shortfall, errors.New("the recording of netgraph has no list of nodes, so it may lack some"))
+		return false
+	}
+	missing := 0
+	records, _ := decode(askTypes, counts[HeaderSize:]) // The reply was checked when it was added.
+	for record := range records.all() {
+		if kind, nodes := typeOf(record); NodeType(kind).IsInterface() {
+			missing += nodes
+		}
+	}
+	for _, n := range g.order {
+		if n.Type.IsInterface() && !g.tooNew(n) {
+			missing--
+		}
+	}
+	return missing <= 0
+}
+
+func (g *Graph) hostHasNetgraphNames() bool {
+	if g.host != nil {
+		for ifc := range g.host.All() {
+			if namedLikeEiface(ifc) || ifc.Type == parse.IfVirtual && bytes.HasPrefix(ifc.Name, []byte("ng")) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (g *Graph) identifyAll(nodes []*Node) {
@@ -60,7 +118,9 @@ func (g *Graph) identifyEifaces(prefetcher Prefetcher, all []*Node) {
 				ids = append(ids, n.ID)
 			}
 		}
-		prefetcher.Prefetch(ids, askEifaceAddress)
+		if len(ids) > 0 {
+			prefetcher.Prefetch(ids, askEifaceAddress)
+		}
 		for _, id := range ids {
 			g.identify(g.nodes[id])
 		}

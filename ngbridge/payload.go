@@ -4,25 +4,32 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 
 	"github.com/ngarp/ngarp/parse"
 )
 
+// These are the sizes of the kernel's structs, which are the same on every ABI.
 const (
-	nameSize          = 32
-	interfaceNameSize = 16
-	nodeInfoSize      = 72
-	linkInfoSize      = 136
-	typeInfoSize      = 36
-	filterSize        = 38
-	filterSizeIn9     = 34
-	hostSize          = 42
-	hostSizeOld       = 12
+	nameSize           = 32  // nameSize is NG_NODESIZ, NG_TYPESIZ and NG_HOOKSIZ.
+	interfaceNameSize  = 16  // interfaceNameSize is IFNAMSIZ.
+	nodeInfoSize       = 72  // nodeInfoSize is that of struct nodeinfo.
+	linkInfoSize       = 136 // linkInfoSize is that of struct linkinfo.
+	typeInfoSize       = 36  // typeInfoSize is that of struct typeinfo.
+	filterSize         = 38  // filterSize is that of struct ng_vlan_filter.
+	filterSizeIn9      = 34  // filterSizeIn9 is what that was on FreeBSD 9.
+	hostSize           = 42  // hostSize is that of struct ng_bridge_hostent.
+	hostSizeOld        = 12  // hostSizeOld is what that was through FreeBSD 12.1.
+	rotationConfigSize = 3   // rotationConfigSize is that of struct ng_vlanrotate_conf.
+	macSize            = 6
+
+	// These are the offsets of the two numbers in struct nodeinfo.
+	nodeIDAt, nodeHooksAt = 64, 68
 )
 
-// Views of the records in a reply.
+// These types are views of the records in a reply.
 type (
 	nodeInfo []byte
 	linkInfo []byte
@@ -30,8 +37,8 @@ type (
 
 func (n nodeInfo) name() []byte { return beforeNUL(n[:nameSize]) }
 func (n nodeInfo) kind() []byte { return beforeNUL(n[nameSize : 2*nameSize]) }
-func (n nodeInfo) id() ID       { return ID(le.Uint32(n[64:])) }
-func (n nodeInfo) hooks() int   { return int(le.Uint32(n[68:]) & (1<<31 - 1)) }
+func (n nodeInfo) id() ID       { return ID(le.Uint32(n[nodeIDAt:])) }
+func (n nodeInfo) hooks() int   { return int(le.Uint32(n[nodeHooksAt:]) & math.MaxInt32) }
 
 func (l linkInfo) hook() []byte     { return beforeNUL(l[:nameSize]) }
 func (l linkInfo) peerHook() []byte { return beforeNUL(l[nameSize : 2*nameSize]) }
@@ -54,41 +61,24 @@ func (a array) len() int              { return len(a.records) / max(a.size, 1) }
 // decode checks that a payload holds what its question promises, and returns
 // its array if it has one. The count rules, since the kernel may allocate more.
 func decode(q Question, payload []byte) (array, error) {
-	a := array{start: 4}
-	switch q {
-	case askNodeInfo:
-		a.start = nodeInfoSize
-	case askHooks:
-		a.start, a.size = nodeInfoSize, linkInfoSize
-	case askNodes, askNames:
-		a.size = nodeInfoSize
-	case askTypes:
-		a.size = typeInfoSize
-	case askFilters:
-		a.size = filterSize
-		if size := len(payload) - 4; size > 0 && uint64(size) == filterSizeIn9*uint64(le.Uint32(payload)) {
-			a.size = filterSizeIn9
-		}
-	case askHosts:
-		a.size = hostSize
-	case askHostsOld:
-		a.size = hostSizeOld
-	case askEifaceName, askIfaceName, askEtherName:
-		a.start = interfaceNameSize
-	case askIfaceIndex, askEtherIndex:
-	case askEifaceAddress:
-		// It is empty while the interface is being attached or detached.
-		if _, ok := parse.DecodeLinkAddress(payload); !ok && len(payload) > 0 {
-			return array{}, fmt.Errorf("the %v reply does not start with a link address", q)
-		}
-		return array{}, nil
-	default:
-		return array{}, nil
-	}
+	shape := q.shape()
+	a := array{start: shape.head, size: shape.record}
 	if len(payload) < a.start {
 		return array{}, fmt.Errorf("the %v reply has %d bytes and needs %d", q, len(payload), a.start)
 	}
-	count := le.Uint32(payload[a.start-4:])
+	// An eiface node has no address while its interface is being attached or detached.
+	if q == askEifaceAddress && len(payload) > 0 {
+		if _, ok := parse.DecodeLinkAddress(payload); !ok {
+			return array{}, fmt.Errorf("the %v reply does not start with a link address", q)
+		}
+	}
+	if a.size == 0 {
+		return a, nil
+	}
+	count := le.Uint32(payload[a.start-countSize:])
+	if q == askFilters && count > 0 && uint64(len(payload)-a.start) == filterSizeIn9*uint64(count) {
+		a.size = filterSizeIn9
+	}
 	size := uint64(count) * uint64(a.size)
 	if size > uint64(len(payload)-a.start) {
 		return array{}, fmt.Errorf("the %v reply counts %d records and holds %d", q, count, (len(payload)-a.start)/a.size)
@@ -103,9 +93,9 @@ func filterOf(record []byte) (hook []byte, tag uint16) {
 
 func hostOf(record []byte) (mac parse.MAC, hook string) {
 	if len(record) == hostSizeOld {
-		return record[:6], "link" + strconv.Itoa(int(le.Uint16(record[6:])))
+		return record[:macSize], "link" + strconv.Itoa(int(le.Uint16(record[macSize:])))
 	}
-	return record[:6], string(beforeNUL(record[6 : 6+nameSize]))
+	return record[:macSize], string(beforeNUL(record[macSize : macSize+nameSize]))
 }
 
 func typeOf(record []byte) (name []byte, nodes int) {

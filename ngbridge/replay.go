@@ -9,13 +9,16 @@ import (
 // It works out answers that were not recorded from those that were, so the
 // questions need not be the ones first asked. The zero Replay has no nodes.
 type Replay struct {
-	replies  [][]byte
-	position map[replyKey]int32 // in replies
+	replies [][]byte
+	// position says where in replies the answer to a question is.
+	position map[replyKey]int32
 	nodes    map[ID]nodeInfo
 	textRows []listing
 	isText   bool
+	// hasList says that the kernel's own list of all nodes was recorded.
+	hasList bool
 
-	// Built on first use, because a full recording needs neither.
+	// These indexes are built on first use, because a full recording needs neither.
 	names map[string]ID
 	links map[ID]map[string]linkInfo
 }
@@ -44,6 +47,7 @@ func (r *Replay) AddRecording(recording []byte) error {
 		}
 		switch record.Question {
 		case askNodes, askNames:
+			r.hasList = r.hasList || record.Question == askNodes
 			for info := range record.array.all() {
 				r.addNode(info)
 			}
@@ -106,8 +110,8 @@ func (r *Replay) Ask(to Address, q Question) ([]byte, error) {
 	if !ok {
 		return nil, ErrGone
 	}
-	if at, recorded := r.position[replyKey{id, q}]; recorded {
-		return r.replies[at], nil
+	if reply, recorded := r.recorded(id, q); recorded {
+		return reply, nil
 	}
 	info := r.nodes[id]
 	switch {
@@ -125,12 +129,20 @@ func (r *Replay) Ask(to Address, q Question) ([]byte, error) {
 	return nil, ErrGone
 }
 
+func (r *Replay) recorded(id ID, q Question) (reply []byte, ok bool) {
+	at, ok := r.position[replyKey{id, q}]
+	if !ok {
+		return nil, false
+	}
+	return r.replies[at], true
+}
+
 func replyTo(q Question, payload []byte) []byte {
 	return Header{Question: q, Reply: true}.AppendMessage(nil, payload)
 }
 
 func (r *Replay) nodeList() []byte {
-	size := 4 + len(r.nodes)*nodeInfoSize
+	size := countSize + len(r.nodes)*nodeInfoSize
 	reply := Header{Question: askNodes, Reply: true}.appendHeader(make([]byte, 0, HeaderSize+size), size)
 	reply = le.AppendUint32(reply, uint32(len(r.nodes)))
 	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
@@ -141,7 +153,7 @@ func (r *Replay) nodeList() []byte {
 
 func (r *Replay) hookList(info nodeInfo) []byte {
 	links := r.linksOf(info.id())
-	payload := le.AppendUint32(slices.Clone(info[:nodeInfoSize-4]), uint32(len(links)))
+	payload := le.AppendUint32(slices.Clone(info[:nodeHooksAt]), uint32(len(links)))
 	for _, hook := range slices.Sorted(maps.Keys(links)) {
 		payload = append(payload, links[hook]...)
 	}
@@ -167,11 +179,11 @@ func (r *Replay) resolve(to Address) (id ID, ok bool) {
 
 // linkAt prefers the node's own listing, which spares indexing all the others.
 func (r *Replay) linkAt(id ID, hook string) linkInfo {
-	at, recorded := r.position[replyKey{id, askHooks}]
+	reply, recorded := r.recorded(id, askHooks)
 	if !recorded {
 		return r.linksOf(id)[hook]
 	}
-	links, _ := decode(askHooks, r.replies[at][HeaderSize:]) // it was checked when it was added
+	links, _ := decode(askHooks, reply[HeaderSize:]) // The reply was checked when it was added.
 	for link := range links.all() {
 		if string(linkInfo(link).hook()) == hook {
 			return link

@@ -19,7 +19,8 @@ import (
 func recordedHost(t *testing.T, name string) join.Host {
 	list, err := join.NewInterfaces(recorded.File(t, name, "iflist.bin"), parse.Auto)
 	must(t, err)
-	return join.Host{Interfaces: list}
+	isCard := func(ifc *parse.Interface) bool { return bytes.HasPrefix(ifc.Name, []byte("epair")) }
+	return join.Host{Interfaces: list, OtherDriver: isCard}
 }
 
 // madeByNetgraph returns the lines of circuits.tsv for eiface and iface nodes.
@@ -46,7 +47,7 @@ func TestReplayAnswersFromAnyRepliesInAnyOrder(t *testing.T) {
 			var recording []byte
 			for record, err := range ngbridge.Records(recorded.File(t, name, "netgraph.bin")) {
 				must(t, err)
-				if fields := record.AppendFields(nil); record.Question.String() != leftOut && (fields[1].Name != "node" || !strings.HasSuffix(fields[1].Value, leftOut)) {
+				if fields := record.AppendFields(nil); record.Question.String() != leftOut && (len(fields) < 2 || fields[1].Name != "node" || !strings.HasSuffix(fields[1].Value, leftOut)) {
 					recording = slices.Concat(record.Bytes, recording)
 				}
 			}

@@ -31,7 +31,7 @@ func TestQuestionsAreFew(t *testing.T) {
 	r := synth.QinQ(3000, 0)
 	host := hostOf(t, r)
 	conn := &synth.Conn{Router: r}
-	if wrong := wrongCircuits(r, ngbridge.New(conn, host), host); wrong != 0 || conn.Asked > 3000+15 {
+	if wrong := wrongCircuits(r, ngbridge.New(conn, host), host); wrong != 0 || conn.Asked > 15 {
 		t.Errorf("the whole graph: %d wrong, in %d questions", wrong, conn.Asked)
 	}
 	conn.Asked = 0
@@ -68,6 +68,9 @@ func (f *foretold) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error)
 
 func TestEifacesAreAskedAsAnnounced(t *testing.T) {
 	r := synth.QinQ(450, 0)
+	for _, ifc := range r.Interfaces[2:] {
+		ifc.Name = append([]byte("c"), ifc.Name...) // A renamed interface cannot be presumed.
+	}
 	host, conn := hostOf(t, r), &foretold{Conn: synth.Conn{Router: r}}
 	if wrong := wrongCircuits(r, ngbridge.New(conn, host), host); wrong != 0 || conn.kept != 450 {
 		t.Errorf("%d wrong, and %d of 450 questions came as announced", wrong, conn.kept)
@@ -115,6 +118,7 @@ func TestPastTheHookList(t *testing.T) {
 		session.Circuit, bridged.Circuit = ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{400}}, ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{500}}
 	}
 	host := hostOf(t, r)
+	host.OtherDriver = func(ifc *parse.Interface) bool { return string(ifc.Name) == "ix0" }
 	conn := &synth.Conn{Router: r, Own: r.NextID, Limit: defaultLimit}
 	if got := outcome(ngbridge.New(conn, host).Port(host.ByName("ng7000"), nil)); got != "ix0:400" || conn.Asked > 9 {
 		t.Errorf("one session: %s, in %d questions", got, conn.Asked)

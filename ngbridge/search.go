@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -19,20 +20,23 @@ func (g *Graph) Shortfall() error { return g.shortfall }
 // search finds the nodes of a graph whose list does not fit the socket.
 type search struct {
 	*Graph
-	census  map[NodeType]int // the kernel's count, which takes in jails' nodes
+	// counted is the kernel's count of each type, which takes in the nodes of jails.
+	counted map[NodeType]int
 	total   int
-	spread  int // how many of order have been explored
-	found   map[NodeType]int
-	named   map[string]bool
-	scanned map[ID]bool
+	// explored is how many nodes of Graph.order have had their hooks followed.
+	explored int
+	found    map[NodeType]int
+	named    map[string]bool
+	scanned  map[ID]bool
 }
 
-func (g *Graph) discover() {
-	s := search{Graph: g, census: map[NodeType]int{}, found: map[NodeType]int{}, named: map[string]bool{}, scanned: map[ID]bool{}}
+// discover finds the nodes one by one, and reports whether it found them all.
+func (g *Graph) discover() (whole bool) {
+	s := search{Graph: g, counted: map[NodeType]int{}, found: map[NodeType]int{}, named: map[string]bool{}, scanned: map[ID]bool{}}
 	_, records, err := g.ask(Address{}, askTypes)
 	for record := range records.all() {
 		kind, nodes := typeOf(record)
-		s.census[NodeType(kind)] = nodes
+		s.counted[NodeType(kind)] = nodes
 		s.total += nodes
 	}
 	if err != nil {
@@ -41,15 +45,17 @@ func (g *Graph) discover() {
 	s.try(Address{ID: g.own})
 
 	s.tryInterfaceNames()
-	s.tryUnitNames(TypeEiface, "ngeth")
+	s.tryUnitNames(TypeEiface, eifacePrefix)
 	s.tryUnitNames(TypeIface, "ng")
 	s.scanGaps()
-	if s.scan(1, g.own); s.complete() || g.own != 0 && len(s.scanned) < scanBudget {
-		return
+	s.scan(1, g.own)
+	if s.complete() || g.own != 0 && len(s.scanned) < scanBudget {
+		return g.err == nil
 	}
-	const headroom = 2 // for the kernel's overhead, and for growth
+	const headroom = 2 // The advice leaves room for the kernel's overhead, and for growth.
 	g.shortfall = fmt.Errorf("up to %d of %d netgraph nodes were not found, as their list does not fit a socket; set kern.ipc.maxsockbuf to %d",
 		s.total-len(g.order), s.total, s.total*nodeInfoSize*headroom)
+	return false
 }
 
 func (s *search) complete() bool { return len(s.order) >= s.total || s.err != nil }
@@ -62,16 +68,16 @@ func (s *search) try(at Address) {
 	if payload, _, err := s.ask(at, askNodeInfo); err == nil {
 		s.remember(payload)
 	}
-	first := s.spread
-	for ; s.spread < len(s.order); s.spread++ {
-		n := s.order[s.spread]
+	first := s.explored
+	for ; s.explored < len(s.order); s.explored++ {
+		n := s.order[s.explored]
 		s.named[n.Name] = true
 		s.found[n.Type]++
 		if s.tooNew(n) {
-			continue // or a busy server could keep the search going for ever
+			continue // A busy server could otherwise keep the search going for ever.
 		}
 		if _, err := s.links(n); errors.Is(err, ErrTooBig) && n.Type == TypePPPoE {
-			_, _ = s.link(n, hookEthernet) // only to meet the node below
+			_, _ = s.link(n, hookEthernet) // The point is only to meet the node below.
 		}
 	}
 	s.identifyAll(s.order[first:])
@@ -84,7 +90,7 @@ func (s *search) tryInterfaceNames() {
 		return
 	}
 	for ifc := range s.host.All() {
-		if !s.standingOf(ifc).settled(ifc) && !s.complete() {
+		if !s.standingOf(ifc).found(ifc) && !s.complete() {
 			s.try(Address{Name: LikelyName(ifc)})
 		}
 	}
@@ -94,9 +100,10 @@ func (s *search) tryInterfaceNames() {
 // name. The kernel takes the lowest free unit, so units are dense.
 func (s *search) tryUnitNames(kind NodeType, prefix string) {
 	const widestHole = 1000
-	for unit, last := 0, s.census[kind]; s.found[kind] < s.census[kind] && unit < min(last+widestHole, 1<<16) && !s.complete(); unit++ {
+	for unit, last := 0, s.counted[kind]; s.found[kind] < s.counted[kind] && unit < min(last+widestHole, math.MaxUint16+1) && !s.complete(); unit++ {
 		name := prefix + strconv.Itoa(unit)
-		if s.try(Address{Name: name}); s.named[name] {
+		s.try(Address{Name: name})
+		if s.named[name] {
 			last = max(last, unit)
 		}
 	}
@@ -116,7 +123,7 @@ func (s *search) scanGaps() {
 	)
 	for ifc := range s.host.All() {
 		standing := s.standingOf(ifc)
-		missing = missing || !standing.settled(ifc)
+		missing = missing || !standing.found(ifc)
 		if n := cmp.Or(standing.maker, standing.ether); n != nil && n.ID > previous {
 			if missing {
 				gaps = append(gaps, gap{previous + 1, n.ID})

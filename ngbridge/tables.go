@@ -5,15 +5,26 @@ import (
 	"slices"
 )
 
-// tables is what is kept for a node that many circuits share.
+// tables is what is kept for a node that many circuits share, or that has settings.
 type tables struct {
-	read    bool
-	err     error
-	filters map[string]uint16 // ng_vlan: hook to tag
-	hosts   map[string]string // ng_bridge: MAC to hook
-	down    *way              // ng_vlan, ng_pppoe: the way through the one lower hook
-	exits   []*Link           // ng_bridge: links not yet found to be dead ends
-	hookAt  map[string]int    // ng_netflow: the position of each of the first links
+	// read says that the node was asked for its table or settings, and err is why that failed.
+	read bool
+	err  error
+	// filters gives the tag of each hook of an ng_vlan node.
+	filters map[string]uint16
+	// hosts gives the hook behind which an ng_bridge node has heard each MAC.
+	hosts map[string]string
+	// setting is the reply about the settings of any other node.
+	setting []byte
+
+	// down is the way through the one lower hook that all upper hooks share.
+	down *way
+	// exits are the links of a bridge that can still matter, and visitors counts
+	// the walks that are in the middle of them.
+	exits    []*Link
+	visitors int
+	// hookAt gives the position of each of the node's first links, up to indexed.
+	hookAt  map[string]int
 	indexed int
 
 	peersListed bool
@@ -26,28 +37,36 @@ func (n *Node) shared() *tables {
 	return n.tables
 }
 
-// table reads a node's table once: reading it holds up the node's traffic.
-func (g *Graph) table(n *Node) *tables {
+func (g *Graph) surveyFilters(n *Node) { g.filters(n) }
+func (g *Graph) surveyHosts(n *Node)   { g.hosts(n) }
+
+// filters reads an ng_vlan node's table, only once: reading it holds up the node's traffic.
+func (g *Graph) filters(n *Node) *tables {
 	t := n.shared()
-	if t.read {
-		return t
-	}
-	t.read = true
-	var records array
-	if n.Type == TypeVLAN {
+	if !t.read {
+		var records array
 		_, records, t.err = g.ask(Address{ID: n.ID}, askFilters)
-		t.filters = make(map[string]uint16, records.len())
+		t.read, t.filters = true, make(map[string]uint16, records.len())
 		for record := range records.all() {
 			hook, tag := filterOf(record)
 			t.filters[g.names.keep(hook)] = tag
 		}
+	}
+	return t
+}
+
+// hosts reads an ng_bridge node's table, only once.
+func (g *Graph) hosts(n *Node) *tables {
+	t := n.shared()
+	if t.read {
 		return t
 	}
+	var records array
 	// A node refuses a cookie that it does not know as if it were gone.
 	if _, records, t.err = g.ask(Address{ID: n.ID}, askHosts); errors.Is(t.err, ErrGone) {
 		_, records, t.err = g.ask(Address{ID: n.ID}, askHostsOld)
 	}
-	t.hosts = make(map[string]string, records.len())
+	t.read, t.hosts = true, make(map[string]string, records.len())
 	for record := range records.all() {
 		mac, hook := hostOf(record)
 		t.hosts[g.names.keep(mac)] = hook
@@ -55,10 +74,21 @@ func (g *Graph) table(n *Node) *tables {
 	return t
 }
 
+// setting puts the one question that a node's type has about its settings, only once.
+func (g *Graph) setting(n *Node, q Question) ([]byte, error) {
+	t := n.shared()
+	if !t.read {
+		var payload []byte
+		payload, _, t.err = g.ask(Address{ID: n.ID}, q)
+		t.read, t.setting = true, slices.Clone(payload)
+	}
+	return t.setting, t.err
+}
+
 // Tag returns the VLAN ID that an ng_vlan node has on one of its hooks.
 func (g *Graph) Tag(n *Node, hook string) (tag uint16, ok bool) {
 	if n != nil && n.Type == TypeVLAN {
-		tag, ok = g.table(n).filters[hook]
+		tag, ok = g.filters(n).filters[hook]
 	}
 	return tag, ok
 }
@@ -66,7 +96,7 @@ func (g *Graph) Tag(n *Node, hook string) (tag uint16, ok bool) {
 // UnfilteredHooks returns the hooks of an ng_vlan node that carry no traffic
 // for want of a filter, in order. It returns none if it cannot tell.
 func (g *Graph) UnfilteredHooks(n *Node) []string {
-	if n == nil || n.Type != TypeVLAN || g.table(n).err != nil {
+	if n == nil || n.Type != TypeVLAN || g.filters(n).err != nil {
 		return nil
 	}
 	var hooks []string

@@ -1,7 +1,6 @@
 package ngbridge_test
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -18,17 +17,10 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func hostOf(t *testing.T, r *synth.Router) join.Host {
+func hostOf(t testing.TB, r *synth.Router) join.Host {
 	list, err := join.NewInterfaces(r.InterfaceDump(), parse.Auto)
 	must(t, err)
-	return join.Host{Interfaces: list, Parent: func(ifc *parse.Interface) (string, uint16, error) {
-		for _, model := range r.Interfaces {
-			if model.Index == ifc.Index && model.Tag != 0 {
-				return model.Parent, model.Tag, nil
-			}
-		}
-		return "", 0, errors.New("no answer")
-	}}
+	return r.Host(list)
 }
 
 // sketch builds a router from lines such as "ngeth0 ether vlan1 10". A name's
@@ -102,11 +94,21 @@ func TestWaysDown(t *testing.T) {
 		{"ng0", session + "ng0 inet tcpmss0 out; tcpmss0 in ppp0 inet; ng0 inet6 ppp0 ipv6", "ix0:7"},
 		{"ng0", session + "ng0 inet bpf0 iface; bpf0 m car0 lower; car0 upper bpf0 mi; bpf0 n bpf0 ni; bpf0 ppp tee0 left; tee0 left2right ipacct0 in;" +
 			"tee0 right nat0 out; nat0 in netflow0 out1; netflow0 iface1 ppp0 inet; netflow0 export ksocket0 x; netflow0 iface2 ksocket1 x", "ix0:7"},
-		{"ng0", session + "ng0 inet netflow0 iface1; netflow0 out2 ppp0 inet", "iface node ng0 has no hook that leads down"},
-		{"ng0", session + "ng0 inet netflow0 export; netflow0 out2 ppp0 inet", "iface node ng0 has no hook that leads down"},
+		{"ng0", session + "ng0 inet netflow0 iface1; netflow0 out2 ppp0 inet", "hook out1 of netflow node netflow0 is not connected"},
+		{"ng0", session + "ng0 inet netflow0 export; netflow0 out2 ppp0 inet", "netflow node netflow0 drops what comes in by hook export"},
 		{"ng0", session + "ng0 inet bpf0 iface; bpf0 ppp ppp0 inet; bpf0 divert ksocket0 x", "what ksocket node ksocket0 does to tags is not known"},
-		{"ng0", session + "ng0 inet bpf0 iface; bpf0 ppp ppp0 inet; bpf0 b ppp1 inet; ppp1 link0 pppoe1 a; pppoe1 ethernet vlan0 8", "the hooks of iface node ng0 lead to different circuits"},
-		{"ngeth0", trunk + "ngeth0 ether bpf0 a; bpf0 b vlan0 7", "what bpf node bpf0 does to tags is not known"},
+		{"ng0", session + "ng0 inet bpf0 iface; bpf0 ppp ppp0 inet; bpf0 b ppp1 inet; ppp1 link0 pppoe1 a; pppoe1 ethernet vlan0 8", "the hooks of bpf node bpf0 lead to different circuits"},
+		{"ngeth0", trunk + "ngeth0 ether bpf0 a; bpf0 b vlan0 7", "ix0:7"},
+		{"ngeth0", trunk + "ngeth0 ether car0 upper; car0 lower pipe0 upper; pipe0 lower nat0 out; nat0 in checksum0 in; checksum0 out vlan0 7", "ix0:7"},
+		{"ngeth0", trunk + "ngeth0 ether etf0 ip; etf0 downstream macfilter0 default; macfilter0 ether tag0 a; tag0 b vlan0 7", "ix0:7"},
+		{"ngeth0", trunk + "ngeth0 ether split0 mixed; split0 out vlan0 7; split0 in vlan0 8", "ix0:7"},
+		{"ngeth0", trunk + "ngeth0 ether split0 out; split0 mixed vlan0 7", "split node split0 drops what comes in by hook out"},
+		{"ngeth0", trunk + "ngeth0 ether one2many0 many1; one2many0 one vlan0 7", "ix0:7"},
+		{"ngeth0", "ngeth0 ether one2many0 one; one2many0 many0 ix0 lower; one2many0 many1 ix1 lower", "the hooks of one2many node one2many0 lead to different circuits"},
+		{"ngeth0", trunk + "ngeth0 ether hub0 a; hub0 b ngeth1 ether; hub0 c vlan0 7", "ix0:7"},
+		{"ngeth0", "ngeth0 ether hub0 a; hub0 b ix0 lower; hub0 c ix1 lower", "hub hub0 has several ways down"},
+		{"ix0", "ix0 lower netflow0 iface1; ix0 upper netflow0 out1", "ix0"},
+		{"ix0", "ix0 lower netflow0 iface0; ix0 upper netflow0 iface1; netflow0 out0 netflow0 out1", "ix0"},
 		{"ng0", "ng0 inet ppp0 inet", "ppp node ppp0 has no hook that leads down"},
 
 		{"inner", trunk + "ngeth0 ether vlan0 7; outer ngeth0 8; inner outer 9", "ix0:7.8.9"},
@@ -152,7 +154,7 @@ func TestLongWaysEnd(t *testing.T) {
 	}
 	for graph, want := range map[string]string{
 		chain("tee%d left tee%d right", 500):                                        "ix0",
-		chain("tee%d left tee%d right", 5000):                                       "the way down runs in a loop",
+		chain("tee%d left tee%d right", 5000):                                       "the way down has more than 1000 steps",
 		chain("tee%[1]d left vlan%[1]d 7; vlan%[1]d downstream tee%[2]d right", 17): "the way down adds more than 16 tags",
 	} {
 		r, _ := sketch(synth.AMD64, graph)
@@ -221,16 +223,25 @@ func TestWithoutNetgraph(t *testing.T) {
 	r, _ := sketch(synth.AMD64, "ix0; ngeth0; ng0; a ix0 1; b ngeth0 2; c tap0 3")
 	r.AddInterface("tap0", parse.IfEthernet)
 	host := hostOf(t, r)
-	unread, empty := ngbridge.New(nil, host), ngbridge.New(new(ngbridge.Replay), host)
-	for name, want := range map[string][2]string{
-		"ix0": {"", "ix0"},
-		"ng0": {"", "no netgraph node was found for ng0"},
-		"a":   {"ix0:1", "ix0:1"},
-		"b":   {"netgraph could not be asked about ngeth0", "no netgraph node was found for ngeth0"},
-		"c":   {"tap0:3unconfirmed: netgraph was not read, and may add tags below tap0", "tap0:3"},
+	host.OtherDriver = func(ifc *parse.Interface) bool { return string(ifc.Name) == "ix0" }
+	unread := ngbridge.New(nil, host)
+	for name, want := range map[string]string{
+		"ix0": "", "ng0": "", "a": "ix0:1", "b": "netgraph could not be asked about ngeth0",
+		"c": "tap0:3unconfirmed: netgraph was not read, and may add tags below tap0",
 	} {
-		if got := [2]string{outcome(unread.Port(host.ByName(name), nil)), outcome(empty.Port(host.ByName(name), nil))}; got != want {
+		if got := outcome(unread.Port(host.ByName(name), nil)); got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestAnEmptyRecordingMeansNoNodesUnlessTheInterfacesSayOtherwise(t *testing.T) {
+	for graph, want := range map[string]string{"ix0; a ix0 1": "ix0:1", "ix0; a ix0 1; ngeth0": "no netgraph node was found for ix0"} {
+		r, _ := sketch(synth.AMD64, graph)
+		host := hostOf(t, r)
+		g := ngbridge.New(new(ngbridge.Replay), host)
+		if got := outcome(g.Port(host.ByName("a"), nil)); got != want || (g.Shortfall() == nil) != (want == "ix0:1") {
+			t.Errorf("%s: got %q and %v, want %q", graph, got, g.Shortfall(), want)
 		}
 	}
 }

@@ -230,7 +230,7 @@ func TestEveryIfDataLayout(t *testing.T) {
 	counters := parse.Counters{InPackets: 1, InErrors: 2, OutPackets: 3, OutErrors: 4, Collisions: 5, InBytes: 6, OutBytes: 7, InMulticasts: 8, OutMulticasts: 9, InDrops: 10}
 	for i, layout := range synth.Layouts {
 		record := layout.AppendInterface(nil, want, counters, synth.Undecoded{})
-		if headerSize := []int{168, 168, 168, 100, 112, 96}[i]; len(record) != headerSize+56 {
+		if headerSize := []int{168, 168, 168, 168, 100, 112, 96}[i]; len(record) != headerSize+56 {
 			t.Errorf("%s: if_msghdr has %d bytes, want %d", layout.Name, len(record)-56, headerSize)
 		}
 		if s := first(t, record); fmt.Sprint(s.Interface()) != fmt.Sprint(want) || s.Counters() != counters {

@@ -1,12 +1,11 @@
 package router
 
 import (
-	"fmt"
 	"iter"
+	"slices"
 
+	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // coversEveryInterface reports whether nothing narrows the reading to some interfaces.
@@ -60,37 +59,13 @@ func (r *reading) findCircuits() {
 	}
 }
 
-// fewInterfaces is how many searches by name a live kernel is given for a detail
-// that is wanted only if it is cheap.
-const fewInterfaces = 32
-
 // addDetails looks up what the interface list does not say about the selected interfaces.
 func (r *reading) addDetails() {
-	count := 0
-	for ifc := range r.selected() {
-		count++
-		if ifc.Type != parse.IfVLAN || !r.need.Hooks && r.need.Interface == "" || r.graph == nil {
-			continue
-		}
-		// If this fails, the note on the interface's port says why.
-		if parent, tag, err := r.lookups.VLAN(&ifc.Interface); err == nil {
-			ifc.Details = &join.Details{Parent: parent, Tag: tag}
-		}
+	want := source.Want{
+		Descriptions: source.Effort(r.need.Descriptions), FIBs: source.Effort(r.need.FIBs),
+		Parents: r.need.Hooks || r.need.Circuits && r.need.Interface != "",
 	}
-	if r.need.Descriptions == Never || r.need.Descriptions == IfCheap && r.Live && count > fewInterfaces {
-		return
-	}
-	for ifc := range r.selected() {
-		text, err := r.lookups.Description(&ifc.Interface)
-		if err != nil {
-			r.Gaps.Add(part.Links, part.Partial, part.Unreadable, fmt.Errorf("descriptions are missing, from %s on: %w", ifc.Name, err))
-			return
-		}
-		if text != "" && ifc.Details == nil {
-			ifc.Details = new(join.Details)
-		}
-		if text != "" {
-			ifc.Details.Description = text
-		}
+	if want != (source.Want{}) {
+		r.lookups.AddDetails(slices.Collect(r.selected()), want)
 	}
 }

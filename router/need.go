@@ -23,6 +23,9 @@ type Need struct {
 	// Addresses narrows the reading to the interfaces that these addresses lead
 	// to, by an entry or by a route. [Snapshot.Lookups] has the routes.
 	Addresses []netip.Addr
+	// FIB is the one routing table to look in. If it is unknown, Addresses are looked up
+	// in the caller's own table, or in FIB 0 of a capture; with Routes, in every table.
+	FIB join.FIB
 	// Interface narrows the reading to the one interface with this name.
 	Interface string
 	// SkipIdle leaves interfaces that have no entry in the snapshot without a
@@ -37,6 +40,10 @@ type Need struct {
 	Hooks bool
 	// Descriptions asks for the description of each interface.
 	Descriptions Effort
+	// FIBs asks for the FIB of each interface.
+	FIBs Effort
+	// Routes asks for the whole routing tables.
+	Routes bool
 }
 
 // EntryForm is a form in which a snapshot can hold the ARP and NDP entries.
@@ -59,9 +66,15 @@ type Effort uint8
 
 // These are the efforts.
 const (
-	Never   Effort = iota // Never leaves the detail unknown.
-	IfCheap               // IfCheap leaves it unknown where it would take many searches.
-	Always                // Always gets it at any cost.
+	// Never leaves the detail unknown.
+	Never = Effort(source.Never)
+	// IfCheap leaves it unknown where it would take many searches.
+	IfCheap = Effort(source.IfCheap)
+	// IfItMatters gets every description at any cost. On a large router it gets the
+	// FIB only of the interfaces that have a route outside FIB 0.
+	IfItMatters = Effort(source.IfItMatters)
+	// Always gets the detail at any cost.
+	Always = Effort(source.Always)
 )
 
 // withImplied sets the fields that others imply.
@@ -80,15 +93,22 @@ func (n *Need) onlyInterface() string {
 	return n.Interface
 }
 
+// isNarrow reports whether the reading is likely to be about few interfaces.
+func (n *Need) isNarrow() bool {
+	return n.onlyInterface() != "" || len(n.Addresses) > 0 || !n.Filter.Targets.Empty() || n.Filter.NeedsPorts()
+}
+
 // ofSource asks a source for no more than the filter could match.
 func (n *Need) ofSource() source.Need {
 	ipv4, ipv6 := n.Filter.Targets.Families()
 	return source.Need{
-		IPv4:           n.Entries != NoEntries && ipv4 && !n.Filter.NoIPv4,
-		IPv6:           n.Entries != NoEntries && ipv6 && !n.Filter.NoIPv6,
-		OptionalTables: n.OptionalEntries,
-		Addresses:      n.Entries != Raw,
-		Netgraph:       n.Circuits,
-		Interface:      n.onlyInterface(),
+		IPv4:             n.Entries != NoEntries && ipv4 && !n.Filter.NoIPv4,
+		IPv6:             n.Entries != NoEntries && ipv6 && !n.Filter.NoIPv6,
+		OptionalTables:   n.OptionalEntries,
+		Addresses:        n.Entries != Raw,
+		Netgraph:         n.Circuits,
+		Details:          n.Descriptions != Never || n.FIBs != Never,
+		ManyDescriptions: n.Descriptions != Never && !n.isNarrow(),
+		Interface:        n.onlyInterface(),
 	}
 }

@@ -21,6 +21,10 @@ type reading struct {
 	table   join.Table
 	// led holds the indexes of the interfaces that Need.Addresses lead to.
 	led map[uint16]bool
+
+	routes        []source.RouteDump
+	routesFetched bool
+	damagedFIBs   []uint16
 }
 
 var errNotAsked = errors.New("it was not asked for")
@@ -37,7 +41,8 @@ func read(ctx context.Context, src source.Source, need Need) (*Snapshot, error) 
 		return nil, err
 	}
 	r := &reading{need: need, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
-		Name: tables.Name, Live: tables.Live, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
+		Name: tables.Name, Router: tables.Router, Live: tables.Live, Loose: tables.Loose,
+		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
 		Interfaces: tables.Interfaces, dumps: tables.Neighbors, doubted: tables.Doubted,
 	}}
 	for _, step := range []func(){r.joinEntries, r.followAddresses, r.findCircuits, r.listNodes, r.addDetails} {
@@ -100,14 +105,9 @@ func (r *reading) followAddresses() {
 	for _, ip := range r.need.Addresses {
 		wanted[join.Key{IP: ip}] = true
 	}
-	for _, ip := range r.need.Addresses {
-		routes, err := r.lookups.BestRoutes(ip)
-		if err != nil {
-			r.Gaps.Add(part.Routes, part.Absent, part.NotSaved, err)
-			break
-		}
-		r.Lookups = append(r.Lookups, Lookup{Address: ip, Routes: routes})
-		for _, route := range routes {
+	r.lookUpAddresses()
+	for _, lookup := range r.Lookups {
+		for _, route := range lookup.Routes {
 			r.led[route.Index] = true
 		}
 	}
@@ -125,7 +125,7 @@ func (r *reading) noteWhatWasNotRead(asked source.Need) {
 		part part.Set
 		read bool
 	}{
-		{part.ARP, asked.IPv4}, {part.NDP, asked.IPv6}, {part.Graph, asked.Netgraph}, {part.Routes, len(r.need.Addresses) > 0},
+		{part.ARP, asked.IPv4}, {part.NDP, asked.IPv6}, {part.Graph, asked.Netgraph}, {part.Routes, len(r.need.Addresses) > 0 || r.need.Routes},
 	} {
 		if !one.read {
 			r.Gaps.Add(one.part, part.Absent, part.NotAsked, errNotAsked)

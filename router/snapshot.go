@@ -15,6 +15,11 @@ import (
 type Snapshot struct {
 	// Name says what was read: the paths of a capture, or "the kernel".
 	Name string
+	// Router is the host name of the router, or else the name of the capture's file.
+	Router string
+	// Loose says that the input was single files, and no capture or folder. A part is
+	// then absent only because it was not given.
+	Loose bool
 	// Live says that the snapshot comes from the running kernel.
 	Live bool
 	// Clock is the router's time just before the reading.
@@ -30,7 +35,9 @@ type Snapshot struct {
 	// Interfaces is nil if there is no interface list. Only the interfaces that
 	// the Need was about have their Port and Details.
 	Interfaces *join.Interfaces
-	// Lookups has the routes to each of Need.Addresses, in the same order.
+	// Hostnames are the names that came with the entries, as in saved text of arp -a.
+	Hostnames map[netip.Addr]string
+	// Lookups has the routes to each of Need.Addresses, in their order, for each FIB in turn.
 	Lookups []Lookup
 
 	// Nodes are the netgraph nodes, in order of ID.
@@ -43,14 +50,6 @@ type Snapshot struct {
 
 	dumps   []source.Dump
 	doubted map[join.Key]bool
-}
-
-// Lookup is the result of looking for the route to an address.
-type Lookup struct {
-	Address netip.Addr
-	// Routes are the next hops of the longest match. A live kernel gives only the
-	// one that it would pick. There are none if the address has no route.
-	Routes []parse.Route
 }
 
 // Node is a netgraph node, and what it stands for.

@@ -25,7 +25,7 @@ Examples:
   ngarp capture before.tgz
   ngarp capture --routes ticket.tgz
   ssh router ngarp capture - | ngarp list --from -`,
-		Flags:  append(inputFlags(), switchFlag("routes", "save the routing table too, for list --route")),
+		Flags:  append(inputFlags(), switchFlag("routes", "save the routes of every FIB too, for show and list --route")),
 		Action: s.capture,
 	}
 }
@@ -40,9 +40,9 @@ func (s *session) capture(c *cli.Context) error {
 	}
 	stop := s.progress(func() string { return "capturing" })
 	contents, err := s.contents(c)
-	_, droppedRoutes := contents.Files[capture.Routes]
-	if droppedRoutes = droppedRoutes && !c.Bool("routes"); droppedRoutes {
-		delete(contents.Files, capture.Routes)
+	hadRoutes := contents.HasRoutes()
+	if !c.Bool("routes") {
+		contents.SetRoutes(nil)
 	}
 	var packed []byte
 	if err == nil {
@@ -64,9 +64,9 @@ func (s *session) capture(c *cli.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(contents.Meta.Missing)) {
 		s.warn(fmt.Sprintf("%s is missing or incomplete: %s", name, contents.Meta.Missing[name]))
 	}
-	if _, has := contents.Files[capture.Routes]; c.Bool("routes") && !has && c.IsSet("from") {
+	if c.Bool("routes") && !hadRoutes && c.IsSet("from") {
 		s.warn("the input has no routing table")
-	} else if droppedRoutes {
+	} else if hadRoutes && !c.Bool("routes") {
 		s.warn("the routing table is left out; --routes keeps it")
 	}
 	return nil

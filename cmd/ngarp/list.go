@@ -28,11 +28,15 @@ Examples:
 		Flags: slices.Concat(inputFlags(), entryFlags(), outputFlags(usualFormats), []cli.Flag{
 			sortFlag(),
 			repeatedFlag("route", "list the next hop or peer that `ADDRESS` is routed to"),
+			&cli.IntFlag{Name: "fib", DefaultText: "ngarp's own", Usage: "let --route look in the routing table with this `NUMBER`"},
 			switchFlag("resolve", "look up host names in DNS"),
 			&cli.DurationFlag{Name: "resolve-timeout", Value: resolve.DefaultDeadline, Usage: "give all lookups together this `TIME`"},
 		}),
 		Action: func(c *cli.Context) error {
 			req := list.Request{Selection: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route")}
+			if c.IsSet("fib") {
+				req.FIB = new(c.Int("fib"))
+			}
 			var resolver ask.Resolver
 			if c.Bool("resolve") {
 				resolver = resolve.System(c.Duration("resolve-timeout"))

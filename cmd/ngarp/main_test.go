@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -63,6 +64,19 @@ func (r result) rows(t *testing.T) (rows []row) {
 func (r row) text(key string) string {
 	text, _ := r[key].(string)
 	return text
+}
+
+// words returns any value as subscribers.tsv would have it: null as nothing, and a list joined by dots.
+func (r row) words(key string) string {
+	switch value := r[key].(type) {
+	case nil:
+		return ""
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	case []any:
+		return strings.ReplaceAll(strings.Trim(fmt.Sprint(value), "[]"), " ", ".")
+	}
+	return r.text(key)
 }
 
 func must(tb testing.TB, err error) {

@@ -33,8 +33,36 @@ func TestListEqualsTheStockTools(t *testing.T) {
 	}
 }
 
+func TestListGivesEachSubscribersPlace(t *testing.T) {
+	for _, name := range recorded.WithSubscribers(t) {
+		rows, found := run("list", "--from", recorded.Path(name), "-o", "json").rows(t), 0
+		for _, want := range recorded.Subscribers(t, name) {
+			for _, row := range rows {
+				if row["ip"] != want["ip"] || cmp.Or(row["member"], row["interface"]) != want["interface"] {
+					continue
+				}
+				found++
+				for _, key := range []string{"trunk", "tags", "transport", "tunnel", "fib", "note"} {
+					if row.words(key) != want[key] {
+						t.Errorf("%s, %s: %s is %q, want %q", name, want["description"], key, row.words(key), want[key])
+					}
+				}
+				if wantLink := map[bool]string{true: "down", false: "up"}[name == "isp-down"]; row["link"] != wantLink {
+					t.Errorf("%s, %s: the link is %v", name, want["description"], row["link"])
+				}
+			}
+		}
+		if found < 8 {
+			t.Errorf("%s: only %d subscribers have an entry", name, found)
+		}
+	}
+}
+
 func TestNodesEqualWhatWasBuilt(t *testing.T) {
 	for _, name := range recorded.Names(t, "") {
+		if !recorded.Has(name, "circuits.tsv") {
+			continue
+		}
 		var got []string
 		for _, row := range run("nodes", "--from", recorded.Path(name), "-o", "json").rows(t) {
 			tags, _ := row["tags"].([]any)
@@ -59,7 +87,11 @@ func TestNodesAllEqualsNgctlList(t *testing.T) {
 				got = append(got, fmt.Sprint("Name: ", cmp.Or(row.text("node"), "<unnamed>"), " Type: ", row["node_type"], " ID: ", row["node_id"], " Num hooks: ", row["hooks"]))
 			}
 		}
-		for line := range strings.Lines(string(recorded.File(t, name, "ngctl-list.txt"))) {
+		file := "ngctl-list.txt"
+		if !recorded.Has(name, file) {
+			file = "ngctl-list-l.txt"
+		}
+		for line := range strings.Lines(string(recorded.File(t, name, file))) {
 			if strings.Contains(line, "Name:") && !strings.Contains(line, "Type: socket") {
 				want = append(want, strings.Join(strings.Fields(line), " "))
 			}
@@ -82,6 +114,7 @@ func allowed(name, file, text string) []string {
 		replace(`(?m) [RS?] R?(p?)$`, " $1")
 	case !strings.HasPrefix(name, "edge"): // recorded a few seconds after the dump
 		replace(`in \d+ seconds`, "")
+		replace(` (\d+[dhms])+ +([RSDPI]) `, " $2 ")
 	}
 	return strings.SplitAfter(text, "\n")
 }
@@ -113,21 +146,38 @@ var everyCommand = []string{
 	"nodes -o dot", "check", "iface show vlan7 -o json", "iface show ngeth4", "arp -an -i ngeth0", "ndp -n fe80::2%ngeth3",
 }
 
+func commandsFor(recording string) []string {
+	switch {
+	case strings.HasPrefix(recording, "isp"):
+		return []string{"list -o json", "list -o json -i ngeth1", "list -o json -i bridge0", "list -o json --route 203.0.113.1 --fib 1", "nodes --all -o json", "check"}
+	case strings.HasPrefix(recording, "bras"):
+		return []string{"list -o json", "list -o json -6", "list -o json -i ppp-u8", "list -o json --route 198.18.0.73", "nodes --all -o json", "check"}
+	}
+	return everyCommand
+}
+
+// withoutBridgeNotes hides why a host of the edge router's bridge has no member. Those
+// recordings lack the bridge's table, while a kernel that replays them has an empty one.
+func withoutBridgeNotes(text string) []string {
+	return strings.SplitAfter(regexp.MustCompile(`("ip":"100.64.43.9".*"note":)"[^"]*"`).ReplaceAllString(text, "$1"), "\n")
+}
+
 func TestLiveAndCapturedEqualTheRecording(t *testing.T) {
-	for _, name := range recorded.Names(t, "edge") {
+	for _, name := range slices.Concat(recorded.Names(t, "edge"), recorded.WithSubscribers(t)) {
 		fake := scripted.FromFolder(t, recorded.Path(name))
 		captured := runOn(fake, nil, "capture", "--routes", "-").stdout
 		repacked := run("capture", "--routes", "-", "--from", recorded.Path(name)).stdout
-		for _, command := range everyCommand {
+		for _, command := range commandsFor(name) {
 			args := strings.Fields(command)
 			want := run(append(args, "--from", recorded.Path(name))...)
 			for how, got := range map[string]result{
 				"live": runOn(fake, nil, args...), "captured": runOn(nil, []byte(captured), append(args, "--from", "-")...),
 				"repacked": runOn(nil, []byte(repacked), append(args, "--from", "-")...),
 			} {
-				if got != want || want.stdout == "" {
-					t.Errorf("%s, %s, %s:\n got %+v\nwant %+v", name, command, how, got, want)
+				if got.status != want.status || got.stderr != want.stderr || want.stdout == "" {
+					t.Errorf("%s, %s, %s: status %d and %q, want %d and %q", name, command, how, got.status, got.stderr, want.status, want.stderr)
 				}
+				recorded.Same(t, withoutBridgeNotes(got.stdout), withoutBridgeNotes(want.stdout))
 			}
 		}
 	}

@@ -43,7 +43,7 @@ func (s *session) collect(percent int) {
 	}
 }
 
-func (s *session) warn(text string) { fmt.Fprintf(s.stderr, "ngarp: %s\n", render.Printable(text)) }
+func (s *session) warn(text string) { fmt.Fprintf(s.stderr, "ngarp: %s\n", render.Message(text)) }
 
 // complain gives each joined error a line, and says nothing of a closed pipe.
 func (s *session) complain(err error) {

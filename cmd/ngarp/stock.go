@@ -113,6 +113,6 @@ func (s *session) handOver(req *stock.Request, args []string, offline bool) erro
 		return fmt.Errorf("%s %s is for the stock %s, and %w", req.Program, req.Foreign, req.Program, err)
 	}
 	s.status = 1
-	_, err = fmt.Fprintf(s.stderr, "%s: %s\n%s", req.Program, render.Printable(req.Misuse), req.Program.Usage())
+	_, err = fmt.Fprintf(s.stderr, "%s: %s\n%s", req.Program, render.Message(req.Misuse), req.Program.Usage())
 	return err
 }

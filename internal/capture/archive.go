@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"time"
@@ -29,7 +30,7 @@ func claimedSize(head []byte) (total int64) {
 // addArchive adds the members of a tar archive, which stay in its bytes. cut is
 // set if the archive is already known to be cut short.
 func (r *Recording) addArchive(name string, data []byte, cut error) error {
-	members := map[Kind]member{}
+	members := map[slot]member{}
 	position := bytes.NewReader(data)
 	reader := tar.NewReader(position)
 	end := 0
@@ -49,15 +50,15 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 		content := data[start : start+int(min(header.Size, int64(position.Len())))]
 		end = start + (len(content)+tarBlock-1)&^(tarBlock-1)
 
-		kind := kindOfFile(path.Base(header.Name))
-		if kind == unknown || header.Typeflag == tar.TypeDir {
+		s := slotOf(path.Base(header.Name))
+		if s.kind == unknown || header.Typeflag == tar.TypeDir {
 			continue
 		}
 		m := member{name: name + ": " + header.Name, read: func() ([]byte, error) { return r.unpackMember(content, header) }}
-		if other, twice := members[kind]; twice {
-			return fmt.Errorf("%s and %s are both %s; an archive holds one router", other.name, header.Name, kinds[kind].prose)
+		if other, twice := members[s]; twice {
+			return fmt.Errorf("%s and %s are both %s; an archive holds one router", other.name, header.Name, kinds[s.kind].prose)
 		}
-		members[kind] = m
+		members[s] = m
 	}
 	if cut != nil {
 		broken = cut
@@ -85,37 +86,39 @@ func (r *Recording) unpackMember(content []byte, header *tar.Header) ([]byte, er
 
 // Contents is what goes into a capture.
 type Contents struct {
-	Meta  Meta
-	Files map[Kind][]byte // all but the metadata
+	Meta Meta
+	// Files has all but the metadata, and the routes of the FIBs above 0.
+	Files     map[Kind][]byte
+	otherFIBs map[uint16][]byte
 }
 
 // Pack returns the capture file. The same contents give the same bytes.
 func (c Contents) Pack() ([]byte, error) {
-	c.Meta.FormatVersion, c.Meta.Members = FormatVersion, map[string]int64{}
+	files := map[slot][]byte{}
 	for kind, data := range c.Files {
-		c.Meta.Members[kind.File()] = int64(len(data))
+		files[slot{kind: kind}] = data
 	}
-	c.Meta.ABI = c.detectABI()
-	meta, err := c.Meta.encode()
-	if err != nil {
+	for fib, data := range c.otherFIBs {
+		files[slot{Routes, fib}] = data
+	}
+	c.Meta.FormatVersion, c.Meta.ABI, c.Meta.Members = FormatVersion, c.detectABI(), map[string]int64{}
+	for s, data := range files {
+		c.Meta.Members[s.file()] = int64(len(data))
+	}
+	var err error
+	if files[slot{kind: Metadata}], err = c.Meta.encode(); err != nil {
 		return nil, err
 	}
 
 	var packed bytes.Buffer
-	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // The level is valid.
 	archive := tar.NewWriter(z)
-	for kind := range memberKinds {
-		data, present := c.Files[kind]
-		if kind == Metadata {
-			data = meta
-		} else if !present {
-			continue
-		}
-		header := tar.Header{Name: kind.File(), Mode: 0o600, Size: int64(len(data)), ModTime: time.Unix(c.Meta.Unix, 0)}
+	for _, s := range slices.SortedFunc(maps.Keys(files), compareSlots) {
+		header := tar.Header{Name: s.file(), Mode: 0o600, Size: int64(len(files[s])), ModTime: time.Unix(c.Meta.Unix, 0)}
 		if err := archive.WriteHeader(&header); err != nil {
 			return nil, err
 		}
-		if _, err := archive.Write(data); err != nil {
+		if _, err := archive.Write(files[s]); err != nil {
 			return nil, err
 		}
 	}

@@ -48,18 +48,20 @@ func (r *Recording) AddReader(name string, stream io.Reader) error {
 
 func (r *Recording) addFolder(folder string) error {
 	r.names = append(slices.Clip(r.names), folder)
-	members := map[Kind]member{}
-	for kind := range memberKinds {
-		for _, name := range []string{kind.File(), kind.File() + ".gz"} {
-			path := filepath.Join(folder, name)
-			if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-				continue
-			}
-			if other, both := members[kind]; both {
-				return fmt.Errorf("%s and %s are both %s; remove one", other.name, path, kinds[kind].prose)
-			}
-			members[kind] = member{path, func() ([]byte, error) { return r.readFile(path) }}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return fmt.Errorf("%s: %w", folder, cause(err))
+	}
+	members := map[slot]member{}
+	for _, entry := range entries {
+		s, path := slotOf(entry.Name()), filepath.Join(folder, entry.Name())
+		if s.kind == unknown {
+			continue
 		}
+		if other, both := members[s]; both {
+			return fmt.Errorf("%s and %s are both %s; remove one", other.name, path, kinds[s.kind].prose)
+		}
+		members[s] = member{path, func() ([]byte, error) { return r.readFile(path) }}
 	}
 	return r.addMembers(folder, members)
 }

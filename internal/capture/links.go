@@ -1,20 +1,57 @@
 package capture
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
+	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Link is one element of links.json.
+// Link is one element of links.json. It holds what no dump says about an interface.
 type Link struct {
-	Name        Text    `json:"name"`
-	Description Text    `json:"description,omitempty"`
-	Parent      *Text   `json:"vlan_parent,omitempty"` // empty if the VLAN has none
-	Tag         *uint16 `json:"vlan_tag,omitempty"`
+	Name        Text `json:"name"`
+	Description Text `json:"description,omitempty"`
+	// Parent and Tag are those of a vlan(4) interface. Parent is empty if it has none.
+	Parent *Text   `json:"vlan_parent,omitempty"`
+	Tag    *uint16 `json:"vlan_tag,omitempty"`
+	// FIB is nil for FIB 0, unless [Meta.UnlistedFIBsUnknown] is set.
+	FIB *uint16 `json:"fib,omitempty"`
+	// BridgeHosts is the host table of an if_bridge. It is nil if that was not read.
+	BridgeHosts   []BridgeHost `json:"bridge_hosts,omitzero"`
+	BridgeMembers []Text       `json:"bridge_members,omitempty"`
+	// NoEiface says that the interface is known to have another driver than ng_eiface.
+	NoEiface bool `json:"no_eiface,omitempty"`
+	// Changed says that the interface was replaced, or still being made, during the capture.
+	Changed bool `json:"changed,omitempty"`
+}
+
+// IsEmpty reports whether the link says nothing but its name.
+func (l *Link) IsEmpty() bool {
+	return l.Description == "" && l.Parent == nil && l.FIB == nil && l.BridgeHosts == nil && !l.NoEiface && !l.Changed
+}
+
+// BridgeHost is a MAC that an if_bridge has heard, and the member that it is behind.
+type BridgeHost struct {
+	MAC    MAC  `json:"mac"`
+	Member Text `json:"member"`
+}
+
+// MAC is a link-layer address, which JSON holds in hex with colons.
+type MAC parse.MAC
+
+// MarshalText implements [encoding.TextMarshaler].
+func (m MAC) MarshalText() ([]byte, error) { return parse.MAC(m).AppendTo(nil), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (m *MAC) UnmarshalText(text []byte) (err error) {
+	if *m, err = hex.DecodeString(strings.ReplaceAll(string(text), ":", "")); err != nil {
+		return fmt.Errorf("%.40q is no MAC", text)
+	}
+	return nil
 }
 
 // Text is any bytes: a JSON string if they are UTF-8, else {"hex": "..."}.
@@ -52,8 +89,8 @@ func EncodeLinks(links []Link) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// linkTable is links.json as a source.Links.
-type linkTable map[string]Link
+// linkTable is links.json by interface name.
+type linkTable map[string]*Link
 
 func parseLinks(data []byte) (linkTable, error) {
 	var links []Link
@@ -61,22 +98,13 @@ func parseLinks(data []byte) (linkTable, error) {
 		return nil, err
 	}
 	table := make(linkTable, len(links))
-	for _, link := range links {
-		table[string(link.Name)] = link
+	for i := range links {
+		table[string(links[i].Name)] = &links[i]
 	}
 	return table, nil
 }
 
-func (t linkTable) Description(ifc *parse.Interface) (string, error) {
-	return string(t[string(ifc.Name)].Description), nil
-}
+var noLink Link
 
-var errNoParent = errors.New("no parent and valid tag were recorded")
-
-func (t linkTable) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
-	link := t[string(ifc.Name)]
-	if link.Parent == nil || link.Tag == nil || *link.Tag > 4095 {
-		return "", 0, errNoParent
-	}
-	return string(*link.Parent), *link.Tag, nil
-}
+// of returns what is recorded about an interface, which may be nothing.
+func (t linkTable) of(ifc *parse.Interface) *Link { return cmp.Or(t[string(ifc.Name)], &noLink) }

@@ -13,7 +13,7 @@ import (
 )
 
 // FormatVersion is the version of the captures that this release writes.
-const FormatVersion = 1
+const FormatVersion = 2
 
 // Meta is meta.json. Any key may be absent.
 type Meta struct {
@@ -30,6 +30,9 @@ type Meta struct {
 	// Missing says, by file name, why a file is absent or incomplete.
 	Missing map[string]string `json:"missing,omitempty"`
 	Doubted []Entry           `json:"doubted,omitempty"`
+	// UnlistedFIBsUnknown says that an interface with no FIB in links.json was not
+	// asked about. Otherwise such an interface is in FIB 0.
+	UnlistedFIBsUnknown bool `json:"unlisted_fibs_unknown,omitempty"`
 }
 
 // Entry names a neighbor whose interface changed while the capture was taken.
@@ -50,6 +53,11 @@ func parseMeta(data []byte) (meta Meta, err error) {
 			version.Number, FormatVersion)
 	}
 	err = decodeJSON(data, &meta)
+	// Version 1 never asked a kernel for FIBs. Only a capture of a live kernel has a
+	// host name, and a folder that was merely packed keeps the FIBs of its links.json.
+	if meta.FormatVersion == 1 && meta.Hostname != "" {
+		meta.UnlistedFIBsUnknown = true
+	}
 	return meta, err
 }
 

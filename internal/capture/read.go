@@ -4,29 +4,32 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
-	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router/part"
 )
 
 // reader is one reading of a recording, and its [source.Lookups].
 type reader struct {
 	*Recording
-	linkTable
-	out   source.Tables
-	graph *ngbridge.Graph
+	out source.Tables
+	// late holds the gaps that the lookups meet after the tables were handed over.
+	late    part.Gaps
+	links   linkTable
+	bridges map[*Link]source.BridgeTable
+	graph   *ngbridge.Graph
 }
 
 // Read implements [source.Source].
 func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error) {
-	rd := &reader{Recording: r, out: source.Tables{
+	rd := &reader{Recording: r, bridges: map[*Link]source.BridgeTable{}, out: source.Tables{
 		Name:    r.Name(),
+		Router:  r.routerName(),
+		Loose:   !r.hasContainer,
 		Clock:   join.Clock{Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate},
 		Doubted: map[join.Key]bool{},
 	}}
@@ -59,7 +62,14 @@ func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error
 func (r *reader) Graph() *ngbridge.Graph { return r.graph }
 
 // Close implements [source.Lookups].
-func (r *reader) Close() part.Gaps { return nil }
+func (r *reader) Close() part.Gaps {
+	// A capture's metadata vouches for the size of netgraph.bin, and a node that does
+	// not answer there went during the capture. Without that, the file may be cut.
+	if f := r.files[Netgraph]; f != nil && r.graph != nil && r.graph.Vanished() && r.meta.Members == nil && r.out.Gaps.Whole(part.Graph) {
+		r.late.Add(part.Graph, part.Partial, part.Unreadable, fmt.Errorf("%s lacks the replies of some nodes, and may be cut short", f.Name))
+	}
+	return r.late
+}
 
 // notSaved records that the input does not hold a part.
 func (r *reader) notSaved(parts part.Set, what string) {
@@ -159,7 +169,7 @@ func (r *reader) readLinks() {
 	} else if data, err := f.Bytes(); err != nil {
 		r.out.Gaps.Damage(part.Links, err)
 	} else {
-		r.linkTable, err = parseLinks(data)
+		r.links, err = parseLinks(data)
 		r.faultIn(part.Links, f, err)
 	}
 	r.markedIncomplete(part.Links, Links)
@@ -184,37 +194,5 @@ func (r *reader) readNetgraph() {
 	default:
 		r.out.Gaps.Add(part.Graph, part.Absent, part.NotSaved, r.Lacks("netgraph replies or ngctl text"))
 	}
-	var host ngbridge.Host
-	if r.out.Interfaces != nil {
-		host = join.Host{Interfaces: r.out.Interfaces, Parent: r.VLAN}
-	}
-	r.graph = ngbridge.New(conn, host)
-}
-
-// BestRoutes implements [source.Lookups].
-func (r *reader) BestRoutes(ip netip.Addr) ([]parse.Route, error) {
-	f := r.files[Routes]
-	if f == nil {
-		reason := cmp.Or(r.meta.Missing[Routes.File()], "capture with --routes")
-		return nil, fmt.Errorf("%s has no routing table (%s): %s", r.Name(), Routes.File(), reason)
-	}
-	data, err := f.Bytes()
-	if err != nil {
-		return nil, err
-	}
-	var best []parse.Route
-	s := parse.NewScanner(data, r.ABI)
-	for s.Next() {
-		switch route := s.Route(); {
-		case !route.Prefix.Contains(ip):
-		case len(best) == 0 || route.Prefix.Bits() > best[0].Prefix.Bits():
-			best = append(best[:0], route)
-		case route.Prefix.Bits() == best[0].Prefix.Bits():
-			best = append(best, route)
-		}
-	}
-	if s.Err() != nil { // A better route may be in the part that is lost.
-		return nil, fmt.Errorf("%s: %w", f.Name, s.Err())
-	}
-	return best, nil
+	r.graph = ngbridge.New(conn, r.host())
 }

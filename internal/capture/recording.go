@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ import (
 type File struct {
 	Kind Kind
 	Name string // where it came from, for messages
+	// FIB is the number of the routing table in a file of kind Routes.
+	FIB uint16
 
 	data  []byte
 	fault error
@@ -44,14 +47,26 @@ type Recording struct {
 	names    []string
 	files    [memberKinds]*File
 	moreText []*File // ngctl text after the first
-	meta     Meta
-	used     int64
-	blank    []string // empty files named like a neighbor table
-	faults   []error  // in a container, not in one member
+	// otherFIBs has the routing tables of the FIBs above 0.
+	otherFIBs map[uint16]*File
+	// hasContainer says that a folder or an archive was added, and not only single files.
+	hasContainer bool
+	meta         Meta
+	used         int64
+	blank        []string // empty files named like a neighbor table
+	faults       []error  // in a container, not in one member
 }
 
 // Name returns what the recording was read from.
 func (r *Recording) Name() string { return strings.Join(r.names, ", ") }
+
+// routerName returns the host name in the capture, or else the name of its first file.
+func (r *Recording) routerName() string {
+	if r.meta.Hostname != "" || len(r.names) == 0 {
+		return r.meta.Hostname
+	}
+	return filepath.Base(r.names[0])
+}
 
 // Inputs returns how many paths or streams were added.
 func (r *Recording) Inputs() int { return len(r.names) }
@@ -59,6 +74,9 @@ func (r *Recording) Inputs() int { return len(r.names) }
 // Files returns the members.
 func (r *Recording) Files() []*File {
 	files := slices.DeleteFunc(slices.Clone(r.files[:]), func(f *File) bool { return f == nil })
+	for _, fib := range slices.Sorted(maps.Keys(r.otherFIBs)) {
+		files = append(files, r.otherFIBs[fib])
+	}
 	return append(files, r.moreText...)
 }
 
@@ -102,7 +120,11 @@ func (r *Recording) AddBytes(name string, data []byte) error {
 	if kind == archive {
 		return r.addArchive(name, data, err)
 	}
-	return r.add(&File{Kind: kind, Name: name, data: data, fault: err})
+	f := &File{Kind: kind, Name: name, data: data, fault: err}
+	if kind == Routes {
+		f.FIB = fibOfFile(filepath.Base(name)) // Nothing in the dump says which FIB it is of.
+	}
+	return r.add(f)
 }
 
 // classify decides from the head of a file whether the rest is worth reading.
@@ -130,7 +152,16 @@ func (r *Recording) classify(name string, head []byte) (Kind, error) {
 }
 
 func (r *Recording) add(f *File) error {
-	switch old := r.files[f.Kind]; {
+	old := r.files[f.Kind]
+	if f.FIB != 0 {
+		old = r.otherFIBs[f.FIB]
+	}
+	switch {
+	case old == nil && f.FIB != 0:
+		// The map is copied, because a copy of the Recording may share it.
+		others := map[uint16]*File{f.FIB: f}
+		maps.Copy(others, r.otherFIBs)
+		r.otherFIBs = others
 	case old == nil:
 		r.files[f.Kind] = f
 	case f.Kind == Ngctl:
@@ -151,6 +182,34 @@ func (r *Recording) add(f *File) error {
 	return nil
 }
 
+// slot is a place in a capture that one file can fill.
+type slot struct {
+	kind Kind
+	fib  uint16
+}
+
+// mostFIBs bounds the routing tables of one capture. A kernel can be given more, but none in use has.
+const mostFIBs = 4096
+
+// slotOf returns the slot that a file's name stands for. Its kind is unknown if there is none.
+func slotOf(name string) slot {
+	if fib := fibOfFile(name); fib != 0 {
+		return slot{Routes, fib}
+	}
+	return slot{kind: kindOfFile(name)}
+}
+
+func (s slot) file() string {
+	if s.fib != 0 {
+		return fibFile(s.fib)
+	}
+	return s.kind.File()
+}
+
+func compareSlots(a, b slot) int {
+	return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.fib, b.fib))
+}
+
 // member is a file in a folder or an archive, whose name says what it must be.
 type member struct {
 	name string
@@ -158,38 +217,47 @@ type member struct {
 }
 
 // addMembers adds the files of one folder or archive.
-func (r *Recording) addMembers(container string, members map[Kind]member) error {
+func (r *Recording) addMembers(container string, members map[slot]member) error {
 	if len(members) == 0 {
 		return fmt.Errorf("%s: not a capture: it holds no %s, %s or other dump", container, ARP.File(), InterfaceList.File())
 	}
+	r.hasContainer = true
 	// The metadata comes first: a newer format may mean anything by the rest.
 	var sizes map[string]int64
-	for kind := range memberKinds {
-		m, present := members[kind]
-		promised, listed := sizes[kind.File()]
-		if !present && !listed {
-			continue
+	if m, present := members[slot{kind: Metadata}]; present {
+		if err := r.addMember(slot{kind: Metadata}, m, nil); err != nil {
+			return err
 		}
-		if !present {
-			m = member{container + ": " + kind.File(), func() ([]byte, error) {
+		sizes = r.meta.Members
+	}
+	for name := range sizes {
+		if s := slotOf(name); s.kind != unknown && members[s].read == nil {
+			members[s] = member{container + ": " + name, func() ([]byte, error) {
 				return nil, fmt.Errorf("the file is missing, though %s lists it", Metadata.File())
 			}}
 		}
-		err := r.add(&File{Kind: kind, Name: m.name, load: func() ([]byte, error) {
-			data, err := r.readMember(kind, m)
-			if err == nil && listed && int64(len(data)) != promised {
-				err = fmt.Errorf("offset %d: the file ends here, where %s gives it %d bytes", len(data), Metadata.File(), promised)
-			}
-			return data, err
-		}})
-		if err != nil {
+	}
+	delete(members, slot{kind: Metadata})
+	if len(members) > mostFIBs {
+		return fmt.Errorf("%s: it holds the routes of more than %d FIBs, which is the limit", container, mostFIBs)
+	}
+	for _, s := range slices.SortedFunc(maps.Keys(members), compareSlots) {
+		if err := r.addMember(s, members[s], sizes); err != nil {
 			return err
-		}
-		if kind == Metadata {
-			sizes = r.meta.Members
 		}
 	}
 	return nil
+}
+
+// addMember adds a file that is read only when it is needed, and is then held to its promised size.
+func (r *Recording) addMember(s slot, m member, sizes map[string]int64) error {
+	return r.add(&File{Kind: s.kind, FIB: s.fib, Name: m.name, load: func() ([]byte, error) {
+		data, err := r.readMember(s.kind, m)
+		if promised, listed := sizes[s.file()]; err == nil && listed && int64(len(data)) != promised {
+			err = fmt.Errorf("offset %d: the file ends here, where %s gives it %d bytes", len(data), Metadata.File(), promised)
+		}
+		return data, err
+	}})
 }
 
 func (r *Recording) readMember(kind Kind, m member) ([]byte, error) {

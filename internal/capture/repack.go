@@ -12,7 +12,7 @@ import (
 // Contents returns the recording for packing. It refuses a damaged one, which
 // in a new capture would look whole.
 func (r *Recording) Contents() (Contents, error) {
-	c := Contents{Meta: r.meta, Files: map[Kind][]byte{}}
+	c := Contents{Meta: r.meta, Files: map[Kind][]byte{}, otherFIBs: map[uint16][]byte{}}
 	faults := r.Faults()
 	for _, f := range r.Files() {
 		if f.Kind == Metadata {
@@ -23,7 +23,11 @@ func (r *Recording) Contents() (Contents, error) {
 		if f.Kind == Ngctl {
 			data = append(append(c.Files[Ngctl], textfile.Normalize(data)...), '\n')
 		}
-		c.Files[f.Kind] = data
+		if f.FIB != 0 {
+			c.otherFIBs[f.FIB] = data
+		} else {
+			c.Files[f.Kind] = data
+		}
 	}
 	if len(c.Files) == 0 {
 		faults = append(faults, r.Lacks("a dump"))

@@ -23,6 +23,7 @@ const (
 	EADDRNOTAVAIL   Errno = 49
 	ENETUNREACH     Errno = 51
 	ENOBUFS         Errno = 55
+	ENOTCONN        Errno = 57
 	ETIMEDOUT       Errno = 60
 	ENAMETOOLONG    Errno = 63
 	EHOSTUNREACH    Errno = 65
@@ -37,7 +38,7 @@ var errnoText = [...]string{
 	EPROTONOSUPPORT: "protocol not supported", EOPNOTSUPP: "operation not supported",
 	EAFNOSUPPORT: "address family not supported", 48: "address already in use",
 	EADDRNOTAVAIL: "address not available", 50: "network is down", ENETUNREACH: "network is unreachable",
-	ENOBUFS: "no buffer space available", ETIMEDOUT: "no reply in time", ENAMETOOLONG: "too long",
+	ENOBUFS: "no buffer space available", ENOTCONN: "not connected", ETIMEDOUT: "no reply in time", ENAMETOOLONG: "too long",
 	EHOSTUNREACH: "no route to host", ENOMSG: "no message",
 }
 

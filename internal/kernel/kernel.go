@@ -1,11 +1,12 @@
-// Package kernel makes all of ngarp's system calls.
+// Package kernel makes all of ngarp's system calls. Package live decides which to
+// make for a reading, and the iface and watch commands make their own.
 //
 // Only [System] is specific to FreeBSD. Retries, buffer sizes and the encoding
 // of requests are portable, and are tested against a scripted System.
 //
 // Two read-only requests can panic FreeBSD 14 while interfaces are being
 // created, and nothing here may make them: the driver name from the sysctl
-// net.link.generic.ifdata, and netlink's RTM_GETLINK.
+// net.link.generic.ifdata, and netlink's RTM_GETLINK for one index.
 package kernel
 
 import (
@@ -21,6 +22,8 @@ var le = binary.LittleEndian
 type System interface {
 	// Sysctl reads into buf, or with a nil buf asks for the size.
 	Sysctl(mib []int32, buf []byte) (int, error)
+	// Setting reads a sysctl that holds a 32-bit number, by its name.
+	Setting(name string) (uint32, error)
 	// Clock returns the seconds since boot and since 1970.
 	Clock() (uptime, unix int64, err error)
 	Socket(domain, kind, protocol int) (Socket, error)
@@ -37,6 +40,9 @@ type Socket interface {
 	SetOption(level, name, value int) error
 	// Ioctl passes arg. If data is not nil, its address goes into arg at dataAt.
 	Ioctl(request uint32, arg []byte, dataAt int, data []byte) error
+	// IndirectIoctl is Ioctl for a request whose data points on to more. The
+	// address of inner goes into data at innerAt.
+	IndirectIoctl(request uint32, arg []byte, dataAt int, data []byte, innerAt int, inner []byte) error
 	Close()
 }
 
@@ -46,33 +52,38 @@ var ErrNotFreeBSD = errors.New("live reading needs FreeBSD")
 // Family is one of FreeBSD's address families.
 type Family int32
 
-// The families.
+// These are the AF_* numbers.
 const (
-	AnyFamily Family = 0
-	Inet      Family = 2
-	LinkOnly  Family = 18
-	Inet6     Family = 28
+	AnyFamily Family = 0  // AnyFamily is AF_UNSPEC.
+	Inet      Family = 2  // Inet is AF_INET.
+	LinkOnly  Family = 18 // LinkOnly is AF_LINK.
+	Inet6     Family = 28 // Inet6 is AF_INET6.
 
-	local    Family = 1
-	routing  Family = 17
-	netgraph Family = 32
-	netlink  Family = 38
+	local    Family = 1  // local is AF_LOCAL, which every kernel and jail has.
+	routing  Family = 17 // routing is AF_ROUTE.
+	netgraph Family = 32 // netgraph is AF_NETGRAPH.
+	netlink  Family = 38 // netlink is AF_NETLINK.
 )
 
+// These are from sys/socket.h.
 const (
-	datagram = 2
-	raw      = 3
+	datagram = 2 // datagram is SOCK_DGRAM.
+	raw      = 3 // raw is SOCK_RAW.
 
-	socketLevel   = 0xffff
-	receiveBuffer = 0x1002
-
-	replyWait = 2 * time.Second
+	socketLevel    = 0xffff  // socketLevel is SOL_SOCKET.
+	receiveBuffer  = 0x1002  // receiveBuffer is SO_RCVBUF.
+	useFIB         = 0x1014  // useFIB is SO_SETFIB.
+	reportOverflow = 0x20000 // reportOverflow is SO_RERROR, without which lost messages leave no trace.
 )
+
+// replyWait is how long the kernel gets for a reply that it normally gives at once.
+const replyWait = 2 * time.Second
 
 // Kernel is a FreeBSD kernel. It is not safe for concurrent use.
 type Kernel struct {
-	sys     System
-	control map[Family]Socket // for ioctls
+	sys System
+	// control has the sockets that ioctls are made on.
+	control map[Family]Socket
 }
 
 // New returns the Kernel behind a System.
@@ -97,8 +108,9 @@ func (k *Kernel) Clock() (uptime, unix int64, err error) {
 
 // uninterrupted repeats a call that a signal cut short, within reason.
 func uninterrupted(call func() error) error {
+	const mostTries = 100
 	err := call()
-	for tries := 0; err != nil && errors.Is(err, EINTR) && tries < 100; tries++ {
+	for tries := 0; err != nil && errors.Is(err, EINTR) && tries < mostTries; tries++ {
 		err = call()
 	}
 	return err

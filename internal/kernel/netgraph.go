@@ -12,8 +12,8 @@ type Netgraph struct {
 	socket         Socket
 	token          uint32
 	encoded, reply []byte
-	batch          []message // that of the last Prefetch
-	sent           []message // those of batch whose replies wait on the socket
+	// batch is the messages of the last Prefetch, and sent is those whose replies wait on the socket.
+	batch, sent []message
 }
 
 type message struct {
@@ -26,14 +26,14 @@ type message struct {
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
 // (else EAFNOSUPPORT); no module is loaded for it.
 func (k *Kernel) Netgraph() (*Netgraph, error) {
-	const control = 2
+	const control = 2 // control is NG_CONTROL.
 	s, err := k.socket(netgraph, datagram, control)
 	if err != nil {
 		return nil, err
 	}
 	// The kernel keeps a ninth of kern.ipc.maxsockbuf for its own overhead.
 	const usual, most = 2 << 20, 72 << 20
-	allowed := min(max(k.number(1, 30, 1), usual), most) * 8 / 9
+	allowed := min(max(k.number(ctlKern, kernIPC, kipcMaxSockBuf), usual), most) * 8 / 9
 	return &Netgraph{socket: s, reply: make([]byte, growReceiveBuffer(s, allowed))}, nil
 }
 
@@ -94,7 +94,7 @@ func (n *Netgraph) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error)
 	switch {
 	case err == nil:
 		return n.await(q, n.token)
-	case errors.Is(err, ENOENT), errors.Is(err, EINVAL), errors.Is(err, ENXIO):
+	case errors.Is(err, ENOENT), errors.Is(err, EINVAL), errors.Is(err, ENXIO), errors.Is(err, ENOTCONN):
 		return nil, ngbridge.ErrGone
 	case errors.Is(err, ENOBUFS):
 		return nil, ngbridge.ErrTooBig
@@ -123,5 +123,6 @@ func (n *Netgraph) await(q ngbridge.Question, token uint32) ([]byte, error) {
 
 // Shutdown removes a node, and with it the interface that it made.
 func (n *Netgraph) Shutdown(id ngbridge.ID) error {
-	return n.Tell(ngbridge.Address{ID: id}, ngbridge.Question{Cookie: 1137070366, Command: 1}, nil)
+	const genericCookie, shutdown = 1137070366, 1 // These are NGM_GENERIC_COOKIE and NGM_SHUTDOWN.
+	return n.Tell(ngbridge.Address{ID: id}, ngbridge.Question{Cookie: genericCookie, Command: shutdown}, nil)
 }

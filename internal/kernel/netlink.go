@@ -1,111 +1,90 @@
 package kernel
 
 import (
-	"errors"
 	"time"
 
 	"github.com/ngarp/ngarp/parse"
 )
 
-const netlinkDatagram = 128 << 10
+// These are from netlink's headers.
+const (
+	rtmGetLink      = 18    // rtmGetLink is RTM_GETLINK.
+	rtmGetNeighbors = 30    // rtmGetNeighbors is RTM_GETNEIGH.
+	nlmRequestDump  = 0x301 // nlmRequestDump is NLM_F_REQUEST with NLM_F_DUMP.
 
-// NeighborsOf returns the entries of one interface as netlink messages, which
-// the kernel picks out without walking the rest. Before FreeBSD 14 they lack
-// their expiry.
-func (k *Kernel) NeighborsOf(index uint16, family Family) ([]byte, error) {
+	// These are the offsets in a message: first those of nlmsghdr, then those that
+	// ndmsg and ifinfomsg share.
+	netlinkTypeAt, netlinkFlagsAt, netlinkSequenceAt = 4, 6, 8
+	netlinkFamilyAt, netlinkIndexAt                  = 16, 20
+	netlinkHeaderSize                                = 16
+
+	// netlinkDatagram is more than the kernel puts into one datagram.
+	netlinkDatagram = 128 << 10
+	// dumpSequence numbers every request, since each has a socket of its own.
+	dumpSequence = 1
+)
+
+// netlinkRequest returns a request for a whole table, whose body is all zeros.
+func netlinkRequest(kind uint16, bodySize int) []byte {
+	request := make([]byte, netlinkHeaderSize+bodySize)
+	le.PutUint32(request, uint32(len(request)))
+	le.PutUint16(request[netlinkTypeAt:], kind)
+	le.PutUint16(request[netlinkFlagsAt:], nlmRequestDump)
+	le.PutUint32(request[netlinkSequenceAt:], dumpSequence)
+	return request
+}
+
+// netlinkDump sends a request, and calls visit for each message of the answer
+// but the last. It gives up if the kernel is silent for longer than patience.
+func (k *Kernel) netlinkDump(request []byte, patience time.Duration, visit func(*parse.NetlinkScanner)) error {
 	s, err := k.socket(netlink, raw, 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer s.Close()
-
-	const getNeighbors, requestDump, sequence = 30, 0x301, 1
-	request := make([]byte, 28)
-	le.PutUint32(request, uint32(len(request)))
-	le.PutUint16(request[4:], getNeighbors)
-	le.PutUint16(request[6:], requestDump)
-	le.PutUint32(request[8:], sequence)
-	request[16] = byte(family)
-	le.PutUint32(request[20:], uint32(index))
 	if err := send(s, request, nil); err != nil {
-		return nil, err
+		return err
 	}
-
-	var dump []byte
+	const silencesInAll = 5
 	buf := make([]byte, netlinkDatagram)
-	for deadline := time.Now().Add(5 * replyWait); time.Now().Before(deadline); {
-		data, err := receive(s, buf, replyWait)
+	var messages parse.NetlinkScanner
+	for deadline := time.Now().Add(silencesInAll * patience); time.Now().Before(deadline); {
+		data, err := receive(s, buf, patience)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		messages := parse.NewNetlinkScanner(data)
-		for messages.Next() {
+		for messages = parse.NewNetlinkScanner(data); messages.Next(); {
 			switch {
-			case messages.Sequence() != sequence:
+			case messages.Sequence() != dumpSequence:
 			case messages.Errno() != 0:
-				return nil, Errno(messages.Errno())
+				return Errno(messages.Errno())
 			case messages.Kind() == parse.KindStatus:
-				return dump, nil
+				return nil
 			default:
-				dump = append(dump, messages.Bytes()...)
-				dump = append(dump, make([]byte, -len(dump)&3)...)
+				visit(&messages)
 			}
 		}
 		if messages.Err() != nil {
-			return nil, messages.Err()
+			return messages.Err()
 		}
 	}
-	return nil, ETIMEDOUT
+	return ETIMEDOUT
 }
 
-// ErrOverflow says that the kernel dropped events.
-var ErrOverflow = errors.New("events were lost")
-
-// Events is a netlink socket for events alone: a dump on it would make the
-// kernel drop events without a sign.
-type Events struct {
-	socket Socket
-	buf    []byte
-}
-
-// Events subscribes to changes of neighbors, interfaces and addresses. It fails
-// with EAFNOSUPPORT before FreeBSD 13.2, or if netlink is not loaded.
-func (k *Kernel) Events() (*Events, error) {
-	s, err := k.socket(netlink, raw, 0)
+// NeighborsOf returns the entries of one interface as netlink messages, which
+// the kernel picks out without walking the rest. Before FreeBSD 14 they lack
+// their expiry. The mark that ends the dump is checked, and left out.
+func (k *Kernel) NeighborsOf(index uint16, family Family) (dump []byte, err error) {
+	const ndmsgSize, alignment = 12, 4
+	request := netlinkRequest(rtmGetNeighbors, ndmsgSize)
+	request[netlinkFamilyAt] = byte(family)
+	le.PutUint32(request[netlinkIndexAt:], uint32(index))
+	err = k.netlinkDump(request, replyWait, func(m *parse.NetlinkScanner) {
+		dump = append(dump, m.Bytes()...)
+		dump = append(dump, make([]byte, -len(dump)&(alignment-1))...)
+	})
 	if err != nil {
 		return nil, err
 	}
-	const (
-		reportOverflow                          = 0x20000 // SO_RERROR
-		netlinkLevel, addMembership             = 270, 1
-		links, neighbors, addresses, addresses6 = 1, 3, 5, 9
-	)
-	growReceiveBuffer(s, 8<<20)
-	err = uninterrupted(func() error { return s.SetOption(socketLevel, reportOverflow, 1) })
-	for _, group := range []int{links, neighbors, addresses, addresses6} {
-		if err == nil {
-			err = uninterrupted(func() error { return s.SetOption(netlinkLevel, addMembership, group) })
-		}
-	}
-	if err != nil {
-		s.Close()
-		return nil, err
-	}
-	return &Events{s, make([]byte, netlinkDatagram)}, nil
+	return dump, nil
 }
-
-// Next returns the next messages, valid until the next call; none if the wait
-// ran out. It fails with [ErrOverflow] where events are missing.
-func (e *Events) Next(wait time.Duration) ([]byte, error) {
-	n, err := e.socket.Receive(e.buf, wait)
-	switch {
-	case errors.Is(err, ETIMEDOUT), errors.Is(err, EINTR):
-		return nil, nil
-	case errors.Is(err, ENOBUFS):
-		return nil, ErrOverflow
-	}
-	return e.buf[:n], err
-}
-
-// Close ends the subscription.
-func (e *Events) Close() { e.socket.Close() }

@@ -3,30 +3,50 @@ package kernel
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/ngarp/ngarp/parse"
 )
 
-// The operations of the routing sysctl.
+// These are the numbers that make up the names of sysctls, from sys/sysctl.h,
+// sys/socket.h and net/if_mib.h.
 const (
-	opRoutes     = 1
-	opFlags      = 2
-	opInterfaces = 3
+	ctlKern, ctlNet, ctlHW = 1, 4, 6
+
+	kernOSRelease, kernHostname, kernOSRelDate = 2, 10, 24
+	kernIPC, kipcMaxSockBuf                    = 30, 1
+	hwMachineArch                              = 11
+
+	netRTDump, netRTFlags, netRTIfList = 1, 2, 3
+
+	netlinkGeneric            = 0
+	ifmibSystem, ifmibIfCount = 1, 1
+	// ifdataGeneral is the only kind of ifmibIfData that may be asked for. See the package comment.
+	ifmibIfData, ifdataGeneral = 2, 1
 )
 
-func routingMIB(family Family, op, arg int32) []int32 {
-	return []int32{4, int32(routing), 0, int32(family), op, arg}
+// These are the sizes of the usual records on a 64-bit kernel. They serve only to
+// guess the size of a dump.
+const (
+	arpRecord, ndpRecord         = 224, 240
+	interfaceRecord              = 224
+	inetAddress, inet6Address    = 72, 96
+	connectedRoute, routesPerNet = 256, 2
+)
+
+func routingMIB(family Family, op int32, args ...int32) []int32 {
+	return append([]int32{ctlNet, int32(routing), 0, int32(family), op}, args...)
 }
 
 // Neighbors returns the ARP or NDP table. It is empty if the kernel lacks the family.
 func (k *Kernel) Neighbors(family Family) ([]byte, error) {
 	// A subscriber's interface has an entry for each end, and as many again for
 	// link-local addresses if it has both kinds.
-	perInterface := 2 * 224
+	perInterface := 2 * arpRecord
 	if family == Inet6 {
-		perInterface = 2 * 240
+		perInterface = 2 * ndpRecord
 	}
-	dump, err := k.dump(routingMIB(family, opFlags, int32(parse.RouteLLInfo)), perInterface)
+	dump, err := k.dump(routingMIB(family, netRTFlags, int32(parse.RouteLLInfo)), perInterface)
 	if errors.Is(err, EAFNOSUPPORT) || errors.Is(err, EPROTONOSUPPORT) {
 		return nil, nil
 	}
@@ -36,22 +56,22 @@ func (k *Kernel) Neighbors(family Family) ([]byte, error) {
 // Interfaces returns the interface list with the addresses of a family; none
 // with [LinkOnly]. An index other than 0 limits it to that interface.
 func (k *Kernel) Interfaces(family Family, index uint16) ([]byte, error) {
-	perInterface := 224 + 72
+	perInterface := interfaceRecord + inetAddress
 	switch {
 	case index != 0:
 		perInterface = 0
 	case family == LinkOnly:
-		perInterface = 224
+		perInterface = interfaceRecord
 	case family != Inet:
-		perInterface += 96
+		perInterface += inet6Address
 	}
-	dump, err := k.dump(routingMIB(family, opInterfaces, int32(index)), perInterface)
+	dump, err := k.dump(routingMIB(family, netRTIfList, int32(index)), perInterface)
 	return dump, describe("the interface list", err)
 }
 
-// Routes returns the routing table of the caller's FIB.
-func (k *Kernel) Routes() ([]byte, error) {
-	dump, err := k.sizedDump(routingMIB(AnyFamily, opRoutes, 0))
+// Routes returns the routing table of a FIB.
+func (k *Kernel) Routes(fib uint16) ([]byte, error) {
+	dump, err := k.dump(routingMIB(AnyFamily, netRTDump, 0, int32(fib)), routesPerNet*connectedRoute)
 	return dump, describe("the routing table", err)
 }
 
@@ -71,7 +91,7 @@ const smallDump = 16 << 10
 func (k *Kernel) dump(mib []int32, perInterface int) ([]byte, error) {
 	data, fits, err := k.fill(mib, smallDump)
 	if !fits && err == nil && perInterface > 0 {
-		highestIndex := min(k.number(4, int32(LinkOnly), 0, 1, 1), 1<<16)
+		highestIndex := min(k.number(ctlNet, int32(LinkOnly), netlinkGeneric, ifmibSystem, ifmibIfCount), math.MaxUint16)
 		if guess := highestIndex * perInterface; guess > smallDump {
 			data, fits, err = k.fill(mib, guess+guess/32+smallDump)
 		}
@@ -129,11 +149,12 @@ func (k *Kernel) number(mib ...int32) int {
 		return 0
 	}
 	clear(buf[n:])
-	return int(min(le.Uint64(buf), 1<<31-1))
+	return int(min(le.Uint64(buf), math.MaxInt32))
 }
 
 func (k *Kernel) text(mib ...int32) string {
-	buf := make([]byte, 257)
+	const maxHostNameLen = 256
+	buf := make([]byte, maxHostNameLen+1)
 	n, err := k.sysctl(mib, buf)
 	if err != nil {
 		return ""
@@ -144,28 +165,46 @@ func (k *Kernel) text(mib ...int32) string {
 // OSRelDate returns kern.osreldate, such as 1400097.
 func (k *Kernel) OSRelDate() (int, error) {
 	buf := make([]byte, 4)
-	_, err := k.sysctl([]int32{1, 24}, buf)
+	_, err := k.sysctl([]int32{ctlKern, kernOSRelDate}, buf)
 	return int(le.Uint32(buf)), describe("kern.osreldate", err)
 }
 
+// Hostname returns the host's name, which is empty if it is not known.
+func (k *Kernel) Hostname() string { return k.text(ctlKern, kernHostname) }
+
 // Identity returns the host's name, release and architecture; empty if unknown.
 func (k *Kernel) Identity() (hostname, release, arch string) {
-	return k.text(1, 10), k.text(1, 2), k.text(6, 11)
+	return k.Hostname(), k.text(ctlKern, kernOSRelease), k.text(ctlHW, hwMachineArch)
 }
 
 // Probe returns the interface that has an index now, without its MAC, at a
 // constant cost. It fails with ENOENT if there is none.
 func (k *Kernel) Probe(index uint16) (parse.Interface, error) {
-	const generalData = 1 // never 3, the driver name: see the package comment
-	buf := make([]byte, 512)
-	n, err := k.sysctl([]int32{4, int32(LinkOnly), 0, 2, int32(index), generalData}, buf)
+	const moreThanIfmibdata = 512
+	buf := make([]byte, moreThanIfmibdata)
+	n, err := k.sysctl([]int32{ctlNet, int32(LinkOnly), netlinkGeneric, ifmibIfData, int32(index), ifdataGeneral}, buf)
 	if err != nil {
 		return parse.Interface{}, err
 	}
 	ifc, ok := parse.DecodeIfMIB(buf[:n])
-	if !ok || len(ifc.Name) == 0 { // it is still being attached
+	if !ok || len(ifc.Name) == 0 { // The interface is still being attached.
 		return parse.Interface{}, ENOENT
 	}
 	ifc.Index = index
 	return ifc, nil
+}
+
+// Setting returns a sysctl that holds a number, such as security.jail.jailed.
+func (k *Kernel) Setting(name string) (value uint32, err error) {
+	err = uninterrupted(func() error {
+		value, err = k.sys.Setting(name)
+		return err
+	})
+	return value, describe(name, err)
+}
+
+// FIBCount returns how many routing tables the kernel has.
+func (k *Kernel) FIBCount() (int, error) {
+	count, err := k.Setting("net.fibs")
+	return int(min(count, math.MaxUint16+1)), err
 }

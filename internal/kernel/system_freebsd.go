@@ -39,6 +39,11 @@ func (freebsd) Sysctl(mib []int32, buf []byte) (int, error) {
 	return int(size), errnoOf(errno)
 }
 
+func (freebsd) Setting(name string) (uint32, error) {
+	value, err := unix.SysctlUint32(name)
+	return value, errnoOf(err)
+}
+
 func (freebsd) Clock() (uptime, wall int64, err error) {
 	// The fast clocks are the ones that the kernel stamps its entries with.
 	var sinceBoot, since1970 unix.Timespec
@@ -118,6 +123,14 @@ func (fd descriptor) Ioctl(request uint32, arg []byte, dataAt int, data []byte) 
 	}
 	_, _, errno := unix.Syscall(unix.SYS_IOCTL, uintptr(fd), uintptr(request), uintptr(pointerTo(arg)))
 	return errnoOf(errno)
+}
+
+func (fd descriptor) IndirectIoctl(request uint32, arg []byte, dataAt int, data []byte, innerAt int, inner []byte) error {
+	var pinner runtime.Pinner
+	pinner.Pin(&inner[0])
+	defer pinner.Unpin()
+	putWord(data[innerAt:], uint64(uintptr(pointerTo(inner))))
+	return fd.Ioctl(request, arg, dataAt, data)
 }
 
 func (fd descriptor) Close() { _ = unix.Close(int(fd)) }

@@ -3,11 +3,11 @@ package live
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router/part"
@@ -16,7 +16,7 @@ import (
 // Capture reads all that any command could need. What cannot be read, short of
 // the neighbors and interfaces, is recorded as missing.
 func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
-	r, err := s.read(source.Need{IPv4: true, IPv6: true, Addresses: true, Netgraph: true})
+	r, err := s.read(source.Need{IPv4: true, IPv6: true, Addresses: true, Netgraph: true, Details: true, ManyDescriptions: true})
 	if err != nil {
 		return capture.Contents{}, err
 	}
@@ -45,12 +45,13 @@ func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
 	}
 	replies, err := r.recordNetgraph()
 	save(capture.Netgraph, replies, err)
+	links, err := capture.EncodeLinks(r.recordLinks(&c.Meta))
+	save(capture.Links, links, cmp.Or(err, r.late.Reason(part.Links)))
 	if withRoutes {
-		routes, err := r.Kernel.Routes()
-		save(capture.Routes, routes, err)
+		dumps, err := r.routeDumps(join.FIB{})
+		save(capture.Routes, nil, err)
+		c.SetRoutes(dumps)
 	}
-	links, err := r.recordLinks()
-	save(capture.Links, links, err)
 	return c, nil
 }
 
@@ -64,26 +65,52 @@ func (r *reader) recordNetgraph() ([]byte, error) {
 	return recorder.Recording, cmp.Or(graph.Err(), graph.Shortfall())
 }
 
-func (r *reader) recordLinks() ([]byte, error) {
-	var links []capture.Link
-	var failure error
-	for ifc := range r.out.Interfaces.All() {
-		description, err := r.Description(&ifc.Interface)
-		link := capture.Link{Name: capture.Text(ifc.Name), Description: capture.Text(description)}
-		if err == nil && ifc.Type == parse.IfVLAN {
-			var parent string
-			var tag uint16
-			if parent, tag, err = r.VLAN(&ifc.Interface); err == nil {
-				link.Parent, link.Tag = (*capture.Text)(&parent), &tag
+// mostDriversAsked bounds the searches for evidence that an interface is a real
+// trunk. The oldest interfaces are asked about, since network cards come first.
+const mostDriversAsked = 32
+
+// recordLinks returns what no dump says about the interfaces.
+func (r *reader) recordLinks(meta *capture.Meta) (links []capture.Link) {
+	all := slices.Collect(r.out.Interfaces.All())
+	r.AddDetails(all, source.Want{Descriptions: source.Always, FIBs: source.IfItMatters})
+	meta.UnlistedFIBsUnknown = slices.ContainsFunc(all, func(ifc *join.Interface) bool { return !ifc.FIB.Known })
+	driversAsked := 0
+	for _, ifc := range all {
+		link := capture.Link{Name: capture.Text(ifc.Name), Description: capture.Text(ifc.Description())}
+		if ifc.FIB.Known && (ifc.FIB.Number != 0 || meta.UnlistedFIBsUnknown) {
+			link.FIB = &ifc.FIB.Number
+		}
+		switch ifc.Type {
+		case parse.IfVLAN:
+			if parent, tag, err := r.parentOf(&ifc.Interface); err == nil {
+				link.Parent, link.Tag = new(capture.Text(parent)), &tag
+			}
+		case parse.IfBridge:
+			r.recordBridge(ifc, &link)
+		case parse.IfEthernet:
+			link.Changed = errors.Is(r.confirmIfYoung(&ifc.Interface), ErrGone)
+			if driversAsked < mostDriversAsked && !namedByNetgraph(ifc) {
+				driversAsked++
+				link.NoEiface = r.hasOtherDriver(&ifc.Interface)
 			}
 		}
-		if err != nil && !errors.Is(err, ErrGone) && failure == nil {
-			failure = fmt.Errorf("descriptions or VLAN parents are missing, from %s on: %w", ifc.Name, err)
-		}
-		if link.Description != "" || link.Parent != nil {
+		if !link.IsEmpty() {
 			links = append(links, link)
 		}
 	}
-	data, err := capture.EncodeLinks(links)
-	return data, cmp.Or(err, failure)
+	return links
+}
+
+func (r *reader) recordBridge(ifc *join.Interface, link *capture.Link) {
+	b := r.bridgeOf(&ifc.Interface)
+	if b.err != nil {
+		return
+	}
+	link.BridgeHosts = make([]capture.BridgeHost, len(b.hosts))
+	for i, host := range b.hosts {
+		link.BridgeHosts[i] = capture.BridgeHost{MAC: capture.MAC(host.MAC), Member: capture.Text(host.Member)}
+	}
+	for _, member := range r.membersOf(ifc) {
+		link.BridgeMembers = append(link.BridgeMembers, capture.Text(member))
+	}
 }

@@ -1,21 +1,20 @@
 package live
 
 import (
-	"fmt"
-
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
-func inKernelDump(name string, err error) error { return fmt.Errorf("the kernel's %s: %w", name, err) }
+// isYoung reports whether an interface may have been made after the reading began.
+// It allows a second's margin, for one that came as the clock ticked.
+func (r *reader) isYoung(ifc *parse.Interface) bool { return int64(ifc.Epoch)+1 >= r.out.Clock.Uptime }
 
 // doubt finds the entries that may have outlived their interface. An entry of a
 // new interface is trusted if a second reading has it too: it was then there
 // both before and after the interface list. One more reading is all it takes, so
 // no amount of churn can keep it going.
 func (r *reader) doubt() error {
-	// One second's margin, for an interface that came as the clock ticked.
-	isNew := func(ifc *join.Interface) bool { return ifc != nil && int64(ifc.Epoch)+1 >= r.out.Clock.Uptime }
+	isNew := func(ifc *join.Interface) bool { return ifc != nil && r.isYoung(&ifc.Interface) }
 	anyNew := false
 	for ifc := range r.out.Interfaces.All() {
 		anyNew = anyNew || isNew(ifc)

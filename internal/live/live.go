@@ -1,4 +1,5 @@
-// Package live reads a running kernel, in the order that keeps names right.
+// Package live reads a running kernel for package router, in the order that
+// keeps names right.
 //
 // The kernel reuses an interface's index at once, and no two dumps are atomic.
 // So a reading goes: open netgraph, read the clock, the neighbors, and then the
@@ -6,9 +7,9 @@
 package live
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
@@ -25,16 +26,25 @@ type Source struct{ Kernel *kernel.Kernel }
 // reader is one reading in progress, and its [source.Lookups].
 type reader struct {
 	Links
+	answers
 	need source.Need
 	out  source.Tables
-	// late holds the gaps that the lookups meet after the tables were handed over.
-	late part.Gaps
+	// late holds the gaps that the lookups meet after the tables were handed over,
+	// and reported says which kinds of them it has already.
+	late     part.Gaps
+	reported map[string]bool
 
+	// sparse says that the interface list holds only some of the interfaces.
+	sparse        bool
 	index         uint16 // index is that of need.Interface.
 	interfaceList []byte
-	socket        *kernel.Netgraph
-	conn          ngbridge.Conn
-	graph         *ngbridge.Graph
+	described     *describedLinks
+	fibs          int
+
+	departures *kernel.Departures
+	socket     *kernel.Netgraph
+	conn       ngbridge.Conn
+	graph      *ngbridge.Graph
 }
 
 // Read implements [source.Source].
@@ -50,7 +60,15 @@ func (s Source) Read(need source.Need) (source.Tables, source.Lookups, error) {
 }
 
 func (s Source) read(need source.Need) (*reader, error) {
-	r := &reader{Links: Links(s), need: need, out: source.Tables{Name: "the kernel", Live: true}}
+	r := &reader{
+		Links: Links{Kernel: s.Kernel}, answers: newAnswers(), need: need, reported: map[string]bool{},
+		out: source.Tables{Name: "the kernel", Live: true}, sparse: need.Interface != "",
+	}
+	if need.Netgraph || need.Details {
+		r.out.Router = s.Kernel.Hostname()
+		r.departures, _ = s.Kernel.Departures() // Without it, young interfaces get no details.
+		r.Stayed = func(ifc *parse.Interface) bool { return !r.isYoung(ifc) || r.departures.Stayed(ifc.Index) }
+	}
 	var noSocket error
 	if need.Netgraph {
 		if r.socket, noSocket = s.Kernel.Netgraph(); noSocket == nil {
@@ -70,14 +88,12 @@ func (s Source) read(need source.Need) (*reader, error) {
 // Graph implements [source.Lookups].
 func (r *reader) Graph() *ngbridge.Graph { return r.graph }
 
-// BestRoutes implements [source.Lookups].
-func (r *reader) BestRoutes(ip netip.Addr) ([]parse.Route, error) { return r.Kernel.Route(ip) }
-
 // Close implements [source.Lookups].
 func (r *reader) Close() part.Gaps {
 	if r.socket != nil {
 		r.socket.Close()
 	}
+	r.departures.Close()
 	return r.late
 }
 
@@ -100,12 +116,14 @@ func (r *reader) tables() (err error) {
 	if r.out.Neighbors, err = r.neighbors(); err != nil {
 		return err
 	}
+	if r.need.ManyDescriptions {
+		r.dumpDescriptions(true)
+	}
 	if r.interfaceList, err = r.Kernel.Interfaces(r.addressFamily(), r.index); err != nil {
 		return err
 	}
-	if r.out.Interfaces, err = join.NewInterfaces(r.interfaceList, parse.Auto); err != nil {
-		r.out.Gaps.Damage(part.Interfaces, inKernelDump("interface list", err))
-	}
+	r.out.Interfaces, err = join.NewInterfaces(r.interfaceList, parse.Auto)
+	r.out.Gaps.Damage(part.Interfaces, inInterfaceList(err))
 	return r.doubt()
 }
 
@@ -113,12 +131,11 @@ func (r *reader) addressFamily() kernel.Family {
 	switch {
 	case !r.need.Addresses:
 		return kernel.LinkOnly
-	case r.need.IPv4 == r.need.IPv6:
-		return kernel.AnyFamily
-	case r.need.IPv4:
+	case r.need.IPv4 && !r.need.IPv6:
 		return kernel.Inet
 	}
-	return kernel.Inet6
+	// Even a listing of IPv6 needs both, to tell which sessions have no IPv4.
+	return kernel.AnyFamily
 }
 
 func (r *reader) neighbors() ([]source.Dump, error) {
@@ -156,7 +173,7 @@ func (r *reader) withoutNetgraph(cause error) {
 	switch {
 	case errors.Is(cause, kernel.EPERM):
 		reason = errors.New("reading netgraph needs root")
-	case !errors.Is(cause, kernel.EAFNOSUPPORT) && !errors.Is(cause, kernel.EPROTONOSUPPORT):
+	case !lacksFamily(cause):
 		reason = fmt.Errorf("the netgraph socket cannot be opened: %w", cause)
 	case slices.ContainsFunc(slices.Collect(r.out.Interfaces.All()), namedByNetgraph):
 		reason = errors.New("the kernel module ng_socket is not loaded")
@@ -166,14 +183,16 @@ func (r *reader) withoutNetgraph(cause error) {
 	r.out.Gaps.Add(part.Graph, part.Absent, part.Unreadable, reason)
 }
 
-func namedByNetgraph(ifc *join.Interface) bool {
-	return len(ifc.Name) > 2 && string(ifc.Name[:2]) == "ng"
+// lacksFamily reports whether an error says that the kernel has no such kind of socket.
+func lacksFamily(err error) bool {
+	return errors.Is(err, kernel.EAFNOSUPPORT) || errors.Is(err, kernel.EPROTONOSUPPORT)
 }
 
-func (r *reader) host() ngbridge.Host {
-	host := join.Host{Interfaces: r.out.Interfaces, Parent: r.parents()}
-	if r.need.Interface != "" {
-		return &sparseHost{Host: host, kernel: r.Kernel, gaps: &r.late, fetched: map[uint16]*parse.Interface{}}
+func namedByNetgraph(ifc *join.Interface) bool { return bytes.HasPrefix(ifc.Name, []byte("ng")) }
+
+func inInterfaceList(err error) error {
+	if err == nil {
+		return nil
 	}
-	return host
+	return fmt.Errorf("the kernel's interface list: %w", err)
 }

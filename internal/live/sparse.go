@@ -5,17 +5,15 @@ import (
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router/part"
 )
 
-// sparseHost is an [ngbridge.Host] that fetches an interface only when a circuit
-// leads through it.
+// sparseHost is an [ngbridge.DetailedHost] for a reading that lists only a few
+// interfaces. It fetches another only when a circuit leads through it.
 type sparseHost struct {
-	join.Host // the one interface that was read
-	kernel    *kernel.Kernel
-	gaps      *part.Gaps
+	join.Host // Host has the interfaces that were listed.
+	reader    *reader
 	fetched   map[uint16]*parse.Interface
 }
 
@@ -33,23 +31,21 @@ func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
 // fetch prefers the probe, since a list of one interface still costs the kernel a
 // walk of all. The probe lacks only the MAC, which tells one eiface from another.
 func (h *sparseHost) fetch(index uint16) *parse.Interface {
-	if ifc, err := h.kernel.Probe(index); err == nil && !ngbridge.MayBeEiface(&ifc) {
+	if ifc, err := h.reader.Kernel.Probe(index); err == nil && (ifc.Type != parse.IfEthernet || h.NoEiface(&ifc)) {
 		return &ifc
 	}
-	dump, err := h.kernel.Interfaces(kernel.LinkOnly, index)
-	h.gaps.Damage(part.Interfaces, err)
+	dump, err := h.reader.Kernel.Interfaces(kernel.LinkOnly, index)
+	h.reader.late.Damage(part.Interfaces, err)
 	list, err := join.NewInterfaces(dump, parse.Auto)
-	if err != nil {
-		h.gaps.Damage(part.Interfaces, inKernelDump("interface list", err))
-	}
+	h.reader.late.Damage(part.Interfaces, inInterfaceList(err))
 	return join.Host{Interfaces: list}.ByIndex(index)
 }
 
 func (h *sparseHost) ByName(name string) *parse.Interface {
-	index, err := h.kernel.Index(name)
+	index, err := h.reader.Kernel.Index(name)
 	if err != nil {
 		if !errors.Is(err, kernel.ENXIO) {
-			h.gaps.Damage(part.Interfaces, err)
+			h.reader.late.Damage(part.Interfaces, err)
 		}
 		return nil
 	}
@@ -57,4 +53,14 @@ func (h *sparseHost) ByName(name string) *parse.Interface {
 		return ifc
 	}
 	return nil
+}
+
+// CheckTrunk asks the driver for its carrier, since the ports of a lagg were not listed.
+func (h *sparseHost) CheckTrunk(ifc *parse.Interface) (lifeless bool, err error) {
+	if lifeless, err = h.Host.CheckTrunk(ifc); err != nil || lifeless || !ifc.Up() {
+		return lifeless, err
+	}
+	lifeless, err = h.reader.Kernel.LacksCarrier(string(ifc.Name))
+	h.reader.missed("the states of trunks and their circuits", ifc, goneIfMissing(err))
+	return lifeless, err
 }

@@ -49,6 +49,8 @@ func (o *Outcome) Merge(other Outcome) {
 type Demand struct {
 	// Present parts must be there, though they may be partial.
 	Present part.Set
+	// Whole parts must be there and complete.
+	Whole part.Set
 	// Undamaged refuses a snapshot with any damage. A verdict demands that,
 	// because lost rows would look like lost subscribers.
 	Undamaged bool
@@ -64,7 +66,7 @@ func Judge(snap *router.Snapshot, demands ...Demand) (Outcome, error) {
 		o.Status = StatusError
 	}
 	for _, demand := range demands {
-		if refusal := demand.refusal(snap.Gaps); refusal != nil || demand.Undamaged && len(o.Faults) > 0 {
+		if refusal := demand.refusal(snap.Gaps); refusal != nil || demand.Undamaged && len(o.Faults) > 0 || !snap.Gaps.Whole(demand.Whole) {
 			return Outcome{}, errors.Join(append(o.Faults, refusal)...)
 		}
 	}
@@ -80,17 +82,37 @@ func Judge(snap *router.Snapshot, demands ...Demand) (Outcome, error) {
 	return o, nil
 }
 
+// refusal names the first part that falls short of the demand. Damage is left
+// out, since [Judge] reports that by itself.
 func (d Demand) refusal(gaps part.Gaps) error {
 	for _, gap := range gaps {
+		short := gap.Parts & d.Whole
+		if gap.Extent == part.Absent {
+			short |= gap.Parts & d.Present
+		}
 		switch {
-		case gap.Parts&d.Present == 0 || gap.Extent != part.Absent:
+		case short == 0 || gap.Cause == part.Damaged:
 		case d.Purpose == "":
 			return gap.Reason
 		default:
-			return fmt.Errorf("%s: %w", d.Purpose, gap.Reason)
+			return fmt.Errorf("%s: %s is %v: %w", d.Purpose, short.Prose(), gap.Extent, gap.Reason)
 		}
 	}
 	return nil
+}
+
+// NoMatch reports that a filter selected nothing. That is an answer only if the
+// parts which the filter looks at are whole; otherwise it is not known, and a fault.
+func (o *Outcome) NoMatch(snap *router.Snapshot, parts part.Set, message string) {
+	if len(o.Faults) > 0 {
+		return
+	}
+	if doubt := (Demand{Whole: parts, Purpose: "whether anything matches is not known"}).refusal(snap.Gaps); doubt != nil {
+		o.Faults, o.Status = append(o.Faults, doubt), StatusError
+		return
+	}
+	o.Negative()
+	o.Warn("%s", message)
 }
 
 // WarnUnnamed gives one warning for all rows that have no interface name.

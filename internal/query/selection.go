@@ -78,3 +78,14 @@ func DemandsOf(f *join.Filter) (demands []Demand) {
 	}
 	return demands
 }
+
+// PartsOf returns the parts that must be whole before a filter can be said to match nothing.
+func PartsOf(f *join.Filter) (parts part.Set) {
+	if len(f.Nodes) > 0 {
+		parts |= part.Graph
+	}
+	if len(f.Circuits) > 0 {
+		parts |= part.Graph | part.Links
+	}
+	return parts
+}

@@ -25,11 +25,15 @@ type Need struct {
 	IPv4, IPv6 bool
 	// OptionalTables lets a recording lack both of those tables.
 	OptionalTables bool
-	// Addresses asks for the interfaces' own addresses: those of one family if
-	// only one table is needed, and otherwise those of both.
+	// Addresses asks for the interfaces' own addresses. If only the ARP table is
+	// needed, those of IPv6 may be left out.
 	Addresses bool
 	// Netgraph asks for [Lookups.Graph].
 	Netgraph bool
+	// Details says that [Lookups.AddDetails] will be called.
+	Details bool
+	// ManyDescriptions says that it will be asked for the descriptions of most interfaces.
+	ManyDescriptions bool
 	// Interface, if set, says that no other interface is of interest.
 	Interface string
 }
@@ -38,8 +42,13 @@ type Need struct {
 type Tables struct {
 	// Name says in a message what was read.
 	Name string
+	// Router is the router's host name, or failing that the name of its file.
+	Router string
 	// Live says that the tables come from the running kernel.
-	Live  bool
+	Live bool
+	// Loose says that the input is single files, so that a part is absent only
+	// because the user left it out.
+	Loose bool
 	Clock join.Clock
 
 	Neighbors []Dump
@@ -48,6 +57,8 @@ type Tables struct {
 	// Doubted holds the entries whose index may have passed to another interface
 	// between the dumps. They get no interface name.
 	Doubted map[join.Key]bool
+	// Hostnames are those that came with the entries, as in saved text. It may be nil.
+	Hostnames map[netip.Addr]string
 
 	Gaps part.Gaps
 	// Remarks are things to tell the user that are no gap.
@@ -59,12 +70,47 @@ type Tables struct {
 type Lookups interface {
 	// Graph returns netgraph as it belongs to the tables, or nil unless it was needed.
 	Graph() *ngbridge.Graph
-	// Description returns an interface's description, which may be empty.
-	Description(ifc *parse.Interface) (string, error)
-	// VLAN returns the parent and tag of a vlan(4) interface.
-	VLAN(ifc *parse.Interface) (parent string, tag uint16, err error)
-	// BestRoutes returns the next hops of the longest route to an address.
-	BestRoutes(ip netip.Addr) ([]parse.Route, error)
+	// AddDetails fills in the Details and the FIB of some interfaces.
+	AddDetails(interfaces []*join.Interface, want Want)
+	// RouteDumps returns the routing table of one FIB, or of each if fib is unknown.
+	// If it cannot, it returns none and Close reports why.
+	RouteDumps(fib join.FIB) []RouteDump
 	// Close lets go of the kernel, and returns the gaps that the lookups met.
 	Close() part.Gaps
 }
+
+// RouteFinder is a [Lookups] that finds one route at less cost than a dump of all.
+type RouteFinder interface {
+	// BestRoute returns the next hop to an address, if there is one. An unknown
+	// fib stands for the caller's own. If it fails, Close reports why.
+	BestRoute(ip netip.Addr, fib join.FIB) []parse.Route
+}
+
+// RouteDump is the routing table of one FIB as the kernel gave it.
+type RouteDump struct {
+	// Name says in a message where the dump came from.
+	Name string
+	FIB  uint16
+	Data []byte
+	ABI  parse.ABI
+}
+
+// Want says which details are wanted.
+type Want struct {
+	Descriptions, FIBs Effort
+	// Parents asks for the parent and tag of each vlan(4) interface.
+	Parents bool
+	// Members asks which interfaces are members of an if_bridge.
+	Members bool
+}
+
+// Effort is router.Effort, whose constants are explained there.
+type Effort uint8
+
+// These are the efforts, in the order of router.Effort's.
+const (
+	Never Effort = iota
+	IfCheap
+	IfItMatters
+	Always
+)

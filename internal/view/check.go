@@ -33,12 +33,12 @@ func findingSheet() *render.Sheet[check.Finding] {
 }
 
 // pluginText keeps a name from being taken for performance data, which starts at a bar.
-func pluginText(text string) string { return strings.ReplaceAll(render.Printable(text), "|", `\x7c`) }
+func pluginText(text string) string { return strings.ReplaceAll(text, "|", `\x7c`) }
 
 // WriteUnknown writes the status line of a check that could not run.
 func WriteUnknown(w io.Writer, cause error) error {
 	first, _, _ := strings.Cut(cause.Error(), "\n")
-	_, err := fmt.Fprintf(w, "NGARP %v - %s\n", check.Unknown, pluginText(first))
+	_, err := fmt.Fprintf(w, "NGARP %v - %s\n", check.Unknown, pluginText(render.Message(first)))
 	return err
 }
 
@@ -60,7 +60,7 @@ func writeVerdict(w io.Writer, r *check.Result) error {
 			shown = append(findings[:examples:examples], check.Finding{Message: fmt.Sprintf("and %d more; -o json lists all", len(findings)-examples)})
 		}
 		for _, f := range shown {
-			fmt.Fprintf(&details, "%s %s: %s\n", kind.Severity.Severity(), kind.Name, pluginText(f.Message))
+			fmt.Fprintf(&details, "%s %s: %s\n", kind.Severity.Severity(), kind.Name, pluginText(render.Printable(f.Message)))
 		}
 	}
 	if len(summary) == 0 {

@@ -30,7 +30,7 @@ func placeColumns() []placeColumn {
 		{column: column{
 			Key: "ifindex",
 			Write: func(c *render.Cell, r *join.Row) {
-				if r.Index != 0 {
+				if r.Index != 0 && (r.Interface == nil || r.Interface.Knows(join.IndexFact)) {
 					c.Int(int64(r.Index))
 				}
 			},
@@ -68,6 +68,27 @@ func placeColumns() []placeColumn {
 			Notable: func(r *join.Row) bool { return r.Circuit().Known() },
 		}},
 		{column: textColumn("note", func(r *join.Row) string { return portOf(r).Note })},
+		{joinsDefaults: true, column: notableIf(
+			textColumn("transport", func(r *join.Row) string { return portOf(r).Transport.String() }),
+			func(r *join.Row) bool { return portOf(r).Transport > ngbridge.Ethernet },
+		)},
+		{joinsDefaults: true, column: column{
+			Key:     "tunnel",
+			Write:   func(c *render.Cell, r *join.Row) { c.Address(portOf(r).Tunnel, nil) },
+			Compare: func(a, b *join.Row) int { return portOf(a).Tunnel.Compare(portOf(b).Tunnel) },
+			Notable: func(r *join.Row) bool { return portOf(r).Tunnel.IsValid() },
+		}},
+		{joinsDefaults: true, column: column{
+			Key: "fib",
+			Write: func(c *render.Cell, r *join.Row) {
+				if fib := fibOf(r); fib.Known {
+					c.Int(int64(fib.Number))
+				}
+			},
+			Compare: func(a, b *join.Row) int { return cmp.Compare(fibOf(a).Number, fibOf(b).Number) },
+			Notable: func(r *join.Row) bool { return fibOf(r).Number != 0 },
+		}},
+		{joinsDefaults: true, column: notableIf(textColumn("member", memberOf), func(r *join.Row) bool { return portOf(r).Member != nil })},
 	}
 }
 
@@ -117,12 +138,26 @@ func notableIf(c column, test func(*join.Row) bool) column {
 
 func linkOf(r *join.Row) string {
 	switch {
-	case r.Interface == nil:
+	case !r.Interface.Knows(join.LinkFact):
 		return ""
-	case r.Interface.Up():
+	case r.Up():
 		return "up"
 	}
 	return "down"
+}
+
+func fibOf(r *join.Row) join.FIB {
+	if r.Interface == nil {
+		return join.FIB{}
+	}
+	return r.Interface.FIB
+}
+
+func memberOf(r *join.Row) string {
+	if member := portOf(r).Member; member != nil {
+		return string(member.Name)
+	}
+	return ""
 }
 
 // noPort and noNode stand in where a row has none, so that every column is empty there.

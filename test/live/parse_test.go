@@ -72,7 +72,7 @@ func TestParseAgreesWithXNetRoute(t *testing.T) {
 		func() ([]byte, error) { return l.Kernel.Neighbors(kernel.Inet) },
 		func() ([]byte, error) { return l.Kernel.Neighbors(kernel.Inet6) },
 		func() ([]byte, error) { return l.Kernel.Interfaces(kernel.AnyFamily, 0) },
-		l.Kernel.Routes,
+		func() ([]byte, error) { return l.Kernel.Routes(0) },
 	} {
 		dump, err := read()
 		must(t, err)

@@ -50,5 +50,6 @@ func (o Output) effortFor(key string) router.Effort {
 // withDetails adds to a need the details that will be printed.
 func (o Output) withDetails(need router.Need) router.Need {
 	need.Descriptions = o.effortFor("description")
+	need.FIBs = o.effortFor("fib")
 	return need
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/netip"
 
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/view"
@@ -29,16 +30,24 @@ func List(ctx context.Context, r *router.Router, request list.Request, resolve R
 	if err != nil {
 		return nil, err
 	}
-	var hostnames map[netip.Addr]string
+	hostnames := snap.Hostnames
 	if resolve != nil {
-		addresses := make([]netip.Addr, len(rows))
-		for i := range rows {
-			addresses[i] = rows[i].IP
-		}
-		if hostnames, err = resolve(addresses); err != nil {
-			outcome.Warn("%v", err)
-		}
+		hostnames = resolveRows(rows, resolve, &outcome)
 	}
 	sheet := view.List(hostnames)
 	return &Report{outcome, render.Rows[join.Row]{Sheet: sheet, Items: rows}}, sheet.Sort(rows, o.Sort)
+}
+
+func resolveRows(rows []join.Row, resolve Resolver, outcome *query.Outcome) map[netip.Addr]string {
+	addresses := make([]netip.Addr, 0, len(rows))
+	for i := range rows {
+		if rows[i].IP.IsValid() {
+			addresses = append(addresses, rows[i].IP)
+		}
+	}
+	hostnames, err := resolve(addresses)
+	if err != nil {
+		outcome.Warn("%v", err)
+	}
+	return hostnames
 }

@@ -33,7 +33,7 @@ func Show(ctx context.Context, r *router.Router, name string) (*ask.Report, erro
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, router.Need{Entries: router.NoEntries, Interface: name, Circuits: true, Descriptions: router.Always})
+	snap, err := r.Read(ctx, router.Need{Entries: router.NoEntries, Interface: name, Circuits: true, Descriptions: router.Always, FIBs: router.Always})
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (v *card) writeText(w io.Writer, _ render.Options) error {
 		}
 	}
 	link := "down"
-	if ifc.Up() {
+	if v.Up() {
 		link = "up"
 	}
 	line("interface", "%s (index %d)", ifc.Name, ifc.Index)
@@ -96,6 +96,12 @@ func (v *card) writeText(w io.Writer, _ render.Options) error {
 		line("node", "%v (%s, ID %v)", node, node.Type, node.ID)
 	}
 	line("circuit", "%v", v.Port.Circuit)
+	if v.Port.Tunnel.IsValid() {
+		line("tunnel", "%v to %v", v.Port.Transport, v.Port.Tunnel)
+	}
+	if ifc.FIB.Number != 0 {
+		line("fib", "%d", ifc.FIB.Number)
+	}
 	line("note", "%s", v.Port.Note)
 	line("in", "%d packets, %d bytes, %d errors, %d drops", n.InPackets, n.InBytes, n.InErrors, n.InDrops)
 	line("out", "%d packets, %d bytes, %d errors", n.OutPackets, n.OutBytes, n.OutErrors)
@@ -130,5 +136,5 @@ func sheet() *render.Sheet[card] {
 		counter("out_errors", func(n parse.Counters) uint64 { return n.OutErrors }),
 	}
 	shared := view.Placement(func(v *card) *join.Row { return &v.Row })
-	return &render.Sheet[card]{Columns: slices.Concat(shared, own), JSON: keys, CSV: keys}
+	return &render.Sheet[card]{Columns: slices.Concat(shared, own), JSON: slices.Concat(keys, []string{"transport", "tunnel", "fib"}), CSV: keys}
 }

@@ -85,12 +85,12 @@ func (p *Plugin) answer(report *ask.Report, columns []string) []byte {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = render.AppendJSON(b, warning)
+		b = render.AppendJSONMessage(b, warning)
 	}
 	if b = append(b, `],"error":`...); len(report.Faults) == 0 {
 		b = append(b, "null"...)
 	} else {
-		b = render.AppendJSON(b, errors.Join(report.Faults...).Error())
+		b = render.AppendJSONMessage(b, errors.Join(report.Faults...).Error())
 	}
 	b = append(b, '}')
 	p.reply = b

@@ -41,13 +41,14 @@ type request struct {
 	NoNetgraph bool  `json:"no_netgraph"`
 	All        bool  `json:"all"`
 	Unheard    bool  `json:"unheard"`
+	FIB        *int  `json:"fib"`
 	MaxMACs    int   `json:"max_macs"`
 	MinSilent  int   `json:"min_silent"`
 }
 
 // keysOf lists what each command takes besides command, slot and columns.
 var keysOf = map[string][]string{
-	"list":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "route", "sort"},
+	"list":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "route", "fib", "sort"},
 	"nodes": {"args", "interface", "node", "circuit", "all", "sort"},
 	"diff":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "before", "after", "unheard"},
 	"check": {"skip", "max_macs", "min_silent"},
@@ -116,7 +117,7 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	}
 	switch r.Command {
 	case "list":
-		return ask.List(ctx, src, list.Request{Selection: selection, Routes: r.Route}, nil, o)
+		return ask.List(ctx, src, list.Request{Selection: selection, Routes: r.Route, FIB: r.FIB}, nil, o)
 	case "nodes":
 		return ask.Nodes(ctx, src, nodes.Request{Selection: selection, All: r.All}, ask.NodeRows, o)
 	case "check":

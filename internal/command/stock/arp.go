@@ -17,9 +17,8 @@ func appendARPLine(b []byte, e *entry) []byte {
 	}
 	b = append(render.AppendIP(b, e.IP), ") at "...)
 	b = appendLinkAddress(b, e.MAC, e.usesColons())
-	if e.interfaceName != nil {
-		b = append(append(b, " on "...), e.interfaceName...)
-	}
+	// Programs that read this count its fields, so an unknown interface keeps its place.
+	b = append(append(b, " on "...), e.interfaceOrUnknown()...)
 	switch {
 	case e.left == join.Permanent:
 		b = append(b, " permanent"...)
@@ -47,9 +46,7 @@ func (o *object) arpFields(e *entry) {
 		o.text("mac-address", appendLinkAddress(scratch[:0], e.MAC, e.usesColons()))
 	}
 	o.flag("incomplete", len(e.MAC) == 0)
-	if e.interfaceName != nil {
-		o.text("interface", e.interfaceName)
-	}
+	o.text("interface", e.interfaceOrUnknown())
 	if o.flag("permanent", e.left == join.Permanent); e.left.Finite() && e.left > 0 {
 		o.number("expires", e.left)
 	}

@@ -18,7 +18,7 @@ func appendNDPLine(b []byte, e *entry, withProbes bool) []byte {
 	b = append(render.AppendSpaces(b, start+addressEnd-len(b)), ' ')
 	b = appendLinkAddress(b, e.MAC, true)
 	b = append(render.AppendSpaces(b, start+macEnd-len(b)), ' ')
-	name := e.ndpInterface()
+	name := e.interfaceOrUnknown()
 	b = append(append(render.AppendSpaces(b, start+interfaceEnd-len(b)-len(name)), name...), ' ')
 
 	end := len(b) + expiryWidth
@@ -35,7 +35,7 @@ func (o *object) ndpFields(e *entry) {
 	var scratch [96]byte
 	o.text("address", e.appendNDPAddress(scratch[:0]))
 	o.text("mac-address", appendLinkAddress(scratch[:0], e.MAC, true))
-	o.text("interface", e.ndpInterface())
+	o.text("interface", e.interfaceOrUnknown())
 	if o.flag("permanent", e.left == join.Permanent); e.left.Finite() {
 		o.number("expires_sec", e.left)
 	}
@@ -45,7 +45,7 @@ func (o *object) ndpFields(e *entry) {
 
 var unknownName = []byte("?")
 
-func (e *entry) ndpInterface() []byte {
+func (e *entry) interfaceOrUnknown() []byte {
 	if e.interfaceName == nil {
 		return unknownName
 	}

@@ -66,7 +66,7 @@ func (r *Request) Run(ctx context.Context, from *router.Router, names Names, con
 }
 
 func (l *listing) complain(format string, args ...any) {
-	fmt.Fprintf(l.Stderr, "%s: %s\n", l.Program, render.Printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintf(l.Stderr, "%s: %s\n", l.Program, render.Message(fmt.Sprintf(format, args...)))
 }
 
 func (l *listing) print(text string) { l.out.Keep(append(l.out.Bytes(), text...)) }

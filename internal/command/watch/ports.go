@@ -5,11 +5,12 @@ import (
 	"iter"
 
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
-// host is the watcher's state as an [ngbridge.Host], so that a circuit costs the
+// host is the watcher's state as an [ngbridge.DetailedHost], so that a circuit costs the
 // kernel no list of interfaces.
 type host struct{ *watcher }
 
@@ -35,6 +36,23 @@ func (h host) VLAN(ifc *parse.Interface) (string, uint16, error) {
 		l.parent = &parent{name, tag}
 	}
 	return l.parent.name, l.parent.tag, nil
+}
+
+func (h host) NoEiface(ifc *parse.Interface) bool {
+	return live.Links{Kernel: h.kernel}.OtherDriver(ifc)
+}
+
+func (h host) CheckTrunk(ifc *parse.Interface) (lifeless bool, err error) {
+	return false, live.Links{Kernel: h.kernel}.Confirm(ifc)
+}
+
+func (h host) BridgeMember(bridge *parse.Interface, mac parse.MAC) (string, error) {
+	hosts, err := live.Links{Kernel: h.kernel}.BridgeHosts(bridge)
+	behind := source.BridgeTable{}
+	for _, host := range hosts {
+		behind.Add(host.MAC, host.Member)
+	}
+	return behind[string(mac)], err
 }
 
 // lookUpPorts asks netgraph where each event is now. What has gone keeps the

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -90,10 +91,16 @@ func (o options) classify(before, after *join.Row) (kind Kind, changed bool) {
 	// Of an entry without an interface, neither name nor circuit is known.
 	named := before.Interface != nil && after.Interface != nil
 	switch {
-	case named && !o.NoCircuits && !before.Circuit().Equal(after.Circuit()):
+	case named && !o.NoCircuits && HasMoved(before.Port, after.Port):
 		return Moved, true
 	case !bytes.Equal(before.MAC, after.MAC):
 		return MAC, true
 	}
 	return Renamed, named && !bytes.Equal(before.InterfaceName(), after.InterfaceName())
+}
+
+// HasMoved reports whether two ports, which may be nil, are known to lead to
+// different places. A circuit that was cut counts, and one that is unknown does not.
+func HasMoved(before, after *ngbridge.Port) bool {
+	return before != nil && after != nil && !before.Unsure && !after.Unsure && (!before.Circuit.Equal(after.Circuit) || before.Tunnel != after.Tunnel)
 }

@@ -62,7 +62,7 @@ const (
 
 // appendKey appends nothing if the row must not be paired by so little.
 func (o options) appendKey(key []byte, row *join.Row, by keyParts) []byte {
-	perLink := row.IP.IsLinkLocalUnicast()
+	perLink := row.IP.IsLinkLocalUnicast() || !row.IP.IsValid()
 	if perLink && by&place == 0 && (by&mac == 0 || len(row.MAC) == 0) {
 		return key
 	}

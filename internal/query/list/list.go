@@ -4,6 +4,8 @@ package list
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"net/netip"
 
 	"github.com/ngarp/ngarp/internal/query"
@@ -17,6 +19,8 @@ type Request struct {
 	query.Selection
 	// Routes are addresses whose next hops are wanted.
 	Routes []string
+	// FIB is the routing table for Routes, if one is named.
+	FIB *int
 }
 
 // Question is a request that has been checked.
@@ -24,25 +28,44 @@ type Question struct {
 	request Request
 	filter  join.Filter
 	routed  []netip.Addr
+	fib     join.FIB
 }
 
 // Prepare checks a request.
 func Prepare(request Request) (*Question, error) {
 	filter, err := request.Filter()
 	routed, routeErr := parseRouted(request.Routes)
-	return &Question{request, filter, routed}, errors.Join(err, routeErr)
+	fib, fibErr := request.checkFIB()
+	return &Question{request, filter, routed, fib}, errors.Join(err, routeErr, fibErr)
+}
+
+func (r *Request) checkFIB() (join.FIB, error) {
+	switch {
+	case r.FIB == nil:
+		return join.FIB{}, nil
+	case len(r.Routes) == 0:
+		return join.FIB{}, errors.New("--fib says where --route looks, and needs it")
+	case *r.FIB < 0 || *r.FIB > math.MaxUint16:
+		return join.FIB{}, fmt.Errorf("--fib takes a number from 0 to %d, not %d", math.MaxUint16, *r.FIB)
+	}
+	return join.KnownFIB(uint16(*r.FIB)), nil
 }
 
 // Need says what must be read to answer the question.
 func (q *Question) Need() router.Need {
-	return router.Need{Filter: q.filter, Addresses: q.routed, SkipIdle: true, Circuits: !q.request.NoNetgraph}
+	if len(q.routed) > 0 {
+		// The filter is applied afterwards, to tell a hop that it removes from one with no entry.
+		return router.Need{Addresses: q.routed, FIB: q.fib, Circuits: !q.request.NoNetgraph}
+	}
+	return router.Need{Filter: q.filter, SkipIdle: true, Circuits: !q.request.NoNetgraph}
 }
 
 // Answer returns the rows that the question selects. They may be the snapshot's own.
 func (q *Question) Answer(snap *router.Snapshot) ([]join.Row, query.Outcome, error) {
 	demands := query.DemandsOf(&q.filter)
 	if len(q.routed) > 0 {
-		demands = append(demands, query.Demand{Present: part.Routes})
+		// A better route may be in a part of the table that is lost.
+		demands = append(demands, query.Demand{Whole: part.Routes})
 	}
 	outcome, err := query.Judge(snap, demands...)
 	if err != nil {
@@ -50,14 +73,15 @@ func (q *Question) Answer(snap *router.Snapshot) ([]join.Row, query.Outcome, err
 	}
 	rows := snap.Entries
 	if len(q.routed) > 0 {
-		rows = nextHops(snap, &outcome)
+		rows = nextHops(snap, &q.filter, &outcome)
 	}
 	outcome.WarnUnnamed(snap, rows)
-	if len(rows) == 0 && (q.request.Narrows() || len(q.routed) > 0) {
+	switch {
+	case len(rows) > 0:
+	case len(q.routed) > 0:
 		outcome.Negative()
-		if len(q.routed) == 0 && len(outcome.Faults) == 0 {
-			outcome.Warn("no entry matches%s", q.hint())
-		}
+	case q.request.Narrows():
+		outcome.NoMatch(snap, query.PartsOf(&q.filter), "no entry matches"+q.hint())
 	}
 	return rows, outcome, nil
 }

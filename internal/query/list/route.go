@@ -8,6 +8,7 @@ import (
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
 )
 
 func parseRouted(texts []string) ([]netip.Addr, error) {
@@ -60,7 +61,7 @@ func (x hopIndex) find(hop netip.Addr, route parse.Route) []int {
 
 // nextHops returns the rows that traffic to the looked-up addresses is handed
 // to, and warns of each address that has none.
-func nextHops(snap *router.Snapshot, outcome *query.Outcome) (rows []join.Row) {
+func nextHops(snap *router.Snapshot, filter *join.Filter, outcome *query.Outcome) (rows []join.Row) {
 	index, isHop := indexHops(snap.Entries), make([]bool, len(snap.Entries))
 	for _, lookup := range snap.Lookups {
 		ip := lookup.Address
@@ -77,11 +78,14 @@ func nextHops(snap *router.Snapshot, outcome *query.Outcome) (rows []join.Row) {
 				hop = ip
 			}
 			found := index.find(hop, route)
+			kept := false
 			for _, at := range found {
-				isHop[at] = true
+				if filter.Match(&snap.Entries[at]) {
+					isHop[at], kept = true, true
+				}
 			}
-			if len(found) == 0 {
-				outcome.Warn("the route to %v, %v, leads to %v on %s, which has no entry", ip, route.Prefix, hop, whereIs(snap, route.Index))
+			if !kept {
+				outcome.Warn("the route to %v, %v, leads to %v on %s, %s", ip, route.Prefix, hop, whereIs(snap, route.Index), whyNoRow(snap, hop, found))
 			}
 		}
 	}
@@ -91,6 +95,20 @@ func nextHops(snap *router.Snapshot, outcome *query.Outcome) (rows []join.Row) {
 		}
 	}
 	return rows
+}
+
+func whyNoRow(snap *router.Snapshot, hop netip.Addr, entries []int) string {
+	table := part.NDP
+	if hop.Is4() {
+		table = part.ARP
+	}
+	switch {
+	case len(entries) > 0:
+		return "whose entry the filter removes"
+	case !snap.Gaps.Whole(table):
+		return fmt.Sprintf("whose entry is not known, as %s is %v", table.Prose(), snap.Gaps.Extent(table))
+	}
+	return "which has no entry"
 }
 
 func whereIs(snap *router.Snapshot, index uint16) string {

@@ -109,3 +109,26 @@ func Same(tb testing.TB, got, want []string) {
 		tb.Fatalf("got %d rows, want %d", len(got), len(want))
 	}
 }
+
+// WithSubscribers returns the recordings that have a subscribers.tsv.
+func WithSubscribers(tb testing.TB) []string {
+	return slices.Concat(Names(tb, "isp"), Names(tb, "bras"))
+}
+
+// Subscribers returns the lines of a recording's subscribers.tsv, each by the
+// names of its columns. A dash becomes empty, and a user is given as the description.
+func Subscribers(tb testing.TB, name string) (subscribers []map[string]string) {
+	tb.Helper()
+	lines := strings.Split(strings.TrimSpace(string(File(tb, name, "subscribers.tsv"))), "\n")
+	keys := strings.Split(strings.Replace(lines[0], "user", "description", 1), "\t")
+	for _, line := range lines[1:] {
+		subscriber := map[string]string{"transport": "ethernet", "fib": "0"}
+		for i, value := range strings.Split(line, "\t") {
+			if value != "-" {
+				subscriber[keys[i]] = value
+			}
+		}
+		subscribers = append(subscribers, subscriber)
+	}
+	return subscribers
+}

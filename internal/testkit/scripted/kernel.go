@@ -4,6 +4,7 @@ package scripted
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -34,15 +35,21 @@ type Kernel struct {
 	ARP, NDP, InterfaceList []byte
 	Netgraph                ngbridge.Conn
 	MaxSockBuf              int
+	// Settings are the sysctls that are read by name.
+	Settings map[string]uint32
+	// Departed are the indexes whose departure a routing socket will hear of.
+	Departed []uint16
 
 	Calls   []string
 	Changes []Change
 	Open    int // sockets
 
-	tb      testing.TB
-	tables  source.Tables
-	lookups source.Lookups
-	routes  []byte
+	tb     testing.TB
+	tables source.Tables
+	links  map[string]capture.Link
+	// truth tells which interfaces an eiface node made. It is built on first use.
+	truth  *ngbridge.Graph
+	routes [][]byte // routes has the dump of each FIB.
 }
 
 // Change is an ioctl that would have changed an interface.
@@ -85,11 +92,39 @@ func (k *Kernel) must(err error) {
 func (k *Kernel) serve(r *capture.Recording) {
 	contents, err := r.Contents()
 	k.must(err)
-	k.tables, k.lookups, err = r.Read(source.Need{})
+	tables, lookups, err := r.Read(source.Need{})
 	k.must(err)
 	files, replay := contents.Files, new(ngbridge.Replay)
 	k.must(replay.AddRecording(files[capture.Netgraph]))
-	k.ARP, k.NDP, k.InterfaceList, k.routes, k.Netgraph = files[capture.ARP], files[capture.NDP], files[capture.InterfaceList], files[capture.Routes], replay
+	k.tables, k.ARP, k.NDP, k.InterfaceList, k.Netgraph = tables, files[capture.ARP], files[capture.NDP], files[capture.InterfaceList], replay
+
+	var links []capture.Link
+	k.must(json.Unmarshal(files[capture.Links], &links))
+	k.links, k.truth = map[string]capture.Link{}, nil
+	for _, link := range links {
+		k.links[string(link.Name)] = link
+	}
+	k.routes = [][]byte{nil}
+	for _, dump := range lookups.RouteDumps(join.FIB{}) {
+		k.routes = append(k.routes, make([][]byte, int(dump.FIB)+1-len(k.routes))...)
+		k.routes[dump.FIB] = dump.Data
+	}
+	if k.Settings == nil {
+		k.Settings = map[string]uint32{"security.jail.jailed": 0, "security.jail.vnet": 0}
+	}
+	k.Settings["net.fibs"] = uint32(len(k.routes))
+}
+
+// Setting implements [kernel.System].
+func (k *Kernel) Setting(name string) (uint32, error) {
+	if err := k.call(name); err != nil {
+		return 0, err
+	}
+	value, exists := k.Settings[name]
+	if !exists {
+		return 0, kernel.ENOENT
+	}
+	return value, nil
 }
 
 // Time returns the kernel's clocks and release, to read or to set.
@@ -155,7 +190,7 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 	case starts(4, 17, 0, 28, 2, 0x400):
 		return "ndp", of(&k.NDP)
 	case starts(4, 17, 0, 0, 1):
-		return "routes", of(&k.routes)
+		return "routes", of(&k.routes[min(int(mib[6]), len(k.routes)-1)])
 	case starts(4, 17, 0) && mib[4] == 3:
 		if name = "interfaces"; mib[5] != 0 {
 			name = "one interface"

@@ -18,9 +18,11 @@ import (
 type socket struct {
 	*Kernel
 	family               string
-	buffer               int
+	buffer, fib          int
 	queue                [][]byte
 	listens, reportsLoss bool
+	// heard counts the departures that this socket has had, or that came before it.
+	heard int
 }
 
 // Socket implements [kernel.System].
@@ -30,7 +32,7 @@ func (k *Kernel) Socket(domain, _, _ int) (kernel.Socket, error) {
 		return nil, err
 	}
 	k.Open++
-	return &socket{Kernel: k, family: family, buffer: 20480}, nil
+	return &socket{Kernel: k, family: family, buffer: 20480, heard: len(k.Departed)}, nil
 }
 
 func (s *socket) Close() { s.Open-- }
@@ -41,6 +43,8 @@ func (s *socket) SetOption(level, name, value int) error {
 		return err
 	case level == 270:
 		s.listens = true
+	case name == 0x1014:
+		s.fib = value
 	case name == 0x20000:
 		s.reportsLoss = true
 	case value > s.MaxSockBuf*8/9:
@@ -60,6 +64,9 @@ func (s *socket) Receive(buf []byte, wait time.Duration) (int, error) {
 	}
 	if err := s.call(name); err != nil {
 		return 0, err
+	}
+	for ; s.family == "route" && s.reportsLoss && s.heard < len(s.Departed); s.heard++ {
+		s.queue = append(s.queue, synth.Departure(s.Departed[s.heard]))
 	}
 	for len(*queue) > 0 {
 		datagram := (*queue)[0]
@@ -81,6 +88,9 @@ func (s *socket) Send(msg, to []byte) error {
 	case "netgraph":
 		return s.askNode(msg, to)
 	case "netlink":
+		if le.Uint16(msg[4:]) == 18 {
+			return s.dumpLinks(msg)
+		}
 		return s.dumpNeighbors(msg)
 	}
 	return s.findRoute(msg)
@@ -116,6 +126,21 @@ func (s *socket) askNode(msg, to []byte) error {
 	return nil
 }
 
+func (s *socket) dumpLinks(msg []byte) error {
+	if le.Uint32(msg[20:]) != 0 || len(msg) > 32 || s.listens {
+		s.tb.Errorf("RTM_GETLINK for one interface can panic the kernel, and no dump belongs on the event socket")
+	}
+	if err := s.call("links"); err != nil {
+		return err
+	}
+	sequence := le.Uint32(msg[8:])
+	for ifc := range s.tables.Interfaces.All() {
+		s.queue = append(s.queue, synth.NetlinkDescription(sequence, ifc.Index, string(s.links[string(ifc.Name)].Description)))
+	}
+	s.queue = append(s.queue, synth.NetlinkStatus(parse.NetlinkDone, sequence, 0))
+	return nil
+}
+
 func (s *socket) dumpNeighbors(msg []byte) error {
 	if le.Uint16(msg[4:]) != 30 || s.listens {
 		s.tb.Errorf("netlink request %d: only RTM_GETNEIGH is known to be safe, and not on the event socket", le.Uint16(msg[4:]))
@@ -139,57 +164,19 @@ func (s *socket) dumpNeighbors(msg []byte) error {
 
 func (s *socket) findRoute(msg []byte) error {
 	ip, _ := netip.AddrFromSlice(msg[8:])
-	routes, _ := s.lookups.BestRoutes(ip)
-	if len(routes) == 0 {
+	var best parse.Route
+	for routes := parse.NewScanner(s.routes[s.fib], parse.Auto); routes.Next(); {
+		if route := routes.Route(); route.Prefix.Contains(ip) && route.Prefix.Bits() > best.Prefix.Bits() {
+			best = route
+		}
+	}
+	if !best.Prefix.IsValid() {
 		return kernel.ESRCH
 	}
 	// The answer to another process comes first.
 	other := synth.AMD64.AppendRoute(nil, parse.Route{Prefix: netip.PrefixFrom(ip, 0), Flags: parse.RouteReject})
-	reply := synth.AMD64.AppendRoute(nil, routes[0])
+	reply := synth.AMD64.AppendRoute(nil, best)
 	copy(reply[16:], msg[:8])
 	s.queue = append(s.queue, other, reply)
-	return nil
-}
-
-func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
-	names := map[uint32]string{0xc0206920: "index", 0xc020692a: "description", 0xc020693a: "vlan", 0xc0206911: "flags", 0xc048696c: "nd"}
-	name, reads := names[request]
-	if !reads {
-		name = "change"
-	}
-	if err := s.call(name); err != nil {
-		return err
-	}
-	if !reads {
-		s.Changes = append(s.Changes, Change{request, bytes.Clone(arg), bytes.Clone(data)})
-		return nil
-	}
-	ifc := s.tables.Interfaces.ByName(strings.TrimRight(string(arg[:16]), "\x00"))
-	if ifc == nil {
-		return kernel.ENXIO
-	}
-	switch name {
-	case "index":
-		le.PutUint16(arg[16:], ifc.Index)
-	case "flags":
-		le.PutUint32(arg[16:], uint32(ifc.Flags))
-	case "nd":
-		le.PutUint32(arg[36:], 0x21)
-	case "description":
-		text, _ := s.lookups.Description(&ifc.Interface)
-		if text == "" {
-			return kernel.ENOMSG
-		}
-		if le.PutUint32(arg[16:], uint32(len(text)+1)); len(text) < len(data) {
-			copy(data, text)
-		}
-	default:
-		if ifc.Type != parse.IfVLAN {
-			s.tb.Errorf("the VLAN request went to %s, whose driver may read it as another", ifc.Name)
-		}
-		parent, tag, _ := s.lookups.VLAN(&ifc.Interface)
-		copy(data, parent)
-		le.PutUint16(data[16:], tag)
-	}
 	return nil
 }

@@ -75,11 +75,13 @@ type Layout struct {
 
 // These are the layouts that tests ask for by name, and then all of them.
 var (
-	AMD64    = Layout{"14 amd64", parse.LP64, 1400507, u64, u64}
-	I386     = Layout{"14 i386", parse.ILP32, 1400507, u64, u64}
-	OldAMD64 = Layout{"10 amd64", parse.LP64, 1004000, u64, u64}
+	AMD64     = Layout{"14 amd64", parse.LP64, 1400507, u64, u64}
+	AMD64On15 = Layout{"15 amd64", parse.LP64, 1500068, u64, u64}
+	I386      = Layout{"14 i386", parse.ILP32, 1400507, u64, u64}
+	OldAMD64  = Layout{"10 amd64", parse.LP64, 1004000, u64, u64}
 
 	Layouts = []Layout{
+		AMD64On15,
 		AMD64, I386, OldAMD64,
 		{"10 i386", parse.ILP32, 1004000, u64, u32}, {"10 arm", parse.ILP32, 1004000, u64, u64}, {"9 i386", parse.ILP32, 903000, u32, u32},
 	}
@@ -254,9 +256,9 @@ func (l Layout) AppendInterface(b []byte, ifc parse.Interface, n parse.Counters,
 	w.put(u32, rtaIfp, uint64(ifc.Flags))
 	w.put(u16, uint64(ifc.Index), uint64(u.Spare))
 	w.buf = append(w.buf, l.ifData(ifc, n, u)...)
-	// A bridge is attached as Ethernet and changes type later, so its link address
-	// still says Ethernet.
-	if ifc.Type == parse.IfBridge {
+	// A bridge or a port of a lagg is attached as Ethernet and changes type later,
+	// so its link address still says Ethernet.
+	if ifc.Type == parse.IfBridge || ifc.Type == parse.IfLAG {
 		ifc.Type = parse.IfEthernet
 	}
 	w.sockaddr(link(sizeofInterfaceSockaddrDl, ifc.Index, ifc.Type, ifc.Name, ifc.MAC))

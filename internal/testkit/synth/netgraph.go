@@ -3,6 +3,7 @@ package synth
 import (
 	"fmt"
 	"maps"
+	"net/netip"
 	"slices"
 
 	"github.com/ngarp/ngarp/ngbridge"
@@ -17,7 +18,9 @@ type Node struct {
 	Hooks     []Hook
 	Interface *parse.Interface  // what it says that it stands for
 	Hosts     map[string]string // of a bridge: MAC to hook
-	Gone      bool              // it is in the lists, but no longer answers
+	// Setting is the reply about its rates, its rotation or the far end of its socket.
+	Setting []byte
+	Gone    bool // it is in the lists, but no longer answers
 }
 
 // Hook is one end of a connection.
@@ -63,6 +66,8 @@ const (
 	iface   = 1108312559
 	ether   = 917786906
 	vlan    = 1068486472
+
+	car, ksocket, vlanRotate = 1173648034, 942710669, 1568378766
 
 	nodeInfo, listHooks, listNodes, listTypes = 0x30000006, 0x30000007, 0x30000009, 0x3000000a
 )
@@ -128,11 +133,16 @@ func (r *Router) bridgeCookie() uint32 {
 
 func (r *Router) answer(n *Node, q ngbridge.Question) []byte {
 	var w writer
-	cookies := map[ngbridge.NodeType]uint32{"eiface": eiface, "iface": iface, "ether": ether, "vlan": vlan, "bridge": r.bridgeCookie()}
+	cookies := map[ngbridge.NodeType]uint32{
+		"eiface": eiface, "iface": iface, "ether": ether, "vlan": vlan, "bridge": r.bridgeCookie(),
+		"car": car, "ksocket": ksocket, "vlan_rotate": vlanRotate,
+	}
 	switch {
 	case q.Cookie == generic:
 		r.answerGeneric(&w, n, q.Command)
 	case q.Cookie != cookies[n.Type]:
+	case !n.Type.IsInterface() && n.Type != ngbridge.TypeVLAN && n.Type != ngbridge.TypeBridge:
+		return n.Setting
 	case n.Type == ngbridge.TypeVLAN:
 		r.filters(&w, n)
 	case n.Type == ngbridge.TypeBridge:
@@ -213,7 +223,10 @@ func (r *Router) NetgraphRecording() []byte {
 	conn := Conn{Router: r}
 	list, _ := conn.Ask(ngbridge.Address{}, ngbridge.Question{Cookie: generic, Command: listNodes})
 	recording := Record(nil, 0, list)
-	questions := [][2]uint32{{generic, listHooks}, {eiface, 1}, {eiface, 2}, {iface, 1}, {iface, 4}, {ether, 1}, {ether, 2}, {vlan, 3}, {r.bridgeCookie(), 7}}
+	questions := [][2]uint32{
+		{generic, listHooks}, {eiface, 1}, {eiface, 2}, {iface, 1}, {iface, 4}, {ether, 1}, {ether, 2}, {vlan, 3}, {r.bridgeCookie(), 7},
+		{car, 4}, {ksocket, 6}, {vlanRotate, 1},
+	}
 	for _, n := range r.Nodes {
 		for _, q := range questions {
 			if reply, err := conn.Ask(ngbridge.Address{ID: n.ID}, ngbridge.Question{Cookie: q[0], Command: q[1]}); err == nil {
@@ -223,3 +236,18 @@ func (r *Router) NetgraphRecording() []byte {
 	}
 	return recording
 }
+
+// CarRates returns the setting of an ng_car node: the bits a second that it lets
+// through from its hook "lower", and from "upper".
+func (l Layout) CarRates(fromLower, fromUpper uint64) []byte {
+	var w writer
+	for _, rate := range []uint64{fromLower, fromUpper} {
+		w.put(8, 8192, 8192, rate, 0) // These are cbs, ebs, cir and pir.
+		w.put(1, 1, 1, 2, 0, 0)       // These are the three actions, the mode and the options.
+		w.zeros(3)
+	}
+	return w.buf
+}
+
+// PeerName returns the setting of an ng_ksocket node that is connected to an address.
+func (l Layout) PeerName(far netip.Addr) []byte { return l.inet(far, 0) }

@@ -2,9 +2,13 @@ package synth
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"net/netip"
+	"slices"
 
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -15,8 +19,9 @@ type Router struct {
 	Uptime, Unix int64
 	Interfaces   []*Interface
 	Neighbors    []parse.Neighbor
-	Routes       []parse.Route
-	Nodes        []*Node
+	// Routes are those of FIB 0, and RoutesInFIB1 are written only if there are any.
+	Routes, RoutesInFIB1 []parse.Route
+	Nodes                []*Node
 
 	byID   map[ngbridge.ID]*Node
 	byName map[string]*Node
@@ -31,9 +36,14 @@ type Interface struct {
 	Description string
 	Parent      string // of a vlan(4) interface
 	Tag         uint16
+	FIB         uint16
+	// Hosts gives the member of an if_bridge that each MAC is behind.
+	Hosts    map[string]string
+	Counters parse.Counters
 
 	Node    *Node
 	Circuit ngbridge.Circuit
+	Tunnel  netip.Addr
 }
 
 // NewRouter returns a router that has only a loopback interface.
@@ -72,6 +82,9 @@ func (r *Router) AddTrunk(name string) *Interface {
 // AddEiface adds an ngeth interface and its node, which has no hook yet.
 func (r *Router) AddEiface(name string) *Interface {
 	ifc := r.AddInterface(name, parse.IfEthernet)
+	if r.Layout.OSRelDate >= 1500000 {
+		ifc.HeaderLen = 18 // Since FreeBSD 15 nothing in the list tells an ngeth from a network card.
+	}
 	r.Attach(ifc, ngbridge.TypeEiface)
 	return ifc
 }
@@ -142,7 +155,7 @@ func (r *Router) NeighborDump(ipv6 bool) (dump []byte) {
 // InterfaceDump returns the interface list.
 func (r *Router) InterfaceDump() (dump []byte) {
 	for _, ifc := range r.Interfaces {
-		dump = r.Layout.AppendInterface(dump, ifc.Interface, parse.Counters{}, Undecoded{})
+		dump = r.Layout.AppendInterface(dump, ifc.Interface, ifc.Counters, Undecoded{})
 		for _, address := range ifc.Addresses {
 			dump = r.Layout.AppendAddress(dump, address, 0, ifc.Index%2 == 0)
 		}
@@ -162,18 +175,55 @@ func (r *Router) Files() map[string][]byte {
 		if ifc.Type == parse.IfVLAN {
 			link["vlan_parent"], link["vlan_tag"] = text(ifc.Parent), ifc.Tag
 		}
-		if ifc.Type == parse.IfVLAN || ifc.Description != "" {
+		if ifc.FIB != 0 {
+			link["fib"] = ifc.FIB
+		}
+		if ifc.Type == parse.IfBridge {
+			hosts := []any{}
+			for _, mac := range slices.Sorted(maps.Keys(ifc.Hosts)) {
+				hosts = append(hosts, map[string]any{"mac": parse.MAC(mac).String(), "member": text(ifc.Hosts[mac])})
+			}
+			link["bridge_hosts"] = hosts
+		}
+		if len(link) > 2 || ifc.Description != "" {
 			links = append(links, link)
 		}
 	}
-	var routes []byte
-	for _, route := range r.Routes {
-		routes = r.Layout.AppendRoute(routes, route)
-	}
 	encodedLinks, _ := json.Marshal(links) // strings and numbers cannot fail
-	return map[string][]byte{
+	files := map[string][]byte{
 		"meta.json": fmt.Appendf(nil, `{"osreldate": %d, "uptime": %d, "unixtime": %d}`, r.Layout.OSRelDate, r.Uptime, r.Unix),
 		"arp.bin":   r.NeighborDump(false), "ndp.bin": r.NeighborDump(true), "iflist.bin": r.InterfaceDump(),
-		"routes.bin": routes, "netgraph.bin": r.NetgraphRecording(), "links.json": encodedLinks,
+		"routes.bin": r.routeDump(r.Routes), "netgraph.bin": r.NetgraphRecording(), "links.json": encodedLinks,
+	}
+	if len(r.RoutesInFIB1) > 0 {
+		files["routes-fib1.bin"] = r.routeDump(r.RoutesInFIB1)
+	}
+	return files
+}
+
+func (r *Router) routeDump(routes []parse.Route) (dump []byte) {
+	for _, route := range routes {
+		dump = r.Layout.AppendRoute(dump, route)
+	}
+	return dump
+}
+
+// Host returns a list of the router's interfaces together with what the model knows of them.
+func (r *Router) Host(list *join.Interfaces) join.Host {
+	byIndex := map[uint16]*Interface{}
+	for _, ifc := range r.Interfaces {
+		byIndex[ifc.Index] = ifc
+	}
+	return join.Host{
+		Interfaces: list,
+		Parent: func(ifc *parse.Interface) (string, uint16, error) {
+			if model := byIndex[ifc.Index]; model.Tag != 0 {
+				return model.Parent, model.Tag, nil
+			}
+			return "", 0, errors.New("no answer")
+		},
+		Member: func(bridge *parse.Interface, mac parse.MAC) (string, error) {
+			return byIndex[bridge.Index].Hosts[string(mac)], nil
+		},
 	}
 }

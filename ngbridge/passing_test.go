@@ -11,7 +11,7 @@ import (
 
 func TestSessionsThatShareANode(t *testing.T) {
 	const sessions = 300
-	for shared, want := range map[string]string{"netflow0": "ix0:%[1]d", "bpf0": "the filters below node ng%[1]d have more than 256 hooks"} {
+	for shared, want := range map[string]string{"netflow0": "ix0:%[1]d", "bpf0": "the filters at tcpmss node tcpmss%[1]d have more than 256 hooks"} {
 		graph := "vlan0 downstream ix0 lower"
 		for n := 1; n <= sessions; n++ {
 			graph += fmt.Sprintf("; ng%[1]d inet tcpmss%[1]d out; tcpmss%[1]d in %[2]s out%[1]d; %[2]s iface%[1]d ppp%[1]d inet;"+

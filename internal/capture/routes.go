@@ -1,0 +1,79 @@
+package capture
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// The routes of FIB 0 are in routes.bin, and those of FIB N above it in routes-fibN.bin.
+const fibFilePrefix, fibFileSuffix = "routes-fib", ".bin"
+
+func fibFile(fib uint16) string { return fibFilePrefix + strconv.Itoa(int(fib)) + fibFileSuffix }
+
+// fibOfFile returns the FIB above 0 whose routes a file holds, going by its name; else 0.
+func fibOfFile(name string) uint16 {
+	name = strings.TrimSuffix(name, ".gz")
+	number, _ := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(name, fibFilePrefix), fibFileSuffix), 10, 16)
+	if name != fibFile(uint16(number)) {
+		return 0
+	}
+	return uint16(number)
+}
+
+// SetRoutes replaces the routing tables of a capture.
+func (c *Contents) SetRoutes(dumps []source.RouteDump) {
+	delete(c.Files, Routes)
+	c.otherFIBs = map[uint16][]byte{}
+	for _, dump := range dumps {
+		if dump.FIB == 0 {
+			c.Files[Routes] = dump.Data
+		} else {
+			c.otherFIBs[dump.FIB] = dump.Data
+		}
+	}
+}
+
+// HasRoutes reports whether a capture has the routing table of any FIB.
+func (c *Contents) HasRoutes() bool {
+	_, has := c.Files[Routes]
+	return has || len(c.otherFIBs) > 0
+}
+
+// routeFiles returns the routing tables in order of FIB.
+func (r *Recording) routeFiles() (files []*File) {
+	if f := r.files[Routes]; f != nil {
+		files = append(files, f)
+	}
+	for _, fib := range slices.Sorted(maps.Keys(r.otherFIBs)) {
+		files = append(files, r.otherFIBs[fib])
+	}
+	return files
+}
+
+// RouteDumps implements [source.Lookups].
+func (r *reader) RouteDumps(fib join.FIB) (dumps []source.RouteDump) {
+	for _, f := range r.routeFiles() {
+		if !fib.Known || fib.Number == f.FIB {
+			data, err := f.Bytes()
+			r.late.Damage(part.Routes, err)
+			dumps = append(dumps, source.RouteDump{Name: f.Name, FIB: f.FIB, Data: data, ABI: r.ABI})
+		}
+	}
+	switch {
+	case fib.Number != 0 && len(dumps) == 0:
+		r.late.Add(part.Routes, part.Absent, part.NotSaved, fmt.Errorf("%s has no routing table of FIB %d (%s)", r.Name(), fib.Number, fibFile(fib.Number)))
+	case fib.Number == 0 && r.files[Routes] == nil:
+		reason := cmp.Or(r.meta.Missing[Routes.File()], "capture with --routes")
+		r.late.Add(part.Routes, part.Absent, part.NotSaved, fmt.Errorf("%s has no routing table (%s): %s", r.Name(), Routes.File(), reason))
+		return nil
+	}
+	return dumps
+}

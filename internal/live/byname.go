@@ -1,0 +1,110 @@
+package live
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// ErrGone says that an interface was destroyed, renamed or replaced since it was listed.
+var ErrGone = errors.New("the interface has gone or changed")
+
+// Links asks the kernel about one interface at a time. The kernel takes such a
+// question by name, and searches all interfaces for it. By then the name may
+// belong to another interface, so each answer is confirmed afterwards.
+type Links struct {
+	Kernel *kernel.Kernel
+	// Stayed, if set, reports whether an interface that still looks the same is
+	// certain not to have been replaced by a twin.
+	Stayed func(ifc *parse.Interface) bool
+}
+
+// Description returns an interface's description, which may be empty.
+func (l Links) Description(ifc *parse.Interface) (string, error) {
+	text, err := l.Kernel.Description(string(ifc.Name))
+	if text == "" && err == nil {
+		return "", nil
+	}
+	return confirmed(l, ifc, text, err)
+}
+
+// VLAN returns the parent and tag of a vlan(4) interface.
+func (l Links) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
+	parent, tag, err = l.Kernel.VLAN(string(ifc.Name))
+	if parent, err = confirmed(l, ifc, parent, err); err != nil {
+		return "", 0, err
+	}
+	return parent, tag, nil
+}
+
+// FIB returns the number of an interface's routing table.
+func (l Links) FIB(ifc *parse.Interface) (uint16, error) {
+	fib, err := l.Kernel.FIB(string(ifc.Name))
+	return confirmed(l, ifc, fib, err)
+}
+
+// OtherDriver reports whether an interface is known to have another driver than ng_eiface.
+func (l Links) OtherDriver(ifc *parse.Interface) bool {
+	abilities, err := l.Kernel.Capabilities(string(ifc.Name))
+	// ng_eiface always offers jumbo frames, and has no hardware to offload work to.
+	other := abilities&kernel.CanJumbo == 0 || abilities&kernel.CanOffload != 0
+	other, _ = confirmed(l, ifc, other, err)
+	return other
+}
+
+// BridgeHosts returns the host table of an if_bridge.
+func (l Links) BridgeHosts(bridge *parse.Interface) ([]kernel.BridgeHost, error) {
+	// The request must reach no other driver, so the name is confirmed beforehand too.
+	if err := l.Confirm(bridge); err != nil {
+		return nil, err
+	}
+	hosts, err := l.Kernel.BridgeHosts(string(bridge.Name))
+	return confirmed(l, bridge, hosts, err)
+}
+
+// BridgeMembers returns the names of the members of an if_bridge.
+func (l Links) BridgeMembers(bridge *parse.Interface) ([]string, error) {
+	if err := l.Confirm(bridge); err != nil {
+		return nil, err
+	}
+	members, err := l.Kernel.BridgeMembers(string(bridge.Name))
+	return confirmed(l, bridge, members, err)
+}
+
+// Confirm checks, at a constant cost, that an interface is still what it was listed as.
+func (l Links) Confirm(ifc *parse.Interface) error {
+	now, err := l.Kernel.Probe(ifc.Index)
+	if err != nil {
+		return goneIfMissing(err)
+	}
+	// An interface that is known only from netlink has no time of creation to compare.
+	// The type counts because a vlan(4) or a bridge starts its life as plain Ethernet.
+	same := bytes.Equal(now.Name, ifc.Name) && now.Type == ifc.Type && (ifc.Epoch == 0 || now.Epoch == ifc.Epoch)
+	if !same || l.Stayed != nil && !l.Stayed(ifc) {
+		return ErrGone
+	}
+	return nil
+}
+
+// confirmed returns the answer to a question by name, if the name still means ifc.
+func confirmed[T any](l Links, ifc *parse.Interface, answer T, err error) (T, error) {
+	if err = goneIfMissing(err); err == nil {
+		err = l.Confirm(ifc)
+	} else if errors.Is(l.Confirm(ifc), ErrGone) {
+		err = ErrGone // An interface that is being destroyed can refuse in any way.
+	}
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return answer, nil
+}
+
+func goneIfMissing(err error) error {
+	if errors.Is(err, kernel.ENXIO) || errors.Is(err, kernel.ENOENT) {
+		return ErrGone
+	}
+	return err
+}

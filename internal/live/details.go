@@ -1,0 +1,145 @@
+package live
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// AddDetails implements [source.Lookups].
+func (r *reader) AddDetails(interfaces []*join.Interface, want source.Want) {
+	r.addDescriptions(interfaces, want.Descriptions)
+	r.addFIBs(interfaces, want.FIBs)
+	for _, ifc := range interfaces {
+		if want.Parents && ifc.Type == parse.IfVLAN {
+			// If this fails, the note on the interface's port says why.
+			if name, tag, err := r.parentOf(&ifc.Interface); err == nil {
+				ifc.Detail().Parent, ifc.Detail().Tag = name, tag
+			}
+		}
+	}
+	if want.Members {
+		r.markBridged()
+	}
+}
+
+// fewInterfaces is the number of searches by name that cost less than one dump of a large router.
+const fewInterfaces = 32
+
+// describedLinks is the result of netlink's dump of all interfaces.
+type describedLinks struct {
+	byIndex map[uint16]string
+	err     error
+	// early says that the dump came before the interface list. An interface that is
+	// older than the reading then had its index during the dump, with no need to confirm it.
+	early bool
+}
+
+func (r *reader) dumpDescriptions(early bool) {
+	d := &describedLinks{byIndex: map[uint16]string{}, early: early}
+	d.err = r.Kernel.EachLink(func(index uint16, description []byte) {
+		if len(description) > 0 {
+			d.byIndex[index] = string(description)
+		}
+	})
+	r.described = d
+}
+
+func (r *reader) addDescriptions(interfaces []*join.Interface, effort source.Effort) {
+	if effort == source.Never {
+		return
+	}
+	few := len(interfaces) <= fewInterfaces
+	if r.described == nil && !few {
+		r.dumpDescriptions(false)
+	}
+	switch dump := r.described; {
+	case dump != nil && dump.err == nil:
+		for _, ifc := range interfaces {
+			r.addDumpedDescription(ifc)
+		}
+	case few || effort != source.IfCheap:
+		for _, ifc := range interfaces {
+			text, err := r.Description(&ifc.Interface)
+			r.missed("descriptions", &ifc.Interface, err)
+			describe(ifc, text)
+		}
+	case !lacksFamily(dump.err):
+		r.late.Add(part.Links, part.Partial, part.Unreadable, fmt.Errorf("descriptions are missing: netlink's list of interfaces: %w", dump.err))
+	}
+}
+
+func (r *reader) addDumpedDescription(ifc *join.Interface) {
+	text := r.described.byIndex[ifc.Index]
+	if text != "" && (!r.described.early || r.isYoung(&ifc.Interface)) {
+		err := r.Confirm(&ifc.Interface)
+		r.missed("descriptions", &ifc.Interface, err)
+		if err != nil {
+			return
+		}
+	}
+	describe(ifc, text)
+}
+
+func describe(ifc *join.Interface, text string) {
+	if text != "" {
+		ifc.Detail().Description = text
+	}
+}
+
+// cheapComparisons is how many names the kernel may be made to compare for a
+// detail that is wanted only if it is cheap. It covers a router of 512 interfaces.
+const cheapComparisons = 512 * 512
+
+// addFIBs fills in the routing table of each interface. No dump has it, so on a
+// kernel with several tables each costs a search.
+func (r *reader) addFIBs(interfaces []*join.Interface, effort source.Effort) {
+	if effort == source.Never {
+		return
+	}
+	if r.fibCount() == 1 {
+		for _, ifc := range interfaces {
+			ifc.FIB = join.KnownFIB(0)
+		}
+		return
+	}
+	if len(interfaces) > fewInterfaces && len(interfaces) > cheapComparisons/r.out.Interfaces.Len() {
+		switch effort {
+		case source.IfItMatters:
+			routed := r.routedOutsideFIB0()
+			interfaces = slices.DeleteFunc(slices.Clone(interfaces), func(ifc *join.Interface) bool { return !routed[ifc.Index] })
+		case source.Always:
+		default:
+			return
+		}
+	}
+	for _, ifc := range interfaces {
+		number, err := r.FIB(&ifc.Interface)
+		r.missed("FIBs", &ifc.Interface, err)
+		ifc.FIB = join.FIB{Number: number, Known: err == nil}
+	}
+}
+
+// markBridged marks the members of every if_bridge.
+func (r *reader) markBridged() {
+	for ifc := range r.out.Interfaces.All() {
+		if ifc.Type != parse.IfBridge {
+			continue
+		}
+		for _, name := range r.membersOf(ifc) {
+			if member := r.out.Interfaces.ByName(name); member != nil {
+				member.Detail().Bridged = true
+			}
+		}
+	}
+}
+
+func (r *reader) membersOf(bridge *join.Interface) []string {
+	members, err := r.BridgeMembers(&bridge.Interface)
+	r.missed("the members of bridges", &bridge.Interface, err)
+	return members
+}

@@ -1,0 +1,68 @@
+package join
+
+import (
+	"net/netip"
+
+	"github.com/ngarp/ngarp/ngbridge"
+)
+
+// FIB is the number of one of the kernel's routing tables. The zero FIB is an unknown one.
+type FIB struct {
+	Number uint16
+	Known  bool
+}
+
+// KnownFIB returns the FIB with a number.
+func KnownFIB(number uint16) FIB { return FIB{Number: number, Known: true} }
+
+// Details is what is known of an interface from other sources than the interface list.
+type Details struct {
+	Description string
+	// Parent and Tag are those of a vlan(4) interface. Parent is empty if it is not known.
+	Parent string
+	Tag    uint16
+	// Bridged says that the interface is a member of an if_bridge.
+	Bridged bool
+	// Service is nil unless the interface has routes or rate limits, and they were read.
+	Service *Service
+}
+
+// Service is what the router does for whoever is behind an interface.
+type Service struct {
+	// Routes are the prefixes that are routed there, without the interface's own subnets.
+	Routes []netip.Prefix
+	// Hosts are the single addresses that a route ties straight to the interface.
+	Hosts  []netip.Addr
+	Limits ngbridge.Limits
+}
+
+// Detail returns the interface's details for filling in, and makes them if there are none.
+func (i *Interface) Detail() *Details {
+	if i.Details == nil {
+		i.Details = new(Details)
+	}
+	return i.Details
+}
+
+// Description returns the interface's description. It is empty if there is
+// none, if it is not known, or if the interface is nil.
+func (i *Interface) Description() string {
+	if i == nil || i.Details == nil {
+		return ""
+	}
+	return i.Details.Description
+}
+
+// Fact is a set of things that a kernel's interface list always says about an
+// interface, and that saved text may not.
+type Fact uint8
+
+// These are the facts.
+const (
+	IndexFact    Fact = 1 << iota // IndexFact is the kernel's index. Without it, Index is made up.
+	LinkFact                      // LinkFact is the flags, the carrier, the MTU and the addresses.
+	CountersFact                  // CountersFact is the traffic counters and the time of creation.
+)
+
+// Knows reports whether some facts about the interface are known. Of a nil one none is.
+func (i *Interface) Knows(facts Fact) bool { return i != nil && i.Lacks&facts == 0 }

@@ -1,0 +1,107 @@
+package ngbridge
+
+import (
+	"net/netip"
+	"strings"
+)
+
+// Transport is what carries a subscriber's packets.
+type Transport uint8
+
+// These are the transports.
+const (
+	UnknownTransport Transport = iota
+	Ethernet
+	PPPoE
+	L2TP
+	PPTP
+)
+
+// String returns the transport's name in lower case, or nothing if it is unknown.
+func (t Transport) String() string {
+	names := [...]string{Ethernet: "ethernet", PPPoE: "pppoe", L2TP: "l2tp", PPTP: "pptp"}
+	if int(t) >= len(names) {
+		return ""
+	}
+	return names[t]
+}
+
+// enterPPP follows the links of a session. A multilink session has several, and
+// has a circuit only if all of them lead to the same one.
+func (g *Graph) enterPPP(n *Node, hook string) way {
+	links, err := g.links(n)
+	switch {
+	case err != nil:
+		return g.blocked(n, err)
+	case strings.HasPrefix(hook, hookPPPLink):
+		return endsHere(g, n, hook)
+	}
+	return g.agreed(n, links, hookPPPLink)
+}
+
+func (g *Graph) enterPPPoE(n *Node, hook string) way {
+	if hook == hookEthernet {
+		return endsHere(g, n, hook)
+	}
+	w := g.down(n, hookEthernet)
+	w.transport = PPPoE
+	return w
+}
+
+// hookLower is the hook of an ng_l2tp or ng_pptpgre node that leads to its socket.
+const hookLower = "lower"
+
+// enterSocket stops at an ng_ksocket node, which sends frames into an IP socket.
+// Only a tunnel's node above it can make sense of that.
+func enterSocket(_ *Graph, n *Node, _ string) way {
+	w := notUnderstood(n)
+	w.rare = &rareWay{socket: n}
+	return w
+}
+
+// tunnelOf returns the rule for a node that puts sessions into one kind of tunnel.
+func tunnelOf(transport Transport) func(*Graph, *Node, string) way {
+	return func(g *Graph, n *Node, hook string) way {
+		if hook == hookLower {
+			return endsHere(g, n, hook)
+		}
+		w := g.tunnelBelow(n)
+		w.transport = transport
+		return w
+	}
+}
+
+func (g *Graph) surveyTunnel(n *Node) { g.tunnelBelow(n) }
+
+// tunnelBelow asks the socket below a tunnel's node for its far end.
+func (g *Graph) tunnelBelow(n *Node) way {
+	w := g.down(n, hookLower)
+	socket := w.rarely().socket
+	switch {
+	case socket == nil && (w.end == endNowhere || w.end == endUnknown):
+		return w
+	case socket == nil:
+		return unknown("%s node %v does not lead to a socket", n.Type, n)
+	}
+	address, err := g.setting(socket, askPeerName)
+	if far := addressIn(address); err == nil && far.IsValid() {
+		return way{end: endTunnel, rare: &rareWay{tunnel: far}, path: w.path}
+	}
+	return unknown("the far end of the tunnel at ksocket node %v is not known", socket)
+}
+
+// addressIn returns the address of a sockaddr_in or sockaddr_in6, if that is what it is given.
+func addressIn(sockaddr []byte) netip.Addr {
+	const (
+		familyAt            = 1
+		afInet, sinAddrAt   = 2, 4
+		afInet6, sin6AddrAt = 28, 8
+	)
+	switch {
+	case len(sockaddr) >= sinAddrAt+4 && sockaddr[familyAt] == afInet:
+		return netip.AddrFrom4([4]byte(sockaddr[sinAddrAt:]))
+	case len(sockaddr) >= sin6AddrAt+16 && sockaddr[familyAt] == afInet6:
+		return netip.AddrFrom16([16]byte(sockaddr[sin6AddrAt:])).Unmap()
+	}
+	return netip.Addr{}
+}

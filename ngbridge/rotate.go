@@ -1,0 +1,69 @@
+package ngbridge
+
+import "slices"
+
+// These are the hooks of ng_vlan_rotate, which changes the order of stacked tags.
+const (
+	hookOrdered  = "ordered"
+	hookOriginal = "original"
+	// mostRotatedTags is NG_VLANROTATE_MAX_VLANS, less one.
+	mostRotatedTags = 9
+)
+
+// rotation is an ng_vlan_rotate node on a way down.
+type rotation struct {
+	node *Node
+	// below is how many of the way's tags are added after the node.
+	below int
+	// by is how many tags move from the outside to the inside. It may be negative.
+	by int
+	// fewest and most bound the number of tags that the node rotates.
+	fewest, most int
+}
+
+func (g *Graph) surveyRotation(n *Node) { _, _ = g.setting(n, askRotation) }
+
+// enterRotate only notes the rotation. What it does depends on the tags above
+// the node, and ways are worked out from the bottom up.
+func (g *Graph) enterRotate(n *Node, hook string) way {
+	if hook != hookOrdered && hook != hookOriginal {
+		return g.through(n, crossing{hook: hookOriginal}) // The other hooks pass frames unchanged.
+	}
+	conf, err := g.setting(n, askRotation)
+	if err != nil {
+		return g.blocked(n, err)
+	}
+	// The reply is struct ng_vlanrotate_conf, whose three bytes are rot, min and max.
+	r := rotation{node: n, by: int(int8(conf[0])), fewest: int(conf[1]), most: min(int(conf[2]), mostRotatedTags)}
+	exit := hookOriginal
+	if hook == hookOriginal {
+		r.by, exit = -r.by, hookOrdered
+	}
+	w := g.through(n, crossing{hook: exit})
+	if w.end == endTrunk || w.end == endFork {
+		r.below = len(w.circuit.Tags)
+		rare := w.rarely()
+		rare.rotations = append(slices.Clip(rare.rotations), r)
+		w.rare = &rare
+	}
+	return w
+}
+
+// rotated applies the rotations of a way whose tags are all known.
+func (g *Graph) rotated(w way) way {
+	if w.rare == nil || len(w.rare.rotations) == 0 {
+		return w
+	}
+	rare, tags := w.rarely(), slices.Clone(w.circuit.Tags)
+	for _, r := range slices.Backward(rare.rotations) {
+		above := tags[r.below:]
+		if count := len(above); count < r.fewest || count > r.most || count <= max(r.by, -r.by) {
+			return unknown("vlan_rotate node %v does not pass on frames with %d tags", r.node, count)
+		}
+		first := (r.by + len(above)) % len(above)
+		copy(above, slices.Concat(above[first:], above[:first]))
+	}
+	rare.rotations = nil
+	w.circuit.Tags, w.rare = tags, &rare
+	return w
+}

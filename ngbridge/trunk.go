@@ -1,0 +1,125 @@
+package ngbridge
+
+import (
+	"fmt"
+
+	"github.com/ngarp/ngarp/parse"
+)
+
+// asTrunk returns the way below an Ethernet interface for which no eiface node
+// was found. Nothing in the interface list tells a renamed ngeth from a network
+// card, so the interface is its own trunk only if there is proof.
+func (g *Graph) asTrunk(ifc *parse.Interface, s standing) way {
+	trunk := way{end: endTrunk, circuit: Circuit{Trunk: g.names.keep(ifc.Name)}}
+	switch {
+	case !namedLikeEiface(ifc) && g.noNodeMade(s), !g.mayBeEiface(ifc):
+	case namedLikeEiface(ifc):
+		return g.withoutNode(ifc)
+	case g.conn == nil:
+		trunk.note = "unconfirmed: netgraph was not read, and may add tags below " + trunk.circuit.Trunk
+	case s.ether == nil || !g.isText && g.Locate != nil || g.err != nil:
+		return g.withoutNode(ifc)
+	case !g.isText:
+		return unknown("%s may be a renamed ngeth, as not every netgraph node was found and answered", ifc.Name)
+	}
+	lifeless := false
+	if g.detailed != nil {
+		var err error
+		if lifeless, err = g.detailed.CheckTrunk(ifc); err != nil {
+			return unknown("what is below %s is unknown: %v", ifc.Name, err)
+		}
+	}
+	if lifeless || !ifc.Up() {
+		trunk.outage = TrunkDown
+	}
+	return trunk
+}
+
+// mayBeEiface reports whether an interface could be one that an eiface node made,
+// going by its looks and by what the host knows.
+func (g *Graph) mayBeEiface(ifc *parse.Interface) bool {
+	unlikeTheOthers := g.eifaceHeader != 0 && ifc.HeaderLen != 0 && ifc.HeaderLen != g.eifaceHeader
+	return ifc.Type == parse.IfEthernet && !unlikeTheOthers && (g.detailed == nil || !g.detailed.NoEiface(ifc))
+}
+
+// noNodeMade reports whether the graph proves that no eiface node made the
+// interface which has some standing.
+func (g *Graph) noNodeMade(s standing) bool {
+	switch {
+	case !g.loaded || g.conn == nil || g.isText || g.err != nil:
+		return false
+	case s.ether == nil:
+		// Once ng_ether is loaded, every network card has a node. An interface with
+		// none is then an ngeth whose node has gone or is in another vnet.
+		return g.census.whole && !g.hasInterfaceNodes
+	}
+	// An eiface node is older than its interface, and so than that interface's
+	// ether node. Only the nodes with a lower ID therefore need to be accounted for.
+	return s.ether.ID <= g.census.accountedBelow
+}
+
+// census is how far the nodes that were found are known to be all.
+type census struct {
+	// whole says that every node was found.
+	whole bool
+	// accountedBelow is an ID below which every eiface node is known to have named its interface.
+	accountedBelow ID
+	// strayEther says that an ether node with hooks did not name its interface.
+	strayEther bool
+}
+
+// takeCensus is the last step of loading.
+func (g *Graph) takeCensus(whole bool) {
+	g.census = census{whole: whole, accountedBelow: ^ID(0)}
+	if !whole {
+		// IDs count up from 1, so an unbroken run of them leaves room for no other node.
+		for g.census.accountedBelow = 1; g.nodes[g.census.accountedBelow] != nil; {
+			g.census.accountedBelow++
+		}
+	}
+	for _, n := range g.order {
+		switch {
+		case n.claim.known || !n.Type.IsInterface() || g.tooNew(n):
+			continue
+		case n.Type == TypeEiface:
+			g.census.accountedBelow = min(g.census.accountedBelow, n.ID)
+		case n.Type == TypeEther && n.Hooks > 0:
+			g.census.strayEther = true
+		}
+		g.vanished = g.vanished || !g.isText
+	}
+}
+
+// mayHideEther reports whether an interface for which no node was found may
+// still have an ether node, which could send its frames anywhere.
+func (g *Graph) mayHideEther() bool {
+	return g.conn != nil && !g.isText && (g.err != nil || g.loaded && (!g.census.whole || g.census.strayEther))
+}
+
+func (g *Graph) withoutNode(ifc *parse.Interface) way {
+	why := "no netgraph node was found for"
+	switch {
+	case g.conn == nil, g.err != nil:
+		why = "netgraph could not be asked about"
+	case g.isText:
+		why = "the ngctl text has no node named like"
+	}
+	return way{end: endUnknown, note: fmt.Sprintf("%s %s", why, ifc.Name)}
+}
+
+// MayBeEiface reports whether an interface looks like one that an eiface node
+// made on FreeBSD 14.0 or earlier.
+//
+// Deprecated: FreeBSD 15 changed the header length that this goes by, so a false
+// result proves nothing. Ask [Graph.Port] for the interface's node.
+func MayBeEiface(ifc *parse.Interface) bool {
+	const untaggedHeader, gigabit = 14, 1e9
+	return ifc != nil && ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= untaggedHeader && ifc.Baudrate <= gigabit)
+}
+
+// eifacePrefix starts the first name of every eiface node and of its interface.
+const eifacePrefix = "ngeth"
+
+func namedLikeEiface(ifc *parse.Interface) bool {
+	return len(ifc.Name) > len(eifacePrefix) && string(ifc.Name[:len(eifacePrefix)]) == eifacePrefix
+}

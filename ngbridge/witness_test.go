@@ -1,0 +1,85 @@
+package ngbridge_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/ngbridge"
+)
+
+// Whatever operators do to names, a node that is not asked must still be paired rightly.
+func TestPresumingNeverPairsWrongly(outer *testing.T) {
+	rapid.Check(outer, func(t *rapid.T) {
+		r := synth.QinQ(80, 0)
+		// Most damage goes to a few neighbors at either end, where one change can hide another.
+		pick := func() int {
+			return 2 + (rapid.IntRange(-4, 4).Draw(t, "position")+len(r.Interfaces)-2)%(len(r.Interfaces)-2)
+		}
+		rename := func(ifc *synth.Interface, name string) {
+			if !slices.ContainsFunc(r.Interfaces, func(other *synth.Interface) bool { return string(other.Name) == name }) {
+				ifc.Name = []byte(name)
+			}
+		}
+		for range rapid.IntRange(0, 6).Draw(t, "changes") {
+			at, other := pick(), r.Interfaces[pick()]
+			switch ifc := r.Interfaces[at]; rapid.IntRange(0, 6).Draw(t, "change") {
+			case 0:
+				ifc.Name, other.Name = other.Name, ifc.Name
+			case 1:
+				rename(ifc, fmt.Sprint("flat", at))
+			case 2: // It moves into a jail, and another takes its name.
+				r.Interfaces = slices.Delete(r.Interfaces, at, at+1)
+				other.Name = ifc.Name
+			case 3: // It comes back from a jail.
+				r.Interfaces = append(slices.Delete(r.Interfaces, at, at+1), ifc)
+			case 4:
+				r.Rename(ifc.Node, "")
+			case 5:
+				name := other.Node.Name
+				r.Rename(other.Node, "")
+				r.Rename(ifc.Node, name)
+			case 6: // It moves into a jail, and a network card takes its name and place.
+				if ifc.Node.Type == ngbridge.TypeEther {
+					continue
+				}
+				jailed := ifc.Interface
+				ifc.Node.Interface, ifc.Circuit, ifc.MAC = &jailed, ngbridge.Circuit{}, []byte("a card")
+				r.Attach(ifc, ngbridge.TypeEther)
+			}
+		}
+		host := hostOf(outer, r)
+		g := ngbridge.New(&synth.Conn{Router: r}, host)
+		g.Load()
+		for _, ifc := range r.Interfaces[1:] {
+			if port := g.Port(host.ByIndex(ifc.Index), nil); port.Node == nil || port.Node.ID != ifc.Node.ID || !slices.Equal(port.Circuit.Tags, ifc.Circuit.Tags) {
+				t.Fatalf("%s has %+v, and should have node %v and circuit %v", ifc.Name, port, ifc.Node.ID, ifc.Circuit)
+			}
+		}
+	})
+}
+
+func TestOnlyTheDoubtfulAreAsked(t *testing.T) {
+	r := synth.QinQ(1000, 0)
+	r.Interfaces[10].Name = []byte("renamed")
+	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
+	host, conn := hostOf(t, r), &synth.Conn{Router: r}
+	recorder := &ngbridge.Recorder{Conn: conn}
+	g := ngbridge.New(recorder, host)
+	g.Survey()
+	if wrong := wrongCircuits(r, g, host); wrong != 0 || conn.Asked > 12 {
+		t.Errorf("%d wrong, in %d questions", wrong, conn.Asked)
+	}
+	var replay ngbridge.Replay
+	must(t, replay.AddRecording(recorder.Recording))
+	replayed := ngbridge.New(&replay, host)
+	if wrong := wrongCircuits(r, replayed, host); wrong != 0 || replayed.Vanished() {
+		t.Errorf("%d wrong in the replay", wrong)
+	}
+	if got := outcome(ngbridge.New(&replay, host).Port(host.ByName("ngeth500"), nil)); got != "ix0:101.502" {
+		t.Errorf("one interface in the replay: %s", got)
+	}
+}
