@@ -20,26 +20,47 @@ func (r *Recording) AddPath(path string) error {
 	if info.IsDir() {
 		return r.addFolder(path)
 	}
+	return withFile(path, func(file io.Reader) error { return r.AddReader(path, file) })
+}
+
+func withFile(path string, read func(io.Reader) error) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, cause(err))
 	}
 	defer file.Close()
-	return r.AddReader(path, file)
+	return read(file)
+}
+
+// peeked is a stream whose start was looked at, and is still to be read.
+type peeked struct {
+	*bufio.Reader
+	size int64
+}
+
+// peek returns the start of a stream, and the whole stream again.
+func peek(name string, stream io.Reader) (whole peeked, head []byte, err error) {
+	// Twice the head is read, so that it is still whole if compression made it larger.
+	whole, again := stream.(peeked)
+	if !again {
+		whole = peeked{bufio.NewReaderSize(stream, 2*headSize), sizeOf(stream)}
+	}
+	if head, err = whole.Peek(2 * headSize); err != nil && !errors.Is(err, io.EOF) {
+		return whole, nil, fmt.Errorf("%s: %w", name, cause(err))
+	}
+	return whole, head, nil
 }
 
 // AddReader adds a stream. It reads little of one that is no dump.
 func (r *Recording) AddReader(name string, stream io.Reader) error {
-	// Twice the head, so that it is still whole if compression made it larger.
-	buffered := bufio.NewReaderSize(stream, 2*headSize)
-	head, err := buffered.Peek(2 * headSize)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: %w", name, cause(err))
+	whole, head, err := peek(name, stream)
+	if err != nil {
+		return err
 	}
 	if _, err := r.classify(name, head); err != nil {
 		return err
 	}
-	data, err := r.readAll(buffered, sizeOf(stream))
+	data, err := r.readAll(whole, whole.size)
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

@@ -28,7 +28,7 @@ type reader struct {
 func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error) {
 	rd := &reader{Recording: r, bridges: map[*Link]source.BridgeTable{}, out: source.Tables{
 		Name:    r.Name(),
-		Router:  r.routerName(),
+		Router:  r.RouterName(),
 		Loose:   !r.hasContainer,
 		Clock:   join.Clock{Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate},
 		Doubted: map[join.Key]bool{},

@@ -60,8 +60,8 @@ type Recording struct {
 // Name returns what the recording was read from.
 func (r *Recording) Name() string { return strings.Join(r.names, ", ") }
 
-// routerName returns the host name in the capture, or else the name of its first file.
-func (r *Recording) routerName() string {
+// RouterName returns the host name in the capture, or else the name of its first file.
+func (r *Recording) RouterName() string {
 	if r.meta.Hostname != "" || len(r.names) == 0 {
 		return r.meta.Hostname
 	}

@@ -1,0 +1,184 @@
+package capture
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/parse"
+)
+
+// StdinPath is the path that stands for the standard input.
+const StdinPath = "-"
+
+// Options says how [OpenRouters] reads.
+type Options struct {
+	// ABI and Limit are given to each [Recording].
+	ABI   parse.ABI
+	Limit int64
+	// Stdin is called for each [StdinPath]. If it is nil, that path is a file's name like any other.
+	Stdin func() (io.Reader, error)
+}
+
+// OpenRouters opens some paths as a list of routers, by the rules of [Routers].
+func OpenRouters(paths []string, o Options) ([]*Recording, error) {
+	routers := Routers{ABI: o.ABI, Limit: o.Limit}
+	for _, path := range paths {
+		var err error
+		if path != StdinPath || o.Stdin == nil {
+			err = routers.AddPath(path)
+		} else if stdin, refused := o.Stdin(); refused != nil {
+			err = refused
+		} else {
+			err = routers.AddReader("stdin", stdin)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return routers.List()
+}
+
+// Routers sorts inputs into routers. Each capture and each folder of dumps is one
+// router, and a folder that holds those is all of them. Single files together are
+// one router, or belong to the only capture or folder that they come with.
+//
+// A copy can be added to without changing the original.
+type Routers struct {
+	// ABI and Limit are given to each [Recording].
+	ABI   parse.ABI
+	Limit int64
+
+	// whole has a recording for each capture or folder. The first also has the single files.
+	whole []Recording
+	// single is the name of a single file, if any was added.
+	single string
+}
+
+// AddPath adds a file, a folder of dumps, or a folder of captures and such folders.
+func (rs *Routers) AddPath(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", path, cause(err))
+	case !info.IsDir():
+		return withFile(path, func(file io.Reader) error { return rs.AddReader(path, file) })
+	}
+	folders := []string{path}
+	if inner := routersIn(path); len(inner) > 0 {
+		folders = inner
+	}
+	for _, path := range folders {
+		if err := rs.add(path, true, func(r *Recording) error { return r.AddPath(path) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// AddReader adds a stream, as [Recording.AddReader] does.
+func (rs *Routers) AddReader(name string, stream io.Reader) error {
+	stream, head, err := peek(name, stream)
+	if err != nil {
+		return err
+	}
+	return rs.add(name, isArchive(head), func(r *Recording) error { return r.AddReader(name, stream) })
+}
+
+// AddBytes adds the content of a file, as [Recording.AddBytes] does.
+func (rs *Routers) AddBytes(name string, data []byte) error {
+	return rs.add(name, isArchive(data), func(r *Recording) error { return r.AddBytes(name, data) })
+}
+
+func (rs *Routers) add(name string, isWhole bool, fill func(*Recording) error) error {
+	next := *rs
+	next.whole = slices.Clone(rs.whole)
+	if len(next.whole) == 0 || isWhole && next.whole[0].hasContainer {
+		next.whole = append(next.whole, Recording{ABI: rs.ABI, Limit: rs.Limit})
+	}
+	if !isWhole {
+		next.single = name
+	}
+	if len(next.whole) > 1 && next.single != "" {
+		return fmt.Errorf("%s is a single file among several routers, and does not say whose it is; put it in its router's folder", next.single)
+	}
+	if err := fill(&next.whole[len(next.whole)-1]); err != nil {
+		return err
+	}
+	*rs = next
+	return nil
+}
+
+// List returns the routers in the order in which they were added. It refuses two
+// of one name, because their rows could not be told apart.
+func (rs *Routers) List() ([]*Recording, error) {
+	if len(rs.whole) == 0 {
+		return nil, errors.New("no input was given")
+	}
+	list := make([]*Recording, len(rs.whole))
+	byName := make(map[string]*Recording, len(list))
+	for i := range list {
+		r := new(rs.whole[i])
+		if other, twice := byName[r.RouterName()]; twice {
+			return nil, fmt.Errorf("%s and %s are both of the router %q; give one capture of each router", other.Name(), r.Name(), r.RouterName())
+		}
+		list[i], byName[r.RouterName()] = r, r
+	}
+	return list, nil
+}
+
+// routersIn returns the captures and the folders of dumps in a folder. It returns
+// none if the folder holds dumps itself, because it is then one router.
+func routersIn(folder string) (paths []string) {
+	if holdsDumps(folder) {
+		return nil
+	}
+	entries, _ := os.ReadDir(folder) // The caller opens the folder next, and reports why it cannot.
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if !strings.HasPrefix(entry.Name(), ".") && isRouter(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// isRouter reports whether a path in a folder is meant to be a router. One that is
+// named like a capture or cannot be read counts, so that its fault is reported
+// and no router is left out in silence.
+func isRouter(path string) bool {
+	info, err := os.Stat(path)
+	switch {
+	case slices.ContainsFunc([]string{".tgz", ".tar.gz", ".tar"}, func(end string) bool { return strings.HasSuffix(path, end) }):
+		return true
+	case err != nil:
+		return true
+	case info.IsDir():
+		_, err := os.ReadDir(path)
+		return err != nil || holdsDumps(path)
+	case !info.Mode().IsRegular():
+		return false
+	}
+	var head []byte
+	err = withFile(path, func(file io.Reader) (err error) {
+		_, head, err = peek(path, file)
+		return err
+	})
+	return err != nil || isArchive(head)
+}
+
+func holdsDumps(folder string) bool {
+	entries, _ := os.ReadDir(folder) // A folder that cannot be listed shows no dump.
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return slotOf(entry.Name()).kind != unknown })
+}
+
+func isArchive(head []byte) bool {
+	if isGzip(head) {
+		head, _ = inflateHead(head) // A fault is reported when the whole file is read.
+	}
+	return sniff(head) == archive
+}
