@@ -53,6 +53,17 @@ func (i *Interface) Description() string {
 	return i.Details.Description
 }
 
+// HasAddress reports whether the interface has an address other than an IPv6
+// link-local one, which it gets unasked.
+func (i *Interface) HasAddress() bool {
+	for address := range i.Addresses() {
+		if ip := address.Prefix.Addr(); ip.Is4() || !ip.IsLinkLocalUnicast() {
+			return true
+		}
+	}
+	return false
+}
+
 // Fact is a set of things that a kernel's interface list always says about an
 // interface, and that saved text may not.
 type Fact uint8

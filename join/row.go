@@ -21,6 +21,8 @@ type Row struct {
 	Index     uint16
 	State     State
 	Flags     Flags
+	// Origin numbers the router that the row is from, where several are listed together.
+	Origin uint16
 }
 
 // Flags are the marks on an entry.
@@ -45,6 +47,27 @@ func flagsOf(n *parse.Neighbor) (flags Flags) {
 // Learned reports whether the kernel heard the entry from the wire.
 func (r *Row) Learned() bool {
 	return r.State != StateLocal && r.State != StateStatic && r.State != StateIncomplete && r.State != StatePeer
+}
+
+// These are the defaults of the kernel's timers, in seconds.
+const (
+	// ARPLifetime is net.link.ether.inet.max_age, for which an ARP entry outlives the last word from its host.
+	ARPLifetime = 1200
+	// StaleLifetime is net.inet6.icmp6.nd6_gctimer, for which an NDP entry stays once it is stale.
+	StaleLifetime = 86400
+)
+
+// Fresh reports whether the row is evidence that its host is there: it is a
+// session, or an entry that was heard in about the last twenty minutes. A stale
+// NDP entry stays for a day, so it counts only for as long as an ARP entry would.
+func (r *Row) Fresh() bool {
+	switch {
+	case r.Flags&Published != 0 || r.State == StateExpired:
+		return false
+	case r.State == StateStale:
+		return r.Expires.Finite() && r.Expires > StaleLifetime-ARPLifetime
+	}
+	return r.Learned() || r.State == StatePeer
 }
 
 // Circuit returns the row's circuit, which may be unknown.

@@ -8,37 +8,53 @@ import (
 	"github.com/ngarp/ngarp/join"
 )
 
-// coversEveryInterface reports whether nothing narrows the reading to some interfaces.
-func (r *reading) coversEveryInterface() bool {
-	return !r.need.SkipIdle && r.led == nil && r.need.Interface == ""
+// about yields the interfaces that the reading is about.
+func (s *Snapshot) about() iter.Seq[*join.Interface] {
+	if s.narrowed {
+		return slices.Values(s.selected)
+	}
+	return s.Interfaces.All()
 }
 
-// selected yields the interfaces that the reading is about.
-func (r *reading) selected() iter.Seq[*join.Interface] {
-	return func(yield func(*join.Interface) bool) {
-		switch {
-		case r.need.Interface != "":
-			if ifc := r.Interfaces.ByName(r.need.Interface); ifc != nil {
-				yield(ifc)
+// selectInterfaces narrows the reading as far as the need allows. The entries must have their ports.
+func (r *reading) selectInterfaces() {
+	r.narrowed = r.isNarrowed()
+	switch {
+	case r.need.Interface != "":
+		if ifc := r.Interfaces.ByName(r.need.Interface); ifc != nil {
+			r.selected = []*join.Interface{ifc}
+		}
+	case r.led != nil:
+		for i := range r.Entries {
+			r.led[ownerOf(&r.Entries[i])] = true
+		}
+		for ifc := range r.Interfaces.All() {
+			if r.led[ifc.Index] {
+				r.selected = append(r.selected, ifc)
 			}
-		case r.led != nil || !r.need.SkipIdle:
-			for ifc := range r.Interfaces.All() {
-				if (r.led == nil || r.led[ifc.Index]) && !yield(ifc) {
-					return
-				}
-			}
-		default:
-			// The rows of one interface stand together, so few interfaces are yielded twice.
-			var previous *join.Interface
-			for i := range r.table.Rows {
-				ifc := r.table.Rows[i].Interface
-				if ifc != nil && ifc != previous && !yield(ifc) {
-					return
-				}
-				previous = ifc
+		}
+	case r.need.SkipIdle:
+		r.selected = make([]*join.Interface, 0, min(len(r.Entries), r.Interfaces.Len()))
+		var seen indexSet
+		for i := range r.Entries {
+			if ifc := r.Entries[i].Interface; ifc != nil && seen.add(ifc.Index) {
+				r.selected = append(r.selected, ifc)
 			}
 		}
 	}
+}
+
+func (r *reading) isNarrowed() bool { return r.need.SkipIdle || r.led != nil || r.need.Interface != "" }
+
+// indexSet has a bit for each interface index.
+type indexSet [1 << 16 / 8]byte
+
+// add reports whether an index is new to the set.
+func (s *indexSet) add(index uint16) bool {
+	bit := byte(1) << (index % 8)
+	isNew := s[index/8]&bit == 0
+	s[index/8] |= bit
+	return isNew
 }
 
 // findCircuits puts the entries in order, and gives them and their interfaces
@@ -47,25 +63,42 @@ func (r *reading) findCircuits() {
 	if !r.need.AnyOrder {
 		r.table.Sort()
 	}
-	if r.graph == nil {
-		return
+	if r.graph != nil {
+		r.graph.KeepPaths = r.need.Limits
+		if !r.isNarrowed() {
+			r.graph.Load()
+		}
+		r.table.AddPorts(r.graph)
 	}
-	if r.coversEveryInterface() {
-		r.graph.Load()
-	}
-	r.table.AddPorts(r.graph)
-	for ifc := range r.selected() {
-		ifc.Port = r.graph.Port(&ifc.Interface, nil)
+	r.Entries = r.table.Rows
+	r.selectInterfaces()
+	if r.graph != nil {
+		for ifc := range r.about() {
+			ifc.Port = r.graph.Port(&ifc.Interface, nil)
+		}
 	}
 }
 
 // addDetails looks up what the interface list does not say about the selected interfaces.
 func (r *reading) addDetails() {
 	want := source.Want{
-		Descriptions: source.Effort(r.need.Descriptions), FIBs: source.Effort(r.need.FIBs),
+		Descriptions: source.Effort(r.need.Descriptions), Members: r.need.Subscribers,
 		Parents: r.need.Hooks || r.need.Circuits && r.need.Interface != "",
 	}
+	interfaces := r.selected
+	if !r.narrowed && (want != source.Want{} || r.need.FIBs != Never || r.need.Limits) {
+		interfaces = slices.Collect(r.about())
+	}
 	if want != (source.Want{}) {
-		r.lookups.AddDetails(slices.Collect(r.selected()), want)
+		r.lookups.AddDetails(interfaces, want)
+	}
+	if r.need.Choose != nil {
+		interfaces = r.need.Choose(r.Snapshot)
+	}
+	if r.need.FIBs != Never {
+		r.lookups.AddDetails(interfaces, source.Want{FIBs: source.Effort(r.need.FIBs)})
+	}
+	if r.need.Limits {
+		r.addLimits(interfaces)
 	}
 }

@@ -23,6 +23,8 @@ type Need struct {
 	// Addresses narrows the reading to the interfaces that these addresses lead
 	// to, by an entry or by a route. [Snapshot.Lookups] has the routes.
 	Addresses []netip.Addr
+	// KeepOthers makes Addresses only be looked up, and narrow nothing.
+	KeepOthers bool
 	// FIB is the one routing table to look in. If it is unknown, Addresses are looked up
 	// in the caller's own table, or in FIB 0 of a capture; with Routes, in every table.
 	FIB join.FIB
@@ -42,8 +44,19 @@ type Need struct {
 	Descriptions Effort
 	// FIBs asks for the FIB of each interface.
 	FIBs Effort
-	// Routes asks for the whole routing tables.
+	// Routes asks for the prefixes and single addresses that are routed to each
+	// interface. It takes a dump of every routing table.
 	Routes bool
+	// Limits asks for the path down from each interface and the rate limits on
+	// it, and implies Circuits.
+	Limits bool
+	// Subscribers makes [Snapshot.Subscribers] complete, and implies Circuits.
+	// Without it, a member of a bridge is found only by an entry behind it.
+	Subscribers bool
+	// Choose, if set, picks the interfaces that are worth their FIBs and Limits,
+	// since each of those costs a live kernel a call. It is called once, with a
+	// snapshot that has all else, and must not change it.
+	Choose func(*Snapshot) []*join.Interface
 }
 
 // EntryForm is a form in which a snapshot can hold the ARP and NDP entries.
@@ -80,7 +93,7 @@ const (
 // withImplied sets the fields that others imply.
 func (n Need) withImplied() Need {
 	n.Nodes = n.Nodes || n.Hooks
-	n.Circuits = n.Circuits || n.Nodes || n.Filter.NeedsPorts()
+	n.Circuits = n.Circuits || n.Nodes || n.Limits || n.Subscribers || n.Filter.NeedsPorts()
 	return n
 }
 
@@ -95,7 +108,12 @@ func (n *Need) onlyInterface() string {
 
 // isNarrow reports whether the reading is likely to be about few interfaces.
 func (n *Need) isNarrow() bool {
-	return n.onlyInterface() != "" || len(n.Addresses) > 0 || !n.Filter.Targets.Empty() || n.Filter.NeedsPorts()
+	return n.onlyInterface() != "" || len(n.Addresses) > 0 && !n.KeepOthers || !n.Filter.Targets.Empty() || n.Filter.NeedsPorts()
+}
+
+// filtersOthers reports whether the need can leave out the entry of a machine on an interface that it is about.
+func (n *Need) filtersOthers() bool {
+	return n.Entries != Joined || !n.Filter.Targets.Empty() || len(n.Filter.States)+len(n.Filter.Interfaces) > 0 || n.Filter.NeedsPorts()
 }
 
 // ofSource asks a source for no more than the filter could match.

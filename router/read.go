@@ -43,9 +43,9 @@ func read(ctx context.Context, src source.Source, need Need) (*Snapshot, error) 
 	r := &reading{need: need, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
 		Name: tables.Name, Router: tables.Router, Live: tables.Live, Loose: tables.Loose,
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
-		Interfaces: tables.Interfaces, dumps: tables.Neighbors, doubted: tables.Doubted,
+		Interfaces: tables.Interfaces, dumps: tables.Neighbors, doubted: tables.Doubted, filtered: need.filtersOthers(),
 	}}
-	for _, step := range []func(){r.joinEntries, r.followAddresses, r.findCircuits, r.listNodes, r.addDetails} {
+	for _, step := range []func(){r.joinEntries, r.followAddresses, r.findCircuits, r.listNodes, r.addRoutes, r.addDetails} {
 		if err = ctx.Err(); err != nil {
 			break
 		}
@@ -53,7 +53,6 @@ func read(ctx context.Context, src source.Source, need Need) (*Snapshot, error) 
 	}
 	r.noteWhatWasNotRead(asked)
 	r.Gaps = append(r.Gaps, lookups.Close()...)
-	r.Entries = r.table.Rows
 	if err != nil {
 		return nil, err
 	}
@@ -100,12 +99,14 @@ func (r *reading) followAddresses() {
 	if len(r.need.Addresses) == 0 {
 		return
 	}
+	if r.lookUpAddresses(); r.need.KeepOthers {
+		return
+	}
 	r.led = map[uint16]bool{}
 	wanted := make(map[join.Key]bool, len(r.need.Addresses))
 	for _, ip := range r.need.Addresses {
 		wanted[join.Key{IP: ip}] = true
 	}
-	r.lookUpAddresses()
 	for _, lookup := range r.Lookups {
 		for _, route := range lookup.Routes {
 			r.led[route.Index] = true

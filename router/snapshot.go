@@ -50,6 +50,11 @@ type Snapshot struct {
 
 	dumps   []source.Dump
 	doubted map[join.Key]bool
+	// selected holds the interfaces that the reading is about, if it is narrowed to some.
+	selected []*join.Interface
+	narrowed bool
+	// filtered says that a filter may have left out entries of other machines.
+	filtered bool
 }
 
 // Node is a netgraph node, and what it stands for.

@@ -1,0 +1,98 @@
+package router
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func serviceOf(ifc *join.Interface) *join.Service {
+	if ifc.Detail().Service == nil {
+		ifc.Details.Service = new(join.Service)
+	}
+	return ifc.Details.Service
+}
+
+// addLimits gives some interfaces their rate limits.
+func (r *reading) addLimits(interfaces []*join.Interface) {
+	for _, ifc := range interfaces {
+		if limits := r.graph.Limits(ifc.Port); limits != (ngbridge.Limits{}) {
+			serviceOf(ifc).Limits = limits
+		}
+	}
+}
+
+// addRoutes hands each route of every FIB to the interface that it leads to.
+func (r *reading) addRoutes() {
+	if !r.need.Routes {
+		return
+	}
+	members := r.membersByHost()
+	for _, dump := range r.routeDumps() {
+		r.eachRoute(dump, func(route *parse.Route) {
+			if r.led != nil && !r.led[route.Index] {
+				return
+			}
+			ifc := r.Interfaces.ByIndex(route.Index)
+			if ifc == nil || !servesSomebody(route, ifc) {
+				return
+			}
+			hop := route.Gateway
+			if !hop.IsValid() && route.Prefix.IsSingleIP() {
+				hop = route.Prefix.Addr()
+			}
+			if member := members[join.Key{IP: hop, Index: route.Index}]; member != nil {
+				ifc = member
+			}
+			if service := serviceOf(ifc); route.Prefix.IsSingleIP() && !route.Gateway.IsValid() {
+				service.Hosts = append(service.Hosts, hop)
+			} else {
+				service.Routes = append(service.Routes, route.Prefix)
+			}
+		})
+	}
+	// A route comes once for each FIB and each next hop that it has.
+	for ifc := range r.about() {
+		if ifc.Details != nil && ifc.Details.Service != nil {
+			service := ifc.Details.Service
+			slices.SortFunc(service.Hosts, netip.Addr.Compare)
+			slices.SortFunc(service.Routes, netip.Prefix.Compare)
+			service.Hosts, service.Routes = slices.Compact(service.Hosts), slices.Compact(service.Routes)
+		}
+	}
+}
+
+// membersByHost returns, for each entry on an if_bridge, the member that it is behind.
+func (r *reading) membersByHost() map[join.Key]*join.Interface {
+	members := map[join.Key]*join.Interface{}
+	for i := range r.Entries {
+		if row := &r.Entries[i]; row.Port != nil && row.Port.Member != nil {
+			members[join.Key{IP: row.IP, Index: row.Index}] = r.Interfaces.ByIndex(row.Port.Member.Index)
+		}
+	}
+	return members
+}
+
+// servesSomebody reports whether a route was made for whoever is behind its
+// interface. The others come with the interface's own addresses, or discard traffic.
+func servesSomebody(route *parse.Route, ifc *join.Interface) bool {
+	ip := route.Prefix.Addr()
+	switch {
+	case route.Flags&(parse.RouteReject|parse.RouteBlackhole) != 0, ip.IsMulticast(), ip.Is6() && ip.IsLinkLocalUnicast():
+		return false
+	case route.Gateway.IsValid():
+		return true
+	case route.Flags&parse.RoutePinned != 0:
+		return false
+	}
+	// Older kernels do not pin the routes that an address brings.
+	for own := range ifc.Addresses() {
+		if route.Prefix == own.Prefix.Masked() || route.Prefix.IsSingleIP() && (ip == own.Prefix.Addr() || ip == own.Peer) {
+			return false
+		}
+	}
+	return true
+}

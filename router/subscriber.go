@@ -1,0 +1,162 @@
+package router
+
+import (
+	"bytes"
+	"iter"
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Subscriber is the end of one circuit or session: an ngeth or ng interface, or
+// a vlan(4) that has an address or is a member of a bridge. It exists whether or
+// not anybody there has an entry. All that it points to belongs to the snapshot.
+type Subscriber struct {
+	// Snapshot is the reading that the subscriber is from.
+	Snapshot *Snapshot
+	// Interface has the name, description, FIB and counters.
+	Interface *join.Interface
+	// Port has the node, the circuit or tunnel, and the path down. It is never nil.
+	Port *ngbridge.Port
+	// Entries are the interface's own, followed by those that a bridge has behind it.
+	Entries []join.Row
+	// Infrastructure marks an interface that is no subscriber's, such as a trunk.
+	// Only [Snapshot.EveryInterface] yields those.
+	Infrastructure bool
+}
+
+// Subscribers yields the subscribers that the reading is about, oldest first. Each
+// call takes one pass over the entries.
+func (s *Snapshot) Subscribers() iter.Seq[Subscriber] {
+	return func(yield func(Subscriber) bool) {
+		for sub := range s.EveryInterface() {
+			if !sub.Infrastructure && !yield(sub) {
+				return
+			}
+		}
+	}
+}
+
+// EveryInterface is like [Snapshot.Subscribers], and yields the other interfaces in the same form.
+func (s *Snapshot) EveryInterface() iter.Seq[Subscriber] {
+	return func(yield func(Subscriber) bool) {
+		if s == nil {
+			return
+		}
+		entries := s.entriesByIndex()
+		for ifc := range s.about() {
+			sub := Subscriber{Snapshot: s, Interface: ifc, Port: ifc.Port}
+			if sub.Port == nil {
+				sub.Port = &unreadPort
+			}
+			if int(ifc.Index) < len(entries) {
+				sub.Entries = entries[ifc.Index]
+			}
+			if sub.Infrastructure = !sub.endsCircuit(); !yield(sub) {
+				return
+			}
+		}
+	}
+}
+
+// unreadPort stands in where netgraph was not asked.
+var unreadPort = ngbridge.Port{Unsure: true}
+
+// entriesByIndex groups the entries by interface. An entry on a bridge goes to
+// the member that it is behind, if that is known.
+func (s *Snapshot) entriesByIndex() [][]join.Row {
+	highest := 0
+	for ifc := range s.about() {
+		highest = max(highest, int(ifc.Index))
+	}
+	groups := make([][]join.Row, highest+1)
+	for start, end := 0, 0; start < len(s.Entries); start = end {
+		owner := ownerOf(&s.Entries[start])
+		for end = start + 1; end < len(s.Entries) && ownerOf(&s.Entries[end]) == owner; {
+			end++
+		}
+		// Most interfaces have one run of entries, which needs no copy.
+		switch run := s.Entries[start:end:end]; {
+		case owner == 0 || int(owner) > highest:
+		case groups[owner] == nil:
+			groups[owner] = run
+		default:
+			groups[owner] = append(groups[owner], run...)
+		}
+	}
+	return groups
+}
+
+// ownerOf returns the index of the interface that an entry belongs to, or zero if none is known.
+func ownerOf(row *join.Row) uint16 {
+	switch {
+	case row.Interface == nil:
+		return 0
+	case row.Port != nil && row.Port.Member != nil:
+		return row.Port.Member.Index
+	}
+	return row.Index
+}
+
+// endsCircuit reports whether the interface is a subscriber's.
+func (s *Subscriber) endsCircuit() bool {
+	ifc, node := s.Interface, s.Port.Node
+	switch {
+	case ifc.Type == parse.IfVLAN:
+		return s.Bridged() || ifc.HasAddress()
+	case node != nil && node.Type == ngbridge.TypeIface:
+		return node.Hooks > 0 // With no hook, it is one that mpd5 keeps for the next call.
+	case node != nil && node.Type == ngbridge.TypeEiface:
+		return true
+	case ifc.Type == parse.IfVirtual:
+		return ifc.Flags&parse.InterfacePointToPoint != 0 && s.Port.Unsure && (ifc.Up() || len(s.Entries) > 0)
+	}
+	return s.Port.Unsure && bytes.HasPrefix(ifc.Name, []byte("ngeth"))
+}
+
+// Bridged reports whether the subscriber's interface is known to be a member of an if_bridge.
+func (s *Subscriber) Bridged() bool {
+	if s.Interface.Details != nil && s.Interface.Details.Bridged {
+		return true
+	}
+	return slices.ContainsFunc(s.Entries, func(row join.Row) bool { return row.Index != s.Interface.Index })
+}
+
+// Session reports whether the subscriber dialled in, so that its interface is
+// whichever was free at the time.
+func (s *Subscriber) Session() bool { return s.Interface.Type == parse.IfVirtual }
+
+// Service returns the routes and rate limits of the subscriber. It has only what
+// [Need.Routes] and [Need.Limits] asked for.
+func (s *Subscriber) Service() join.Service {
+	if details := s.Interface.Details; details != nil && details.Service != nil {
+		return *details.Service
+	}
+	return join.Service{}
+}
+
+// Address is one address of a subscriber.
+type Address struct {
+	IP netip.Addr
+	// Entry is nil if only a host route ties the address to the subscriber.
+	Entry *join.Row
+}
+
+// Addresses returns the subscriber's addresses in order. It leaves out the
+// router's own, and those that the router only answers for.
+func (s *Subscriber) Addresses() (addresses []Address) {
+	for i := range s.Entries {
+		if row := &s.Entries[i]; row.IP.IsValid() && row.State != join.StateLocal && row.Flags&join.Published == 0 {
+			addresses = append(addresses, Address{IP: row.IP, Entry: row})
+		}
+	}
+	for _, ip := range s.Service().Hosts {
+		addresses = append(addresses, Address{IP: ip})
+	}
+	// The sort is stable, so of two equal addresses the one with an entry is kept.
+	slices.SortStableFunc(addresses, func(a, b Address) int { return a.IP.Compare(b.IP) })
+	return slices.CompactFunc(addresses, func(a, b Address) bool { return a.IP == b.IP })
+}
