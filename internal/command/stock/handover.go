@@ -14,28 +14,37 @@ const handedOver = "NGARP_HANDED_OVER=1"
 // then those of smaller images. PATH is never used, as it leads to ngarp.
 var Folders = []string{"/usr/sbin", "/sbin", "/bin"}
 
+// movedAside ends the name of a stock program whose place ngarp has taken, for
+// the sake of callers that use the full path.
+const movedAside = ".stock"
+
 // HandOver replaces this process with the stock program. It returns only if it cannot.
 func HandOver(program Program, args, folders []string, exec func(path string, argv, env []string) error) error {
-	env := os.Environ()
+	// The usual name comes first, as a system upgrade puts a newer program back there.
+	env, suffixes := os.Environ(), []string{"", movedAside}
 	if slices.Contains(env, handedOver) {
-		return fmt.Errorf("the system's %s is ngarp itself", program)
+		// Another copy of ngarp took this one for the stock program. Only one file is left to try, so no loop can form.
+		folders, suffixes = folders[:1], []string{movedAside}
 	}
 	for _, folder := range folders {
-		path := folder + "/" + string(program)
-		if info, err := os.Stat(path); err == nil && !isThisProgram(info) {
+		for _, suffix := range suffixes {
+			path := folder + "/" + string(program) + suffix
+			if info, err := os.Stat(path); err != nil || isThisProgram(info) {
+				continue
+			}
 			if err := exec(path, append([]string{string(program)}, args...), append(env, handedOver)); err != nil {
 				return fmt.Errorf("%s: %w", path, err)
 			}
 			return nil
 		}
 	}
-	return fmt.Errorf("%s/%s is missing, or is ngarp itself", folders[0], program)
+	return fmt.Errorf("%[1]s/%[2]s is missing, or is ngarp itself, and there is no %[1]s/%[2]s%[3]s", folders[0], program, movedAside)
 }
 
 func isThisProgram(info os.FileInfo) bool {
 	path, err := os.Executable()
 	if err != nil {
-		return false // the mark in the environment still ends the loop
+		return false // The mark in the environment still ends the loop.
 	}
 	self, err := os.Stat(path)
 	return err == nil && os.SameFile(self, info)

@@ -29,10 +29,21 @@ func TestHandOverNeverRunsItself(t *testing.T) {
 		t.Fatalf("it ran %q: %v", ran, err)
 	}
 
+	// Where ngarp has taken the program's place, the one that was moved aside is run.
+	if err := os.WriteFile(filepath.Join(linked, "arp.stock"), nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := stock.HandOver(stock.ARP, nil, []string{linked, system}, exec); err != nil || !slices.Equal(ran, []string{linked + "/arp.stock", "arp"}) {
+		t.Errorf("it ran %q: %v", ran, err)
+	}
+
 	// A copy of ngarp is another file, and is told by what it inherits.
 	name, value, _ := strings.Cut(environment[len(environment)-1], "=")
 	t.Setenv(name, value)
 	if stock.HandOver(stock.ARP, nil, []string{system}, exec) == nil {
 		t.Error("a copy handed over again")
+	}
+	if ran = nil; stock.HandOver(stock.ARP, nil, []string{linked}, exec) != nil || ran[0] != linked+"/arp.stock" {
+		t.Errorf("a copy with the program beside it ran %q", ran)
 	}
 }
