@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"sync/atomic"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -20,12 +19,13 @@ func (s *session) batchCommand() *cli.Command {
 		Usage:     "run many set, create and destroy commands in one process",
 		ArgsUsage: "FILE",
 		Description: `FILE, or - for stdin, has one command a line, quoted as in a shell, and # starts
-a comment. The whole file is checked before anything is changed.
+a comment. The whole file is checked before anything is changed. An interface that
+is already as the file would leave it is not touched, so a batch can be run again.
 
 Examples:
   ngarp iface batch --dry-run vlans.txt
   echo 'create vlan7 vlan 7 vlandev ix0' | ngarp iface batch -`,
-		Flags:  append(changeFlags(), switchFlag("keep-going", "go on after an error from the kernel")),
+		Flags:  append(changeFlags(), circuitSwitch(), switchFlag("keep-going", "go on after an error from the kernel")),
 		Action: s.batch,
 	}
 }
@@ -45,10 +45,15 @@ func (s *session) batch(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	for i := range commands {
+		if commands[i].Verb == iface.Destroy && c.Bool("circuit") {
+			commands[i].Circuit = true
+		}
+	}
 	if c.Bool("dry-run") {
 		return s.printCommands(commands...)
 	}
-	return s.runBatch(c, name, commands)
+	return s.runBatch(c, &iface.Batch{Name: name, Commands: commands})
 }
 
 func (s *session) readBatch(path string) (name string, text []byte, err error) {
@@ -61,44 +66,34 @@ func (s *session) readBatch(path string) (name string, text []byte, err error) {
 		defer file.Close()
 		name, stream = path, file
 	}
-	const most = 64 << 20 // a million lines
+	const most = 64 << 20 // This is room for a million lines.
 	if text, err = io.ReadAll(io.LimitReader(stream, most+1)); len(text) > most {
 		err = fmt.Errorf("%s: a batch file has at most %d bytes", name, most)
 	}
 	return name, text, err
 }
 
-func (s *session) runBatch(c *cli.Context, name string, commands []iface.Command) error {
-	k, err := s.kernelToChange()
+func (s *session) runBatch(c *cli.Context, batch *iface.Batch) error {
+	editor, err := s.openEditor()
 	if err != nil {
 		return err
 	}
-	// An interrupt waits for the command in hand, so that the count is right.
-	ctx, release := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	defer editor.Close()
+	if c.Bool("keep-going") {
+		batch.Failed = s.complain
+	}
+	ctx, release := signal.NotifyContext(c.Context, stopSignals()...)
 	defer release()
-	var done atomic.Int64
-	defer s.progress(func() string { return fmt.Sprintf("%d of %d commands", done.Load(), len(commands)) })()
+	defer s.progress(func() string { return fmt.Sprintf("%d of %d commands", batch.Done.Load(), len(batch.Commands)) })()
+	return editor.Run(ctx, batch)
+}
 
-	failed := 0
-	for i := range commands {
-		command := &commands[i]
-		err := errors.New("interrupted")
-		if ctx.Err() == nil {
-			err = s.apply(k, command)
-		}
-		if err == nil {
-			done.Add(1)
-			continue
-		}
-		err = fmt.Errorf("%s: line %d: %w", name, command.Line, err)
-		if !c.Bool("keep-going") || ctx.Err() != nil || errors.Is(err, iface.ErrNeedsRoot) {
-			return errors.Join(err, fmt.Errorf("%s: stopped at line %d; %d of %d commands were done", name, command.Line, done.Load(), len(commands)))
-		}
-		failed++
-		s.complain(err)
+// stopSignals returns the signals that would end a batch before it could say how far it got.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGPIPE}
+	// Listening for a hangup would undo nohup(1), under which a batch should go on.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
 	}
-	if failed > 0 {
-		return fmt.Errorf("%s: %d of %d commands were done, and %d failed", name, done.Load(), len(commands), failed)
-	}
-	return nil
+	return signals
 }

@@ -59,7 +59,12 @@ func TestHelpAndBothManualsAgree(t *testing.T) {
 		options = append(options, "--"+flag.Names()[0])
 	}
 	sorted := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
-	for _, text := range []string{readText(t, "docs/commands.md"), strings.ReplaceAll(readText(t, "packaging/ngarp.8"), "Fl -", "--")} {
+	var manual strings.Builder
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range pages {
+		manual.WriteString(readText(t, page))
+	}
+	for _, text := range []string{manual.String(), strings.ReplaceAll(readText(t, "packaging/ngarp.8"), "Fl -", "--")} {
 		documented := regexp.MustCompile(`--[a-z][a-z0-9-]+`).FindAllString(strings.ReplaceAll(text, "--libxo", ""), -1)
 		recorded.Same(t, sorted(documented), sorted(options))
 	}

@@ -29,11 +29,17 @@ Examples:
 		Subcommands: []*cli.Command{
 			s.showCommand(),
 			s.changeCommand(iface.Set, "change an interface, in ifconfig's words", "NAME WORD...", `The words are:
-  up, down, mtu N, name NEW, description TEXT, -description
+  up, down, mtu N, name NEW, description TEXT, -description, ether MAC, fib N, metric N
   inet ADDRESS/LENGTH [PEER] [alias|-alias]    (or netmask MASK, broadcast ADDRESS)
   inet6 ADDRESS[/LENGTH] [PEER] [alias|-alias] (or prefixlen N)
-  inet6 ifdisabled, inet6 -ifdisabled
-As in ifconfig, inet without alias replaces the interface's first IPv4 address.
+  vlan N, vlandev PARENT, -vlandev, vlanproto 802.1q|802.1ad, vlanpcp N
+These switch something on, and with a leading minus off:
+  arp, staticarp, promisc, monitor
+  inet6 ifdisabled, auto_linklocal, accept_rtadv, no_radr, no_dad, no_prefer_iface, nud
+  rxcsum, txcsum, rxcsum6, txcsum6, tso, tso4, tso6, lro
+  vlanmtu, vlanhwtag, vlanhwcsum, vlanhwfilter, vlanhwtso
+A word changes nothing if the interface is that way already. As in ifconfig, inet
+with a new address and without alias replaces the interface's first IPv4 address.
 
 Examples:
   ngarp iface set ngeth0 description "Block 4, flat 12" up
@@ -43,10 +49,12 @@ Examples:
 Examples:
   ngarp iface create vlan7 vlan 7 vlandev ix0
   ngarp iface create ix0.410 inet 192.0.2.1/24`),
-			s.changeCommand(iface.Destroy, "destroy an interface", "NAME", `For an ngeth or ng interface, this shuts down its netgraph node.
+			s.changeCommand(iface.Destroy, "destroy an interface", "NAME", `For an ngeth or ng interface, this shuts down its netgraph node, and says what
+that leaves behind, such as an ng_car node and its VLAN filter.
 
 Examples:
-  ngarp iface destroy vlan7`),
+  ngarp iface destroy vlan7
+  ngarp iface destroy --circuit ngeth12`, circuitSwitch()),
 			s.batchCommand(),
 		},
 	}
@@ -65,7 +73,7 @@ func (s *session) showCommand() *cli.Command {
 			if c.NArg() != 1 {
 				return errors.New("iface show takes one interface NAME")
 			}
-			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) {
+			return s.query(c, func(r *router.Router, _ ask.Output) (*ask.Report, error) {
 				return iface.Show(c.Context, r, c.Args().First())
 			})
 		},
@@ -76,6 +84,10 @@ func changeFlags() []cli.Flag {
 	return []cli.Flag{refusedFromFlag(), switchFlag("dry-run", "check and print the commands, and change nothing")}
 }
 
+func circuitSwitch() cli.Flag {
+	return switchFlag("circuit", "with a destroyed interface, remove the netgraph nodes and the VLAN filter that served only it")
+}
+
 func refuseFrom(c *cli.Context) error {
 	if c.IsSet("from") {
 		return fmt.Errorf("iface %s changes the running kernel, and takes no --from", c.Command.Name)
@@ -83,9 +95,9 @@ func refuseFrom(c *cli.Context) error {
 	return nil
 }
 
-func (s *session) changeCommand(verb iface.Verb, usage, args, description string) *cli.Command {
+func (s *session) changeCommand(verb iface.Verb, usage, args, description string, flags ...cli.Flag) *cli.Command {
 	return &cli.Command{
-		Name: string(verb), Usage: usage, ArgsUsage: args, Description: description, Flags: changeFlags(),
+		Name: string(verb), Usage: usage, ArgsUsage: args, Description: description, Flags: append(changeFlags(), flags...),
 		Action: func(c *cli.Context) error {
 			if err := refuseFrom(c); err != nil {
 				return err
@@ -94,14 +106,18 @@ func (s *session) changeCommand(verb iface.Verb, usage, args, description string
 			if err != nil {
 				return err
 			}
+			if verb == iface.Destroy && c.Bool("circuit") {
+				command.Circuit = true
+			}
 			if c.Bool("dry-run") {
 				return s.printCommands(command)
 			}
-			k, err := s.kernelToChange()
+			editor, err := s.openEditor()
 			if err != nil {
 				return err
 			}
-			return s.apply(k, &command)
+			defer editor.Close()
+			return editor.Apply(&command)
 		},
 	}
 }
@@ -114,18 +130,21 @@ func (s *session) printCommands(commands ...iface.Command) error {
 	return out.Flush()
 }
 
-func (s *session) kernelToChange() (*kernel.Kernel, error) {
+func (s *session) openEditor() (*iface.Editor, error) {
 	k, err := s.openKernel()
 	if errors.Is(err, kernel.ErrNotFreeBSD) {
-		err = errors.New("changing an interface needs FreeBSD; --dry-run works on any system")
+		return nil, errors.New("changing an interface needs FreeBSD; --dry-run works on any system")
+	} else if err != nil {
+		return nil, err
 	}
-	return k, err
+	return iface.NewEditor(k, iface.Listener{Note: s.warn, Created: s.printCreated}), nil
 }
 
-func (s *session) apply(k *kernel.Kernel, command *iface.Command) error {
-	name, err := command.Apply(k)
-	if err == nil && command.Verb == iface.Create && name != command.Name {
-		_, err = fmt.Fprintln(s.stdout, render.Printable(name))
+// printCreated does not wrap its error, because a closed pipe counts as success
+// elsewhere, and here it stops a batch halfway.
+func (s *session) printCreated(name string) error {
+	if _, err := fmt.Fprintln(s.stdout, render.Printable(name)); err != nil {
+		return fmt.Errorf("%s was created, but its name could not be printed: %s", name, err.Error())
 	}
-	return err
+	return nil
 }

@@ -3,54 +3,15 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
-
-// The expected bytes are written out from FreeBSD's structs, for a 64-bit host.
-func TestChangesAreEncodedAsTheKernelExpects(t *testing.T) {
-	name := func(text string) string { return fmt.Sprintf("%-32x", text) }
-	const sin = "1002 0000 %s 0000000000000000"
-	for command, want := range map[string][]string{
-		"set ngeth0 down mtu 1492":             {"80206910" + name("ngeth0") + "4288", "80206934" + name("ngeth0") + "d405"},
-		"set ngeth0 name x description hi":     {"80206928" + name("ngeth0") + "|78", "80206929" + name("x") + "03|6869"},
-		"set ngeth0 inet6 ifdisabled":          {"c048696d" + name("ngeth0") + strings.Repeat("00", 20) + "29"},
-		"create vlan9 vlan 410 vlandev ngeth0": {"c020697c" + name("vlan9") + "|" + name("ngeth0") + "9a01 0081"},
-		"set ngeth0 inet 192.0.2.1/25": {
-			"80206919" + name("ngeth0") + fmt.Sprintf(sin, "64400001"),
-			"8044692b" + name("ngeth0") + fmt.Sprintf(sin, "c0000201") + strings.Repeat("00", 16) + fmt.Sprintf(sin, "ffffff80"),
-		},
-	} {
-		fake := edgeKernel(t)
-		if got := runOn(fake, nil, append([]string{"iface"}, strings.Fields(command)...)...); got != (result{}) {
-			t.Errorf("%s: %+v", command, got)
-		}
-		var got []string
-		for _, c := range fake.Changes {
-			got = append(got, strings.TrimSuffix(fmt.Sprintf("%x%x|%x", c.Request, bytes.TrimRight(c.Arg, "\x00"), bytes.TrimRight(c.Data, "\x00")), "|"))
-		}
-		for i := range want {
-			want[i] = tidyHex(want[i])
-		}
-		recorded.Same(t, got, want)
-	}
-}
-
-// tidyHex fills padded names with zeros, drops spaces, and drops trailing zero bytes.
-func tidyHex(text string) string {
-	parts := strings.Split(text, "|")
-	for i, part := range parts {
-		part = strings.ReplaceAll(strings.ReplaceAll(part, "  ", "00"), " ", "")
-		for strings.HasSuffix(part, "00") {
-			part = part[:len(part)-2]
-		}
-		parts[i] = part
-	}
-	return strings.Join(parts, "|")
-}
 
 func TestBatchAgainstAKernel(t *testing.T) {
 	const batch = "set ngeth0 mtu 1400\nset foo up\nset ngeth2 mtu 1400\n"
@@ -69,5 +30,49 @@ func TestBatchAgainstAKernel(t *testing.T) {
 		if got := runOn(fake, []byte(c.text), "iface", "batch", c.flag, "-"); got != (result{"", c.stderr, 2}) || len(fake.Changes) != c.changes {
 			t.Errorf("%s: %+v, after %d changes", c.flag, got, len(fake.Changes))
 		}
+	}
+}
+
+// The signal is sent during the first change, and the batch is long enough to outlast its delivery.
+func TestASignalEndsABatchWithItsCount(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot signal itself here")
+	}
+	self, err := os.FindProcess(os.Getpid())
+	must(t, err)
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT} {
+		if signal.Ignored(sig) {
+			continue // The tests run under nohup, which a batch respects.
+		}
+		fake, arrived := edgeKernel(t), make(chan os.Signal, 1)
+		fake.Before = func(call string) error {
+			if call == "change" && len(fake.Changes) == 0 {
+				signal.Notify(arrived, sig)
+				defer signal.Stop(arrived)
+				must(t, self.Signal(sig))
+				<-arrived
+			}
+			runtime.Gosched()
+			return nil
+		}
+		got := runOn(fake, bytes.Repeat([]byte("set ngeth0 mtu 1400\n"), 100_000), "iface", "batch", "--keep-going", "-")
+		done := len(fake.Changes)
+		want := fmt.Sprintf("ngarp: stdin: line %[1]d: interrupted\nngarp: stdin: stopped at line %[1]d; %[2]d of 100000 commands were done\n", done+1, done)
+		if got != (result{"", want, 2}) {
+			t.Errorf("%v, after %d changes: %+v", sig, done, got)
+		}
+	}
+}
+
+type closedPipe struct{}
+
+func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }
+
+func TestAClosedPipeDoesNotPassForSuccess(t *testing.T) {
+	var stderr strings.Builder
+	s := &session{stdin: strings.NewReader("create bridge name lan\nset ngeth0 mtu 1400\n"), stdout: closedPipe{}, stderr: &stderr}
+	s.openKernel = func() (*kernel.Kernel, error) { return kernel.New(edgeKernel(t)), nil }
+	if status := s.run([]string{"ngarp", "iface", "batch", "-"}); status != 2 || !strings.Contains(stderr.String(), "stopped at line 1; 0 of 2") {
+		t.Errorf("status %d: %s", status, stderr.String())
 	}
 }

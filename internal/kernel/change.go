@@ -1,91 +1,107 @@
 package kernel
 
-import (
-	"net/netip"
-	"runtime"
+// This file makes, names and removes interfaces. Their numbers and flags are in
+// setting.go, and their addresses in address.go.
 
-	"github.com/ngarp/ngarp/parse"
-)
+import "github.com/ngarp/ngarp/parse"
 
-// The requests that change an interface.
+// These requests are from sys/sockio.h. Each takes a struct ifreq.
 const (
-	createInterface  = 0xc020697c
-	destroyInterface = 0x80206979
-	setFlags         = 0x80206910
-	setMTU           = 0x80206934
-	setName          = 0x80206928
-	setDescription   = 0x80206929
-	setND            = 0xc048696d
-	addAddress       = 0x8044692b
-	deleteAddress    = 0x80206919
-	addAddress6      = 0x8088691b
-	addAddress6I386  = 0x807c691b // time_t has 32 bits there
-	deleteAddress6   = 0x81206919
+	siocIFCREATE2 = 0xc020697c
+	siocIFDESTROY = 0x80206979
+	siocSIFNAME   = 0x80206928
+	siocSIFDESCR  = 0x80206929
+	siocSIFLLADDR = 0x8020693c
+	siocSETVLAN   = 0x80206939
 )
 
-// Create makes an interface, and returns its name: the kernel adds a unit to a
-// name that has none. With a parent, it is a VLAN on that parent.
-func (k *Kernel) Create(name, parent string, tag uint16) (string, error) {
-	r := newRequest(local, createInterface, name)
-	var vlan []byte
-	if parent != "" {
-		if len(parent) > MaxName {
-			return "", ENAMETOOLONG
-		}
-		const dot1Q = 0x8100
-		vlan = make([]byte, vlanReqSize)
-		copy(vlan, parent)
-		le.PutUint16(vlan[valueAt:], tag)
-		le.PutUint16(vlan[valueAt+2:], dot1Q)
+// VLANProtocol is the EtherType that announces a VLAN's tag.
+type VLANProtocol uint16
+
+// These are the protocols that vlan(4) knows.
+const (
+	Dot1Q  VLANProtocol = 0x8100 // Dot1Q is ETHERTYPE_VLAN.
+	Dot1AD VLANProtocol = 0x88a8 // Dot1AD is ETHERTYPE_QINQ.
+)
+
+// VLANConfig is the kernel's struct vlanreq. The zero value is a VLAN with no parent.
+type VLANConfig struct {
+	Parent   string
+	Tag      uint16
+	Protocol VLANProtocol
+}
+
+// These are the offsets of vlr_tag and vlr_proto in struct vlanreq.
+const vlrTagAt, vlrProtoAt = 16, 18
+
+func (v VLANConfig) encode() ([]byte, error) {
+	if len(v.Parent) > MaxName {
+		return nil, ENAMETOOLONG
 	}
-	err := k.ioctl(r, valueAt, vlan)
+	vlanreq := make([]byte, vlanReqSize)
+	copy(vlanreq, v.Parent)
+	le.PutUint16(vlanreq[vlrTagAt:], v.Tag)
+	le.PutUint16(vlanreq[vlrProtoAt:], uint16(v.Protocol))
+	return vlanreq, nil
+}
+
+// Create makes an interface and returns its name, to which the kernel adds a
+// unit if it has none. With a parent, the interface is an 802.1Q VLAN on it.
+func (k *Kernel) Create(name, parent string, tag uint16) (string, error) {
+	return k.CreateVLAN(name, VLANConfig{Parent: parent, Tag: tag, Protocol: Dot1Q})
+}
+
+// CreateVLAN is [Kernel.Create] with a choice of protocol.
+func (k *Kernel) CreateVLAN(name string, vlan VLANConfig) (made string, err error) {
+	var parameters []byte
+	if vlan.Parent != "" {
+		if parameters, err = vlan.encode(); err != nil {
+			return "", err
+		}
+	}
+	r := newRequest(local, siocIFCREATE2, name)
+	err = k.ioctl(r, valueAt, parameters)
 	return beforeNUL(r.arg[:valueAt]), err
+}
+
+// VLANConfig is [Kernel.VLAN] with the protocol. It too must be sent to no other
+// kind of interface.
+func (k *Kernel) VLANConfig(name string) (VLANConfig, error) {
+	vlanreq := make([]byte, vlanReqSize)
+	err := k.ioctl(newRequest(local, getVLAN, name), valueAt, vlanreq)
+	vlan := VLANConfig{beforeNUL(vlanreq[:vlrTagAt]), le.Uint16(vlanreq[vlrTagAt:]), VLANProtocol(le.Uint16(vlanreq[vlrProtoAt:]))}
+	if vlan.Parent != "" && vlan.Protocol == 0 {
+		vlan.Protocol = Dot1Q // Before FreeBSD 13 there was no other, and no field for it.
+	}
+	return vlan, err
+}
+
+// SetVLAN puts a vlan(4) interface on a parent, or takes it off. Other drivers
+// give the same request another meaning, so it must be sent to no other.
+//
+// The caller must know that a new tag is free. If it is taken, FreeBSD 14.0
+// loses the interface from its parent's table, and panics when it next looks there.
+func (k *Kernel) SetVLAN(name string, vlan VLANConfig) error {
+	vlanreq, err := vlan.encode()
+	if err != nil {
+		return err
+	}
+	return k.ioctl(newRequest(local, siocSETVLAN, name), valueAt, vlanreq)
 }
 
 // Destroy removes a cloned interface. It fails with EINVAL for any other.
 func (k *Kernel) Destroy(name string) error {
-	return k.ioctl(newRequest(local, destroyInterface, name), 0, nil)
-}
-
-// SetUp switches an interface on or off.
-func (k *Kernel) SetUp(name string, up bool) error {
-	return k.changeBit(newRequest(local, getFlags, name), setFlags, valueAt, uint32(parse.InterfaceUp), up)
-}
-
-// SetIPv6Disabled sets or clears an interface's ifdisabled flag.
-func (k *Kernel) SetIPv6Disabled(name string, disabled bool) error {
-	const flagsAt, ifDisabled = valueAt + 20, 8
-	return k.changeBit(newRequest(Inet6, getND, name), setND, flagsAt, ifDisabled, disabled)
-}
-
-func (k *Kernel) changeBit(r request, set uint32, at int, bit uint32, on bool) error {
-	if err := k.ioctl(r, 0, nil); err != nil {
-		return err
-	}
-	flags := le.Uint32(r.arg[at:]) &^ bit
-	if on {
-		flags |= bit
-	}
-	le.PutUint32(r.arg[at:], flags)
-	r.code = set
-	return k.ioctl(r, 0, nil)
-}
-
-// SetMTU sets an interface's MTU.
-func (k *Kernel) SetMTU(name string, mtu int) error {
-	r := newRequest(local, setMTU, name)
-	le.PutUint32(r.arg[valueAt:], uint32(mtu))
-	return k.ioctl(r, 0, nil)
+	return k.ioctl(newRequest(local, siocIFDESTROY, name), 0, nil)
 }
 
 // Rename gives an interface a new name.
 func (k *Kernel) Rename(name, newName string) error {
-	return k.ioctl(newRequest(local, setName, name), valueAt, append([]byte(newName), 0))
+	return k.ioctl(newRequest(local, siocSIFNAME, name), valueAt, append([]byte(newName), 0))
 }
 
-// SetDescription sets an interface's description; an empty one clears it.
+// SetDescription sets an interface's description. An empty one clears it.
 func (k *Kernel) SetDescription(name, description string) error {
-	r := newRequest(local, setDescription, name)
+	r := newRequest(local, siocSIFDESCR, name)
 	if description == "" {
 		return k.ioctl(r, 0, nil)
 	}
@@ -93,54 +109,14 @@ func (k *Kernel) SetDescription(name, description string) error {
 	return k.ioctl(r, valueAt+wordSize, append([]byte(description), 0))
 }
 
-// AddAddress adds an address, or changes one that is there. The far address is
-// the peer or the broadcast address, and need not be valid.
-func (k *Kernel) AddAddress(name string, prefix netip.Prefix, far netip.Addr) error {
-	r, size := newRequest(Inet, addAddress, name), 16
-	if prefix.Addr().Is6() {
-		code, lifetimesAt := uint32(addAddress6), 120
-		if runtime.GOARCH == "386" {
-			code, lifetimesAt = addAddress6I386, 112
-		}
-		r, size = newRequest(Inet6, code, name), 28
-		le.PutUint64(r.arg[lifetimesAt:], 1<<64-1) // valid and preferred for ever
+// SetMAC sets an interface's link address. The kernel restarts an interface that is up.
+func (k *Kernel) SetMAC(name string, mac parse.MAC) error {
+	r := newRequest(local, siocSIFLLADDR, name)
+	// This request reads sa_len as the length of the address alone.
+	sockaddr := r.arg[valueAt:]
+	sockaddr[0], sockaddr[1] = byte(len(mac)), byte(LinkOnly)
+	if copy(sockaddr[2:], mac) < len(mac) {
+		return EINVAL
 	}
-	putSockaddr(r.arg[valueAt:], prefix.Addr())
-	putSockaddr(r.arg[valueAt+size:], far)
-	putSockaddr(r.arg[valueAt+2*size:], maskOf(prefix))
 	return k.ioctl(r, 0, nil)
-}
-
-// DeleteAddress removes an address.
-func (k *Kernel) DeleteAddress(name string, ip netip.Addr) error {
-	// The kernel takes a missing address to mean the interface's first.
-	if !ip.IsValid() || ip.IsUnspecified() {
-		return EADDRNOTAVAIL
-	}
-	r := newRequest(Inet, deleteAddress, name)
-	if ip.Is6() {
-		r = newRequest(Inet6, deleteAddress6, name)
-	}
-	putSockaddr(r.arg[valueAt:], ip)
-	return k.ioctl(r, 0, nil)
-}
-
-func putSockaddr(b []byte, ip netip.Addr) {
-	switch {
-	case ip.Is4():
-		b[0], b[1] = 16, byte(Inet)
-		copy(b[4:], ip.AsSlice())
-	case ip.Is6():
-		b[0], b[1] = 28, byte(Inet6)
-		copy(b[8:], ip.AsSlice())
-	}
-}
-
-func maskOf(prefix netip.Prefix) netip.Addr {
-	mask := make([]byte, prefix.Addr().BitLen()/8)
-	for bit := range prefix.Bits() {
-		mask[bit/8] |= 0x80 >> (bit % 8)
-	}
-	ip, _ := netip.AddrFromSlice(mask)
-	return ip
 }

@@ -1,136 +1,197 @@
 package iface
 
+// This file adds and removes addresses. Deleting an address also deletes the
+// routes and neighbors behind it, so that is never done to one that stays the same.
+
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/bits"
 	"net/netip"
-	"strconv"
-	"strings"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/parse"
 )
 
-func isAliasWord(word string) bool {
-	return word == "alias" || word == "add" || word == "-alias" || word == "delete" || word == "remove"
+type addressAction uint8
+
+const (
+	addAddress addressAction = iota
+	// replaceFirstAddress is ifconfig's inet without alias.
+	replaceFirstAddress
+	removeAddress
+)
+
+// addressStep adds or removes one address.
+type addressStep struct {
+	action addressAction
+	prefix netip.Prefix
+	// far is the peer or the broadcast address, if one was given.
+	far netip.Addr
 }
 
-func looksLikeAddress(word string) bool {
-	return word != "" && (word[0] >= '0' && word[0] <= '9' && strings.Contains(word, ".") || strings.Contains(word, ":"))
-}
-
-// addressWords gathers the words of one address, which come in any order.
-type addressWords struct {
-	family  string
-	ip, far netip.Addr
-	length  int // negative until it is given
-	alias   string
-}
-
-func parseAddress(w *words) (change, error) {
-	a := addressWords{length: -1}
-	for {
-		var err error
-		switch word := w.peek(); {
-		case (word == "inet" || word == "inet6") && a.family == "" && !a.ip.IsValid():
-			a.family = w.take()
-		case isAliasWord(word) && a.alias == "":
-			a.alias = w.take()
-		case !a.ip.IsValid():
-			err = a.parseOwn(w)
-		case word == "netmask":
-			err = a.parseNetmask(w)
-		case word == "prefixlen":
-			a.length, err = w.number(w.take(), 0, a.ip.BitLen())
-		case word == "broadcast" && a.ip.Is4() && !a.far.IsValid():
-			w.take()
-			err = a.parseFar(w)
-		case looksLikeAddress(word) && !a.far.IsValid():
-			err = a.parseFar(w)
-		default:
-			return a.change()
-		}
-		if err != nil {
-			return change{}, err
-		}
-	}
-}
-
-func (a *addressWords) parseOwn(w *words) error {
-	word, err := w.value(cmp.Or(a.family, a.alias))
-	if err != nil {
-		return err
-	}
-	text, length, hasLength := strings.Cut(word, "/")
-	ip, err := netip.ParseAddr(text)
-	if err != nil || ip.IsUnspecified() || ip.Is4In6() || a.family != "" && ip.Is6() != (a.family == "inet6") {
-		return fmt.Errorf("%q is no %s address", word, cmp.Or(a.family, "IP"))
-	}
-	if a.ip = ip.WithZone(""); hasLength {
-		a.length, err = (&words{length}).number("the prefix length of "+text, 0, ip.BitLen())
-	}
-	return err
-}
-
-func (a *addressWords) parseFar(w *words) error {
-	word, err := w.value("broadcast")
-	if err != nil {
-		return err
-	}
-	far, err := netip.ParseAddr(word)
-	if err != nil || far.Is6() != a.ip.Is6() {
-		return fmt.Errorf("%q is no peer or broadcast address for %v", word, a.ip)
-	}
-	a.far = far.WithZone("")
-	return nil
-}
-
-func (a *addressWords) parseNetmask(w *words) error {
-	word, err := w.value(w.take())
-	if err != nil {
-		return err
-	}
-	digits, isHex := strings.CutPrefix(word, "0x")
-	mask, err := strconv.ParseUint(digits, 16, 32)
-	if dotted, dottedErr := netip.ParseAddr(word); dottedErr == nil && dotted.Is4() {
-		mask, err, isHex = uint64(binary.BigEndian.Uint32(dotted.AsSlice())), nil, true
-	}
-	a.length = bits.LeadingZeros32(^uint32(mask))
-	if err != nil || !isHex || uint32(mask)<<a.length != 0 || a.ip.Is6() {
-		return fmt.Errorf("%q is no netmask for %v", word, a.ip)
-	}
-	return nil
-}
-
-func (a *addressWords) change() (change, error) {
-	step := change{kind: addAddress, far: a.far}
-	switch {
-	case a.alias != "" && a.alias != "alias" && a.alias != "add":
-		return change{kind: removeAddress, prefix: netip.PrefixFrom(a.ip, a.ip.BitLen())}, nil
-	case a.length < 0 && a.ip.Is4():
-		return change{}, errors.New(a.ip.String() + " needs a prefix length or a netmask")
-	case a.length < 0:
-		a.length = 64
-	case a.alias == "" && a.ip.Is4():
-		step.kind = replaceAddress
-	}
-	step.prefix = netip.PrefixFrom(a.ip, a.length)
-	return step, nil
-}
-
-func (s change) addressString() string {
+func (s addressStep) String() string {
 	text := "inet "
 	if s.prefix.Addr().Is6() {
 		text = "inet6 "
 	}
-	if s.kind == removeAddress {
+	if s.action == removeAddress {
 		return text + s.prefix.Addr().String() + " -alias"
 	}
 	if text += s.prefix.String(); s.far.IsValid() {
 		text += " " + s.far.String()
 	}
-	if s.kind == addAddress {
+	if s.action == addAddress {
 		text += " alias"
 	}
 	return text
+}
+
+// sideEffect returns what the kernel also does whenever it is given an address.
+func (s addressStep) sideEffect() settingStep {
+	if s.prefix.Addr().Is4() {
+		return switches["up"]
+	}
+	return switches["-ifdisabled"]
+}
+
+// sideEffects returns the side effects of the addresses among some steps, but
+// for those that a later step overrides. They are due even where an address was
+// there already and the kernel was not asked.
+func sideEffects(steps []step) (effects []step) {
+	for _, s := range steps {
+		switch s := s.(type) {
+		case addressStep:
+			if s.action != removeAddress && !slices.Contains(effects, step(s.sideEffect())) {
+				effects = append(effects, s.sideEffect())
+			}
+		case settingStep:
+			effects = slices.DeleteFunc(effects, func(other step) bool {
+				effect := other.(settingStep)
+				return effect.setting == s.setting && effect.mask&s.mask != 0
+			})
+		}
+	}
+	return effects
+}
+
+// matches reports whether an address of an interface is just what the step would add.
+func (s addressStep) matches(have parse.Address, flags parse.InterfaceFlags) bool {
+	switch {
+	case have.Prefix != s.prefix:
+		return false
+	case flags&parse.InterfacePointToPoint != 0, s.far.Is6():
+		return have.Peer == s.far
+	case flags&parse.InterfaceBroadcast == 0, s.prefix.Addr().Is6():
+		return true
+	case s.far.IsValid():
+		return have.Peer == s.far
+	}
+	return have.Peer == usualBroadcast(s.prefix)
+}
+
+// usualBroadcast returns the broadcast address that the kernel picks if it is given none.
+func usualBroadcast(prefix netip.Prefix) netip.Addr {
+	const allOnes = uint32(1<<32 - 1)
+	hostBits := allOnes >> prefix.Bits()
+	if prefix.Bits() == 31 {
+		hostBits = allOnes // A /31 has no address to spare (RFC 3021).
+	}
+	ip := prefix.Addr().As4()
+	binary.BigEndian.PutUint32(ip[:], binary.BigEndian.Uint32(ip[:])|hostBits)
+	return netip.AddrFrom4(ip)
+}
+
+func (s addressStep) apply(e *Editor, name string) error {
+	ip := s.prefix.Addr()
+	if s.action == removeAddress {
+		err := e.deleteAddress(name, ip)
+		if e.inBatch && errors.Is(err, kernel.EADDRNOTAVAIL) {
+			return nil
+		}
+		return err
+	}
+	ifc, err := e.read(name)
+	if err != nil {
+		return err
+	}
+	if err := s.checkAgainst(ifc.Flags); err != nil {
+		return err
+	}
+	var old parse.Address
+	for have := range ifc.Addresses() {
+		if have.Prefix.Addr() == ip {
+			old = have
+			break
+		}
+		if s.action == replaceFirstAddress && !old.Prefix.Addr().IsValid() && have.Prefix.Addr().Is4() {
+			old = have
+		}
+	}
+	if _, inOtherFIB := e.leftInFIB[ifc.Index][ip]; s.matches(old, ifc.Flags) && !inOtherFIB {
+		return nil
+	}
+	return s.replace(e, name, old)
+}
+
+// checkAgainst refuses what the kernel would, but before an old address is deleted for it.
+func (s addressStep) checkAgainst(flags parse.InterfaceFlags) error {
+	switch ip := s.prefix.Addr(); {
+	case ip.Is4() && flags&parse.InterfacePointToPoint != 0 && (!s.far.IsValid() || s.far.IsUnspecified()):
+		return kernel.EDESTADDRREQ
+	case ip.Is6() && s.prefix.Bits() == 0:
+		return errors.New("an IPv6 prefix length cannot be 0")
+	case s.far.Is6() && (!s.prefix.IsSingleIP() || flags&parse.InterfaceBroadcast != 0):
+		return errors.New("an IPv6 peer needs a point-to-point interface and the prefix length 128")
+	}
+	return nil
+}
+
+// replace adds the address in place of an old one, which need not be valid. It
+// puts the old one back if the new one is refused.
+func (s addressStep) replace(e *Editor, name string, old parse.Address) error {
+	if !old.Prefix.Addr().IsValid() {
+		return e.kernel.AddAddress(name, s.prefix, s.far)
+	}
+	if err := e.deleteAddress(name, old.Prefix.Addr()); err != nil {
+		return err
+	}
+	err := e.kernel.AddAddress(name, s.prefix, s.far)
+	if err == nil {
+		return nil
+	}
+	if !old.Prefix.IsValid() {
+		return fmt.Errorf("%w; and %v, whose netmask has holes, was not put back", err, old.Prefix.Addr())
+	}
+	if restoring := e.kernel.AddAddress(name, old.Prefix, old.Peer); restoring != nil {
+		return fmt.Errorf("%w; and %v could not be put back: %w", err, old.Prefix, restoring)
+	}
+	return fmt.Errorf("%w; %v was put back, but any routes through it were lost", err, old.Prefix)
+}
+
+func (s addressStep) addTo(g *goal) {
+	ip := s.prefix.Addr()
+	old, known := g.addresses[ip]
+	had := known && old.action != removeAddress
+	g.undoes = g.undoes || known && (had != (s.action != removeAddress) || old.prefix != s.prefix || old.far != s.far)
+	if g.addresses[ip] = s; s.action == removeAddress {
+		return
+	}
+	s.sideEffect().addTo(g)
+	if ip.Is6() {
+		g.mayHaveComeUp()
+		return
+	}
+	if had {
+		return
+	}
+	for s.action == replaceFirstAddress && len(g.ipv4Order) > 0 {
+		first := g.ipv4Order[0]
+		if g.ipv4Order = g.ipv4Order[1:]; first != ip && g.addresses[first].action != removeAddress {
+			g.addresses[first], g.undoes = addressStep{action: removeAddress}, true
+			break
+		}
+	}
+	g.ipv4Order = append(g.ipv4Order, ip)
 }

@@ -1,92 +1,196 @@
 package iface
 
+// This file runs the commands of a batch, so that a second run changes nothing.
+
 import (
+	"context"
 	"errors"
 	"fmt"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/ngarp/ngarp/internal/plumbing/textfile"
+	"sync/atomic"
 )
 
-// ParseBatch checks a whole batch file. Its error names each bad line.
-func ParseBatch(name string, text []byte) ([]Command, error) {
-	const mostErrors = 50
-	var (
-		commands    []Command
-		faults      []error
-		bad, number int
-	)
-	for line := range strings.Lines(string(textfile.Normalize(text))) {
-		number++
-		words, err := splitWords(strings.TrimSuffix(line, "\n"))
-		if err == nil && len(words) == 0 {
+// Batch is the commands of one file, and how far they have got.
+type Batch struct {
+	// Name stands for the file in messages.
+	Name     string
+	Commands []Command
+	// Failed, if set, gets the error of each command that fails, and the batch goes on.
+	Failed func(error)
+	// Done counts the commands that succeeded or had nothing to do. It may be read during the run.
+	Done atomic.Int64
+}
+
+// Run carries out a batch. When ctx ends, the command in hand is finished, so
+// that the error can say just how far the batch got.
+func (e *Editor) Run(ctx context.Context, b *Batch) error {
+	e.inBatch = true
+	r := &batchRun{Editor: e, Batch: b, verdicts: map[*history]verdict{}}
+	defer r.tellWhatWasPassedOver()
+	p := newPlan(b.Commands)
+	for _, l := range p.lines {
+		if ctx.Err() != nil {
+			break
+		}
+		if err := p.search(e, l.history); err != nil {
+			return fmt.Errorf("%w; nothing was changed", r.at(l, e.explain(l.Name, "reading it", err)))
+		}
+	}
+	failed := 0
+	for _, l := range p.lines {
+		err := errors.New("interrupted")
+		if ctx.Err() == nil {
+			err = r.runLine(l)
+		}
+		if err == nil {
+			b.Done.Add(1)
 			continue
 		}
-		var command Command
-		if err == nil {
-			command, err = Parse(words)
+		if b.Failed == nil || ctx.Err() != nil || errors.Is(err, ErrNeedsRoot) {
+			return errors.Join(r.at(l, err), fmt.Errorf("%s: stopped at line %d; %d of %d commands were done", b.Name, l.Line, b.Done.Load(), len(p.lines)))
 		}
-		if err == nil {
-			command.Line = number
-			commands = append(commands, command)
-		} else if bad++; bad <= mostErrors {
-			faults = append(faults, fmt.Errorf("%s: line %d: %w", name, number, err))
-		}
+		failed++
+		b.Failed(r.at(l, err))
 	}
-	if bad > 0 {
-		return nil, errors.Join(append(faults, fmt.Errorf("%s: %d of %d commands cannot be read; nothing was changed", name, bad, bad+len(commands)))...)
+	if failed > 0 {
+		return fmt.Errorf("%s: %d of %d commands were done, and %d failed", b.Name, b.Done.Load(), len(p.lines), failed)
 	}
-	return commands, nil
+	return nil
 }
 
-// closers gives the closing mark of each opening quote. The curly ones come from
-// word processors and chat programs.
-var closers = map[rune]rune{'"': '"', '\'': '\'', '“': '”', '‘': '’'}
-
-// splitWords splits a line as a shell would, with no expansion.
-func splitWords(line string) (words []string, err error) {
-	var (
-		word    []byte
-		started bool
-		closer  rune
-	)
-	for line != "" {
-		r, size := utf8.DecodeRuneInString(line)
-		raw := line[:size]
-		switch line = line[size:]; {
-		case r == '\\' && line == "":
-			return nil, errors.New("a line cannot be continued with a backslash")
-		case r == '\\' && (closer == 0 || closer == '"' && (line[0] == '"' || line[0] == '\\')):
-			word, started, line = append(word, line[0]), true, line[1:]
-		case closer != 0 && r == closer:
-			closer = 0
-		case closer != 0:
-			word = append(word, raw...)
-		case closers[r] != 0:
-			closer, started = closers[r], true
-		case r == '#' && !started:
-			line = ""
-		case !unicode.IsSpace(r):
-			word, started = append(word, raw...), true
-		case started:
-			words, word, started = append(words, string(word)), word[:0], false
-		}
-	}
-	if closer != 0 {
-		return nil, fmt.Errorf("a quote is not closed by %c", closer)
-	}
-	if started {
-		words = append(words, string(word))
-	}
-	return words, nil
+// batchRun is a batch while it runs.
+type batchRun struct {
+	*Editor
+	*Batch
+	// applied counts the commands that were handed to the Editor.
+	applied  int
+	verdicts map[*history]verdict
+	// These tally the interfaces whose lines were passed over on a guess that the user should hear of.
+	absent, renamed, undone tally
 }
 
-func quote(word string) string {
-	needsQuotes := func(r rune) bool { return unicode.IsSpace(r) || closers[r] != 0 || r == '\\' || r == '#' }
-	if word != "" && !strings.ContainsFunc(word, needsQuotes) {
-		return word
+// verdict says whether an interface was as the batch would leave it, when some commands had been applied.
+type verdict struct {
+	met     bool
+	applied int
+}
+
+// tally holds the note on the first of some interfaces, and counts them all.
+type tally struct {
+	first string
+	count int
+}
+
+func (t *tally) add(l line, format string, args ...any) {
+	if t.count++; t.count == 1 {
+		t.first = fmt.Sprintf("line %d: %s", l.Line, fmt.Sprintf(format, args...))
 	}
-	return `"` + strings.ReplaceAll(strings.ReplaceAll(word, `\`, `\\`), `"`, `\"`) + `"`
+}
+
+func (r *batchRun) tellWhatWasPassedOver() {
+	for _, t := range []tally{r.absent, r.renamed, r.undone} {
+		if t.count > 1 {
+			t.first += fmt.Sprintf("; so with %d more", t.count-1)
+		}
+		if t.count > 0 {
+			r.listener.Note(r.Name + ": " + t.first)
+		}
+	}
+}
+
+func (r *batchRun) at(l line, err error) error {
+	return fmt.Errorf("%s: line %d: %w", r.Name, l.Line, err)
+}
+
+func (r *batchRun) runLine(l line) error {
+	h := l.history
+	switch {
+	case r.wasDestroyedBefore(l):
+		return nil
+	case h.found == notFound && h.superseded:
+		return fmt.Errorf("an earlier run gave a name of %s to another interface, and it is not found as %s", h.origin(), h.lastName())
+	case h.found == notFound:
+		r.applied++
+		return r.Apply(l.Command)
+	case r.needsNoChange(l):
+		return nil
+	case h.unproved:
+		return fmt.Errorf("%s may or may not be what an earlier run made of %s, and is not as the batch would leave it; to change it, use that name alone",
+			h.foundName(), h.origin())
+	}
+	c, err := r.remainderOf(l)
+	if err != nil {
+		return err
+	}
+	r.applied++
+	return r.Apply(c)
+}
+
+// wasDestroyedBefore reports whether a line is about an interface that the batch
+// destroys in the end, and that is not there.
+func (r *batchRun) wasDestroyedBefore(l line) bool {
+	h := l.history
+	if !h.destroyed || h.found != notFound || h.creation != nil && !h.superseded {
+		return false
+	}
+	if _, judged := r.verdicts[h]; !judged {
+		// An interface can come about during the run with no line that names it, as epair0b does.
+		r.verdicts[h] = verdict{met: h.superseded || !r.exists(l.Name)}
+		if r.verdicts[h].met && !h.superseded {
+			r.absent.add(l, "interface %s does not exist, and is taken to be destroyed already", l.Name)
+		}
+	}
+	return r.verdicts[h].met
+}
+
+// needsNoChange reports whether a line's interface is as the whole batch would
+// leave it. It looks again after any change, since a VLAN follows its parent.
+func (r *batchRun) needsNoChange(l line) bool {
+	h := l.history
+	before, judged := r.verdicts[h]
+	if judged && (!before.met || before.applied == r.applied) {
+		return before.met
+	}
+	// If the interface cannot be read, its lines run and meet the same error.
+	met, _ := h.isMetAs(r.Editor, h.foundName())
+	r.verdicts[h] = verdict{met, r.applied}
+	switch {
+	case judged || !met:
+	case h.unproved:
+		r.renamed.add(l, "%s is taken to be what an earlier run made of %s", h.foundName(), h.origin())
+	case h.goal.undoes:
+		r.undone.add(l, "%s is already as the batch would leave it, so the lines that would change it and change it back were not run", h.foundName())
+	}
+	return met
+}
+
+// remainderOf returns a line's command without the creating and renaming that an earlier run did.
+func (r *batchRun) remainderOf(l line) (*Command, error) {
+	h, c := l.history, *l.Command
+	c.steps = nil
+	if l.nameIndex <= h.found {
+		c.Name = h.foundName()
+	}
+	if c.Verb == Create {
+		c.Verb = Set
+		if wanted := vlanStep(l.wantedVLAN()); wanted.Parent != "" {
+			switch have, err := r.readVLAN(c.Name); {
+			case err != nil:
+				return nil, fmt.Errorf("interface %s already exists, and %w", c.Name, err)
+			case have.Parent == "":
+				c.steps = append(c.steps, &wanted)
+			case !h.hasHad(have), have.Protocol != wanted.Protocol && have.Protocol != h.goal.vlan.Protocol:
+				return nil, fmt.Errorf("interface %s already exists, with %v", c.Name, (*vlanStep)(&have))
+			}
+		}
+	}
+	nameIndex := l.nameIndex
+	for _, s := range l.steps {
+		if _, renames := s.(renameStep); renames {
+			if nameIndex++; nameIndex <= h.found {
+				continue
+			}
+		}
+		c.steps = append(c.steps, s)
+	}
+	return &c, nil
 }

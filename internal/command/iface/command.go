@@ -1,11 +1,18 @@
-// Package iface shows and changes one interface without listing the others.
+// Package iface is the command "ngarp iface", which shows and changes one
+// interface without listing the others. It is the only part of ngarp that
+// changes a router. It stands between the flags in cmd/ngarp and the system
+// calls in package kernel.
+//
+// [Parse] and [ParseBatch] turn ifconfig's words into a [Command], which is a
+// list of steps. An [Editor] carries commands out. Two rules keep it from harming
+// a router that is already set up. A step reads before it writes, and does
+// nothing if the interface is as it asks. And a batch leaves an interface alone
+// that is already as all its lines together would leave it.
 package iface
 
 import (
-	"errors"
 	"fmt"
-	"net/netip"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,7 +22,7 @@ import (
 // Verb is what a command does to its interface.
 type Verb string
 
-// The verbs.
+// These are the verbs.
 const (
 	Set     Verb = "set"
 	Create  Verb = "create"
@@ -26,194 +33,68 @@ const (
 type Command struct {
 	Verb Verb
 	Name string
-	Line int // in a batch file
+	// Line is the command's line in a batch file.
+	Line int
+	// Circuit makes Destroy also remove the netgraph nodes that served only this interface.
+	Circuit bool
 
-	parent  string
-	tag     uint16
-	changes []change
+	// vlan holds the VLAN words of a Create, which the kernel takes with the name.
+	vlan  vlanStep
+	steps []step
 }
 
-type changeKind uint8
-
-const (
-	setUp changeKind = iota
-	setMTU
-	setName
-	setDescription
-	setIPv6Disabled
-	addAddress
-	replaceAddress // ifconfig's inet without alias: it takes the first address's place
-	removeAddress
-)
-
-// change is one step of a command.
-type change struct {
-	kind   changeKind
-	on     bool
-	mtu    int
-	text   string
-	prefix netip.Prefix
-	far    netip.Addr // the peer or broadcast address
-}
-
-// words is what is left of a command line.
-type words []string
-
-func (w *words) peek() string {
-	if len(*w) == 0 {
-		return ""
-	}
-	return (*w)[0]
-}
-
-func (w *words) take() string {
-	word := w.peek()
-	*w = (*w)[min(1, len(*w)):]
-	return word
-}
-
-func (w *words) value(of string) (string, error) {
-	if len(*w) == 0 {
-		return "", fmt.Errorf("%s needs a value", of)
-	}
-	return w.take(), nil
-}
-
-func (w *words) number(of string, least, most int) (int, error) {
-	word, err := w.value(of)
-	if err != nil {
-		return 0, err
-	}
-	n, err := strconv.Atoi(word)
-	if err != nil || n < least || n > most {
-		return 0, fmt.Errorf("%s takes a number from %d to %d, not %q", of, least, most, word)
-	}
-	return n, nil
-}
-
-func (w *words) name(of string) (string, error) {
-	if len(*w) == 0 {
-		return "", fmt.Errorf("%s needs an interface name", of)
-	}
-	name := w.take()
-	return name, CheckName(name)
-}
-
-// CheckName refuses a name that the kernel would cut or reject.
-func CheckName(name string) error {
-	switch {
-	case name == "":
-		return errors.New("an interface name cannot be empty")
-	case len(name) > kernel.MaxName:
-		return fmt.Errorf("the interface name %q is too long: it has %d bytes, and the most is %d", name, len(name), kernel.MaxName)
-	}
-	return nil
-}
-
-// AwaitsText reports whether some of ifconfig's words end in one whose value is
-// free text, so that the next word must not be taken for an option.
-func AwaitsText(line []string) (awaits bool) {
-	for _, word := range line {
-		awaits = !awaits && slices.Contains([]string{"description", "descr", "name", "vlandev"}, word)
-	}
-	return awaits
-}
-
-// Parse checks a command, given as its verb, its interface and ifconfig's words.
-func Parse(line []string) (c Command, err error) {
-	if slices.ContainsFunc(line, func(word string) bool { return strings.Contains(word, "\x00") }) {
-		return c, errors.New("a word holds a NUL byte")
-	}
-	w := words(line)
-	if c.Verb = Verb(w.take()); c.Verb != Set && c.Verb != Create && c.Verb != Destroy {
-		return c, fmt.Errorf("%q is no command; use set, create or destroy", c.Verb)
-	}
-	if c.Name, err = w.name(string(c.Verb)); err != nil {
-		return c, err
-	}
-	if c.Verb == Destroy && len(w) > 0 {
-		return c, fmt.Errorf("destroy takes one interface, and then found %q", w[0])
-	}
-	for len(w) > 0 && err == nil {
-		err = c.parseWord(&w)
-	}
-	switch {
-	case err != nil:
-	case (c.parent == "") != (c.tag == 0):
-		err = errors.New("vlan and vlandev must both be given")
-	case c.Verb == Set && len(c.changes) == 0:
-		err = errors.New("set needs something to change, such as up or mtu 1500")
-	}
-	return c, err
-}
-
-func (c *Command) parseWord(w *words) (err error) {
-	var step change
-	switch word := w.peek(); {
-	case word == "vlan" && c.Verb == Create:
-		var tag int
-		tag, err = w.number(w.take(), 1, 4094)
-		c.tag = uint16(tag)
-		return err
-	case word == "vlandev" && c.Verb == Create:
-		c.parent, err = w.name(w.take())
-		return err
-	case word == "up" || word == "down":
-		step = change{kind: setUp, on: w.take() == "up"}
-	case word == "mtu":
-		step.kind = setMTU
-		step.mtu, err = w.number(w.take(), 72, 65535)
-	case word == "name":
-		step.kind = setName
-		step.text, err = w.name(w.take())
-	case word == "description" || word == "descr":
-		step.kind = setDescription
-		step.text, err = w.value(w.take())
-	case word == "-description" || word == "-descr":
-		step.kind = setDescription
-		w.take()
-	case word == "ifdisabled" || word == "-ifdisabled":
-		step = change{kind: setIPv6Disabled, on: w.take() == "ifdisabled"}
-	case word == "inet6" && len(*w) > 1 && strings.HasSuffix((*w)[1], "ifdisabled"):
-		w.take()
-		return nil
-	case word == "inet" || word == "inet6" || isAliasWord(word) || looksLikeAddress(word):
-		step, err = parseAddress(w)
-	default:
-		return fmt.Errorf("%q is not a word of %s; see ngarp iface %s --help", word, c.Verb, c.Verb)
-	}
-	c.changes = append(c.changes, step)
-	return err
+// step is one change to an interface.
+type step interface {
+	// String returns the words that stand for the step.
+	String() string
+	// apply makes the change, unless the interface is that way already.
+	apply(e *Editor, name string) error
+	// addTo records what is true of the interface after the step.
+	addTo(g *goal)
 }
 
 // String returns the command in a form that reads back the same.
 func (c Command) String() string {
 	parts := []string{string(c.Verb), quote(c.Name)}
-	if c.parent != "" {
-		parts = append(parts, fmt.Sprintf("vlan %d vlandev %s", c.tag, quote(c.parent)))
+	if c.Circuit {
+		parts = append(parts, circuitOption)
 	}
-	for _, step := range c.changes {
-		parts = append(parts, step.String())
+	if c.vlan != (vlanStep{}) {
+		parts = append(parts, c.vlan.String())
+	}
+	for _, s := range c.steps {
+		parts = append(parts, s.String())
 	}
 	return strings.Join(parts, " ")
 }
 
-func (s change) String() string {
-	switch {
-	case s.kind == setUp && s.on:
-		return "up"
-	case s.kind == setUp:
-		return "down"
-	case s.kind == setMTU:
-		return "mtu " + strconv.Itoa(s.mtu)
-	case s.kind == setName:
-		return "name " + quote(s.text)
-	case s.kind == setDescription:
-		return "description " + quote(s.text)
-	case s.kind == setIPv6Disabled && s.on:
-		return "inet6 ifdisabled"
-	case s.kind == setIPv6Disabled:
-		return "inet6 -ifdisabled"
+// wantedVLAN returns the VLAN that a Create asks for, by its words or else by a
+// name such as ix0.100. The parent is empty if it asks for none.
+func (c *Command) wantedVLAN() kernel.VLANConfig {
+	var byName kernel.VLANConfig
+	if dot := strings.LastIndexByte(c.Name, '.'); dot > 0 {
+		if tag, err := strconv.ParseUint(c.Name[dot+1:], 10, 16); err == nil && tag >= 1 && tag <= highestTag {
+			byName = kernel.VLANConfig{Parent: c.Name[:dot], Tag: uint16(tag)}
+		}
 	}
-	return s.addressString()
+	return c.vlan.over(byName)
 }
+
+var epairWithUnit = regexp.MustCompile(`^epair\d+$`)
+
+// nameWhenMade returns the name that a Create gives, or "" if the kernel picks the unit.
+func (c *Command) nameWhenMade() string {
+	switch {
+	case c.wantedVLAN().Parent != "" && c.Name != vlanDriver:
+		return c.Name
+	case epairWithUnit.MatchString(c.Name):
+		return c.Name + "a"
+	case !strings.ContainsAny(c.Name, digits):
+		return ""
+	}
+	return c.Name
+}
+
+const digits = "0123456789"
+
+func missing(name string) error { return fmt.Errorf("interface %s does not exist", name) }

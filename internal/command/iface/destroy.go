@@ -1,0 +1,114 @@
+package iface
+
+// This file destroys an interface, and removes or names what that leaves in netgraph.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+var errHalfRemoved = errors.New("the interface is gone, but not all of its circuit")
+
+// destroy removes a cloned interface, or shuts down the node that made one.
+func (e *Editor) destroy(name string, withCircuit bool) error {
+	if err := e.kernel.Destroy(name); !errors.Is(err, kernel.EINVAL) {
+		return err
+	}
+	node, err := e.findNode(name)
+	if err != nil {
+		return err
+	}
+	socket, err := e.netgraph()
+	if err != nil {
+		return err
+	}
+	// The circuit can be found only while the interface's node still leads to it.
+	below, unknown := traceCircuit(socket, node)
+	if unknown != nil && withCircuit {
+		return fmt.Errorf("its circuit cannot be read, so nothing was removed: %w", unknown)
+	}
+	if err := socket.Shutdown(node.ID); err != nil {
+		return err
+	}
+	switch {
+	case unknown != nil:
+		e.listener.Note(fmt.Sprintf("%s is gone, and what it leaves in netgraph is not known: %v", name, unknown))
+		return nil
+	case withCircuit:
+		if err := below.remove(socket); err != nil {
+			return fmt.Errorf("%w: %w", errHalfRemoved, err)
+		}
+	case len(below.own) > 0:
+		e.listener.Note(fmt.Sprintf("%s is gone, and leaves %s; destroy %s would have removed that too, and so does: %s",
+			name, below.describe(), circuitOption, below.ngctlCommands()))
+	}
+	for _, n := range below.doubtful {
+		e.listener.Note(fmt.Sprintf("%s is gone, and leaves the %s node %v, which may serve others", name, n.Type, n))
+	}
+	return nil
+}
+
+// fewSearches is how many interfaces get a search for their own node. The search
+// for a renamed interface may read the whole graph, so after these it is read once for all.
+const fewSearches = 4
+
+// findNode returns the eiface or iface node that made an interface.
+func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
+	if e.searches++; e.searches == fewSearches+1 {
+		snap, err := e.readRouter(router.Need{Circuits: true})
+		if err != nil {
+			return nil, err
+		}
+		e.nodes = map[uint16]*ngbridge.Node{}
+		for ifc := range snap.Interfaces.All() {
+			e.nodes[ifc.Index] = makerOf(ifc.Port)
+		}
+	}
+	if index, err := e.kernel.Index(name); err == nil && e.nodes[index] != nil {
+		// The index may have passed to a newer interface since the graph was read.
+		if node := e.nodes[index]; e.nodeMade(ngbridge.Address{ID: node.ID}, node.Type, name) {
+			return node, nil
+		}
+	}
+	snap, err := e.readRouter(router.Need{Interface: name, Circuits: true})
+	if err != nil {
+		return nil, err
+	}
+	if ifc := snap.Interfaces.ByName(name); ifc != nil && makerOf(ifc.Port) != nil {
+		return ifc.Port.Node, nil
+	}
+	if reason := snap.Gaps.Reason(part.Graph); reason != nil {
+		return nil, fmt.Errorf("it is no cloned interface, and its netgraph node was not found: %w", reason)
+	}
+	return nil, errors.New("it is neither a cloned interface nor one that a netgraph node made")
+}
+
+func (e *Editor) readRouter(need router.Need) (*router.Snapshot, error) {
+	need.Entries = router.NoEntries
+	return router.FromSource(live.Source{Kernel: e.kernel}).Read(context.Background(), need)
+}
+
+// makerOf returns a port's node if the interface lives and dies with it, and else nil.
+func makerOf(port *ngbridge.Port) *ngbridge.Node {
+	if port == nil || port.Node == nil || port.Node.Type == ngbridge.TypeEther {
+		return nil
+	}
+	return port.Node
+}
+
+// nodeMade reports whether a node says that its interface has a name now.
+func (e *Editor) nodeMade(node ngbridge.Address, kind ngbridge.NodeType, name string) bool {
+	socket, err := e.netgraph()
+	if err != nil {
+		return false
+	}
+	now, err := socket.InterfaceName(node, kind)
+	return err == nil && now == name
+}
