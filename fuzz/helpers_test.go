@@ -5,6 +5,7 @@ import (
 	"context"
 	"flag"
 	"os"
+	"regexp"
 	"runtime"
 	"testing"
 
@@ -55,13 +56,16 @@ func textOf(t failer, report *ask.Report) string {
 // listing returns list's rows as JSON lines, every key filled.
 func listing(t failer, src source.Source, selection query.Selection) string {
 	t.Helper()
-	report, err := ask.List(context.Background(), router.FromSource(src), listquery.Request{Selection: selection}, nil, ask.Output{Sort: []string{"description"}})
+	report, err := ask.List(context.Background(), []*router.Router{router.FromSource(src)}, listquery.Request{Selection: selection}, nil, ask.Output{Sort: []string{"description"}})
 	must(t, err)
 	if len(report.Faults) > 0 {
 		t.Fatalf("faults: %v", report.Faults)
 	}
-	return textOf(t, report)
+	// The router's name is that of the file, where a capture has no other.
+	return routerKey.ReplaceAllString(textOf(t, report), "")
 }
+
+var routerKey = regexp.MustCompile(`,"router":("[^"]*"|null)`)
 
 // inProportion fails if work allocates more than so many bytes for each of its
 // input, beyond a fixed allowance. That catches a size taken from a count field.

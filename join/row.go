@@ -65,7 +65,7 @@ func (r *Row) Fresh() bool {
 	case r.Flags&Published != 0 || r.State == StateExpired:
 		return false
 	case r.State == StateStale:
-		return r.Expires.Finite() && r.Expires > StaleLifetime-ARPLifetime
+		return !r.Expires.Finite() || r.Expires > StaleLifetime-ARPLifetime
 	}
 	return r.Learned() || r.State == StatePeer
 }

@@ -21,7 +21,8 @@ type Need struct {
 	// Filter keeps only some entries. Its nodes and circuits need Circuits.
 	Filter join.Filter
 	// Addresses narrows the reading to the interfaces that these addresses lead
-	// to, by an entry or by a route. [Snapshot.Lookups] has the routes.
+	// to, by an entry or by a route. [Snapshot.Lookups] has the routes. In a capture
+	// without routes, the interfaces' own subnets stand in for them.
 	Addresses []netip.Addr
 	// KeepOthers makes Addresses only be looked up, and narrow nothing.
 	KeepOthers bool

@@ -112,6 +112,9 @@ func (r *reading) followAddresses() {
 			r.led[route.Index] = true
 		}
 	}
+	if len(r.Lookups) == 0 {
+		r.followSubnets()
+	}
 	for i := range r.table.Rows {
 		if row := &r.table.Rows[i]; wanted[join.Key{IP: row.IP}] {
 			r.led[row.Index] = true

@@ -80,3 +80,17 @@ func (r *reading) longestMatches(dump source.RouteDump) []Lookup {
 	})
 	return lookups
 }
+
+// followSubnets stands in for the routes of a capture that has none. It keeps each
+// interface that has one of Need.Addresses in its own subnet.
+func (r *reading) followSubnets() {
+	sorted := slices.SortedFunc(slices.Values(r.need.Addresses), netip.Addr.Compare)
+	for ifc := range r.Interfaces.All() {
+		for own := range ifc.Addresses() {
+			at, _ := slices.BinarySearchFunc(sorted, own.Prefix.Masked().Addr(), netip.Addr.Compare)
+			if at < len(sorted) && own.Prefix.Contains(sorted[at]) && !(sorted[at].Is6() && sorted[at].IsLinkLocalUnicast()) {
+				r.led[ifc.Index] = true
+			}
+		}
+	}
+}

@@ -2,8 +2,10 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -33,6 +35,8 @@ Examples:
 			repeatedFlag("skip", "switch off these `CHECKS`, separated by commas"),
 			&cli.IntFlag{Name: "max-macs", Value: defaults.MaxMACs, Usage: "allow a circuit `N` MACs"},
 			&cli.IntFlag{Name: "min-silent", Value: defaults.MinSilent, Usage: "call an outer tag silent only from `N` circuits on"},
+			&cli.Float64Flag{Name: "timeout", Aliases: []string{"t"}, DefaultText: "none", Usage: "give up with UNKNOWN after so many `SECONDS`"},
+			switchFlag("version", "print the version and its commit", "V"),
 		}),
 		Action: func(c *cli.Context) error {
 			format, err := render.ParseFormat(formatName(c))
@@ -40,6 +44,15 @@ Examples:
 			if c.Args().Present() {
 				return errors.New("check takes no arguments; name a capture with --from")
 			}
+			if c.Bool("version") {
+				return s.printVersion()
+			}
+			const longestTimeout = 24 * time.Hour
+			seconds := c.Float64("timeout")
+			if c.IsSet("timeout") && !(seconds > 0 && seconds <= longestTimeout.Seconds()) {
+				return fmt.Errorf("--timeout takes a number of seconds above 0 and up to %v, not %v", longestTimeout.Seconds(), seconds)
+			}
+			s.timeout = time.Duration(seconds * float64(time.Second))
 			options := check.Options{Skip: commaList(c, "skip"), MaxMACs: c.Int("max-macs"), MinSilent: c.Int("min-silent")}
 			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Check(c.Context, r, options, o) })
 		},

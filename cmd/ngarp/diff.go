@@ -19,10 +19,12 @@ func (s *session) diffCommand() *cli.Command {
 exit status is 1 if they differ.
 
 Examples:
-  ngarp diff before.tgz
+  ngarp diff --by subscriber before.tgz
+  ngarp diff --by subscriber monday/ tuesday/
   ngarp diff before.tgz after.tgz --unheard
   ngarp diff before.tgz --circuit ix0:100 -o json`,
 		Flags: slices.Concat(inputFlags(), entryFlags(), outputFlags(usualFormats), []cli.Flag{
+			&cli.StringFlag{Name: "by", Value: "entry", Usage: "compare each `THING`: entry, or subscriber to see who is worse off"},
 			switchFlag("unheard", "also report learned entries that were not refreshed in between"),
 		}),
 		Action: s.diff,
@@ -46,14 +48,14 @@ func (s *session) diff(c *cli.Context) error {
 	}
 	req := diff.Request{Selection: selectionOf(c, nil), Unheard: c.Bool("unheard")}
 	return s.show(o, func() (*ask.Report, error) {
-		earlier, err := s.router(before, "")
+		earlier, err := s.routers(before, "")
 		if err != nil {
 			return nil, err
 		}
-		later, err := s.router(after, "ngarp diff BEFORE")
+		later, err := s.routers(after, "ngarp diff BEFORE")
 		if err != nil {
 			return nil, err
 		}
-		return ask.Diff(c.Context, earlier, later, req, ask.Output{Options: o})
+		return ask.DiffBy(c.Context, c.String("by"), earlier, later, req, ask.Output{Options: o})
 	})
 }

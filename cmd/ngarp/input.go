@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -38,30 +39,52 @@ func inputOf(c *cli.Context) input {
 	return input{c.StringSlice("from"), c.String("abi"), c.String("max-input")}
 }
 
-// query runs a command that reads one router and writes rows.
-func (s *session) query(c *cli.Context, run func(*router.Router, ask.Output) (*ask.Report, error)) error {
+// queryAll runs a command that reads one router or several, and writes rows.
+func (s *session) queryAll(c *cli.Context, run func([]*router.Router, ask.Output) (*ask.Report, error)) error {
 	o, err := s.outputOptions(c)
 	if err != nil {
 		return err
 	}
 	return s.show(o, func() (*ask.Report, error) {
-		r, err := s.router(inputOf(c), c.Command.HelpName)
+		routers, err := s.routers(inputOf(c), c.Command.HelpName)
 		if err != nil {
 			return nil, err
 		}
-		return run(r, ask.Output{Options: o, Sort: commaList(c, "sort")})
+		return run(routers, ask.Output{Options: o, Sort: commaList(c, "sort")})
 	})
 }
 
-// router opens the recording, or the kernel if there are no paths. The command
+// query is queryAll for a command that reads only one router.
+func (s *session) query(c *cli.Context, run func(*router.Router, ask.Output) (*ask.Report, error)) error {
+	return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
+		r, err := ask.One(c.Command.HelpName, routers)
+		if err != nil {
+			return nil, err
+		}
+		return run(r, o)
+	})
+}
+
+// routers opens the recordings, or the kernel if there are no paths. The command
 // is named in the advice that other systems than FreeBSD get.
-func (s *session) router(in input, command string) (*router.Router, error) {
-	if len(in.paths) > 0 {
-		recording, err := s.recording(in)
-		return router.FromSource(recording), err
+func (s *session) routers(in input, command string) (routers []*router.Router, err error) {
+	if len(in.paths) == 0 {
+		k, err := s.liveKernel(in, command)
+		return []*router.Router{router.FromSource(live.Source{Kernel: k})}, err
 	}
-	k, err := s.liveKernel(in, command)
-	return router.FromSource(live.Source{Kernel: k}), err
+	recordings, err := s.recordings(in)
+	for _, recording := range recordings {
+		routers = append(routers, router.FromSource(recording))
+	}
+	return routers, err
+}
+
+func (s *session) router(in input, command string) (*router.Router, error) {
+	routers, err := s.routers(in, command)
+	if err != nil {
+		return nil, err
+	}
+	return ask.One(command, routers)
 }
 
 func (s *session) liveKernel(in input, command string) (*kernel.Kernel, error) {
@@ -75,29 +98,34 @@ func (s *session) liveKernel(in input, command string) (*kernel.Kernel, error) {
 	return k, err
 }
 
-func (s *session) recording(in input) (*capture.Recording, error) {
+func (s *session) recordings(in input) ([]*capture.Recording, error) {
 	abi, abiErr := parseABI(in.abi)
 	limit, limitErr := parseSize(in.limit)
 	if err := errors.Join(abiErr, limitErr); err != nil {
 		return nil, err
 	}
 	s.collect(collectEarly)
-	r := &capture.Recording{ABI: abi, Limit: limit}
-	for _, path := range in.paths {
-		var err error
-		switch {
-		case path != "-":
-			err = r.AddPath(path)
-		case s.usedStdin:
-			err = errors.New("stdin can be read only once")
-		default:
-			s.usedStdin, err = true, r.AddReader("stdin", s.stdin)
-		}
-		if err != nil {
-			return nil, err
-		}
+	return capture.OpenRouters(in.paths, capture.Options{ABI: abi, Limit: limit, Stdin: s.takeStdin})
+}
+
+// recording opens the files of one router.
+func (s *session) recording(in input) (*capture.Recording, error) {
+	recordings, err := s.recordings(in)
+	if err != nil {
+		return nil, err
 	}
-	return r, nil
+	if len(recordings) > 1 {
+		return nil, fmt.Errorf("%s and %s are two routers, and this command reads one", recordings[0].Name(), recordings[1].Name())
+	}
+	return recordings[0], nil
+}
+
+func (s *session) takeStdin() (io.Reader, error) {
+	if s.usedStdin {
+		return nil, errors.New("stdin can be read only once")
+	}
+	s.usedStdin = true
+	return s.stdin, nil
 }
 
 func parseABI(name string) (parse.ABI, error) {

@@ -43,8 +43,8 @@ Examples:
 			} else if !c.IsSet("from") {
 				s.collect(neverCollect)
 			}
-			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) {
-				return ask.List(c.Context, r, req, resolver, o)
+			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
+				return ask.List(c.Context, routers, req, resolver, o)
 			})
 		},
 	}

@@ -19,7 +19,10 @@ func edgeKernel(t *testing.T) *scripted.Kernel { return scripted.FromFolder(t, r
 
 // Whatever call fails, the result is the right one, or stderr says that it is not whole.
 func TestEveryErrorAtEveryCall(t *testing.T) {
-	for _, command := range []string{"list -o jsonl", "list -o jsonl -i vlan7", "list -o jsonl --route 100.64.201.10", "nodes -o jsonl", "arp -an"} {
+	for _, command := range []string{
+		"list -o jsonl", "list -o jsonl -i vlan7", "list -o jsonl --route 100.64.201.10", "nodes -o jsonl", "arp -an",
+		"show -o jsonl --columns interface,description,trunk,tags,fib,routes 100.64.201.10",
+	} {
 		args, clean := strings.Fields(command), edgeKernel(t)
 		want := runOn(clean, nil, args...)
 		for at, call := range clean.Calls {
@@ -33,7 +36,7 @@ func TestEveryErrorAtEveryCall(t *testing.T) {
 						return nil
 					}
 					got := runOn(fake, nil, args...)
-					if got != want && (got.stderr == "" || errno == kernel.EINTR && !lasting) {
+					if got.anyRouter() != want.anyRouter() && (got.stderr == "" || errno == kernel.EINTR && !lasting) {
 						t.Fatalf("%s, with %q at call %d (%s), lasting %v: %+.500v", command, errno, at, call, lasting, got)
 					}
 					checkNothingIsWrong(t, got.stdout, want.stdout)

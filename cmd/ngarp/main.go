@@ -68,15 +68,14 @@ Examples:
   ngarp --from router.tgz nodes --tree`,
 		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
 		Commands: []*cli.Command{
-			s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
+			s.subscriberCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
 			s.watchCommand(), s.ifaceCommand(), stockCommand(stock.ARP), stockCommand(stock.NDP),
 		},
 		Action: func(c *cli.Context) error {
 			if !c.Bool("version") {
 				return needCommand(c, "ngarp")
 			}
-			_, err := fmt.Fprintln(s.stdout, "ngarp", versionText())
-			return err
+			return s.printVersion()
 		},
 		Writer: s.stdout, ErrWriter: s.stderr, HideVersion: true,
 		DisableSliceFlagSeparator: true, // names and paths may hold commas

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -49,6 +50,12 @@ func run(args ...string) result { return runOn(nil, nil, args...) }
 // on runs a command line on a made-up router.
 func on(r *synth.Router, args ...string) result {
 	return runOn(nil, synth.Tar(r.Files()), append(args, "--from", "-")...)
+}
+
+// anyRouter hides the router's name, which is that of the file where a capture has no other.
+func (r result) anyRouter() result {
+	r.stdout = regexp.MustCompile(`"router":("[^"]*"|null)`).ReplaceAllString(r.stdout, `"router":null`)
+	return r
 }
 
 type row map[string]any

@@ -177,7 +177,7 @@ func TestLiveAndCapturedEqualTheRecording(t *testing.T) {
 				if got.status != want.status || got.stderr != want.stderr || want.stdout == "" {
 					t.Errorf("%s, %s, %s: status %d and %q, want %d and %q", name, command, how, got.status, got.stderr, want.status, want.stderr)
 				}
-				recorded.Same(t, withoutBridgeNotes(got.stdout), withoutBridgeNotes(want.stdout))
+				recorded.Same(t, withoutBridgeNotes(got.anyRouter().stdout), withoutBridgeNotes(want.anyRouter().stdout))
 			}
 		}
 	}
@@ -187,7 +187,7 @@ func TestLiveAndCapturedEqualTheRecording(t *testing.T) {
 func TestFormatVersion1Opens(t *testing.T) {
 	for _, command := range everyCommand {
 		args := strings.Fields(command)
-		if got, want := run(append(args, "--from", "testdata/capture-v1.tgz")...), run(append(args, "--from", recorded.Path("edge"))...); got != want {
+		if got, want := run(append(args, "--from", "testdata/capture-v1.tgz")...), run(append(args, "--from", recorded.Path("edge"))...); got.anyRouter() != want.anyRouter() {
 			t.Errorf("%s:\n got %+v\nwant %+v", command, got, want)
 		}
 	}

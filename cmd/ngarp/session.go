@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
@@ -22,6 +23,7 @@ type session struct {
 	openKernel     func() (*kernel.Kernel, error)
 	setGCPercent   func(int) int // nil leaves the collector alone
 
+	timeout   time.Duration // timeout limits a query, unless it is zero.
 	status    int
 	usedStdin bool
 	wantsData bool // stdout is JSON or CSV, and takes no status line
@@ -67,7 +69,7 @@ func isClosedPipe(err error) bool {
 // show runs a query, and writes its rows, then its warnings, then its faults.
 func (s *session) show(o render.Options, run func() (*ask.Report, error)) error {
 	stop := s.progress(func() string { return "reading" })
-	report, err := run()
+	report, err := s.inTime(run)
 	stop()
 	if err != nil {
 		return err
@@ -80,6 +82,29 @@ func (s *session) show(o render.Options, run func() (*ask.Report, error)) error 
 		s.warn(warning)
 	}
 	return errors.Join(report.Faults...)
+}
+
+// inTime runs a query, and abandons it at the timeout. A read of a pipe or a call
+// into the kernel cannot be interrupted, but the process is about to end anyway.
+func (s *session) inTime(run func() (*ask.Report, error)) (*ask.Report, error) {
+	if s.timeout == 0 {
+		return run()
+	}
+	var (
+		report *ask.Report
+		err    error
+	)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		report, err = run()
+	}()
+	select {
+	case <-done:
+		return report, err
+	case <-time.After(s.timeout):
+		return nil, fmt.Errorf("timed out after %v", s.timeout)
+	}
 }
 
 func isTerminal(w io.Writer) bool {

@@ -23,3 +23,8 @@ func versionText() string {
 	return fmt.Sprintf("%s (commit %s, %s, %s/%s)",
 		cmp.Or(release, "(devel)"), cmp.Or(revision, "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
+
+func (s *session) printVersion() error {
+	_, err := fmt.Fprintln(s.stdout, "ngarp", versionText())
+	return err
+}

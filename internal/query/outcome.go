@@ -82,9 +82,10 @@ func Judge(snap *router.Snapshot, demands ...Demand) (Outcome, error) {
 	return o, nil
 }
 
-// refusal names the first part that falls short of the demand. Damage is left
+// refusal names each part that falls short of the demand. Damage is left
 // out, since [Judge] reports that by itself.
 func (d Demand) refusal(gaps part.Gaps) error {
+	var shortfalls []error
 	for _, gap := range gaps {
 		short := gap.Parts & d.Whole
 		if gap.Extent == part.Absent {
@@ -93,23 +94,30 @@ func (d Demand) refusal(gaps part.Gaps) error {
 		switch {
 		case short == 0 || gap.Cause == part.Damaged:
 		case d.Purpose == "":
-			return gap.Reason
+			shortfalls = append(shortfalls, gap.Reason)
 		default:
-			return fmt.Errorf("%s: %s is %v: %w", d.Purpose, short.Prose(), gap.Extent, gap.Reason)
+			shortfalls = append(shortfalls, fmt.Errorf("%s: %s is %v: %w", d.Purpose, short.Prose(), gap.Extent, gap.Reason))
 		}
 	}
-	return nil
+	return errors.Join(shortfalls...)
 }
 
 // NoMatch reports that a filter selected nothing. That is an answer only if the
 // parts which the filter looks at are whole; otherwise it is not known, and a fault.
-func (o *Outcome) NoMatch(snap *router.Snapshot, parts part.Set, message string) {
-	if len(o.Faults) > 0 {
-		return
-	}
-	if doubt := (Demand{Whole: parts, Purpose: "whether anything matches is not known"}).refusal(snap.Gaps); doubt != nil {
-		o.Faults, o.Status = append(o.Faults, doubt), StatusError
-		return
+func (o *Outcome) NoMatch(parts part.Set, message string, snaps ...*router.Snapshot) {
+	o.NoMatchFor("anything", parts, message, snaps...)
+}
+
+// NoMatchFor is [Outcome.NoMatch] for one of several things that were looked for.
+func (o *Outcome) NoMatchFor(what string, parts part.Set, message string, snaps ...*router.Snapshot) {
+	for _, snap := range snaps {
+		if len(snap.Gaps.Faults()) > 0 {
+			return // The fault already says that rows may be missing.
+		}
+		if doubt := (Demand{Whole: parts, Purpose: "whether " + what + " matches is not known"}).refusal(snap.Gaps); doubt != nil {
+			o.Faults, o.Status = append(o.Faults, doubt), StatusError
+			return
+		}
 	}
 	o.Negative()
 	o.Warn("%s", message)
@@ -133,7 +141,7 @@ func (o *Outcome) WarnUnnamed(snap *router.Snapshot, rows []join.Row) {
 }
 
 // Plural returns a count with the form of a word that goes with it.
-func Plural(n int, one, many string) string {
+func Plural[N int | uint64](n N, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}

@@ -21,6 +21,9 @@ const (
 	reset = "\x1b[0m"
 )
 
+// Paint returns text that a terminal shows in the color.
+func (c Color) Paint(text string) string { return string(c) + text + reset }
+
 // Cell takes one value and writes it in the output's format. A cell that is
 // given no value is null in JSON, and empty elsewhere.
 type Cell struct {

@@ -16,7 +16,7 @@ var kindColors = [diff.KindCount]render.Color{diff.Gone: render.Red, diff.New: r
 
 // Changes returns the rows of the diff command. In JSON each side is a list row; in CSV
 // its keys have a prefix; a table shows "old -> new" where they differ.
-func Changes(changes []diff.Change) render.Rows[diff.Change] {
+func Changes(changes []diff.Change, routerBefore, routerAfter string) render.Rows[diff.Change] {
 	sheet := &render.Sheet[diff.Change]{
 		Columns: []render.Column[diff.Change]{
 			{Key: "change", Write: func(c *render.Cell, ch *diff.Change) { c.Word(ch.Kind.String()); c.Color = kindColors[ch.Kind] }},
@@ -29,23 +29,24 @@ func Changes(changes []diff.Change) render.Rows[diff.Change] {
 		CSV:   strings.Fields("change ip"),
 		Table: strings.Fields("change ip mac interface circuit"),
 	}
-	addSide(sheet, "before", func(ch *diff.Change) *join.Row { return ch.Before })
-	addSide(sheet, "after", func(ch *diff.Change) *join.Row { return ch.After })
+	const csvKeys = "mac state interface node trunk tags"
+	addSide(sheet, "before", List(nil, routerBefore), csvKeys, func(ch *diff.Change) *join.Row { return ch.Before })
+	addSide(sheet, "after", List(nil, routerAfter), csvKeys, func(ch *diff.Change) *join.Row { return ch.After })
 	footer := func(w io.Writer, o render.Options) error { return writeSummary(w, o, changes) }
 	return render.Rows[diff.Change]{Sheet: sheet, Items: changes, Footer: footer}
 }
 
-func addSide(sheet *render.Sheet[diff.Change], key string, side func(*diff.Change) *join.Row) {
-	list := List(nil)
-	object, _ := list.Pick(list.JSON) // A sheet always has its own keys.
-	sheet.Columns = append(sheet.Columns, render.Column[diff.Change]{Key: key, Write: func(c *render.Cell, ch *diff.Change) {
-		if row := side(ch); row != nil {
+// addSide adds one side of a change: as an object under a key, and as columns with that key for a prefix.
+func addSide[C, R any](sheet *render.Sheet[C], key string, of *render.Sheet[R], csvKeys string, side func(*C) *R) {
+	object, _ := of.Pick(of.JSON) // A sheet always has its own keys.
+	sheet.Columns = append(sheet.Columns, render.Column[C]{Key: key, Write: func(c *render.Cell, change *C) {
+		if row := side(change); row != nil {
 			render.Object(c, object, row)
 		}
 	}})
-	sheet.Columns = append(sheet.Columns, render.Adapt(list.Columns, key+"_", side)...)
-	for _, part := range strings.Fields("mac state interface node trunk tags") {
-		sheet.CSV = append(sheet.CSV, key+"_"+part)
+	sheet.Columns = append(sheet.Columns, render.Adapt(of.Columns, key+"_", side)...)
+	for name := range strings.FieldsSeq(csvKeys) {
+		sheet.CSV = append(sheet.CSV, key+"_"+name)
 	}
 }
 

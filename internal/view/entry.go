@@ -15,11 +15,29 @@ import (
 
 type column = render.Column[join.Row]
 
-// List returns the columns of a row of the list command. The host names may be nil.
-func List(hostnames map[netip.Addr]string) *render.Sheet[join.Row] {
-	return placedSheet(slices.Concat(entryColumns(hostnames), placement()),
+// List returns the columns of a row of the list command. The host names may be
+// nil. The routers are the names that [join.Row.Origin] numbers; without them
+// there is no router column.
+func List(hostnames map[netip.Addr]string, routers ...string) *render.Sheet[join.Row] {
+	sheet := placedSheet(slices.Concat(entryColumns(hostnames), placement()),
 		"ip mac state expires hostname flags interface ifindex link description node node_id node_type trunk tags note",
 		"ip hostname mac state expires flags interface ifindex link node circuit description note")
+	if len(routers) > 0 {
+		addRouter(sheet, len(routers) > 1, func(r *join.Row) string { return routers[r.Origin] })
+	}
+	return sheet
+}
+
+// addRouter adds the column of the router's name, which a table has only if it shows several.
+func addRouter[R any](sheet *render.Sheet[R], several bool, name func(*R) string) {
+	sheet.Columns = append(sheet.Columns, render.Column[R]{
+		Key:     "router",
+		Write:   func(c *render.Cell, r *R) { render.Text(c, name(r)) },
+		Compare: func(a, b *R) int { return join.CompareNames(name(a), name(b)) },
+	})
+	if sheet.JSON = append(sheet.JSON, "router"); several {
+		sheet.Table = slices.Insert(sheet.Table, 0, "router")
+	}
 }
 
 var stateColors = [join.StatePeer + 1]render.Color{

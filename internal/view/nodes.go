@@ -8,8 +8,8 @@ import (
 	"github.com/ngarp/ngarp/join"
 )
 
-// Nodes returns the columns of a row of the nodes command.
-func Nodes() *render.Sheet[nodes.Row] {
+// Nodes returns the columns of a row of the nodes command, for a router with a name.
+func Nodes(router string) *render.Sheet[nodes.Row] {
 	count := func(key string, of func(*nodes.Row) int) render.Column[nodes.Row] {
 		return render.Column[nodes.Row]{
 			Key: key,
@@ -24,7 +24,9 @@ func Nodes() *render.Sheet[nodes.Row] {
 	columns := append(Placement(func(r *nodes.Row) *join.Row { return &r.Row }),
 		count("hooks", func(r *nodes.Row) int { return r.Port.Node.Hooks }),
 		count("neighbors", func(r *nodes.Row) int { return r.Neighbors }))
-	return placedSheet(columns,
+	sheet := placedSheet(columns,
 		"node node_id node_type interface ifindex link description trunk tags hooks neighbors note",
 		"node node_id node_type hooks interface link circuit neighbors description note")
+	addRouter(sheet, false, func(*nodes.Row) string { return router })
+	return sheet
 }

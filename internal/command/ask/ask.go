@@ -4,6 +4,9 @@
 package ask
 
 import (
+	"context"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -52,4 +55,27 @@ func (o Output) withDetails(need router.Need) router.Need {
 	need.Descriptions = o.effortFor("description")
 	need.FIBs = o.effortFor("fib")
 	return need
+}
+
+// readAll reads some routers, one after another.
+func readAll(ctx context.Context, routers []*router.Router, need router.Need) ([]*router.Snapshot, error) {
+	if len(routers) > math.MaxUint16 {
+		return nil, fmt.Errorf("at most %d routers can be read together", math.MaxUint16)
+	}
+	snaps := make([]*router.Snapshot, len(routers))
+	for i, r := range routers {
+		var err error
+		if snaps[i], err = r.Read(ctx, need); err != nil {
+			return nil, err
+		}
+	}
+	return snaps, nil
+}
+
+// One returns the only router, for a command that cannot take several.
+func One(command string, routers []*router.Router) (*router.Router, error) {
+	if len(routers) != 1 {
+		return nil, fmt.Errorf("%s reads one router, and was given %d", command, len(routers))
+	}
+	return routers[0], nil
 }

@@ -3,8 +3,11 @@ package ask
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/ngarp/ngarp/internal/query/diff"
+	"github.com/ngarp/ngarp/internal/query/impact"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/router"
@@ -13,7 +16,7 @@ import (
 // Diff answers the diff command.
 func Diff(ctx context.Context, before, after *router.Router, request diff.Request, o Output) (*Report, error) {
 	q, err := diff.Prepare(request)
-	if err := errors.Join(err, checkKeys(view.Changes(nil).Sheet, o)); err != nil {
+	if err := errors.Join(err, checkKeys(view.Changes(nil, "", "").Sheet, o)); err != nil {
 		return nil, err
 	}
 	need := q.Need()
@@ -30,5 +33,40 @@ func Diff(ctx context.Context, before, after *router.Router, request diff.Reques
 		return nil, err
 	}
 	changes, outcome, err := q.Answer(earlier, later)
-	return &Report{outcome, view.Changes(changes)}, err
+	return &Report{outcome, view.Changes(changes, earlier.Router, later.Router)}, err
+}
+
+// Impact answers diff --by subscriber.
+func Impact(ctx context.Context, before, after []*router.Router, request diff.Request, o Output) (*Report, error) {
+	if request.Unheard {
+		return nil, errors.New("--by subscriber always reports who went quiet, and takes no --unheard")
+	}
+	q, err := impact.Prepare(request.Selection)
+	if err := errors.Join(err, checkKeys(view.Impact(nil, false).Sheet, o)); err != nil {
+		return nil, err
+	}
+	earlier, err := readAll(ctx, before, q.Need())
+	if err != nil {
+		return nil, err
+	}
+	later, err := readAll(ctx, after, q.Need())
+	if err != nil {
+		return nil, err
+	}
+	changes, outcome, err := q.Answer(earlier, later)
+	return &Report{outcome, view.Impact(changes, len(before) > 1 || len(after) > 1)}, err
+}
+
+// DiffBy answers the diff command for each thing that it can compare by: "entry", which is the default, or "subscriber".
+func DiffBy(ctx context.Context, by string, before, after []*router.Router, request diff.Request, o Output) (*Report, error) {
+	switch strings.ToLower(by) {
+	case "subscriber":
+		return Impact(ctx, before, after, request, o)
+	case "", "entry":
+		if len(before) > 1 || len(after) > 1 {
+			return nil, errors.New("only --by subscriber compares several routers")
+		}
+		return Diff(ctx, before[0], after[0], request, o)
+	}
+	return nil, fmt.Errorf("--by takes entry or subscriber, not %q", by)
 }

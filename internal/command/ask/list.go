@@ -3,6 +3,7 @@ package ask
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/netip"
 
 	"github.com/ngarp/ngarp/internal/query"
@@ -17,24 +18,30 @@ import (
 type Resolver func([]netip.Addr) (map[netip.Addr]string, error)
 
 // List answers the list command. The resolver may be nil.
-func List(ctx context.Context, r *router.Router, request list.Request, resolve Resolver, o Output) (*Report, error) {
+func List(ctx context.Context, routers []*router.Router, request list.Request, resolve Resolver, o Output) (*Report, error) {
 	q, err := list.Prepare(request)
-	if err := errors.Join(err, checkKeys(view.List(nil), o)); err != nil {
+	if err := errors.Join(err, checkKeys(view.List(nil, ""), o)); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, o.withDetails(q.Need()))
+	snaps, err := readAll(ctx, routers, o.withDetails(q.Need()))
 	if err != nil {
 		return nil, err
 	}
-	rows, outcome, err := q.Answer(snap)
+	rows, outcome, err := q.Answer(snaps)
 	if err != nil {
 		return nil, err
 	}
-	hostnames := snap.Hostnames
+	hostnames, names := snaps[0].Hostnames, make([]string, len(snaps))
+	for i, snap := range snaps {
+		if names[i] = snap.Router; i > 0 && len(snap.Hostnames) > 0 {
+			hostnames = maps.Collect(maps.All(hostnames))
+			maps.Copy(hostnames, snap.Hostnames)
+		}
+	}
 	if resolve != nil {
 		hostnames = resolveRows(rows, resolve, &outcome)
 	}
-	sheet := view.List(hostnames)
+	sheet := view.List(hostnames, names...)
 	return &Report{outcome, render.Rows[join.Row]{Sheet: sheet, Items: rows}}, sheet.Sort(rows, o.Sort)
 }
 

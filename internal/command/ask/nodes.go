@@ -24,8 +24,7 @@ const (
 // Nodes answers the nodes command.
 func Nodes(ctx context.Context, r *router.Router, request nodes.Request, as NodesView, o Output) (*Report, error) {
 	q, err := nodes.Prepare(request)
-	printed := render.Rows[nodes.Row]{Sheet: view.Nodes()}
-	if err := errors.Join(err, checkKeys(printed.Sheet, o)); err != nil {
+	if err := errors.Join(err, checkKeys(view.Nodes(""), o)); err != nil {
 		return nil, err
 	}
 	need := q.Need()
@@ -41,7 +40,7 @@ func Nodes(ctx context.Context, r *router.Router, request nodes.Request, as Node
 	if err != nil {
 		return nil, err
 	}
-	printed.Items = rows
+	printed := render.Rows[nodes.Row]{Sheet: view.Nodes(snap.Router), Items: rows}
 	switch as {
 	case NodeRows:
 	case NodeTree:

@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/plumbing/oui"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/query/diff"
@@ -23,9 +23,12 @@ import (
 // request has the command line's options under their long names.
 type request struct {
 	Command string `json:"command"`
-	Slot    *int32 `json:"slot"`
-	Before  *int32 `json:"before"`
-	After   *int32 `json:"after"`
+	Slot    slots  `json:"slot"`
+	Before  slots  `json:"before"`
+	After   slots  `json:"after"`
+	By      string `json:"by"`
+	// Vendors is the text of the file that the command line names.
+	Vendors string `json:"vendors"`
 
 	Args       words `json:"args"`
 	Interface  words `json:"interface"`
@@ -50,18 +53,24 @@ type request struct {
 var keysOf = map[string][]string{
 	"list":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "route", "fib", "sort"},
 	"nodes": {"args", "interface", "node", "circuit", "all", "sort"},
-	"diff":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "before", "after", "unheard"},
+	"diff":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "before", "after", "unheard", "by"},
+	"show":  {"args", "vendors", "sort"},
 	"check": {"skip", "max_macs", "min_silent"},
 }
 
-// words is an array of strings, or one string.
-type words []string
+// oneOrMore is an array, for which its only element can stand.
+type oneOrMore[T any] []T
 
-func (l *words) UnmarshalJSON(data []byte) error {
-	if data[0] != '"' {
-		return json.Unmarshal(data, (*[]string)(l))
+type (
+	words = oneOrMore[string]
+	slots = oneOrMore[int32]
+)
+
+func (l *oneOrMore[T]) UnmarshalJSON(data []byte) error {
+	if data[0] == '[' || string(data) == "null" {
+		return json.Unmarshal(data, (*[]T)(l))
 	}
-	*l = make(words, 1)
+	*l = make([]T, 1)
 	return json.Unmarshal(data, &(*l)[0])
 }
 
@@ -77,7 +86,7 @@ func parseRequest(text []byte) (request, error) {
 	}
 	allowed := keysOf[req.Command]
 	if allowed == nil {
-		return req, fmt.Errorf("the request: %q is no command; use list, nodes, check or diff", req.Command)
+		return req, fmt.Errorf("the request: %q is no command; use one of %s", req.Command, strings.Join(slices.Sorted(maps.Keys(keysOf)), ", "))
 	}
 	allowed = slices.Concat([]string{"command", "slot", "columns"}, allowed)
 	var given map[string]json.RawMessage
@@ -97,16 +106,29 @@ func (r *request) failureStatus() int {
 	return query.StatusError
 }
 
-func (p *Plugin) slot(number *int32) (*router.Router, error) {
-	number = cmp.Or(number, new(int32))
-	if p.slots[*number] == nil {
-		return nil, fmt.Errorf("slot %d is empty", *number)
+// routers returns the router in each of some slots, or in slot 0 if none is named.
+func (p *Plugin) routers(numbers slots) (routers []*router.Router, err error) {
+	if len(numbers) == 0 {
+		numbers = slots{0}
 	}
-	return router.FromSource(p.slots[*number]), nil
+	seen := map[int32]bool{}
+	for _, number := range numbers {
+		switch {
+		case p.slots[number] == nil:
+			return nil, fmt.Errorf("slot %d is empty", number)
+		case seen[number]:
+			return nil, fmt.Errorf("slot %d is named twice", number)
+		}
+		seen[number], routers = true, append(routers, router.FromSource(p.slots[number]))
+	}
+	return routers, nil
 }
 
 func (p *Plugin) run(r *request) (*ask.Report, error) {
-	src, err := p.slot(cmp.Or(r.Before, r.Slot))
+	routers, err := p.routers(slices.Concat(r.Before, r.Slot))
+	if r.Command == "diff" && (r.After == nil || r.Before != nil && r.Slot != nil) {
+		err = errors.New(`the request: diff needs two slots, "before" (or "slot") and "after"`)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -117,18 +139,28 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	}
 	switch r.Command {
 	case "list":
-		return ask.List(ctx, src, list.Request{Selection: selection, Routes: r.Route, FIB: r.FIB}, nil, o)
-	case "nodes":
-		return ask.Nodes(ctx, src, nodes.Request{Selection: selection, All: r.All}, ask.NodeRows, o)
-	case "check":
-		return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent}, o)
+		return ask.List(ctx, routers, list.Request{Selection: selection, Routes: r.Route, FIB: r.FIB}, nil, o)
+	case "show":
+		var makers oui.Makers
+		if r.Vendors != "" {
+			if makers, err = oui.Read(`the request's "vendors"`, strings.NewReader(r.Vendors)); err != nil {
+				return nil, err
+			}
+		}
+		return ask.Show(ctx, routers, r.Args, makers, o)
+	case "diff":
+		after, err := p.routers(r.After)
+		if err != nil {
+			return nil, err
+		}
+		return ask.DiffBy(ctx, r.By, routers, after, diff.Request{Selection: selection, Unheard: r.Unheard}, o)
 	}
-	if r.After == nil || r.Before != nil && r.Slot != nil {
-		return nil, errors.New(`the request: diff needs two slots, "before" (or "slot") and "after"`)
-	}
-	after, err := p.slot(r.After)
+	src, err := ask.One(r.Command, routers)
 	if err != nil {
 		return nil, err
 	}
-	return ask.Diff(ctx, src, after, diff.Request{Selection: selection, Unheard: r.Unheard}, o)
+	if r.Command == "nodes" {
+		return ask.Nodes(ctx, src, nodes.Request{Selection: selection, All: r.All}, ask.NodeRows, o)
+	}
+	return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent}, o)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Status is the exit status of a monitoring plugin.
@@ -69,44 +68,39 @@ type Result struct {
 	Findings []Finding
 	// Neighbors counts the learned entries and peers, and Circuits the tagged circuits.
 	Neighbors, Circuits int
-	// Unchecked says which checks lacked their input, if any did.
+	// NotRun is the checks that lacked a part which they need.
+	NotRun []*Check
+	// Unchecked says in a few words what the input left out, if anything.
 	Unchecked string
 }
 
 // Need says what must be read for the checks.
 func Need() router.Need {
-	return router.Need{Filter: join.Filter{States: query.OthersStates()}, Nodes: true}
+	return router.Need{Filter: join.Filter{States: query.OthersStates()}, Nodes: true, Subscribers: true, FIBs: router.IfItMatters}
 }
 
-// Run checks a snapshot. The outcome's status is that of the worst finding, and
-// an error stands for [Unknown].
-func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
-	outcome, err := query.Judge(snap, query.Demand{Undamaged: true})
-	if err != nil {
-		return nil, outcome, err
-	}
+// Find runs each check that is not skipped and whose parts are whole.
+func Find(snap *router.Snapshot, o Options) *Result {
+	return find(snap, o, func(c *Check) bool { return snap.Gaps.Whole(c.Needs) })
+}
+
+func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 	e := gather(snap, o)
 	result := &Result{Neighbors: e.learned, Circuits: e.circuits}
-	if !query.KnowsCircuits(snap) {
-		result.Unchecked = "circuits were not checked"
-		reason := snap.Name + " has no interface list or no VLAN IDs"
-		if !snap.Gaps.Has(part.Graph) {
-			reason = snap.Gaps.Reason(part.Graph).Error()
-		}
-		outcome.Warn("%s, and interfaces stand in for them: %s", result.Unchecked, reason)
-	}
 	for i := range Checks {
-		if c := &Checks[i]; !slices.Contains(o.Skip, c.Name) {
+		switch c := &Checks[i]; {
+		case slices.Contains(o.Skip, c.Name):
+		case !canRun(c):
+			result.NotRun = append(result.NotRun, c)
+		default:
 			for _, finding := range c.find(e) {
 				finding.Check = c
 				result.Findings = append(result.Findings, finding)
-				outcome.Status = max(outcome.Status, int(c.Severity))
 			}
 		}
 	}
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(b.Check.Severity, a.Check.Severity) })
-	outcome.WarnUnnamed(snap, snap.Entries)
-	return result, outcome, nil
+	return result
 }
 
 // few joins the first names of a list that may have thousands.

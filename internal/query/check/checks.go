@@ -1,10 +1,14 @@
 package check
 
+import "github.com/ngarp/ngarp/router/part"
+
 // Check is one kind of thing that can be wrong.
 type Check struct {
 	Name string
 	// Severity is the status that a finding causes. OK marks one that is only of interest.
 	Severity Status
+	// Needs is the parts of a reading that must be whole for the check to be right.
+	Needs part.Set
 	// find returns the findings, with their Check left unset.
 	find func(*evidence) []Finding
 }
@@ -12,15 +16,19 @@ type Check struct {
 // Checks is every check, in the order in which findings of one severity are
 // shown. To add a check, add a row here and write its function.
 var Checks = []Check{
-	{Name: "duplicate-ip", Severity: Critical, find: duplicateIPs},
-	{Name: "silent-tag", Severity: Critical, find: silentTags},
-	{Name: "duplicate-mac", Severity: Warning, find: duplicateMACs},
-	{Name: "many-macs", Severity: Warning, find: crowdedCircuits},
-	{Name: "unhooked-node", Severity: Warning, find: unhookedNodes},
-	{Name: "unfiltered-hook", Severity: Warning, find: unfilteredHooks},
-	{Name: "silent-circuit", Severity: OK, find: silentCircuits},
-	{Name: "absent-interface", Severity: OK, find: absentInterfaces},
+	{Name: trunkDown, Severity: Critical, Needs: part.Circuits, find: downTrunks},
+	{Name: "duplicate-ip", Severity: Critical, Needs: part.Neighbors | part.Interfaces | part.Links, find: duplicateIPs},
+	{Name: "silent-tag", Severity: Critical, Needs: part.Neighbors | part.Circuits, find: silentTags},
+	{Name: "duplicate-mac", Severity: Warning, Needs: part.Neighbors, find: duplicateMACs},
+	{Name: "many-macs", Severity: Warning, Needs: part.Neighbors, find: crowdedCircuits},
+	{Name: "unhooked-node", Severity: Warning, Needs: part.Graph, find: unhookedNodes},
+	{Name: "unfiltered-hook", Severity: Warning, Needs: part.Graph, find: unfilteredHooks},
+	{Name: "silent-circuit", Severity: OK, Needs: part.Neighbors | part.Circuits, find: silentCircuits},
+	{Name: "absent-interface", Severity: OK, Needs: part.Graph | part.Interfaces, find: absentInterfaces},
 }
+
+// trunkDown is the check whose findings take the place of all others on their trunks.
+const trunkDown = "trunk-down"
 
 // Names returns the name of each check.
 func Names() (names []string) {

@@ -15,6 +15,11 @@ func duplicateIPs(e *evidence) (found []Finding) {
 		// A link-local address is meant to be used again on each link.
 		if ip := e.Entries[at].IP; !ip.IsLinkLocalUnicast() {
 			key, _ = ip.AppendBinary(key) // AppendBinary cannot fail.
+			// Each FIB is a network of its own. The FIB is left unread only for an
+			// interface that no route outside FIB 0 leads to.
+			if ifc := e.Entries[at].Interface; ifc != nil && ifc.FIB.Number != 0 {
+				key = binary.LittleEndian.AppendUint16(key, ifc.FIB.Number)
+			}
 		}
 		return key
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
 	"github.com/ngarp/ngarp/internal/query"
@@ -21,6 +22,9 @@ type evidence struct {
 	// index is scratch space that each search for duplicates reuses.
 	index *keyindex.Index
 
+	// deadTrunks counts the subscribers on each trunk that is reported as down.
+	deadTrunks map[string]int
+
 	learned, circuits int
 }
 
@@ -36,6 +40,9 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		Options: o, Snapshot: snap, placeOf: make([]int32, len(rows)), index: keyindex.New(len(rows)),
 		places: newPlaces(min(snap.Interfaces.Len(), len(rows))),
 	}
+	if !slices.Contains(o.Skip, trunkDown) && query.KnowsCircuits(snap) {
+		e.deadTrunks = deadTrunks(snap)
+	}
 	hasInterfaces := snap.Gaps.Has(part.Interfaces)
 	for i := range rows {
 		row := &rows[i]
@@ -46,10 +53,14 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		}
 		at := e.places.of(row.Circuit(), row.Interface, row.Index)
 		if row.Learned() || row.State == join.StatePeer {
-			at.heard = true
 			e.learned++
 		}
-		e.placeOf[i] = at.number
+		at.heard = at.heard || row.Fresh()
+		at.static = at.static || row.State == join.StateStatic
+		// An old entry is where a host was, and so is in conflict with nothing.
+		if (row.Fresh() || row.State == join.StateStatic) && !e.explained(row.Port) {
+			e.placeOf[i] = at.number
+		}
 	}
 	if query.KnowsCircuits(snap) {
 		e.addExpectant()
@@ -60,7 +71,8 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 // addExpectant adds the interfaces on which somebody should be heard, and counts the circuits.
 func (e *evidence) addExpectant() {
 	for ifc := range e.Interfaces.All() {
-		if circuit := ifc.Port.Circuit; len(circuit.Tags) > 0 && ifc.Up() && isAddressed(ifc) {
+		bridged := ifc.Details != nil && ifc.Details.Bridged
+		if circuit := ifc.Port.Circuit; len(circuit.Tags) > 0 && ifc.Up() && !e.explained(ifc.Port) && (bridged || ifc.HasAddress()) {
 			at := e.places.of(circuit, ifc, ifc.Index)
 			at.expectant = append(at.expectant, ifc)
 		}
@@ -70,16 +82,6 @@ func (e *evidence) addExpectant() {
 			e.circuits++
 		}
 	}
-}
-
-// isAddressed leaves out link-local addresses, which an interface gets unasked.
-func isAddressed(ifc *join.Interface) bool {
-	for address := range ifc.Addresses() {
-		if ip := address.Prefix.Addr(); ip.Is4() || !ip.IsLinkLocalUnicast() {
-			return true
-		}
-	}
-	return false
 }
 
 func (e *evidence) sighting(i int) sighting {

@@ -9,7 +9,8 @@ import (
 
 func unhookedNodes(e *evidence) (found []Finding) {
 	for _, n := range e.Nodes {
-		if n.Hooks == 0 && (n.Type == ngbridge.TypeEiface || n.Type == ngbridge.TypeIface) {
+		// An iface node has no hook while mpd5 keeps it for the next call, so only an eiface counts.
+		if n.Hooks == 0 && n.Type == ngbridge.TypeEiface {
 			found = append(found, aboutNode(n, "%s node %v has no hook"))
 		}
 	}

@@ -11,10 +11,11 @@ import (
 type place struct {
 	name    string
 	circuit ngbridge.Circuit
-	number  int32 // its position in the list, from 1
-	heard   bool  // it has a learned entry or a peer
+	number  int32 // This is its position in the list, from 1.
+	heard   bool  // It has a fresh entry or a session.
+	static  bool  // It has a static entry.
 	macs    int
-	// expectant are its interfaces that are up and have an address.
+	// expectant are its interfaces that are up, and have an address or are in a bridge.
 	expectant []*join.Interface
 }
 
@@ -37,7 +38,7 @@ func (p *places) of(circuit ngbridge.Circuit, ifc *join.Interface, index uint16)
 	found := p.byKey[string(p.key)]
 	if found == nil {
 		found = &place{name: nameOf(circuit, ifc, index), circuit: circuit, number: int32(len(p.list) + 1)}
-		key := found.name // a circuit's key is its name, and need not be kept twice
+		key := found.name // A circuit's key is its name, and need not be kept twice.
 		if !circuit.Known() {
 			key = string(p.key)
 		}

@@ -2,11 +2,24 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-func (p *place) isSilent() bool { return !p.heard && len(p.expectant) > 0 }
+// isAlive reports whether there is evidence, or may be, that somebody is at a place.
+// A host with a static entry is never learned, so there the counters must speak.
+// Elsewhere they prove nothing, as they also count what came before an outage.
+func (p *place) isAlive() bool {
+	return p.heard || p.static && slices.ContainsFunc(p.expectant, mayHaveReceived)
+}
+
+func mayHaveReceived(ifc *join.Interface) bool {
+	return !ifc.Knows(join.CountersFact) || ifc.Counters().InPackets > 0
+}
+
+func (p *place) isSilent() bool { return len(p.expectant) > 0 && !p.isAlive() }
 
 func silentCircuits(e *evidence) (found []Finding) {
 	for _, at := range e.places.list {
@@ -31,7 +44,7 @@ func silentTags(e *evidence) (found []Finding) {
 			continue
 		}
 		outer := outerTag{at.circuit.Trunk, at.circuit.Tags[0]}
-		heard[outer] = heard[outer] || at.heard
+		heard[outer] = heard[outer] || at.isAlive()
 		if !at.isSilent() {
 			continue
 		}

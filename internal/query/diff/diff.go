@@ -44,6 +44,8 @@ func (c *Change) Row() *join.Row { return cmp.Or(c.Before, c.After) }
 type options struct {
 	Unheard                             bool
 	NoIPv4, NoIPv6, NoPeers, NoCircuits bool
+	// ClockJumped says that the wall clock suggests a reboot of which there is no other sign.
+	ClockJumped bool
 }
 
 // compare returns the changes, in order of circuit and address.
@@ -55,7 +57,7 @@ func compare(before, after *router.Snapshot, o options) []Change {
 		p.pair(by, func(b, a *join.Row) {
 			if kind, changed := o.classify(b, a); changed {
 				changes = append(changes, Change{kind, b, a})
-			} else if o.Unheard && unheard(b, a, before.Clock, after.Clock) {
+			} else if o.Unheard && o.unheard(b, a, before.Clock, after.Clock) {
 				changes = append(changes, Change{Unheard, b, a})
 			}
 		})

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,8 +43,13 @@ func (q *Question) Need() router.Need {
 // Answer returns what changed between two snapshots.
 func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outcome, error) {
 	var outcome query.Outcome
-	for _, snap := range []*router.Snapshot{before, after} {
-		side, err := query.Judge(snap, append(query.DemandsOf(&q.filter), query.Demand{Undamaged: true})...)
+	parts := part.Neighbors | part.Interfaces
+	if !q.request.NoNetgraph {
+		parts |= part.Circuits
+	}
+	for _, sides := range [][2]*router.Snapshot{{before, after}, {after, before}} {
+		snap := sides[0]
+		side, err := query.Judge(snap, append(query.DemandsOf(&q.filter), query.Comparable(snap, sides[1], parts))...)
 		if err != nil {
 			return nil, outcome, err
 		}
@@ -59,6 +65,10 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	})
 	if len(changes) > 0 {
 		outcome.Negative()
+	} else if doubt := (query.Demand{Whole: query.PartsOf(&q.filter) & part.Graph, Purpose: "cannot filter by node or circuit"}); q.filter.NeedsPorts() {
+		_, earlier := query.Judge(before, doubt)
+		_, later := query.Judge(after, doubt)
+		return nil, outcome, cmp.Or(earlier, later)
 	}
 	return changes, outcome, nil
 }
@@ -82,8 +92,12 @@ func (q *Question) commonGround(a, b *router.Snapshot, outcome *query.Outcome) (
 		return o, fmt.Errorf("%s and %s have no neighbor table in common", a.Name, b.Name)
 	case o.Unheard && !shared(part.Clocks):
 		return o, errors.New("--unheard needs the clocks of both readings, which are in a capture's meta.json")
-	case o.Unheard && b.Clock.Unix < a.Clock.Unix:
+	case o.Unheard && query.Backwards(a, b):
 		return o, fmt.Errorf("--unheard needs the earlier reading first, and %s is older than %s", b.Name, a.Name)
+	case o.Unheard && query.Rebooted(a, b):
+		o.Unheard = false
+		outcome.Warn("the router started again between %s and %s, so every entry that it has was heard since", a.Name, b.Name)
 	}
+	o.ClockJumped = query.ClockJumped(a, b)
 	return o, nil
 }

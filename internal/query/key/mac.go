@@ -46,6 +46,12 @@ func parseMAC(text string) MAC {
 // Whole reports whether the digits are those of a whole MAC.
 func (m MAC) Whole() bool { return len(m) >= ethernetDigits }
 
+// Bytes returns a whole MAC as the kernel has it.
+func (m MAC) Bytes() parse.MAC {
+	mac, _ := hex.DecodeString(string(m)) // Only half a byte at the end can be wrong, and a whole MAC has none.
+	return mac
+}
+
 // In reports whether the digits are all of a MAC, its start, its end, or whole bytes within it.
 func (m MAC) In(mac parse.MAC) bool {
 	var room [infiniBandDigits]byte
@@ -69,8 +75,7 @@ func MACOf(word string) parse.MAC {
 		return nil
 	}
 	if digits := parseMAC(word); digits.Whole() && strings.Count(word, ".") != 3 {
-		mac, _ := hex.DecodeString(string(digits)) // parseMAC has checked the digits.
-		return mac
+		return digits.Bytes()
 	}
 	return nil
 }

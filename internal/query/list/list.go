@@ -60,30 +60,53 @@ func (q *Question) Need() router.Need {
 	return router.Need{Filter: q.filter, SkipIdle: true, Circuits: !q.request.NoNetgraph}
 }
 
-// Answer returns the rows that the question selects. They may be the snapshot's own.
-func (q *Question) Answer(snap *router.Snapshot) ([]join.Row, query.Outcome, error) {
-	demands := query.DemandsOf(&q.filter)
+// Answer returns the rows that the question selects, router by router. Those of
+// a single router may be its snapshot's own.
+func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome query.Outcome, err error) {
+	var hopless query.Outcome
+	for i, snap := range snaps {
+		one, err := query.Judge(snap, q.demands()...)
+		if err != nil {
+			return nil, outcome, err
+		}
+		found := snap.Entries
+		if len(q.routed) > 0 {
+			found = nextHops(snap, &q.filter, len(snaps) > 1, &hopless)
+		}
+		one.WarnUnnamed(snap, found)
+		if len(found) > 0 && len(q.filter.Circuits) > 0 && len(one.Warnings)+len(one.Faults) == 0 && !snap.Gaps.Whole(part.Graph) {
+			one.Warn("more entries may match: %v", snap.Gaps.Reason(part.Graph))
+		}
+		outcome.Merge(one)
+		if i == 0 {
+			rows = found[:len(found):len(found)]
+			continue
+		}
+		for _, row := range found {
+			row.Origin = uint16(i)
+			rows = append(rows, row)
+		}
+	}
 	if len(q.routed) > 0 {
-		// A better route may be in a part of the table that is lost.
-		demands = append(demands, query.Demand{Whole: part.Routes})
+		warnOfUnrouted(q.routed, snaps, &outcome)
+		outcome.Merge(hopless)
 	}
-	outcome, err := query.Judge(snap, demands...)
-	if err != nil {
-		return nil, outcome, err
-	}
-	rows := snap.Entries
-	if len(q.routed) > 0 {
-		rows = nextHops(snap, &q.filter, &outcome)
-	}
-	outcome.WarnUnnamed(snap, rows)
 	switch {
 	case len(rows) > 0:
 	case len(q.routed) > 0:
 		outcome.Negative()
 	case q.request.Narrows():
-		outcome.NoMatch(snap, query.PartsOf(&q.filter), "no entry matches"+q.hint())
+		outcome.NoMatch(query.PartsOf(&q.filter), "no entry matches"+q.hint(), snaps...)
 	}
 	return rows, outcome, nil
+}
+
+func (q *Question) demands() []query.Demand {
+	if len(q.routed) == 0 {
+		return query.DemandsOf(&q.filter)
+	}
+	// A better route may be in a part of the table that is lost.
+	return append(query.DemandsOf(&q.filter), query.Demand{Whole: part.Routes})
 }
 
 // hint suggests what to try when one address has no entry.

@@ -60,17 +60,18 @@ func (x hopIndex) find(hop netip.Addr, route parse.Route) []int {
 }
 
 // nextHops returns the rows that traffic to the looked-up addresses is handed
-// to, and warns of each address that has none.
-func nextHops(snap *router.Snapshot, filter *join.Filter, outcome *query.Outcome) (rows []join.Row) {
+// to, and warns of each route that leads to none.
+func nextHops(snap *router.Snapshot, filter *join.Filter, nameRouter bool, outcome *query.Outcome) (rows []join.Row) {
+	on := ""
+	if nameRouter {
+		on = "on " + snap.Router + ", "
+	}
 	index, isHop := indexHops(snap.Entries), make([]bool, len(snap.Entries))
 	for _, lookup := range snap.Lookups {
 		ip := lookup.Address
-		if len(lookup.Routes) == 0 {
-			outcome.Warn("there is no route to %v", ip)
-		}
 		for _, route := range lookup.Routes {
 			if route.Flags&(parse.RouteReject|parse.RouteBlackhole) != 0 {
-				outcome.Warn("the route to %v, %v, discards its traffic", ip, route.Prefix)
+				outcome.Warn("%sthe route to %v, %v, discards its traffic", on, ip, route.Prefix)
 				continue
 			}
 			hop := route.Gateway
@@ -85,7 +86,7 @@ func nextHops(snap *router.Snapshot, filter *join.Filter, outcome *query.Outcome
 				}
 			}
 			if !kept {
-				outcome.Warn("the route to %v, %v, leads to %v on %s, %s", ip, route.Prefix, hop, whereIs(snap, route.Index), whyNoRow(snap, hop, found))
+				outcome.Warn("%sthe route to %v, %v, leads to %v on %s, %s", on, ip, route.Prefix, hop, whereIs(snap, route.Index), whyNoRow(snap, hop, found))
 			}
 		}
 	}
@@ -95,6 +96,21 @@ func nextHops(snap *router.Snapshot, filter *join.Filter, outcome *query.Outcome
 		}
 	}
 	return rows
+}
+
+// warnOfUnrouted names the addresses that no router has a route to.
+func warnOfUnrouted(addresses []netip.Addr, snaps []*router.Snapshot, outcome *query.Outcome) {
+	routed := map[netip.Addr]bool{}
+	for _, snap := range snaps {
+		for _, lookup := range snap.Lookups {
+			routed[lookup.Address] = routed[lookup.Address] || len(lookup.Routes) > 0
+		}
+	}
+	for _, ip := range addresses {
+		if !routed[ip] {
+			outcome.Warn("there is no route to %v", ip)
+		}
+	}
 }
 
 func whyNoRow(snap *router.Snapshot, hop netip.Addr, entries []int) string {

@@ -76,7 +76,7 @@ func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 		return join.CompareNames(a.InterfaceName(), b.InterfaceName())
 	})
 	if len(rows) == 0 && q.request.Narrows() {
-		outcome.NoMatch(snap, query.PartsOf(&join.Filter{Circuits: q.filter.Circuits}), "no node matches")
+		outcome.NoMatch(query.PartsOf(&join.Filter{Circuits: q.filter.Circuits}), "no node matches", snap)
 	}
 	return rows, outcome, nil
 }

@@ -1,0 +1,80 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// Run gives the verdict on a snapshot. The outcome's status is that of the worst
+// finding. An error stands for [Unknown], which is the verdict whenever a check
+// lacks a part: a lost table would look like lost subscribers, or like health.
+//
+// Only loose files may leave out circuits, since their user chose what to give.
+// The verdict then says what it does not cover.
+func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
+	excused := excusedParts(snap)
+	var needed part.Set
+	for _, c := range Checks {
+		if !slices.Contains(o.Skip, c.Name) {
+			needed |= c.Needs
+		}
+	}
+	outcome, err := query.Judge(snap, query.Demand{Undamaged: true, Whole: needed &^ excused, Purpose: "no verdict"})
+	if err != nil {
+		return nil, outcome, errors.Join(err, skipAdvice(snap, o))
+	}
+	result := find(snap, o, func(c *Check) bool { return c.Needs&part.Circuits != part.Circuits || query.KnowsCircuits(snap) })
+	for _, finding := range result.Findings {
+		outcome.Status = max(outcome.Status, int(finding.Check.Severity))
+	}
+	if len(result.NotRun) > 0 {
+		result.Unchecked = "circuits were not checked"
+		outcome.Warn("%s, and interfaces stand in for them: %v", result.Unchecked, firstReason(snap, part.Interfaces|part.Graph))
+	}
+	if excused&part.NDP != 0 {
+		outcome.Warn("IPv6 was not checked: %v", firstReason(snap, part.NDP))
+	}
+	outcome.WarnUnnamed(snap, snap.Entries)
+	return result, outcome, nil
+}
+
+// excusedParts returns the parts that a verdict on loose files can do without.
+func excusedParts(snap *router.Snapshot) (excused part.Set) {
+	switch {
+	case !snap.Loose:
+		return 0
+	case query.KnowsCircuits(snap):
+		return part.Links
+	case snap.Gaps.Has(part.NDP):
+		return part.Circuits
+	}
+	return part.Circuits | part.NDP
+}
+
+func firstReason(snap *router.Snapshot, parts part.Set) string {
+	first, _, _ := strings.Cut(snap.Gaps.Reason(parts).Error(), "\n")
+	return first
+}
+
+// skipAdvice says how to get the verdict of the checks that could run, if any could.
+func skipAdvice(snap *router.Snapshot, o Options) error {
+	var unable []string
+	able := false
+	for _, c := range Checks {
+		if whole := snap.Gaps.Whole(c.Needs); !whole {
+			unable = append(unable, c.Name)
+		} else if !slices.Contains(o.Skip, c.Name) {
+			able = true
+		}
+	}
+	if !able || len(snap.Gaps.Faults()) > 0 {
+		return nil
+	}
+	return fmt.Errorf("the other checks can run with --skip %s", strings.Join(unable, ","))
+}

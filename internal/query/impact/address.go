@@ -1,0 +1,80 @@
+package impact
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// addressesOf returns the addresses that are a subscriber's to keep. That leaves
+// out link-local ones, and those that the router has only asked about.
+func addressesOf(sub *router.Subscriber) []router.Address {
+	return slices.DeleteFunc(sub.Addresses(), func(a router.Address) bool {
+		unanswered := a.Entry != nil && a.Entry.State == join.StateIncomplete && !slices.Contains(sub.Service().Hosts, a.IP)
+		return unanswered || a.IP.Is6() && a.IP.IsLinkLocalUnicast()
+	})
+}
+
+// addressChanged reports whether a subscriber's address is another, or is now
+// another's. A learned entry that merely aged out or appeared is neither.
+func (c *comparison) addressChanged(was, is *party) bool {
+	if bothHave(was, is, part.Routes) && !slices.Equal(was.Service().Hosts, is.Service().Hosts) || !slices.Equal(subnetsOf(was), subnetsOf(is)) {
+		return true
+	}
+	before, after := addressesOf(&was.Subscriber), addressesOf(&is.Subscriber)
+	lost, gained := Without(before, after), Without(after, before)
+	isSet := func(a router.Address) bool {
+		table := part.NDP
+		if a.IP.Is4() {
+			table = part.ARP
+		}
+		return a.Entry != nil && (a.Entry.State == join.StatePeer || a.Entry.State == join.StateStatic && bothHave(was, is, table))
+	}
+	passedOn := func(a router.Address) bool {
+		holder := c.holders[was.holding(a.IP)]
+		// An address that the holder had already was in two places, and has not passed.
+		return holder != nil && (holder.partner == nil || !has(addressesOf(&holder.partner.Subscriber), a.IP))
+	}
+	// Hosts make up new IPv6 addresses all the time, so only IPv4 can be said to be replaced.
+	replaced := countIPv4(lost) > 0 && countIPv4(lost) == countIPv4(before) && countIPv4(gained) > 0
+	return replaced || slices.ContainsFunc(lost, isSet) || slices.ContainsFunc(gained, isSet) || slices.ContainsFunc(lost, passedOn)
+}
+
+// subnetsOf returns the router's own subnets on a subscriber's link. A session has
+// none, and an unnumbered link has only the single address that all of them share.
+func subnetsOf(p *party) (subnets []netip.Prefix) {
+	for own := range p.Interface.Addresses() {
+		if ip := own.Prefix.Addr(); !p.Session() && !own.Prefix.IsSingleIP() && (ip.Is4() || !ip.IsLinkLocalUnicast()) {
+			subnets = append(subnets, own.Prefix.Masked())
+		}
+	}
+	slices.SortFunc(subnets, netip.Prefix.Compare)
+	return slices.Compact(subnets)
+}
+
+// Without returns the addresses of one sorted list that another lacks.
+func Without(addresses, others []router.Address) (rest []router.Address) {
+	for _, a := range addresses {
+		if !has(others, a.IP) {
+			rest = append(rest, a)
+		}
+	}
+	return rest
+}
+
+func has(sorted []router.Address, ip netip.Addr) bool {
+	_, found := slices.BinarySearchFunc(sorted, ip, func(a router.Address, ip netip.Addr) int { return a.IP.Compare(ip) })
+	return found
+}
+
+func countIPv4(addresses []router.Address) (n int) {
+	for _, a := range addresses {
+		if a.IP.Is4() {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,155 @@
+package impact
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/diff"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// comparison is the two sides, paired.
+type comparison struct {
+	before, after []party
+	// holders has the subscriber that each address belongs to afterwards.
+	holders map[holding]*party
+	// onBridges holds the routes that lead into a bridge, to a host with no entry.
+	// Which member they belong to is not known.
+	onBridges map[netip.Prefix]bool
+	spans     map[[2]*router.Snapshot]span
+}
+
+// holding is an address within one FIB of one router.
+type holding struct {
+	router string
+	fib    uint16
+	ip     netip.Addr
+}
+
+func (p *party) holding(ip netip.Addr) holding { return holding{p.router, p.Interface.FIB.Number, ip} }
+
+// span is what the time between two readings of a router allows to be said of counters.
+type span struct{ rebooted, forwards bool }
+
+func newComparison(before, after []*router.Snapshot) *comparison {
+	named := len(before) > 1 || len(after) > 1
+	c := &comparison{
+		before: partiesOf(before, named), after: partiesOf(after, named),
+		holders: map[holding]*party{}, onBridges: map[netip.Prefix]bool{}, spans: map[[2]*router.Snapshot]span{},
+	}
+	pairAll(c.before, c.after)
+	for i := range c.after {
+		p := &c.after[i]
+		for _, address := range addressesOf(&p.Subscriber) {
+			c.holders[p.holding(address.IP)] = p
+		}
+	}
+	for _, side := range [][]party{c.before, c.after} {
+		for i := range side {
+			if p := &side[i]; p.Interface.Type == parse.IfBridge {
+				for _, prefix := range p.Service().Routes {
+					c.onBridges[prefix] = true
+				}
+			}
+		}
+	}
+	return c
+}
+
+func (c *comparison) changes() (changes []Change) {
+	for i := range c.before {
+		switch was, is := &c.before[i], c.before[i].partner; {
+		case is == nil && !was.Infrastructure:
+			changes = append(changes, Change{Kind: Gone, Before: &was.Subscriber})
+		case is != nil && !was.Infrastructure:
+			for _, kind := range c.kinds(was, is) {
+				changes = append(changes, Change{kind, &was.Subscriber, &is.Subscriber})
+			}
+		}
+	}
+	for i := range c.after {
+		if is := &c.after[i]; !is.Infrastructure && (is.partner == nil || is.partner.Infrastructure) {
+			changes = append(changes, Change{Kind: New, After: &is.Subscriber})
+		}
+	}
+	return changes
+}
+
+func isDown(p *party) bool {
+	status := p.Status()
+	return status == router.Down || status == router.TrunkDown
+}
+
+// kinds returns all that happened to one subscriber.
+func (c *comparison) kinds(was, is *party) (kinds []Kind) {
+	add := func(kind Kind, happened bool) {
+		if happened {
+			kinds = append(kinds, kind)
+		}
+	}
+	wasDown, nowDown := isDown(was), isDown(is)
+	leadsSomewhere := is.Port.Circuit.Known() || is.Port.Tunnel.IsValid()
+	add(Down, nowDown && !wasDown)
+	add(Quiet, !nowDown && c.wentQuiet(was, is))
+	// The kernel takes away the routes of an interface that is down, which is no further news.
+	if !wasDown && !nowDown {
+		add(Address, c.addressChanged(was, is))
+		add(Route, bothHave(was, is, part.Routes) && !slices.Equal(c.routesOf(was), c.routesOf(is)))
+	}
+	add(Limit, limitChanged(was, is))
+	add(Moved, was.router != is.router || diff.HasMoved(was.Port, is.Port) && (leadsSomewhere || !nowDown))
+	return kinds
+}
+
+func bothHave(was, is *party, parts part.Set) bool {
+	return was.Snapshot.Gaps.Whole(parts) && is.Snapshot.Gaps.Whole(parts)
+}
+
+func (c *comparison) routesOf(p *party) []netip.Prefix {
+	routes := p.Service().Routes
+	if len(c.onBridges) == 0 || !p.Bridged() {
+		return routes
+	}
+	return slices.DeleteFunc(slices.Clone(routes), func(prefix netip.Prefix) bool { return c.onBridges[prefix] })
+}
+
+func limitChanged(was, is *party) bool {
+	a, b := was.Service().Limits, is.Service().Limits
+	// Limits are found on the way down, so a way that was cut shows none.
+	followed := func(p *party) bool { return p.Port.Circuit.Known() || p.Port.Tunnel.IsValid() }
+	return a.Unknown == "" && b.Unknown == "" && followed(was) && followed(is) && a != b
+}
+
+// wentQuiet reports whether a subscriber had received packets and has received none since.
+func (c *comparison) wentQuiet(was, is *party) bool {
+	if !was.Interface.Knows(join.CountersFact) || !is.Interface.Knows(join.CountersFact) {
+		return false
+	}
+	then, now := was.Interface.Counters().InPackets, is.Interface.Counters().InPackets
+	if then == 0 {
+		return false
+	}
+	span := span{rebooted: true, forwards: true} // On another router, the counters are another's.
+	if was.router == is.router {
+		span = c.spanOf(was.Snapshot, is.Snapshot)
+	}
+	if span.rebooted || !query.SameInterface(was.Interface, is.Interface) {
+		// The counters have started again. A session that has dialled again was heard in doing so.
+		return span.forwards && now == 0 && !is.Session()
+	}
+	return span.forwards && now == then
+}
+
+func (c *comparison) spanOf(before, after *router.Snapshot) span {
+	s, known := c.spans[[2]*router.Snapshot{before, after}]
+	if !known {
+		noTimePassed := before.Gaps.Has(part.Clocks) && before.Clock == after.Clock
+		s = span{rebooted: query.Rebooted(before, after), forwards: !noTimePassed && !query.Backwards(before, after)}
+		c.spans[[2]*router.Snapshot{before, after}] = s
+	}
+	return s
+}

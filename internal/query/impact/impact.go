@@ -1,0 +1,137 @@
+// Package impact answers who is worse off after a change: it compares the
+// subscribers of one or more routers before and after, for diff --by subscriber.
+package impact
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// Kind is a kind of change.
+type Kind uint8
+
+// These are the kinds, the worst first.
+const (
+	Gone  Kind = iota // Gone means that only the earlier side has the subscriber.
+	Down              // Down means that it was up, and now it or its trunk is not.
+	Quiet             // Quiet means that it had received packets, and has received none since.
+	Address
+	Route
+	Limit
+	Moved // Moved means that its circuit, tunnel or router changed.
+	New
+)
+
+func (k Kind) String() string {
+	return [...]string{"gone", "down", "quiet", "address", "route", "limit", "moved", "new"}[k]
+}
+
+// Change is one thing that happened to one subscriber. One side is nil if it is Gone or New.
+type Change struct {
+	Kind          Kind
+	Before, After *router.Subscriber
+}
+
+// Subscriber returns the earlier side if there is one, as that is where to look.
+func (c *Change) Subscriber() *router.Subscriber { return cmp.Or(c.Before, c.After) }
+
+// Group is the subscribers that usually fail together: those behind one access
+// switch, which is one outer tag, or those in one tunnel.
+type Group struct {
+	Router string
+	// Place is the trunk and outer tag, or the far end of the tunnel. It is empty if there is neither.
+	Place string
+}
+
+// GroupOf returns the group of a subscriber.
+func GroupOf(sub *router.Subscriber) Group {
+	g, circuit := Group{Router: sub.Snapshot.Router}, sub.Port.Circuit
+	if sub.Port.Tunnel.IsValid() {
+		g.Place = "tunnel " + sub.Port.Tunnel.String()
+	} else {
+		g.Place = ngbridge.Circuit{Trunk: circuit.Trunk, Tags: circuit.Tags[:min(1, len(circuit.Tags))]}.String()
+	}
+	return g
+}
+
+// Question is a request that has been checked. A change is selected if either side of it is.
+type Question struct{ filter join.Filter }
+
+// Prepare checks a selection, which can name only places.
+func Prepare(s query.Selection) (*Question, error) {
+	if s.IPv4 || s.IPv6 || s.NoNetgraph || len(s.States)+len(s.Args) > 0 {
+		return nil, errors.New("--by subscriber compares all that a subscriber has; of the filters it takes --interface, --node and --circuit")
+	}
+	filter, err := s.Filter()
+	return &Question{filter}, err
+}
+
+// Need says what must be read of each router.
+func (*Question) Need() router.Need {
+	return router.Need{Subscribers: true, Limits: true, Routes: true, Descriptions: router.Always, FIBs: router.IfItMatters}
+}
+
+// Answer returns the changes, in order of router, place and kind.
+func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Outcome, error) {
+	outcome, err := q.judge(before, after)
+	if err != nil {
+		return nil, outcome, err
+	}
+	c := newComparison(before, after)
+	changes := slices.DeleteFunc(c.changes(), func(c Change) bool { return !q.selects(c.Before) && !q.selects(c.After) })
+	slices.SortStableFunc(changes, func(x, y Change) int {
+		a, b := x.Subscriber(), y.Subscriber()
+		return cmp.Or(join.CompareNames(a.Snapshot.Router, b.Snapshot.Router), join.CompareCircuits(a.Port.Circuit, b.Port.Circuit),
+			a.Port.Tunnel.Compare(b.Port.Tunnel), cmp.Compare(x.Kind, y.Kind))
+	})
+	if len(changes) > 0 {
+		outcome.Negative()
+	}
+	return changes, outcome, nil
+}
+
+func (q *Question) selects(sub *router.Subscriber) bool {
+	return sub != nil && q.filter.Match(&join.Row{Interface: sub.Interface, Port: sub.Port})
+}
+
+// judge refuses the sides if a part that tells who exists is incomplete, and says what it cannot compare.
+func (q *Question) judge(before, after []*router.Snapshot) (outcome query.Outcome, err error) {
+	all := slices.Concat(before, after)
+	for i, snap := range all {
+		other := all[0]
+		if i < len(before) {
+			other = after[0]
+		}
+		// Without descriptions or circuits on one side, everybody would seem to have gone.
+		identity := query.Demand{Whole: part.Interfaces, Purpose: "no verdict"}
+		for _, one := range (part.Graph | part.Links).Each() {
+			if other.Gaps.Whole(one) {
+				identity.Whole |= one
+			}
+		}
+		side, err := query.Judge(snap, append(query.DemandsOf(&q.filter), identity, query.Comparable(snap, other, part.Neighbors|part.Circuits))...)
+		if err != nil {
+			return outcome, err
+		}
+		outcome.Merge(side)
+	}
+	for _, lack := range []struct {
+		part part.Set
+		what string
+	}{{part.Routes, "routes"}, {part.Graph, "circuits and limits"}} {
+		if at := slices.IndexFunc(all, func(snap *router.Snapshot) bool { return !snap.Gaps.Whole(lack.part) }); at >= 0 {
+			outcome.Warn("%s are not compared: %v", lack.what, all[at].Gaps.Reason(lack.part))
+		}
+	}
+	if len(all) == 2 && query.Backwards(before[0], after[0]) {
+		outcome.Warn("%s is older than %s, so who went quiet is not known", after[0].Name, before[0].Name)
+	}
+	return outcome, nil
+}

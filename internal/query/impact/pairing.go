@@ -1,0 +1,177 @@
+package impact
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/query/key"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+)
+
+// party is a subscriber on one side of the comparison.
+type party struct {
+	router.Subscriber
+	// partner is the same subscriber on the other side, once it is found.
+	partner *party
+	// router is empty where each side is one router, whose two files may have any names.
+	router string
+}
+
+func partiesOf(snaps []*router.Snapshot, named bool) (parties []party) {
+	for _, snap := range snaps {
+		for sub := range snap.EveryInterface() {
+			p := party{Subscriber: sub}
+			if named {
+				p.router = snap.Router
+			}
+			// An interface that waits for a call is nobody's, whoever had it last.
+			if !sub.Infrastructure || !sub.Session() {
+				parties = append(parties, p)
+			}
+		}
+	}
+	return parties
+}
+
+// identity is one way to tell that two parties are the same subscriber.
+type identity struct {
+	// of returns what the two must share, or nothing if the party has no such thing.
+	of func(*party) string
+	// unique demands that nobody else on either side has the same, paired or not.
+	unique bool
+	// anyone lets an interface take part that is no subscriber's, or is no longer.
+	anyone bool
+}
+
+// identities lists the ways to pair, the surest first.
+var identities = []identity{
+	{of: func(p *party) string { return p.Interface.Description() }, unique: true},
+	{of: (*party).user, unique: true},
+	{of: func(p *party) string { return both(p.place(), p.addresses()) }},
+	{of: (*party).machine, unique: true},
+	{of: func(p *party) string { return both(p.place(), p.name()) }},
+	{of: (*party).place, unique: true},
+	{of: (*party).addresses, unique: true},
+	{of: (*party).name, anyone: true},
+	// Sessions that have only IPv6 and no description can only be counted.
+	{of: func(p *party) string { return both(p.place(), "of "+p.user()+" with "+p.addresses()) }},
+}
+
+func both(a, b string) string {
+	if a == "" || b == "" {
+		return ""
+	}
+	return a + "\x00" + b
+}
+
+// user is the description without any MAC, which changes with the customer's modem.
+func (p *party) user() string {
+	var words []string
+	for word := range strings.FieldsSeq(p.Interface.Description()) {
+		if key.MACOf(word) == nil {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (p *party) place() string {
+	where := p.Port.Circuit.String()
+	if p.Port.Tunnel.IsValid() {
+		where = p.Port.Tunnel.String()
+	}
+	return both(p.router+"\x00"+p.Port.Transport.String(), where)
+}
+
+// name is that of the interface, unless it is a session's, which gets whichever is free.
+func (p *party) name() string {
+	if p.Session() {
+		return ""
+	}
+	return p.router + "\x00" + string(p.Interface.Name)
+}
+
+func (p *party) addresses() string {
+	var text []byte
+	for _, address := range addressesOf(&p.Subscriber) {
+		text = append(address.IP.AppendTo(text), ' ')
+	}
+	if len(text) > 0 && p.Interface.FIB.Number != 0 {
+		text = strconv.AppendUint(text, uint64(p.Interface.FIB.Number), 10)
+	}
+	return string(text)
+}
+
+// machine is the first MAC that the subscriber's entries have.
+func (p *party) machine() string {
+	for i := range p.Entries {
+		if row := &p.Entries[i]; row.State != join.StateLocal && row.Flags&join.Published == 0 && len(row.MAC) > 0 {
+			return string(row.MAC)
+		}
+	}
+	return ""
+}
+
+// areStrangers reports whether two parties are known to be different customers, even
+// in one place and with one address. A line whose label was edited still has its machine.
+func areStrangers(a, b *party) bool {
+	first, second := a.user(), b.user()
+	relabelled := !a.Session() && !b.Session() && a.machine() == b.machine()
+	return first != "" && second != "" && first != second && !relabelled
+}
+
+// pair gives partners to the parties that share an identity and have none yet.
+func (id identity) pair(before, after []party) {
+	type holders struct {
+		waiting []*party
+		count   [2]int
+	}
+	held := map[string]*holders{}
+	takesPart := func(p *party) bool { return (id.anyone || !p.Infrastructure) && (id.unique || p.partner == nil) }
+	for i := range before {
+		if p := &before[i]; takesPart(p) {
+			if k := id.of(p); k != "" {
+				if held[k] == nil {
+					held[k] = new(holders)
+				}
+				if held[k].count[0]++; p.partner == nil {
+					held[k].waiting = append(held[k].waiting, p)
+				}
+			}
+		}
+	}
+	candidates := make([]*holders, len(after))
+	for i := range after {
+		if p := &after[i]; takesPart(p) {
+			if candidates[i] = held[id.of(p)]; candidates[i] != nil {
+				candidates[i].count[1]++
+			}
+		}
+	}
+	for i, h := range candidates {
+		p := &after[i]
+		if h == nil || p.partner != nil || len(h.waiting) == 0 || id.unique && h.count != [2]int{1, 1} || areStrangers(h.waiting[0], p) {
+			continue
+		}
+		p.partner, h.waiting[0].partner, h.waiting = h.waiting[0], p, h.waiting[1:]
+	}
+}
+
+// pairAll tries each identity in turn, for as long as both sides have somebody left.
+func pairAll(before, after []party) {
+	for _, id := range identities {
+		if anyUnpaired(before) && anyUnpaired(after) {
+			id.pair(before, after)
+		}
+	}
+}
+
+func anyUnpaired(parties []party) bool {
+	for i := range parties {
+		if parties[i].partner == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,63 @@
+package synth
+
+import (
+	"fmt"
+	"net/netip"
+
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Route adds a route to FIB 0. With a gateway that is not valid, it leads straight to the interface.
+func (r *Router) Route(ifc *Interface, prefix string, gateway netip.Addr) {
+	route := parse.Route{Prefix: netip.MustParsePrefix(prefix), Gateway: gateway, Index: ifc.Index, Flags: parse.RouteUp | parse.RouteStatic}
+	if gateway.IsValid() {
+		route.Flags |= parse.RouteGateway
+	}
+	if route.Prefix.IsSingleIP() {
+		route.Flags |= parse.RouteHost
+	}
+	r.Routes = append(r.Routes, route)
+}
+
+// Named returns the interface that has a name, or nil.
+func (r *Router) Named(name string) *Interface {
+	for _, ifc := range r.Interfaces {
+		if string(ifc.Name) == name {
+			return ifc
+		}
+	}
+	return nil
+}
+
+// AddSession adds a PPPoE session on an ng_pppoe node, with the user as its description.
+func (r *Router) AddSession(server *Node, name, user string, peer netip.Addr) *Interface {
+	ifc := r.AddInterface(name, parse.IfVirtual)
+	ifc.Flags, ifc.MAC, ifc.Description = ifc.Flags|parse.InterfacePointToPoint, nil, user
+	ifc.Addresses = []parse.Address{{Index: ifc.Index, Prefix: netip.MustParsePrefix("100.70.255.254/32"), Peer: peer}}
+	ppp := r.AddNode("", "ppp")
+	Connect(r.Attach(ifc, ngbridge.TypeIface), "inet", ppp, "inet")
+	Connect(ppp, "link0", server, "session-"+name)
+	return ifc
+}
+
+// ISP returns a [QinQ] router whose subscribers each have a description such as
+// acct-7, one learned entry, some received packets and so many routed prefixes.
+func ISP(subscribers, routesEach int) *Router {
+	r := QinQ(subscribers, 1)
+	routed := 0
+	for _, n := range r.Neighbors {
+		if n.Flags&parse.RoutePinned != 0 {
+			continue
+		}
+		ifc := r.Interfaces[n.Index-1]
+		ifc.Description, ifc.Counters.InPackets = fmt.Sprint("acct-", string(ifc.Name[len("ngeth"):])), 10
+		for range routesEach {
+			const firstOctet = 20
+			address := netip.AddrFrom4([4]byte{firstOctet + byte(routed>>21), byte(routed >> 13), byte(routed >> 5), byte(routed << 3)})
+			r.Route(ifc, address.String()+"/29", n.IP)
+			routed++
+		}
+	}
+	return r
+}

@@ -1,0 +1,225 @@
+package view
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/plumbing/oui"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/show"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// cardStyle is how the cards of one answer look.
+type cardStyle struct {
+	makers      oui.Makers
+	nameRouters bool
+	color       bool
+}
+
+// mostLines bounds the addresses and the routes on a card, since an uplink can have a million.
+const mostLines = 20
+
+func (style cardStyle) write(w io.Writer, rows []show.Row) error {
+	out := bufio.NewWriter(w)
+	for i := range rows {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		style.writeCard(out, &rows[i])
+	}
+	return out.Flush()
+}
+
+func (style cardStyle) writeCard(out io.Writer, row *show.Row) {
+	s := &row.Subscriber
+	verdict, color := verdictOn(s)
+	if verdict = render.Printable(verdict); style.color {
+		verdict = color.Paint(verdict)
+	}
+	fmt.Fprintf(out, "%s: %s\n", render.Printable(nameOf(s)), verdict)
+	field := func(label string, lines ...string) {
+		for i, line := range lines {
+			if i == mostLines {
+				fmt.Fprintf(out, "  %-10s and %d more; -o json lists all\n", "", len(lines)-i)
+				return
+			}
+			if line != "" {
+				fmt.Fprintf(out, "  %-10s %s\n", label, render.Printable(line))
+				label = ""
+			}
+		}
+	}
+	field("found by", row.FoundBy)
+	if style.nameRouters {
+		field("router", s.Snapshot.Router)
+	}
+	field("circuit", wayOf(s))
+	field("interface", interfaceOf(s))
+	field("path", spelledPath(s))
+	field("addresses", style.addressLines(s)...)
+	field("routes", routeLines(s)...)
+	field("limits", limitsOf(s))
+	field("traffic", trafficOf(s))
+	field("note", noteOf(s))
+}
+
+// nameOf returns what an operator calls a subscriber.
+func nameOf(s *router.Subscriber) string {
+	return cmp.Or(s.Interface.Description(), string(s.Interface.Name))
+}
+
+// verdictOn says in plain words where the fault is.
+func verdictOn(s *router.Subscriber) (string, render.Color) {
+	switch status := s.Status(); {
+	case status == router.TrunkDown:
+		return fmt.Sprintf("trunk down; %s is down, and with it every circuit on it", s.Port.Circuit.Trunk), render.Red
+	case status == router.Down:
+		return "down; " + whatIsDown(s), render.Red
+	case s.Infrastructure && s.Interface.Knows(join.LinkFact):
+		return "up; it is no subscriber's interface", render.Green
+	case status != router.Active && !s.Port.Unsure && !s.Port.Circuit.Known() && s.Port.Note != "":
+		return "not connected to any trunk; " + s.Port.Note, render.Red
+	case status == router.NeverHeard:
+		return "nothing ever received; the link is up here, so look beyond the router", render.Red
+	case status == router.NoEntry:
+		return "receiving but no entry; packets have arrived, and no host has answered ARP or NDP lately", render.Yellow
+	case status == router.Active:
+		return "active", render.Green
+	}
+	return "not known; the input lacks the counters or the entries that would tell", render.Yellow
+}
+
+func whatIsDown(s *router.Subscriber) string {
+	lowest := &s.Interface.Interface
+	for step := range s.Port.Path() {
+		if step.Interface != nil && !step.Interface.Up() {
+			lowest = step.Interface
+		}
+	}
+	if lowest.Flags&parse.InterfaceUp == 0 {
+		return fmt.Sprintf("interface %s is switched off", lowest.Name)
+	}
+	return fmt.Sprintf("interface %s has no carrier", lowest.Name)
+}
+
+func wayOf(s *router.Subscriber) string {
+	switch port := s.Port; {
+	case port.Tunnel.IsValid():
+		return fmt.Sprintf("%v tunnel to %v", port.Transport, port.Tunnel)
+	case port.Circuit.Known() && port.Transport > ngbridge.Ethernet:
+		return fmt.Sprintf("%v, by %v", port.Circuit, port.Transport)
+	case port.Circuit.Known():
+		return port.Circuit.String()
+	case port.Unsure:
+		return "not known"
+	}
+	return "none"
+}
+
+func interfaceOf(s *router.Subscriber) string {
+	facts := []string{string(s.Interface.Name)}
+	if link := linkOf(rowOf(s)); link != "" {
+		facts = append(facts, "link "+link)
+	}
+	if n := s.Port.Node; n != nil && n.Name != ngbridge.LikelyName(&s.Interface.Interface) {
+		facts = append(facts, "node "+n.String())
+	}
+	if fib := s.Interface.FIB; fib.Number != 0 {
+		facts = append(facts, fmt.Sprint("FIB ", fib.Number))
+	}
+	if s.Bridged() {
+		facts = append(facts, "member of a bridge")
+	}
+	return strings.Join(facts, ", ")
+}
+
+// spelledPath gives each node its type, since its name often says little.
+func spelledPath(s *router.Subscriber) string {
+	var steps []string
+	for step := range s.Port.Path() {
+		if n := step.Node; n == nil {
+			steps = append(steps, step.String())
+		} else {
+			steps = append(steps, fmt.Sprintf("%v (%s)", n, n.Type))
+		}
+	}
+	if len(steps) == 1 {
+		return ""
+	}
+	return strings.Join(steps, " > ")
+}
+
+func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
+	for _, a := range s.Addresses() {
+		row := a.Entry
+		if row == nil {
+			lines = append(lines, a.IP.String()+"  routed here, with no entry")
+			continue
+		}
+		words := []string{a.IP.String()}
+		if len(row.MAC) > 0 {
+			words = append(words, row.MAC.String())
+		}
+		if words = append(words, row.State.String()); row.Expires.Finite() && row.Expires > 0 {
+			words[len(words)-1] += fmt.Sprintf(", expires in %d s", row.Expires)
+		}
+		lines = append(lines, strings.TrimSpace(strings.Join(append(words, makerOf(&a, style.makers)), "  ")))
+	}
+	switch {
+	case len(lines) > 0:
+		return lines
+	case s.Snapshot.Gaps.Whole(part.ARP):
+		return []string{"none"}
+	}
+	return []string{"not known"}
+}
+
+func routeLines(s *router.Subscriber) (lines []string) {
+	if !s.Snapshot.Gaps.Has(part.Routes) {
+		return []string{"not known; the input has no routing table"}
+	}
+	for _, prefix := range s.Service().Routes {
+		lines = append(lines, prefix.String())
+	}
+	return lines
+}
+
+func limitsOf(s *router.Subscriber) string {
+	if limits := s.Service().Limits; limits.In != 0 || limits.Out != 0 {
+		return fmt.Sprintf("in %s, out %s", rate(limits.In), rate(limits.Out))
+	}
+	return ""
+}
+
+// rate writes bits a second in the largest unit that needs no more than three decimals.
+func rate(bits uint64) string {
+	const thousand = 1000
+	if bits == 0 {
+		return "unlimited"
+	}
+	for i, unit := uint64(thousand*thousand*thousand), 0; i > 1; i, unit = i/thousand, unit+1 {
+		if bits >= i && bits%(i/thousand) == 0 {
+			return strconv.FormatFloat(float64(bits)/float64(i), 'f', -1, 64) + " " + "GMk"[unit:unit+1] + "bit/s"
+		}
+	}
+	return fmt.Sprint(bits, " bit/s")
+}
+
+func trafficOf(s *router.Subscriber) string {
+	if !s.Interface.Knows(join.CountersFact) {
+		return ""
+	}
+	n := s.Interface.Counters()
+	return fmt.Sprintf("in %s (%d bytes), out %s (%d bytes)",
+		query.Plural(n.InPackets, "packet", "packets"), n.InBytes, query.Plural(n.OutPackets, "packet", "packets"), n.OutBytes)
+}

@@ -1,0 +1,135 @@
+package view
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/plumbing/oui"
+	"github.com/ngarp/ngarp/internal/query/show"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+type subscriberColumn = render.Column[router.Subscriber]
+
+// subscriberKeys is the keys of a subscriber in JSON and CSV.
+const subscriberKeys = "status description interface link node trunk tags transport tunnel fib router addresses routes " +
+	"limit_in limit_out packets_in packets_out bytes_in bytes_out path note"
+
+// Cards returns the rows of the show command, whose text form is a card for each. The makers may be nil.
+func Cards(rows []show.Row, makers oui.Makers, nameRouters bool) render.Rows[show.Row] {
+	keys := strings.Fields(subscriberKeys)
+	columns := render.Adapt(subscriberColumns(makers), "", func(r *show.Row) *router.Subscriber { return &r.Subscriber })
+	return render.Rows[show.Row]{
+		Sheet: &render.Sheet[show.Row]{Columns: columns, JSON: keys, CSV: keys, Table: keys}, Items: rows,
+		Text: func(w io.Writer, o render.Options) error {
+			return cardStyle{makers, nameRouters, o.Color}.write(w, rows)
+		},
+	}
+}
+
+func rowOf(s *router.Subscriber) *join.Row {
+	return &join.Row{Interface: s.Interface, Index: s.Interface.Index, Port: s.Port}
+}
+
+func subscriberColumns(makers oui.Makers) []subscriberColumn {
+	place := slices.DeleteFunc(Placement(rowOf), func(c subscriberColumn) bool { return c.Key == "note" || c.Key == "member" })
+	text := func(key string, of func(*router.Subscriber) string) subscriberColumn {
+		return subscriberColumn{
+			Key: key, Write: func(c *render.Cell, s *router.Subscriber) { render.Text(c, of(s)) },
+			Compare: func(a, b *router.Subscriber) int { return join.CompareNames(of(a), of(b)) },
+		}
+	}
+	return append(place,
+		text("status", func(s *router.Subscriber) string { return s.Status().String() }),
+		text("router", func(s *router.Subscriber) string { return s.Snapshot.Router }),
+		text("note", noteOf),
+		addressesColumn(makers),
+		subscriberColumn{Key: "routes", Write: writeRoutes},
+		subscriberColumn{Key: "path", Write: func(c *render.Cell, s *router.Subscriber) { c.Texts(pathOf(s)) }},
+		numberColumn("limit_in", func(s *router.Subscriber) (uint64, bool) { return s.Service().Limits.In, s.Service().Limits.In != 0 }),
+		numberColumn("limit_out", func(s *router.Subscriber) (uint64, bool) { return s.Service().Limits.Out, s.Service().Limits.Out != 0 }),
+		counterColumn("packets_in", func(n parse.Counters) uint64 { return n.InPackets }),
+		counterColumn("packets_out", func(n parse.Counters) uint64 { return n.OutPackets }),
+		counterColumn("bytes_in", func(n parse.Counters) uint64 { return n.InBytes }),
+		counterColumn("bytes_out", func(n parse.Counters) uint64 { return n.OutBytes }),
+	)
+}
+
+func numberColumn(key string, of func(*router.Subscriber) (n uint64, known bool)) subscriberColumn {
+	return subscriberColumn{
+		Key: key,
+		Write: func(c *render.Cell, s *router.Subscriber) {
+			if n, known := of(s); known {
+				c.Uint(n)
+			}
+		},
+		Compare: func(a, b *router.Subscriber) int {
+			x, _ := of(a)
+			y, _ := of(b)
+			return cmp.Compare(x, y)
+		},
+	}
+}
+
+func counterColumn(key string, of func(parse.Counters) uint64) subscriberColumn {
+	return numberColumn(key, func(s *router.Subscriber) (uint64, bool) {
+		return of(s.Interface.Counters()), s.Interface.Knows(join.CountersFact)
+	})
+}
+
+// addressesColumn has objects in JSON, and elsewhere only the addresses.
+func addressesColumn(makers oui.Makers) subscriberColumn {
+	entry, _ := List(nil).Pick(strings.Fields("mac state expires")) // The sheet has these keys.
+	ofEntry := render.Adapt(entry, "", func(a *router.Address) *join.Row { return a.Entry })
+	object := slices.Concat([]render.Column[router.Address]{
+		{Key: "ip", Write: func(c *render.Cell, a *router.Address) { c.Address(a.IP, nil) }},
+		ofEntry[0],
+		{Key: "vendor", Write: func(c *render.Cell, a *router.Address) { render.Text(c, makerOf(a, makers)) }},
+	}, ofEntry[1:])
+	return subscriberColumn{Key: "addresses", Write: func(c *render.Cell, s *router.Subscriber) {
+		addresses := s.Addresses()
+		c.List(len(addresses), func(i int) {
+			if c.InJSON() {
+				render.Object(c, object, &addresses[i])
+			} else {
+				c.Address(addresses[i].IP, nil)
+			}
+		})
+	}}
+}
+
+func makerOf(a *router.Address, makers oui.Makers) string {
+	if a.Entry == nil {
+		return ""
+	}
+	return makers.Of(a.Entry.MAC)
+}
+
+// writeRoutes leaves the cell without a value if the routes are not known, since an empty list says that there are none.
+func writeRoutes(c *render.Cell, s *router.Subscriber) {
+	if routes := s.Service().Routes; s.Snapshot.Gaps.Has(part.Routes) {
+		c.List(len(routes), func(i int) { render.Appended(c, routes[i]) })
+	}
+}
+
+// noteOf adds to the note on the circuit why a limit that may exist is not shown.
+func noteOf(s *router.Subscriber) string {
+	notes := slices.DeleteFunc([]string{s.Port.Note, s.Service().Limits.Unknown}, func(note string) bool { return note == "" })
+	return strings.Join(notes, "; ")
+}
+
+func pathOf(s *router.Subscriber) (names []string) {
+	for step := range s.Port.Path() {
+		names = append(names, step.String())
+	}
+	if len(names) == 0 {
+		return []string{string(s.Interface.Name)}
+	}
+	return names
+}
