@@ -48,6 +48,15 @@ func (g *Graph) enterPPPoE(n *Node, hook string) way {
 	return w
 }
 
+// PPPoEPort returns the circuit that an ng_pppoe node takes calls on, which is
+// there even while the node has no session. It returns nil for any other node.
+func (g *Graph) PPPoEPort(n *Node) *Port {
+	if n == nil || n.Type != TypePPPoE {
+		return nil
+	}
+	return new(g.portOf(n, g.enterPPPoE(n, "")))
+}
+
 // hookLower is the hook of an ng_l2tp or ng_pptpgre node that leads to its socket.
 const hookLower = "lower"
 

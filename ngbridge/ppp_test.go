@@ -30,3 +30,17 @@ func TestTunnels(t *testing.T) {
 		}
 	}
 }
+
+func TestAPPPoENodeWithNoSessionHasItsCircuit(t *testing.T) {
+	r, _ := sketch(synth.AMD64, "pppoe0 ethernet ix0 orphans")
+	g := ngbridge.New(&synth.Conn{Router: r}, hostOf(t, r))
+	var got []string
+	for _, n := range g.Nodes() {
+		if port := g.PPPoEPort(n); port != nil {
+			got = append(got, fmt.Sprint(port.Node, " ", port.Transport, " ", outcome(port)))
+		}
+	}
+	if fmt.Sprint(got) != "[pppoe0 pppoe ix0]" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -16,6 +16,9 @@ func (r *reading) listNodes() {
 		for _, name := range r.graph.UnfilteredHooks(n) {
 			r.UnfilteredHooks = append(r.UnfilteredHooks, Hook{Node: n, Name: name})
 		}
+		if port := r.graph.PPPoEPort(n); port != nil {
+			r.PPPoEPorts = append(r.PPPoEPorts, port)
+		}
 		if !r.need.Hooks {
 			continue
 		}

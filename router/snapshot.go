@@ -45,6 +45,9 @@ type Snapshot struct {
 	// UnfilteredHooks are the hooks of ng_vlan nodes that carry nothing because
 	// no VLAN is assigned to them. They come with Nodes.
 	UnfilteredHooks []Hook
+	// PPPoEPorts are the circuits that ng_pppoe nodes take calls on, whether or not
+	// anybody has called. They come with Nodes.
+	PPPoEPorts []*ngbridge.Port
 	// Hooks are both ends of every connection between two nodes, in the order of Nodes.
 	Hooks []Hook
 
