@@ -48,6 +48,32 @@ func BenchmarkRecording(b *testing.B) {
 	}
 }
 
+// BenchmarkMetrics runs metrics and list in turn on 12,003 interfaces, so that
+// both meet the same load. The recording is unpacked first, since the time to
+// inflate it would be the same for both and hide the difference.
+func BenchmarkMetrics(b *testing.B) {
+	folder, files := b.TempDir(), map[string][]byte{}
+	for _, name := range strings.Fields("arp.bin ndp.bin iflist.bin netgraph.bin links.json meta.json") {
+		files[name] = recorded.File(b, "qinq-12003", name)
+	}
+	must(b, synth.WriteFolder(folder, files))
+	for _, command := range []string{"metrics", "metrics --per-subscriber"} {
+		b.Run(command, func(b *testing.B) {
+			var elapsed [2]time.Duration
+			for b.Loop() {
+				for i, command := range []string{"list", command} {
+					runtime.GC() // Neither command is to pay for the other's garbage.
+					start := time.Now()
+					runQuietly(b, append(strings.Fields(command), "--from", folder)...)
+					elapsed[i] += time.Since(start)
+				}
+			}
+			b.ReportMetric(float64(elapsed[1])/float64(b.N), "ns/op")
+			b.ReportMetric(elapsed[1].Seconds()/elapsed[0].Seconds(), "x-list")
+		})
+	}
+}
+
 // BenchmarkScale compares a router with one of a tenth its size. The larger has
 // a million entries, on every interface index that there is.
 func BenchmarkScale(b *testing.B) {

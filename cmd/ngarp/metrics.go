@@ -1,0 +1,94 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
+	"github.com/ngarp/ngarp/internal/query/metrics"
+	"github.com/ngarp/ngarp/internal/render"
+)
+
+func (s *session) metricsCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "metrics",
+		Usage:     "write figures for Prometheus",
+		ArgsUsage: "[FILE]",
+		Description: `The figures go to stdout, or replace FILE in one step, for node_exporter's
+textfile collector. What could not be read has no series, and ngarp_read_ok
+says so.
+
+Examples:
+  ngarp metrics
+  ngarp metrics /var/db/node_exporter/ngarp.prom
+  ngarp metrics --per-subscriber --from router.tgz`,
+		Flags:  append(inputFlags(), switchFlag("per-subscriber", "add the traffic counters of each subscriber")),
+		Action: s.metrics,
+	}
+}
+
+func (s *session) metrics(c *cli.Context) error {
+	path := c.Args().First()
+	toFile := c.Args().Present() && path != "-"
+	switch {
+	case c.NArg() > 1, toFile && path == "":
+		return errors.New("metrics takes one FILE to write, or none for stdout")
+	case toFile && isBinaryFile(path):
+		return fmt.Errorf("%s holds no metrics, and is left as it is; to read a capture, name it with --from", path)
+	}
+	return s.show(render.Options{}, func() (*ask.Report, error) {
+		report, err := s.readMetrics(c)
+		if err == nil && toFile {
+			report.Rows = filePrinter{report.Rows, path}
+		}
+		return report, err
+	})
+}
+
+func (s *session) readMetrics(c *cli.Context) (*ask.Report, error) {
+	r, err := s.router(inputOf(c), c.Command.HelpName)
+	if err != nil {
+		return ask.FailedMetrics(err), nil
+	}
+	return ask.Metrics(c.Context, r, metrics.Options{PerSubscriber: c.Bool("per-subscriber")}, ask.Output{})
+}
+
+// isBinaryFile keeps a capture from being replaced when its --from was forgotten.
+func isBinaryFile(path string) bool {
+	// Opening a pipe would wait for a writer.
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [512]byte
+	n, _ := io.ReadFull(file, start[:]) // A shorter file is judged by what it has.
+	return bytes.IndexByte(start[:n], 0) >= 0
+}
+
+// readableByAll lets node_exporter, which does not run as root, read the file.
+const readableByAll fs.FileMode = 0o644
+
+// filePrinter puts rows into a file in place of the writer that it is given.
+type filePrinter struct {
+	rows render.Printer
+	path string
+}
+
+func (p filePrinter) Print(_ io.Writer, o render.Options) error {
+	var text bytes.Buffer
+	if err := p.rows.Print(&text, o); err != nil {
+		return err
+	}
+	return atomicfile.WriteMode(p.path, text.Bytes(), readableByAll)
+}

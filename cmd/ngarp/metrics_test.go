@@ -1,0 +1,72 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/scripted"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+)
+
+func TestMetricsAreTheSameLiveAndOffline(t *testing.T) {
+	for _, name := range []string{"edge", "bras", "isp", "isp-down"} {
+		fake := scripted.FromFolder(t, recorded.Path(name))
+		live, offline := runOn(fake, nil, "metrics", "--per-subscriber"), run("metrics", "--per-subscriber", "--from", recorded.Path(name))
+		if live.status != 0 || live.stderr != "" {
+			t.Errorf("%s: status %d: %s", name, live.status, live.stderr)
+		}
+		recorded.Same(t, strings.Split(live.stdout, "\n"), strings.Split(offline.stdout, "\n"))
+	}
+}
+
+func TestMetricsAskTheKernelNoMoreThanAListing(t *testing.T) {
+	r := synth.QinQ(3000, 1)
+	forList, forMetrics := scripted.FromRouter(t, r), scripted.FromRouter(t, r)
+	if runOn(forList, nil, "list").status != 0 || runOn(forMetrics, nil, "metrics").status != 0 {
+		t.Fatal("a command failed")
+	}
+	const fixedCalls = 10
+	if len(forMetrics.Calls) > len(forList.Calls)+fixedCalls || forMetrics.SearchesByName() > forList.SearchesByName() {
+		t.Errorf("%d calls and %d searches, where list has %d and %d",
+			len(forMetrics.Calls), forMetrics.SearchesByName(), len(forList.Calls), forList.SearchesByName())
+	}
+}
+
+func TestMetricsWithoutRootCountNoSubscribers(t *testing.T) {
+	fake := scripted.FromFolder(t, recorded.Path("isp"))
+	fake.Before = func(call string) error {
+		if call == "open netgraph" {
+			return kernel.EPERM
+		}
+		return nil
+	}
+	got := runOn(fake, nil, "metrics")
+	if !strings.Contains(got.stdout, "ngarp_read_ok{part=\"graph\"} 0\n") || !strings.Contains(got.stderr, "needs root") ||
+		strings.Contains(got.stdout, "ngarp_subscribers") || strings.Contains(got.stdout, "ngarp_trunk_up") {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestMetricsOfAKernelThatFailsSaySo(t *testing.T) {
+	fake := scripted.FromFolder(t, recorded.Path("isp"))
+	fake.Before = func(string) error { return kernel.EPERM }
+	got := runOn(fake, nil, "metrics")
+	const comments, parts = 2, 6
+	if got.status != 2 || got.stderr == "" || strings.Count(got.stdout, "\"} 0\n") != parts || strings.Count(got.stdout, "\n") != comments+parts {
+		t.Errorf("%+v", got)
+	}
+}
+
+// Neither router has a finding, since a finding spells out the addresses that it is about.
+func TestMetricsAllocateNothingPerEntry(t *testing.T) {
+	allocations := func(entriesOnEach int) float64 {
+		folder := t.TempDir()
+		must(t, synth.WriteFolder(folder, synth.QinQ(1000, entriesOnEach).Files()))
+		return testing.AllocsPerRun(2, func() { runQuietly(t, "metrics", "--from", folder) })
+	}
+	if few, many := allocations(1), allocations(11); many > few+100+raceAllocations {
+		t.Errorf("10,000 more entries take %v more allocations", many-few)
+	}
+}

@@ -1,0 +1,140 @@
+package metrics
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+var (
+	groupLabels = []string{"trunk", "tag", "transport"}
+
+	subscribers = &Metric{
+		Name: "ngarp_subscribers", Type: Gauge, Labels: groupLabels,
+		Help: "Circuits and sessions, by trunk and outer VLAN tag.",
+	}
+	activeSubscribers = &Metric{
+		Name: "ngarp_subscribers_active", Type: Gauge, Labels: groupLabels,
+		Help: "Subscribers that are up and have a session, a fresh entry, or a static entry and traffic.",
+	}
+	unplacedSubscribers = &Metric{
+		Name: "ngarp_subscribers_unplaced", Type: Gauge,
+		Help: "Subscribers whose circuit is not known. They are counted on no trunk or tag.",
+	}
+	trunkUp = &Metric{
+		Name: "ngarp_trunk_up", Type: Gauge, Labels: []string{"trunk"},
+		Help: "Whether an interface that carries subscribers is switched on and not known to lack carrier.",
+	}
+)
+
+// outerTag is the outermost VLAN tag of a circuit, which usually stands for one access switch.
+type outerTag int
+
+const untagged outerTag = -1
+
+func outerTagOf(circuit ngbridge.Circuit) outerTag {
+	if len(circuit.Tags) == 0 {
+		return untagged
+	}
+	return outerTag(circuit.Tags[0])
+}
+
+func (t outerTag) String() string {
+	if t == untagged {
+		return ""
+	}
+	return strconv.Itoa(int(t))
+}
+
+// group is the subscribers that share their labels.
+type group struct {
+	trunk     string
+	tag       outerTag
+	transport ngbridge.Transport
+}
+
+func (g group) labels() []string { return []string{g.trunk, g.tag.String(), g.transport.String()} }
+
+func (g group) compare(other group) int {
+	return cmp.Or(join.CompareNames(g.trunk, other.trunk), cmp.Compare(g.tag, other.tag), cmp.Compare(g.transport, other.transport))
+}
+
+// tally is the count of one group.
+type tally struct {
+	subscribers, active uint64
+	// doubtful says that the status of a subscriber is not known, so that active may be too low.
+	doubtful bool
+}
+
+// census is the subscribers of a router, counted by where they are.
+type census struct {
+	tallies     map[group]*tally
+	trunkIsDown map[string]bool
+	unplaced    uint64
+}
+
+func takeCensus(snap *router.Snapshot) *census {
+	c := &census{tallies: map[group]*tally{}, trunkIsDown: map[string]bool{}}
+	// A session's interface goes when the session ends. The places where sessions
+	// arrive are therefore counted first, so that they read 0 when all have gone.
+	for _, tunnel := range []ngbridge.Transport{ngbridge.L2TP, ngbridge.PPTP} {
+		c.tallyOf(&ngbridge.Port{Transport: tunnel})
+	}
+	for _, port := range snap.PPPoEPorts {
+		if port.Circuit.Known() {
+			c.tallyOf(port)
+		}
+	}
+	// A session is its own evidence. Anybody else is active by a fresh entry.
+	knowsEntries := snap.Gaps.Whole(part.Neighbors | part.Clocks)
+	for sub := range snap.Subscribers() {
+		if sub.Port.Unsure {
+			c.unplaced++
+			continue
+		}
+		t := c.tallyOf(sub.Port)
+		t.subscribers++
+		switch status := sub.Status(); {
+		case status == router.UnknownStatus, !knowsEntries && !sub.Session():
+			t.doubtful = true
+		case status == router.Active:
+			t.active++
+		}
+	}
+	return c
+}
+
+// tallyOf returns the tally of a port's group, and notes the state of its trunk.
+func (c *census) tallyOf(port *ngbridge.Port) *tally {
+	g := group{port.Circuit.Trunk, outerTagOf(port.Circuit), port.Transport}
+	t := c.tallies[g]
+	if t == nil {
+		t = new(tally)
+		c.tallies[g] = t
+	}
+	if port.Circuit.Known() {
+		c.trunkIsDown[g.trunk] = c.trunkIsDown[g.trunk] || port.Outage == ngbridge.TrunkDown
+	}
+	return t
+}
+
+func (c *census) series() (series []Series) {
+	for _, trunk := range slices.SortedFunc(maps.Keys(c.trunkIsDown), join.CompareNames) {
+		series = append(series, trunkUp.series(oneIf(!c.trunkIsDown[trunk]), trunk))
+	}
+	var active []Series
+	for _, g := range slices.SortedFunc(maps.Keys(c.tallies), group.compare) {
+		t, labels := c.tallies[g], g.labels()
+		series = append(series, subscribers.series(t.subscribers, labels...))
+		if !t.doubtful {
+			active = append(active, activeSubscribers.series(t.active, labels...))
+		}
+	}
+	return append(append(series, active...), unplacedSubscribers.series(c.unplaced))
+}

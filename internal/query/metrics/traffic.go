@@ -1,0 +1,54 @@
+package metrics
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+)
+
+// trafficLabels has the interface's index because that alone is sure to differ. Two
+// interfaces can have one name, and Prometheus refuses series that are the same.
+var trafficLabels = []string{"interface", "ifindex", "description", "circuit", "trunk", "tag", "transport"}
+
+var trafficMetrics = [...]*Metric{
+	{Name: "ngarp_subscriber_receive_bytes_total", Type: Counter, Labels: trafficLabels, Help: "Bytes from a subscriber to the router."},
+	{Name: "ngarp_subscriber_transmit_bytes_total", Type: Counter, Labels: trafficLabels, Help: "Bytes from the router to a subscriber."},
+	{Name: "ngarp_subscriber_receive_packets_total", Type: Counter, Labels: trafficLabels, Help: "Packets from a subscriber to the router."},
+	{Name: "ngarp_subscriber_transmit_packets_total", Type: Counter, Labels: trafficLabels, Help: "Packets from the router to a subscriber."},
+}
+
+// traffic is one subscriber's labels, and its value for each of trafficMetrics.
+type traffic struct {
+	labels []string
+	values [len(trafficMetrics)]uint64
+}
+
+func trafficOf(sub *router.Subscriber) traffic {
+	ifc, circuit := sub.Interface, sub.Port.Circuit
+	counters := ifc.Counters()
+	return traffic{
+		labels: []string{
+			string(ifc.Name), strconv.Itoa(int(ifc.Index)), ifc.Description(),
+			circuit.String(), circuit.Trunk, outerTagOf(circuit).String(), sub.Port.Transport.String(),
+		},
+		values: [...]uint64{counters.InBytes, counters.OutBytes, counters.InPackets, counters.OutPackets},
+	}
+}
+
+func appendTraffic(series []Series, snap *router.Snapshot) []Series {
+	all := make([]traffic, 0, snap.Interfaces.Len())
+	for sub := range snap.Subscribers() {
+		if sub.Interface.Knows(join.CountersFact) {
+			all = append(all, trafficOf(&sub))
+		}
+	}
+	series = slices.Grow(series, len(all)*len(trafficMetrics))
+	for i, metric := range trafficMetrics {
+		for _, one := range all {
+			series = append(series, metric.series(one.values[i], one.labels...))
+		}
+	}
+	return series
+}
