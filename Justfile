@@ -28,6 +28,10 @@ api:
 api-baseline name:
     go -C tools/apicheck run . -add {{ quote(name) }}
 
+# Check the metrics, the alert rules and the dashboard with promtool, which must be installed.
+prometheus:
+    go test -count=1 ./packaging/prometheus -promtool
+
 # Run gofmt, go vet and golangci-lint for each system, and mandoc on the manual page.
 lint:
     test -z "$(gofmt -l . | tee /dev/stderr)"

@@ -1,0 +1,45 @@
+package prometheus_test
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+)
+
+// dashboardQueries returns the query of each panel, for all routers.
+func dashboardQueries(t *testing.T) (queries []string) {
+	var dashboard struct {
+		Panels []struct{ Targets []struct{ Expr string } }
+	}
+	must(t, json.Unmarshal([]byte(readText(t, "dashboard.json")), &dashboard))
+	for _, panel := range dashboard.Panels {
+		for _, target := range panel.Targets {
+			queries = append(queries, strings.ReplaceAll(target.Expr, "$router", ".*"))
+		}
+	}
+	if len(queries) == 0 {
+		t.Fatal("the dashboard has no query")
+	}
+	return queries
+}
+
+func TestOnlyMetricsThatExistAreNamedAndAllAreDocumented(t *testing.T) {
+	written := slices.Compact(metricName.FindAllString(metricsOf(t, "isp"), -1))
+	manual := readText(t, filepath.Join(recorded.Root(), "docs", "monitoring.md"))
+	for _, text := range append(dashboardQueries(t), readText(t, alertRules), manual) {
+		for _, name := range metricName.FindAllString(text, -1) {
+			if !slices.Contains(written, name) {
+				t.Errorf("ngarp writes no %s", name)
+			}
+		}
+	}
+	for _, name := range written {
+		if !strings.Contains(manual, "`"+name+"`") {
+			t.Errorf("the manual lacks %s", name)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+// Package prometheus_test holds the alert rules and the dashboard in this folder to
+// what ngarp really writes.
+package prometheus_test
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/query/metrics"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+)
+
+type files = map[string][]byte
+
+// mishaps are the faults that no recording has. One is named after a recording, as in bras-without-sessions.
+var mishaps = map[string]func(files){
+	"-without-arp":      func(f files) { delete(f, "arp.bin") },
+	"-without-sessions": func(f files) { f["iflist.bin"] = withoutSessions(f["iflist.bin"]) },
+	// Each session's way down leads through an ng_ppp node, whose type is renamed here.
+	"-with-unknown-nodes": func(f files) {
+		f["netgraph.bin"] = bytes.ReplaceAll(f["netgraph.bin"], []byte("\x00ppp\x00"), []byte("\x00odd\x00"))
+	},
+}
+
+// withoutSessions drops each session's interface, and its addresses, from an interface list.
+func withoutSessions(list []byte) (rest []byte) {
+	inSession := false
+	for s := parse.NewScanner(list, parse.Auto); s.Next(); {
+		if s.Kind() == parse.KindInterface {
+			inSession = s.Interface().Type == parse.IfVirtual
+		}
+		if !inSession {
+			rest = append(rest, s.Bytes()...)
+		}
+	}
+	return rest
+}
+
+// metricsOf returns the output on a recording, which may have a mishap, or for "failed" that of no reading.
+func metricsOf(t *testing.T, name string) string {
+	if name == "failed" {
+		return textOf(t, ask.FailedMetrics(errors.New("no reading")))
+	}
+	for suffix, apply := range mishaps {
+		if recording, found := strings.CutSuffix(name, suffix); found {
+			f := files{}
+			for _, file := range strings.Fields("arp.bin ndp.bin iflist.bin netgraph.bin links.json meta.json") {
+				f[file] = recorded.File(t, recording, file)
+			}
+			apply(f)
+			return metricsOfFiles(t, f)
+		}
+	}
+	return metricsAt(t, recorded.Path(name))
+}
+
+func metricsOfFiles(t *testing.T, f files) string {
+	folder := t.TempDir()
+	must(t, synth.WriteFolder(folder, f))
+	return metricsAt(t, folder)
+}
+
+func metricsAt(t *testing.T, path string) string {
+	r, err := router.OpenCapture(path)
+	must(t, err)
+	report, err := ask.Metrics(t.Context(), r, metrics.Options{PerSubscriber: true}, ask.Output{})
+	must(t, err)
+	must(t, errors.Join(report.Faults...))
+	return textOf(t, report)
+}
+
+func textOf(t *testing.T, report *ask.Report) string {
+	var text strings.Builder
+	must(t, report.Rows.Print(&text, render.Options{}))
+	return text.String()
+}
+
+func readText(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	must(t, err)
+	return strings.ReplaceAll(string(text), "\r", "")
+}
+
+func writeText(t *testing.T, path, text string) {
+	const mode fs.FileMode = 0o644
+	must(t, os.WriteFile(path, []byte(text), mode))
+}
+
+func must(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
+	}
+}
