@@ -15,6 +15,7 @@ import (
 	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/query/list"
+	"github.com/ngarp/ngarp/internal/query/metrics"
 	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/router"
@@ -30,32 +31,34 @@ type request struct {
 	// Vendors is the text of the file that the command line names.
 	Vendors string `json:"vendors"`
 
-	Args       words `json:"args"`
-	Interface  words `json:"interface"`
-	State      words `json:"state"`
-	Node       words `json:"node"`
-	Circuit    words `json:"circuit"`
-	Route      words `json:"route"`
-	Sort       words `json:"sort"`
-	Columns    words `json:"columns"`
-	Skip       words `json:"skip"`
-	IPv4       bool  `json:"ipv4"`
-	IPv6       bool  `json:"ipv6"`
-	NoNetgraph bool  `json:"no_netgraph"`
-	All        bool  `json:"all"`
-	Unheard    bool  `json:"unheard"`
-	FIB        *int  `json:"fib"`
-	MaxMACs    int   `json:"max_macs"`
-	MinSilent  int   `json:"min_silent"`
+	Args          words `json:"args"`
+	Interface     words `json:"interface"`
+	State         words `json:"state"`
+	Node          words `json:"node"`
+	Circuit       words `json:"circuit"`
+	Route         words `json:"route"`
+	Sort          words `json:"sort"`
+	Columns       words `json:"columns"`
+	Skip          words `json:"skip"`
+	IPv4          bool  `json:"ipv4"`
+	IPv6          bool  `json:"ipv6"`
+	NoNetgraph    bool  `json:"no_netgraph"`
+	All           bool  `json:"all"`
+	Unheard       bool  `json:"unheard"`
+	PerSubscriber bool  `json:"per_subscriber"`
+	FIB           *int  `json:"fib"`
+	MaxMACs       int   `json:"max_macs"`
+	MinSilent     int   `json:"min_silent"`
 }
 
 // keysOf lists what each command takes besides command, slot and columns.
 var keysOf = map[string][]string{
-	"list":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "route", "fib", "sort"},
-	"nodes": {"args", "interface", "node", "circuit", "all", "sort"},
-	"diff":  {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "before", "after", "unheard", "by"},
-	"show":  {"args", "vendors", "sort"},
-	"check": {"skip", "max_macs", "min_silent"},
+	"list":    {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "route", "fib", "sort"},
+	"nodes":   {"args", "interface", "node", "circuit", "all", "sort"},
+	"diff":    {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "before", "after", "unheard", "by"},
+	"show":    {"args", "vendors", "sort"},
+	"check":   {"skip", "max_macs", "min_silent"},
+	"metrics": {"per_subscriber"},
 }
 
 // oneOrMore is an array, for which its only element can stand.
@@ -159,8 +162,11 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Command == "nodes" {
+	switch r.Command {
+	case "nodes":
 		return ask.Nodes(ctx, src, nodes.Request{Selection: selection, All: r.All}, ask.NodeRows, o)
+	case "metrics":
+		return ask.Metrics(ctx, src, metrics.Options{PerSubscriber: r.PerSubscriber}, o)
 	}
 	return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent}, o)
 }
