@@ -72,6 +72,12 @@ type tally struct {
 	doubtful bool
 }
 
+func (t *tally) add(status router.Status) {
+	t.subscribers++
+	t.active += oneIf(status == router.Active)
+	t.doubtful = t.doubtful || status == router.UnknownStatus
+}
+
 // census is the subscribers of a router, counted by where they are.
 type census struct {
 	tallies     map[group]*tally
@@ -93,18 +99,19 @@ func takeCensus(snap *router.Snapshot) *census {
 	}
 	// A session is its own evidence. Anybody else is active by a fresh entry.
 	knowsEntries := snap.Gaps.Whole(part.Neighbors | part.Clocks)
-	for sub := range snap.Subscribers() {
-		if sub.Port.Unsure {
+	for sub := range snap.EveryInterface() {
+		switch port := sub.Port; {
+		case sub.Infrastructure:
+			// A card that netgraph listens on is a trunk even with nobody on it. A spare one is not.
+			if port.Node != nil && port.Node.Hooks > 0 {
+				c.noteTrunk(port)
+			}
+		case port.Unsure:
 			c.unplaced++
-			continue
-		}
-		t := c.tallyOf(sub.Port)
-		t.subscribers++
-		switch status := sub.Status(); {
-		case status == router.UnknownStatus, !knowsEntries && !sub.Session():
-			t.doubtful = true
-		case status == router.Active:
-			t.active++
+		case knowsEntries || sub.Session():
+			c.tallyOf(port).add(sub.Status())
+		default:
+			c.tallyOf(port).add(router.UnknownStatus)
 		}
 	}
 	return c
@@ -118,10 +125,14 @@ func (c *census) tallyOf(port *ngbridge.Port) *tally {
 		t = new(tally)
 		c.tallies[g] = t
 	}
-	if port.Circuit.Known() {
-		c.trunkIsDown[g.trunk] = c.trunkIsDown[g.trunk] || port.Outage == ngbridge.TrunkDown
-	}
+	c.noteTrunk(port)
 	return t
+}
+
+func (c *census) noteTrunk(port *ngbridge.Port) {
+	if trunk := port.Circuit.Trunk; port.Circuit.Known() {
+		c.trunkIsDown[trunk] = c.trunkIsDown[trunk] || port.Outage == ngbridge.TrunkDown
+	}
 }
 
 func (c *census) series() (series []Series) {

@@ -11,8 +11,10 @@ import (
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/query/metrics"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -23,27 +25,10 @@ import (
 // figures holds values by metric, and then by the labels joined with slashes.
 type figures map[string]map[string]uint64
 
-func read(t *testing.T, path string) *router.Snapshot {
-	t.Helper()
-	r, err := router.OpenCapture(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	snap, err := r.Read(t.Context(), metrics.Need(metrics.Options{PerSubscriber: true}))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return snap
-}
-
-func readFiles(t *testing.T, files map[string][]byte) *router.Snapshot {
-	t.Helper()
-	folder := t.TempDir()
-	if err := synth.WriteFolder(folder, files); err != nil {
-		t.Fatal(err)
-	}
-	return read(t, folder)
-}
+var (
+	everything = metrics.Options{PerSubscriber: true}
+	need       = metrics.Need(everything)
+)
 
 func filesOf(t *testing.T, recording string) map[string][]byte {
 	files := map[string][]byte{}
@@ -56,7 +41,7 @@ func filesOf(t *testing.T, recording string) map[string][]byte {
 // figuresOf also holds each answer to the rule that no series comes twice.
 func figuresOf(t *testing.T, snap *router.Snapshot) figures {
 	t.Helper()
-	series, _, err := metrics.Answer(snap, metrics.Options{PerSubscriber: true})
+	series, _, err := metrics.Answer(snap, everything)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,7 +93,7 @@ func TestSubscribersAreThoseThatWereBuilt(t *testing.T) {
 					trunks[sub["trunk"]] = count(trunkIsUp)
 				}
 			}
-			got := figuresOf(t, read(t, recorded.Path(name)))
+			got := figuresOf(t, snapshot.Recorded(t, name, need))
 			got.expect(t, "subscribers", total)
 			got.expect(t, "subscribers_active", active)
 			got.expect(t, "trunk_up", trunks)
@@ -126,7 +111,7 @@ func count(yes bool) uint64 {
 
 func TestNeighborsAreThoseOfTheStockTools(t *testing.T) {
 	for _, name := range slices.Concat(recorded.WithSubscribers(t), recorded.Names(t, "edge"), []string{"qinq-12003"}) {
-		got := figuresOf(t, read(t, recorded.Path(name)))["neighbors"]
+		got := figuresOf(t, snapshot.Recorded(t, name, need))["neighbors"]
 		for family, file := range map[string]string{"ipv4": "arp-an.txt", "ipv6": "ndp-an.txt"} {
 			stock := recorded.File(t, name, file)
 			var entries uint64
@@ -156,23 +141,14 @@ func pppoeServer() (r *synth.Router, tag400 *synth.Node) {
 	return r, tag400
 }
 
-// dial adds a session that goes down to a node.
-func dial(r *synth.Router, name string, below *synth.Node) *synth.Interface {
-	ifc := r.AddInterface(name, parse.IfVirtual)
-	ifc.Flags |= parse.InterfacePointToPoint
-	ifc.Addresses = []parse.Address{{
-		Index: ifc.Index, Prefix: netip.MustParsePrefix("10.0.0.1/32"), Peer: netip.AddrFrom4([4]byte{10, 1, 0, byte(ifc.Index)}),
-	}}
-	ppp := r.AddNode("", ngbridge.TypePPP)
-	synth.Connect(r.Attach(ifc, ngbridge.TypeIface), "inet", ppp, "inet")
-	synth.Connect(ppp, "link0", below, name)
-	return ifc
+func dial(r *synth.Router, name string, server *synth.Node) *synth.Interface {
+	return r.AddSession(server, name, "u1", netip.AddrFrom4([4]byte{10, 1, 0, byte(len(r.Interfaces))}))
 }
 
 func TestATagWithNoSessionReadsZero(t *testing.T) {
 	r, tag400 := pppoeServer()
 	for sessions := range uint64(2) {
-		got := figuresOf(t, readFiles(t, r.Files()))
+		got := figuresOf(t, snapshot.Of(t, "router", r, need))
 		want := withTunnels(map[string]uint64{"ix0/400/pppoe": sessions, "ix0/401/pppoe": 0})
 		got.expect(t, "subscribers", want)
 		got.expect(t, "subscribers_active", want)
@@ -181,10 +157,14 @@ func TestATagWithNoSessionReadsZero(t *testing.T) {
 	}
 }
 
-func TestATrunkWithNoSessionCanBeDown(t *testing.T) {
+func TestATrunkWithNobodyOnItCanBeDown(t *testing.T) {
 	r, _ := pppoeServer()
-	r.Interfaces[1].Flags &^= parse.InterfaceUp
-	figuresOf(t, readFiles(t, r.Files())).expect(t, "trunk_up", map[string]uint64{"ix0": 0})
+	bare := r.AddTrunk("ix1")
+	synth.Connect(bare.Node, "lower", r.AddNode("", ngbridge.TypeVLAN), "downstream")
+	for _, card := range []*synth.Interface{r.Named("ix0"), bare, r.AddTrunk("spare0")} {
+		card.LinkState = parse.LinkDown
+	}
+	figuresOf(t, snapshot.Of(t, "router", r, need)).expect(t, "trunk_up", map[string]uint64{"ix0": 0, "ix1": 0})
 }
 
 func TestAnUnknownCircuitIsOnNoTag(t *testing.T) {
@@ -193,7 +173,7 @@ func TestAnUnknownCircuitIsOnNoTag(t *testing.T) {
 	strange := r.AddNode("", "homemade")
 	synth.Connect(strange, "down", tag400, "strange")
 	dial(r, "ng1", strange)
-	got := figuresOf(t, readFiles(t, r.Files()))
+	got := figuresOf(t, snapshot.Of(t, "router", r, need))
 	want := withTunnels(map[string]uint64{"ix0/400/pppoe": 1, "ix0/401/pppoe": 0})
 	got.expect(t, "subscribers", want)
 	got.expect(t, "subscribers_active", want)
@@ -201,7 +181,7 @@ func TestAnUnknownCircuitIsOnNoTag(t *testing.T) {
 }
 
 func TestAnUnknownStatusLeavesOutItsTag(t *testing.T) {
-	snap := read(t, recorded.Path("isp"))
+	snap := snapshot.Recorded(t, "isp", need)
 	snap.Interfaces.ByName("ngeth7").Lacks = join.CountersFact // It is under tag 101, and has no entry.
 	got := figuresOf(t, snap)
 	if _, has := got["subscribers_active"]["lagg0/101/ethernet"]; has || got["subscribers"]["lagg0/101/ethernet"] != 10 {
@@ -220,16 +200,18 @@ func TestAPartThatIsNotWholeHasNoSeries(t *testing.T) {
 		sessions   = "subscribers_active epair0a/400/pppoe"
 		trunk      = "trunk_up epair0a"
 		time       = "read_timestamp_seconds "
+		silence    = "findings silent-tag/critical"
+		hooks      = "findings unhooked-node/warning"
 	)
 	for _, c := range []struct {
 		file, part string
 		lost       []string
 	}{
-		{"arp.bin", "arp", []string{ipv4, active}},
-		{"ndp.bin", "ndp", []string{ipv6, active}},
-		{"iflist.bin", "interfaces", []string{ipv4, ipv6, total, active, sessions, trunk}},
-		{"netgraph.bin", "graph", []string{total, active, sessions, trunk}},
-		{"links.json", "links", []string{total, active, sessions, trunk}},
+		{"arp.bin", "arp", []string{ipv4, active, silence}},
+		{"ndp.bin", "ndp", []string{ipv6, active, silence}},
+		{"iflist.bin", "interfaces", []string{ipv4, ipv6, total, active, sessions, trunk, silence}},
+		{"netgraph.bin", "graph", []string{total, active, sessions, trunk, silence, hooks}},
+		{"links.json", "links", []string{total, active, sessions, trunk, silence}},
 		{"meta.json", "clocks", []string{ipv4, ipv6, active, time}},
 	} {
 		for _, cut := range []bool{false, true} {
@@ -242,12 +224,12 @@ func TestAPartThatIsNotWholeHasNoSeries(t *testing.T) {
 			default:
 				continue
 			}
-			snap := readFiles(t, files)
+			snap := snapshot.OfFiles(t, "edge", files, need)
 			got := figuresOf(t, snap)
 			wantOK := map[string]uint64{"arp": 1, "ndp": 1, "interfaces": 1, "graph": 1, "links": 1, "clocks": 1}
 			wantOK[c.part] = 0
 			got.expect(t, "read_ok", wantOK)
-			for _, series := range []string{ipv4, ipv6, total, active, sessions, trunk, time} {
+			for _, series := range []string{ipv4, ipv6, total, active, sessions, trunk, time, silence, hooks} {
 				metric, labels, _ := strings.Cut(series, " ")
 				if _, has := got[metric][labels]; has == slices.Contains(c.lost, series) {
 					t.Errorf("with %s cut (%v) or else missing, the presence of %s is %v", c.file, cut, series, has)
@@ -260,12 +242,42 @@ func TestAPartThatIsNotWholeHasNoSeries(t *testing.T) {
 	}
 }
 
+func TestFindingsAreThoseOfTheScript(t *testing.T) {
+	// The script gives one address to two FIBs and the gateway's to every circuit, and
+	// neither is a conflict. Nobody is on at ten circuits under tag 101, nine under
+	// 102, and one under 100.
+	for name, found := range map[string]map[string]uint64{
+		"bras":     {},
+		"isp":      {"silent-tag": 1, "silent-circuit": 20},
+		"isp-down": {"trunk-down": 1},
+	} {
+		want := map[string]uint64{}
+		for _, c := range check.Checks {
+			want[c.Name+"/"+c.Severity.Severity()] = found[c.Name]
+		}
+		figuresOf(t, snapshot.Recorded(t, name, need)).expect(t, "findings", want)
+	}
+}
+
+// The checks see more entries here than they ask for, which must not change what they find.
+func TestFindingsAgreeWithCheck(t *testing.T) {
+	for _, name := range recorded.Names(t, "edge") {
+		got := figuresOf(t, snapshot.Recorded(t, name, need))["findings"]
+		for _, finding := range check.Find(snapshot.Recorded(t, name, check.Need()), check.Defaults()).Findings {
+			got[finding.Check.Name+"/"+finding.Check.Severity.Severity()]--
+		}
+		if maps.DeleteFunc(got, func(_ string, surplus uint64) bool { return surplus == 0 }); len(got) > 0 {
+			t.Errorf("%s: the counts differ by %v", name, got)
+		}
+	}
+}
+
 func TestTrafficIsCountedFromTheSubscribersSide(t *testing.T) {
 	r, tag400 := pppoeServer()
 	ifc := dial(r, "ng0", tag400)
-	ifc.Description, ifc.Counters = "u1", parse.Counters{InBytes: 1 << 63, OutBytes: 2, InPackets: 3, OutPackets: 4}
+	ifc.Counters = parse.Counters{InBytes: 1 << 63, OutBytes: 2, InPackets: 3, OutPackets: 4}
 	labels := "ng0/" + strconv.Itoa(int(ifc.Index)) + "/u1/ix0:400/ix0/400/pppoe"
-	got := figuresOf(t, readFiles(t, r.Files()))
+	got := figuresOf(t, snapshot.Of(t, "router", r, need))
 	for metric, value := range map[string]uint64{"receive_bytes": 1 << 63, "transmit_bytes": 2, "receive_packets": 3, "transmit_packets": 4} {
 		got.expect(t, "subscriber_"+metric+"_total", map[string]uint64{labels: value})
 	}
@@ -273,9 +285,8 @@ func TestTrafficIsCountedFromTheSubscribersSide(t *testing.T) {
 
 func TestInterfacesWithOneNameHaveDifferentSeries(t *testing.T) {
 	r := synth.QinQ(2, 1)
-	r.Interfaces[3].Name = r.Interfaces[2].Name
-	r.Interfaces[3].Node.Interface.Name = r.Interfaces[2].Name
-	if got := figuresOf(t, readFiles(t, r.Files()))["subscriber_receive_bytes_total"]; len(got) != 2 {
+	r.Named("ngeth1").Name = []byte("ngeth0")
+	if got := figuresOf(t, snapshot.Of(t, "router", r, need))["subscriber_receive_bytes_total"]; len(got) != 2 {
 		t.Errorf("got %v", got)
 	}
 }
