@@ -104,7 +104,7 @@ func TestEachWordDoesWhatIfconfigDoes(t *testing.T) {
 	ok(t, ngarp, "iface", "create", "vlan01", "vlan", "1", "vlandev", ours)
 	ok(t, "ifconfig", "vlan", "create", "vlan", "1", "vlandev", theirs, "name", "twin")
 	lines := []string{
-		"vlan 2 vlandev PARENT", "vlan 3", "vlanproto 802.1ad", "-vlandev", "vlan 4 vlandev PARENT vlanproto 802.1ad", "vlanpcp 5",
+		"vlan 2 vlandev PARENT", "vlan 3", "-vlandev", "vlan 4 vlandev PARENT", "vlanpcp 5",
 		"ether 2:0:5e:10:0:30", "mtu 1400", "metric 3", "description flat", "up", "-arp", "arp", "staticarp", "-staticarp", "promisc", "-promisc", "monitor", "-monitor",
 		"inet6 -auto_linklocal accept_rtadv no_radr no_dad no_prefer_iface -nud", "inet6 -accept_rtadv nud", "down",
 		"inet 198.18.0.1/24", "inet 198.18.0.1/25", "inet 198.18.0.1/25 broadcast 198.18.0.126", "inet 198.18.0.1/25", "down", "inet 198.18.0.1/25",
@@ -113,6 +113,10 @@ func TestEachWordDoesWhatIfconfigDoes(t *testing.T) {
 	}
 	if strings.TrimSpace(ok(t, "sysctl", "-n", "net.fibs")) != "1" {
 		lines = append(lines, "fib 1", "fib 0")
+	}
+	// The ifconfig of FreeBSD 13 ignores a vlanproto that stands alone, and fails on one that follows the parent.
+	if !strings.HasPrefix(ok(t, "sysctl", "-n", "kern.osrelease"), "13.") {
+		lines = append(lines, "vlanproto 802.1ad", "vlan 5", "vlan 6 vlandev PARENT vlanproto 802.1q")
 	}
 	// Each has subnets of its own, since two interfaces cannot both have the route to one.
 	toTwin := strings.NewReplacer("PARENT", theirs, "198.18.", "198.19.", "2001:db8::", "2001:db8:1::")
