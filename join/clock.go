@@ -30,6 +30,9 @@ func (c Clock) Lifetime(n *parse.Neighbor) Lifetime {
 	if n == nil {
 		return UnknownLifetime
 	}
+	if n.Countdown {
+		return clamped(n.Expire)
+	}
 	// What 14.0 stores for "never" is minus the time of boot. Counted from 1970
 	// that is zero, or a second off by rounding.
 	if n.Expire <= 0 || n.Expire == 1 && c.countsFrom1970(n) {
@@ -42,7 +45,11 @@ func (c Clock) Lifetime(n *parse.Neighbor) Lifetime {
 	if now <= 0 || n.Expire == parse.ExpireUnknown {
 		return UnknownLifetime
 	}
-	return Lifetime(min(max(n.Expire-now, int64(UnknownLifetime)+1), int64(Permanent)-1))
+	return clamped(n.Expire - now)
+}
+
+func clamped(seconds int64) Lifetime {
+	return Lifetime(min(max(seconds, int64(UnknownLifetime)+1), int64(Permanent)-1))
 }
 
 func (c Clock) countsFrom1970(n *parse.Neighbor) bool {

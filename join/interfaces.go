@@ -8,6 +8,7 @@ package join
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/ngarp/ngarp/ngbridge"
@@ -32,11 +33,20 @@ type Interface struct {
 	// records is the interface's own record in the dump, followed by those of its
 	// addresses. They are decoded on demand, since most listings need none of them.
 	records []byte
+	// described stands in for records if the interface is known from no dump.
+	described *Described
 }
 
 // Addresses yields the interface's IP addresses, as far as the dump has them.
 func (i *Interface) Addresses() iter.Seq[parse.Address] {
 	return func(yield func(parse.Address) bool) {
+		if i.described != nil {
+			for _, address := range i.described.Addresses {
+				if address.Index = i.Index; !yield(address) {
+					return
+				}
+			}
+		}
 		for s := parse.NewScanner(i.records, i.abi); s.Next(); {
 			if address := s.Address(); address.Prefix.Addr().IsValid() && !yield(address) {
 				return
@@ -90,6 +100,27 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 		t.list[len(t.list)-1].records = dump[start : s.Offset()+len(s.Bytes())]
 	}
 	return t, s.Err()
+}
+
+// Described is an interface that is known from no dump, such as one that ifconfig printed.
+type Described struct {
+	parse.Interface
+	Addresses []parse.Address
+	// Lacks is what the description does not say.
+	Lacks Fact
+}
+
+// With returns a new list that has some more interfaces, which it keeps. Each needs
+// an index that no other has.
+func (t *Interfaces) With(more []Described) *Interfaces {
+	all := &Interfaces{list: make([]Interface, 0, t.Len()+len(more))}
+	if t != nil {
+		all.list, all.slots = append(all.list, t.list...), slices.Clone(t.slots)
+	}
+	for i := range more {
+		all.add(Interface{Interface: more[i].Interface, Lacks: more[i].Lacks, described: &more[i]})
+	}
+	return all
 }
 
 func misplaced(s *parse.Scanner, dump string) error {

@@ -1,8 +1,11 @@
 package ngbridge
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/ngarp/ngarp/parse"
 )
 
 // Replay is a [Conn] that answers from recorded replies or saved ngctl text.
@@ -15,6 +18,7 @@ type Replay struct {
 	nodes    map[ID]nodeInfo
 	textRows []listing
 	isText   bool
+	counted  nodeCount
 	// hasList says that the kernel's own list of all nodes was recorded.
 	hasList bool
 
@@ -37,6 +41,13 @@ type listing struct {
 // mostHooksByDefault is how many fit in a reply with the default sysctls.
 const mostHooksByDefault = 13705
 
+// MostNodes is the most nodes that a Replay takes: sixteen for each of the 65,535
+// interfaces that a kernel can have.
+const MostNodes = 1 << 20
+
+// mostHooks is the most hooks that a Replay takes from text.
+const mostHooks = 4 * MostNodes
+
 // AddRecording adds replies as a [Recorder] keeps them. Those before a fault
 // are added too. The Replay keeps recording, which must not change.
 func (r *Replay) AddRecording(recording []byte) error {
@@ -44,6 +55,9 @@ func (r *Replay) AddRecording(recording []byte) error {
 	for record, err := range Records(recording) {
 		if err != nil {
 			return err
+		}
+		if max(len(r.nodes), len(record.array.records)/linkInfoSize) > MostNodes {
+			return &parse.Error{Offset: record.Offset, Err: fmt.Errorf("the recording has more than %d nodes, which is the limit", MostNodes)}
 		}
 		switch record.Question {
 		case askNodes, askNames:
@@ -68,7 +82,7 @@ func (r *Replay) AddRecording(recording []byte) error {
 func (r *Replay) prepare(size int) {
 	if r.nodes == nil {
 		const perNode, repliesPerNode = 700, 3
-		nodes := size / perNode
+		nodes := min(size/perNode, MostNodes)
 		r.replies, r.position = make([][]byte, 0, repliesPerNode*nodes), make(map[replyKey]int32, repliesPerNode*nodes)
 		r.nodes = make(map[ID]nodeInfo, nodes)
 	}

@@ -1,6 +1,7 @@
 package ngbridge
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -13,7 +14,10 @@ import (
 // An error names the line; the nodes before it are added.
 func (r *Replay) AddText(text []byte) error {
 	r.prepare(0)
-	r.isText = true
+	r.isText, r.counted = true, nodeCount{}
+	if bytes.Count(text, []byte("Num hooks:")) > MostNodes {
+		return fmt.Errorf("more than %d lines describe a node, which is the limit", MostNodes)
+	}
 	var (
 		node     nodeInfo
 		rowsLeft int // in the hook table being read
@@ -24,9 +28,12 @@ func (r *Replay) AddText(text []byte) error {
 		line = strings.TrimSpace(line)
 		var err error
 		switch {
+		case strings.HasPrefix(line, "There are "):
+			r.counted.begin(line, number)
 		case strings.HasPrefix(line, "Name:") || strings.Contains(line, "Num hooks:"):
 			if node, err = parseNodeLine(line); err == nil {
 				r.nodes[node.id()], rowsLeft = node, 0
+				r.counted.found++
 			}
 		case strings.HasPrefix(line, "Local hook") && node != nil:
 			rowsLeft = node.hooks()
@@ -38,6 +45,9 @@ func (r *Replay) AddText(text []byte) error {
 				rowsLeft--
 			}
 		}
+		if len(r.textRows) > mostHooks {
+			err = fmt.Errorf("the text has more than %d hooks, which is the limit", mostHooks)
+		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w: %.80q", number, err, line)
 		}
@@ -47,6 +57,32 @@ func (r *Replay) AddText(text []byte) error {
 	}
 	return nil
 }
+
+// nodeCount compares the heading of "ngctl list" with the lines that follow it.
+type nodeCount struct {
+	line, promised, found int
+	// short is the first listing that fell short of its heading.
+	short error
+}
+
+// begin starts a listing at a line such as "There are 35 total nodes:".
+func (c *nodeCount) begin(heading string, line int) {
+	digits, _, _ := strings.Cut(strings.TrimPrefix(heading, "There are "), " ")
+	if promised, err := strconv.Atoi(digits); err == nil {
+		*c = nodeCount{line: line, promised: promised, short: c.shortfall()}
+	}
+}
+
+func (c *nodeCount) shortfall() error {
+	if c.short != nil || c.found >= c.promised {
+		return c.short
+	}
+	return fmt.Errorf("line %d: the text counts %d nodes, but lists only %d", c.line, c.promised, c.found)
+}
+
+// TextShortfall returns an error if the text last given to [Replay.AddText] lists
+// fewer nodes than its heading counts, as one that was cut short does.
+func (r *Replay) TextShortfall() error { return r.counted.shortfall() }
 
 func parseNodeLine(line string) (nodeInfo, error) {
 	// Names may hold spaces but no colon, so the labels cannot occur in them.
@@ -62,7 +98,7 @@ func parseNodeLine(line string) (nodeInfo, error) {
 }
 
 func parseHookRow(line string) (linkInfo, error) {
-	// The ID is the one column that can be told by its look.
+	// Names can hold blanks, so the columns are counted from the ID, which can be told by its look.
 	words := strings.Fields(line)
 	idAt := len(words) - 2
 	for idAt >= 3 && !isID(words[idAt]) {
@@ -78,7 +114,7 @@ func parseHookRow(line string) (linkInfo, error) {
 	const hookWidth = 15
 	hook := words[0]
 	if len(names) > hookWidth+1 && names[hookWidth] == ' ' && names[hookWidth+1] != ' ' {
-		hook = strings.TrimSpace(names[:hookWidth]) // it may hold spaces too
+		hook = strings.TrimSpace(names[:hookWidth]) // A hook's name may hold spaces too.
 	}
 	peer, err := encodeNode(strings.TrimSpace(names[len(hook):]), words[idAt-1], words[idAt], 1)
 	if err != nil {

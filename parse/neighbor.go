@@ -23,6 +23,9 @@ type Neighbor struct {
 	State     NDState    // State is NDIncomplete also where the kernel reports none, as for ARP.
 	IfType    IfType     // IfType is the interface's type. Netlink leaves it at zero.
 	WallClock bool       // WallClock is set if Expire is known to count from 1970.
+	// Countdown is set if Expire is the seconds that were left, as in saved text. Zero
+	// or less then means that the entry has expired.
+	Countdown bool
 }
 
 // NDState is the state of an NDP entry.

@@ -47,7 +47,7 @@ func TestBadArchives(t *testing.T) {
 		return synth.Tar(changed)
 	}
 	for want, data := range map[string][]byte{
-		"not a capture, a kernel dump or ngctl text":    synth.Gzip(synth.Tar(nil)),
+		"not a capture, a kernel dump, or UTF-8 text":   synth.Gzip(synth.Tar(nil)),
 		"not a capture: it holds no arp.bin":            synth.Tar(map[string][]byte{"notes.txt": {1}}),
 		"compressed twice":                              synth.Gzip(synth.Gzip(files["arp.bin"])),
 		"format version 3, and this ngarp reads up to":  with("meta.json", []byte(`{"format_version": 3, "uptime": "changed"}`)),

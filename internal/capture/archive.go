@@ -34,8 +34,14 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 	position := bytes.NewReader(data)
 	reader := tar.NewReader(position)
 	end := 0
-	var broken error
-	for {
+	var (
+		broken error
+		others []*File
+	)
+	for count := 0; ; count++ {
+		if count > mostArchiveMembers {
+			return fmt.Errorf("%s: %w", name, pastLimit(mostArchiveMembers, "members"))
+		}
 		header, err := reader.Next()
 		if err != nil {
 			// archive/tar takes an archive that stops between two members for whole.
@@ -43,6 +49,8 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 				broken = fmt.Errorf("%s: offset %d: the archive is cut or corrupt: %w", name, min(end, len(data)), err)
 			} else if len(data) < end+tarBlock {
 				broken = fmt.Errorf("%s: offset %d: %w: the archive has no end mark", name, len(data), errCut)
+			} else if !isPadding(data[end:]) {
+				return fmt.Errorf("%s: offset %d: more follows the end of the archive, as when two captures are joined; give each as a file of its own", name, end)
 			}
 			break
 		}
@@ -51,10 +59,16 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 		end = start + (len(content)+tarBlock-1)&^(tarBlock-1)
 
 		s := slotOf(path.Base(header.Name))
-		if s.kind == unknown || header.Typeflag == tar.TypeDir {
+		if header.Typeflag == tar.TypeDir {
 			continue
 		}
-		m := member{name: name + ": " + header.Name, read: func() ([]byte, error) { return r.unpackMember(content, header) }}
+		m := member{name: name + ": " + header.Name, read: func() ([]byte, error) { return r.unpackMember(content, header, s.kind) }}
+		if s.kind == unknown {
+			others = append(others, &File{Kind: StockText, Name: m.name, data: content, load: func() ([]byte, error) {
+				return r.unpackMember(content, header, StockText)
+			}})
+			continue
+		}
 		if other, twice := members[s]; twice {
 			return fmt.Errorf("%s and %s are both %s; an archive holds one router", other.name, header.Name, kinds[s.kind].prose)
 		}
@@ -63,21 +77,30 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 	if cut != nil {
 		broken = cut
 	}
+	// Texts have no fixed names, so an archive with no dump is searched for them as a folder is.
+	onlyText := !hasDump(members)
+	others = slices.DeleteFunc(others, func(f *File) bool { return !onlyText || !kindInside(f.data).isSavedText() })
+	r.texts = append(slices.Clip(r.texts), others...)
 	if broken != nil {
-		if len(members) == 0 {
+		if len(members)+len(others) == 0 {
 			return broken
 		}
 		r.faults = append(slices.Clip(r.faults), broken)
 	}
+	if r.hasContainer = true; len(members) == 0 && len(others) > 0 {
+		return nil
+	}
 	return r.addMembers(name, members)
 }
 
-func (r *Recording) unpackMember(content []byte, header *tar.Header) ([]byte, error) {
-	switch {
+func (r *Recording) unpackMember(content []byte, header *tar.Header, kind Kind) ([]byte, error) {
+	switch most := r.allowanceFor(kind); {
 	case header.Typeflag != tar.TypeReg:
 		return nil, errors.New("the member is not a plain file")
 	case isGzip(content):
-		return r.unpacked(content)
+		return r.unpacked(content, kind)
+	case int64(len(content)) > most.bytes && errors.Is(most.exceeded, errPastLimit): // The archive was already counted as input.
+		return nil, most.exceeded
 	case int64(len(content)) < header.Size:
 		return content, fmt.Errorf("offset %d: %w: the archive gives it %d bytes", len(content), errCut, header.Size)
 	}

@@ -60,7 +60,7 @@ func (r *reader) memberOf(bridge *parse.Interface, mac parse.MAC) (string, error
 
 // AddDetails implements [source.Lookups]. A recording gives every detail that it has, as none costs more than another.
 func (r *reader) AddDetails(interfaces []*join.Interface, want source.Want) {
-	unlistedAreInFIB0 := r.links != nil && !r.meta.UnlistedFIBsUnknown
+	unlistedAreInFIB0 := r.links != nil && !r.unlistedFIBsUnknown
 	for _, ifc := range interfaces {
 		link := r.links.of(&ifc.Interface)
 		if link.Description != "" && want.Descriptions != source.Never {

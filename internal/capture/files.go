@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // AddPath adds a folder of dumps, or a file that [Recording.AddBytes] takes.
@@ -57,10 +58,11 @@ func (r *Recording) AddReader(name string, stream io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if _, err := r.classify(name, head); err != nil {
+	kind, err := r.classify(name, head)
+	if err != nil {
 		return err
 	}
-	data, err := r.readAll(whole, whole.size)
+	data, err := readAll(whole, whole.size, r.allowanceFor(kind))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -82,22 +84,72 @@ func (r *Recording) addFolder(folder string) error {
 		if other, both := members[s]; both {
 			return fmt.Errorf("%s and %s are both %s; remove one", other.name, path, kinds[s.kind].prose)
 		}
-		members[s] = member{path, func() ([]byte, error) { return r.readFile(path) }}
+		members[s] = member{path, func() ([]byte, error) { return r.readFile(path, s.kind) }}
+	}
+	if !hasDump(members) {
+		// Texts have no fixed names. Beside dumps they are passed over, since they could only repeat them.
+		if texts := textsIn(folder); len(texts) > 0 {
+			for _, path := range texts {
+				if err := r.add(&File{Kind: StockText, Name: path, load: func() ([]byte, error) { return r.readFile(path, StockText) }}); err != nil {
+					return err
+				}
+			}
+			if r.hasContainer = true; len(members) == 0 {
+				return nil
+			}
+		}
 	}
 	return r.addMembers(folder, members)
 }
 
-func (r *Recording) readFile(path string) ([]byte, error) {
+// textsIn returns the files of a folder that hold output of the stock tools under a name of the user's choice.
+func textsIn(folder string) (paths []string) {
+	entries, _ := os.ReadDir(folder) // A folder that cannot be listed shows no text.
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") || slotOf(entry.Name()).kind != unknown {
+			continue
+		}
+		// A file that cannot be read counts, so that its fault is reported.
+		if kind, err := kindAt(path); err != nil || kind.isSavedText() {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// kindAt returns the kind of a plain file's content, and unknown for anything else.
+func kindAt(path string) (kind Kind, err error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return unknown, err
+	}
+	err = withFile(path, func(file io.Reader) error {
+		_, head, err := peek(path, file)
+		kind = kindInside(head)
+		return err
+	})
+	return kind, err
+}
+
+// kindInside is [sniff] for a file that may be gzipped.
+func kindInside(head []byte) Kind {
+	if isGzip(head) {
+		head, _ = inflateHead(head) // A fault is reported when the whole file is read.
+	}
+	return sniff(head)
+}
+
+func (r *Recording) readFile(path string, kind Kind) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, cause(err)
 	}
 	defer file.Close()
-	data, err := r.readAll(file, sizeOf(file))
+	data, err := readAll(file, sizeOf(file), r.allowanceFor(kind))
 	if err != nil {
 		return nil, err
 	}
-	return r.unpacked(data)
+	return r.unpacked(data, kind)
 }
 
 // sizeOf returns the size of a regular file, and 0 for any other stream.
@@ -110,10 +162,10 @@ func sizeOf(stream io.Reader) int64 {
 	return 0
 }
 
-func (r *Recording) readAll(stream io.Reader, size int64) ([]byte, error) {
-	left := r.limit() - r.used
+func readAll(stream io.Reader, size int64, most allowance) ([]byte, error) {
+	left := most.bytes
 	if size > left {
-		return nil, tooLarge(r.limit())
+		return nil, most.exceeded
 	}
 	data := make([]byte, size)
 	filled, err := io.ReadFull(stream, data)
@@ -128,7 +180,7 @@ func (r *Recording) readAll(stream io.Reader, size int64) ([]byte, error) {
 	case err != nil:
 		return nil, cause(err)
 	case size+int64(len(rest)) > left:
-		return nil, tooLarge(r.limit())
+		return nil, most.exceeded
 	case size == 0:
 		return rest, nil
 	}

@@ -8,20 +8,45 @@ import (
 	"io"
 )
 
-// DefaultLimit is the most input that is read, after decompression.
-const DefaultLimit = 1 << 30
-
-// ErrTooLarge says that the input is past the limit.
-var ErrTooLarge = errors.New("the input is larger than the limit")
-
 // errCut marks data that is whole as far as it goes.
 var errCut = errors.New("the file is cut short")
 
-func tooLarge(limit int64) error { return fmt.Errorf("%w of %d bytes", ErrTooLarge, limit) }
+// inflater reads each gzip stream of a file in turn. Unlike [gzip.Reader], it
+// accepts the zeros with which tape-style tools fill the last block.
+type inflater struct {
+	packed []byte
+	rest   *bytes.Reader
+	stream gzip.Reader
+}
+
+func newInflater(packed []byte) (*inflater, error) {
+	z := &inflater{packed: packed, rest: bytes.NewReader(packed)}
+	return z, z.nextStream()
+}
+
+func (z *inflater) nextStream() error {
+	err := z.stream.Reset(z.rest)
+	z.stream.Multistream(false)
+	return err
+}
+
+func (z *inflater) Read(p []byte) (int, error) {
+	for {
+		n, err := z.stream.Read(p)
+		if !errors.Is(err, io.EOF) || isPadding(z.packed[len(z.packed)-z.rest.Len():]) {
+			return n, err
+		}
+		if err := z.nextStream(); err != nil || n > 0 {
+			return n, err
+		}
+	}
+}
+
+func isPadding(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }
 
 // inflateHead returns the start of a gzip file's content, as far as it can.
 func inflateHead(packed []byte) ([]byte, error) {
-	z, err := gzip.NewReader(bytes.NewReader(packed))
+	z, err := newInflater(packed)
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +56,8 @@ func inflateHead(packed []byte) ([]byte, error) {
 // inflate decompresses into one buffer of the right size, since growing one
 // would double the memory. If the file is only cut, it returns the part that it
 // has, with errCut. After any other fault no byte can be trusted.
-func inflate(packed []byte, limit int64) ([]byte, error) {
+func inflate(packed []byte, most allowance) ([]byte, error) {
+	limit := most.bytes
 	// The trailer states the size. It is believed only within a ratio that real
 	// dumps keep to; else the content is counted first, in no memory at all.
 	const believableRatio = 100
@@ -45,20 +71,20 @@ func inflate(packed []byte, limit int64) ([]byte, error) {
 	size, err := unpack(packed, nil, limit)
 	switch {
 	case size > limit:
-		return nil, tooLarge(limit)
+		return nil, most.exceeded
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = fmt.Errorf("offset %d: %w: its gzip stream has no end", len(packed), errCut)
 	case err != nil:
 		return nil, fmt.Errorf("the compressed data is corrupt, within its first %d bytes of content: %w", size, err)
 	}
 	data := make([]byte, size)
-	_, _ = unpack(packed, data, size) // as above
+	_, _ = unpack(packed, data, size) // The count above has already met any fault.
 	return data, err
 }
 
 // unpack fills data, and returns the size of the content, counting to just past limit.
 func unpack(packed, data []byte, limit int64) (int64, error) {
-	z, err := gzip.NewReader(bytes.NewReader(packed))
+	z, err := newInflater(packed)
 	if err != nil {
 		return 0, err
 	}

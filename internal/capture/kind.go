@@ -3,13 +3,13 @@ package capture
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 
+	"github.com/ngarp/ngarp/internal/capture/stocktext"
 	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Kind is what a file holds. Those up to Ngctl are the members of a capture, in
+// Kind is what a file holds. Those up to StockText are the members of a capture, in
 // the order in which it stores them.
 type Kind uint8
 
@@ -29,6 +29,7 @@ const (
 	Events
 	NetlinkEvents
 	Ngctl
+	StockText
 
 	archive
 	compressed
@@ -66,6 +67,7 @@ var kinds = [...]struct {
 	Events:                {"events", "events.bin", "a stream of routing-socket events", RoutingEncoding},
 	NetlinkEvents:         {"netlink-events", "netlink-events.bin", "a stream of netlink events", NetlinkEncoding},
 	Ngctl:                 {"ngctl", "ngctl.txt", "ngctl text", TextEncoding},
+	StockText:             {"text", "stock.txt", "text from arp, ndp or ifconfig", TextEncoding},
 	archive:               {prose: "a tar archive"},
 	compressed:            {prose: "a file that was compressed twice"},
 	unknown:               {},
@@ -105,6 +107,8 @@ func sniff(data []byte) Kind {
 		return archive
 	case len(head) >= 16 && head[8] == 8 && uint64(le.Uint32(head[4:])) == 56+uint64(le.Uint32(head[12:])):
 		return Netgraph
+	case otherBSD(head) != "":
+		return unknown
 	case looksLikeRouting(head):
 		return sniffRouting(head)
 	case len(head) >= 8 && le.Uint32(head) >= 16 && le.Uint32(head) <= headSize && head[5] == 0:
@@ -185,22 +189,22 @@ func sniffText(text []byte) Kind {
 		return Metadata
 	case bytes.HasPrefix(text, []byte("[")) && (has(`"name"`) && !has(`"ip"`) || len(bytes.Trim(text, "[] \n")) == 0):
 		return Links
-	case has("Name:") && has("Type:") && has("Num hooks:"):
+	}
+	saved, err := stocktext.Read(text)
+	switch {
+	case err != nil: // The reading proper says what is wrong.
+		return StockText
+	case saved.Has(stocktext.Ifconfig, stocktext.BridgeHosts):
+		return StockText
+	case saved.Has(stocktext.ARP, stocktext.NDP) && (saved.Len(stocktext.ARP)+saved.Len(stocktext.NDP) > 0 || stocktext.Foreign(text) == ""):
+		return StockText
+	case saved.Has(stocktext.Ngctl):
 		return Ngctl
+	case saved.Sections[stocktext.ARP].Unread.Count+saved.Sections[stocktext.Ngctl].Unread.Count > 0 && stocktext.Foreign(text) == "":
+		return StockText // No line is whole, and the reading will show the first.
 	}
 	return unknown
 }
 
-// notADump explains why the start of a file is of no known kind.
-func notADump(name string, head []byte) error {
-	if len(head) == 0 {
-		return fmt.Errorf("%s: the file is empty, and so is no dump or capture", name)
-	}
-	if looksLikeRouting(head) {
-		s := parse.NewScanner(head, parse.Auto)
-		if !s.Next() {
-			return fmt.Errorf("%s: not a dump, or a damaged one: %w", name, s.Err())
-		}
-	}
-	return fmt.Errorf("%s: not a capture, a kernel dump or ngctl text: offset 0 holds %+q", name, head[:min(len(head), 16)])
-}
+// isSavedText reports whether a kind is the output of the stock tools.
+func (k Kind) isSavedText() bool { return k == Ngctl || k == StockText }

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/hex"
 	"encoding/json"
@@ -93,6 +94,16 @@ func EncodeLinks(links []Link) ([]byte, error) {
 type linkTable map[string]*Link
 
 func parseLinks(data []byte) (linkTable, error) {
+	// Elements of no size are counted first, if there can be too many.
+	if bytes.Count(data, []byte(",")) >= mostLinks {
+		var elements []struct{}
+		if err := decodeJSON(data, &elements); err != nil {
+			return nil, err
+		}
+		if len(elements) > mostLinks {
+			return nil, pastLimit(mostLinks, "interfaces")
+		}
+	}
 	var links []Link
 	if err := decodeJSON(data, &links); err != nil {
 		return nil, err

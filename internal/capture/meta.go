@@ -78,6 +78,9 @@ func (c Contents) detectABI() string {
 // decodeJSON is json.Unmarshal with the line of a fault.
 func decodeJSON(data []byte, into any) error {
 	data = textfile.Normalize(data)
+	if err := checkJSONSize(data); err != nil {
+		return err
+	}
 	err := json.Unmarshal(data, into)
 	lineOf := func(offset int64) int {
 		return 1 + bytes.Count(data[:min(max(offset, 0), int64(len(data)))], []byte("\n"))

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/plumbing/textfile"
+	"github.com/ngarp/ngarp/internal/capture/stocktext"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router/part"
 )
 
@@ -18,15 +20,22 @@ type reader struct {
 	*Recording
 	out source.Tables
 	// late holds the gaps that the lookups meet after the tables were handed over.
-	late    part.Gaps
-	links   linkTable
-	bridges map[*Link]source.BridgeTable
-	graph   *ngbridge.Graph
+	late  part.Gaps
+	saved []*savedText
+	links linkTable
+	// unlistedFIBsUnknown says that an interface with no FIB in links is not known to be in FIB 0.
+	unlistedFIBsUnknown bool
+	bridges             map[*Link]source.BridgeTable
+	graph               *ngbridge.Graph
 }
 
 // Read implements [source.Source].
 func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error) {
-	rd := &reader{Recording: r, bridges: map[*Link]source.BridgeTable{}, out: source.Tables{
+	saved, err := r.savedTexts()
+	if err != nil {
+		return source.Tables{}, nil, err
+	}
+	rd := &reader{Recording: r, saved: saved, unlistedFIBsUnknown: r.meta.UnlistedFIBsUnknown, bridges: map[*Link]source.BridgeTable{}, out: source.Tables{
 		Name:    r.Name(),
 		Router:  r.RouterName(),
 		Loose:   !r.hasContainer,
@@ -42,20 +51,37 @@ func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error
 	if min(r.meta.Uptime, r.meta.Unix) <= 0 {
 		rd.notSaved(part.Clocks, "the clocks, which are in a capture's "+Metadata.File())
 	}
-	if err := rd.readNeighbors(need); err != nil {
+	rd.noteTextGaps(need)
+	if err := rd.readTables(need); err != nil {
 		return source.Tables{}, nil, errors.Join(append(rd.out.Gaps.Faults(), err)...)
 	}
-	rd.readInterfaces()
-	rd.readLinks()
 	if need.Netgraph {
 		rd.readNetgraph()
 	}
 	for _, fault := range rd.out.Gaps.Faults() {
-		if errors.Is(fault, ErrTooLarge) {
+		if isRefusal(fault) {
 			return source.Tables{}, nil, fault
 		}
 	}
 	return rd.out, rd, nil
+}
+
+func (r *reader) readTables(need source.Need) error {
+	// The interfaces come first, because a text's entries name them and have no index.
+	r.readInterfaces()
+	if slices.ContainsFunc(r.saved, (*savedText).namesInterfaces) {
+		if err := r.readTextInterfaces(); err != nil {
+			return err
+		}
+	}
+	if r.out.Interfaces == nil {
+		r.out.Gaps.Add(part.Interfaces, part.Absent, part.NotSaved, fmt.Errorf("%s has no interface list", r.out.Name))
+	}
+	if err := r.readNeighbors(need); err != nil {
+		return err
+	}
+	r.readLinks()
+	return r.checkAgreement()
 }
 
 // Graph implements [source.Lookups].
@@ -79,8 +105,18 @@ func (r *reader) notSaved(parts part.Set, what string) {
 // content returns what can be trusted of a file, and records its fault.
 func (r *reader) content(parts part.Set, f *File) []byte {
 	data, err := f.Bytes()
-	r.out.Gaps.Damage(parts, err)
+	noteFault(&r.out.Gaps, parts, err)
+	r.markedIncomplete(&r.out.Gaps, parts, f.Kind.File())
 	return data
+}
+
+// noteFault records why a file could not be read whole. Of a lost file nothing is known.
+func noteFault(gaps *part.Gaps, parts part.Set, fault error) {
+	extent := part.Partial
+	if errors.Is(fault, errLost) {
+		extent = part.Absent
+	}
+	gaps.Add(parts, extent, part.Damaged, fault)
 }
 
 func (r *reader) faultIn(parts part.Set, f *File, err error) {
@@ -90,19 +126,26 @@ func (r *reader) faultIn(parts part.Set, f *File, err error) {
 }
 
 // markedIncomplete records what the capture itself says that a file lacks.
-func (r *reader) markedIncomplete(parts part.Set, kind Kind) {
-	if reason := r.meta.Missing[kind.File()]; reason != "" {
-		r.out.Gaps.Add(parts, part.Partial, part.Unreadable, fmt.Errorf("%s: %s", r.out.Name, reason))
+func (r *reader) markedIncomplete(gaps *part.Gaps, parts part.Set, file string) {
+	if reason := r.meta.Missing[file]; reason != "" {
+		gaps.Add(parts, part.Partial, part.Unreadable, fmt.Errorf("%s: %s", r.out.Name, reason))
 	}
 }
 
 func (r *reader) addDump(parts part.Set, f *File) {
-	if f == nil {
-		r.notSaved(parts, parts.Prose())
-		return
-	}
-	dump := source.Dump{Name: f.Name, Parts: parts, Data: r.content(parts, f), ABI: r.ABI, Netlink: f.Kind == NetlinkNeighbors}
+	dump := source.Dump{Name: f.Name, Parts: parts, Data: r.content(parts, f), ABI: r.ABI, Netlink: f.Kind == NetlinkNeighbors, Saved: true}
 	r.out.Neighbors = append(r.out.Neighbors, dump)
+}
+
+// addTable adds the ARP or the NDP table from whichever file has it.
+func (r *reader) addTable(parts part.Set, kind Kind, table stocktext.Table) {
+	switch {
+	case r.files[kind] != nil:
+		r.addDump(parts, r.files[kind])
+	case !r.addTextTable(parts, table):
+		r.notSaved(parts, parts.Prose())
+		r.markedIncomplete(&r.out.Gaps, parts, kind.File())
+	}
 }
 
 func (r *reader) readNeighbors(need source.Need) error {
@@ -114,10 +157,10 @@ func (r *reader) readNeighbors(need source.Need) error {
 		return nil
 	}
 	if need.IPv4 {
-		r.addDump(part.ARP, r.files[ARP])
+		r.addTable(part.ARP, ARP, stocktext.ARP)
 	}
 	if need.IPv6 {
-		r.addDump(part.NDP, r.files[NDP])
+		r.addTable(part.NDP, NDP, stocktext.NDP)
 	}
 	if len(r.out.Neighbors) > 0 || need.OptionalTables {
 		for _, name := range r.blank {
@@ -125,7 +168,19 @@ func (r *reader) readNeighbors(need source.Need) error {
 		}
 		return nil
 	}
-	switch {
+	switch texts := r.textsWith(stocktext.Ifconfig); {
+	case len(texts) > 0 && r.hasPeers():
+		// A PPP server's subscribers are the peers of its interfaces, and have no entries.
+		r.out.Remarks = append(r.out.Remarks, r.out.Name+" has no output of arp -an or ndp -an, so only point-to-point peers are known")
+		return nil
+	case slices.ContainsFunc(r.saved, (*savedText).namesInterfaces):
+		wanted := "arp -an or ndp -an"
+		if !need.IPv6 {
+			wanted = "arp -an"
+		} else if !need.IPv4 {
+			wanted = "ndp -an"
+		}
+		return fmt.Errorf("%s has no output of %s; add that with --from", r.out.Name, wanted)
 	case len(r.blank) > 0:
 		return notADump(r.blank[0], nil)
 	case !need.IPv6:
@@ -134,6 +189,15 @@ func (r *reader) readNeighbors(need source.Need) error {
 		return r.Lacks("an NDP dump")
 	}
 	return r.Lacks("an ARP or NDP dump")
+}
+
+func (r *reader) hasPeers() bool {
+	for ifc := range r.out.Interfaces.All() {
+		if ifc.Flags&parse.InterfacePointToPoint != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // Lacks returns the error for a recording that is not of the kind wanted.
@@ -152,43 +216,49 @@ func (r *Recording) Lacks(wanted string) error {
 	return fmt.Errorf("%s: %s is needed, and there is only %s", r.Name(), wanted, strings.Join(held, ", "))
 }
 
+func (r *Recording) interfaceList() *File {
+	return cmp.Or(r.files[InterfaceList], r.files[ExtendedInterfaceList])
+}
+
 func (r *reader) readInterfaces() {
-	f := cmp.Or(r.files[InterfaceList], r.files[ExtendedInterfaceList])
-	if f == nil {
-		r.out.Gaps.Add(part.Interfaces, part.Absent, part.NotSaved, fmt.Errorf("%s has no interface list", r.out.Name))
-		return
+	if f := r.interfaceList(); f != nil {
+		var err error
+		r.out.Interfaces, err = join.NewInterfaces(r.content(part.Interfaces, f), r.ABI)
+		r.faultIn(part.Interfaces, f, err)
 	}
-	var err error
-	r.out.Interfaces, err = join.NewInterfaces(r.content(part.Interfaces, f), r.ABI)
-	r.faultIn(part.Interfaces, f, err)
 }
 
 func (r *reader) readLinks() {
-	if f := r.files[Links]; f == nil {
+	switch f := r.files[Links]; {
+	case f != nil:
+		data, err := f.Bytes()
+		if noteFault(&r.out.Gaps, part.Links, err); err == nil {
+			r.links, err = parseLinks(data)
+			r.faultIn(part.Links, f, err)
+		}
+	case r.links == nil:
 		r.notSaved(part.Links, Links.File())
-	} else if data, err := f.Bytes(); err != nil {
-		r.out.Gaps.Damage(part.Links, err)
-	} else {
-		r.links, err = parseLinks(data)
-		r.faultIn(part.Links, f, err)
 	}
-	r.markedIncomplete(part.Links, Links)
+	r.markedIncomplete(&r.out.Gaps, part.Links, Links.File())
 }
 
 func (r *reader) readNetgraph() {
 	var conn ngbridge.Conn
 	replay := new(ngbridge.Replay)
-	switch f, reason := r.files[Netgraph], r.meta.Missing[Netgraph.File()]; {
+	switch f, texts, reason := r.files[Netgraph], r.textsWith(stocktext.Ngctl), r.meta.Missing[Netgraph.File()]; {
 	case f != nil:
 		conn = replay
 		r.faultIn(part.Graph, f, replay.AddRecording(r.content(part.Graph, f)))
-		r.markedIncomplete(part.Graph, Netgraph)
-	case r.files[Ngctl] != nil:
+	case len(texts) > 0:
 		conn = replay
-		for _, f := range append([]*File{r.files[Ngctl]}, r.moreText...) {
-			r.faultIn(part.Graph, f, replay.AddText(textfile.Normalize(r.content(part.Graph, f))))
+		for _, text := range texts {
+			if err := replay.AddText(text.Ngctl); err != nil {
+				r.out.Gaps.Damage(part.Graph, fmt.Errorf("%s: %w", text.name, err))
+			} else if err := replay.TextShortfall(); err != nil {
+				r.out.Gaps.Add(part.Graph, part.Partial, part.Unreadable, fmt.Errorf("%s: %w", text.name, err))
+			}
 		}
-		r.out.Gaps.Add(part.Graph, part.Partial, part.NotSaved, fmt.Errorf("%s is ngctl text, which has no VLAN tags", r.files[Ngctl].Name))
+		r.out.Gaps.Add(part.Graph, part.Partial, part.NotSaved, fmt.Errorf("%s is ngctl text, which has no VLAN tags", texts[0].name))
 	case reason != "":
 		r.out.Gaps.Add(part.Graph, part.Absent, part.Unreadable, fmt.Errorf("%s was captured without netgraph: %s", r.out.Name, reason))
 	default:

@@ -1,5 +1,6 @@
 // Package capture reads and writes recordings of a router: capture files,
-// folders of dumps, and single dumps. It never writes a member to disk.
+// folders of dumps, single dumps, and the saved output of the stock tools.
+// It never writes a member to disk.
 package capture
 
 import (
@@ -24,6 +25,7 @@ type File struct {
 	data  []byte
 	fault error
 	load  func() ([]byte, error) // for a file that is read only if it is needed
+	text  *savedText
 }
 
 // Bytes returns the content. With an error, it is the part that can be trusted.
@@ -44,9 +46,10 @@ type Recording struct {
 	ABI   parse.ABI // forces the ABI of the routing dumps
 	Limit int64     // on all input, after decompression; 0 is DefaultLimit
 
-	names    []string
-	files    [memberKinds]*File
-	moreText []*File // ngctl text after the first
+	names []string
+	files [memberKinds]*File
+	// texts has the output of the stock tools, which can come in any number of files.
+	texts []*File
 	// otherFIBs has the routing tables of the FIBs above 0.
 	otherFIBs map[uint16]*File
 	// hasContainer says that a folder or an archive was added, and not only single files.
@@ -77,7 +80,7 @@ func (r *Recording) Files() []*File {
 	for _, fib := range slices.Sorted(maps.Keys(r.otherFIBs)) {
 		files = append(files, r.otherFIBs[fib])
 	}
-	return append(files, r.moreText...)
+	return append(files, r.texts...)
 }
 
 // Faults returns what is wrong with the containers that the members came in.
@@ -89,17 +92,19 @@ func (r *Recording) Meta() Meta { return r.meta }
 func (r *Recording) limit() int64 { return cmp.Or(r.Limit, DefaultLimit) }
 
 // unpacked returns data, decompressed if need be, and counts it against the limit.
-func (r *Recording) unpacked(data []byte) (_ []byte, err error) {
+func (r *Recording) unpacked(data []byte, kind Kind) (_ []byte, err error) {
+	most := r.allowanceFor(kind)
 	if isGzip(data) {
-		data, err = inflate(data, r.limit()-r.used)
+		data, err = inflate(data, most)
 	}
-	if r.used += int64(len(data)); r.used > r.limit() || errors.Is(err, ErrTooLarge) {
-		return nil, tooLarge(r.limit())
+	if int64(len(data)) > most.bytes {
+		return nil, most.exceeded
 	}
+	r.used += int64(len(data))
 	return data, err
 }
 
-// AddBytes adds a capture, a dump or ngctl text, gzipped or not. It keeps data.
+// AddBytes adds a capture, a dump or saved text, gzipped or not. It keeps data.
 // Damage that leaves a part to show is no error here, but a fault of the reading.
 func (r *Recording) AddBytes(name string, data []byte) error {
 	r.names = append(slices.Clip(r.names), name)
@@ -111,7 +116,7 @@ func (r *Recording) AddBytes(name string, data []byte) error {
 		r.blank = append(slices.Clip(r.blank), name)
 		return nil
 	}
-	data, err = r.unpacked(data)
+	data, err = r.unpacked(data, kind)
 	if err != nil {
 		if err = fmt.Errorf("%s: %w", name, err); !errors.Is(err, errCut) {
 			return err
@@ -146,7 +151,7 @@ func (r *Recording) classify(name string, head []byte) (Kind, error) {
 	case kind == compressed:
 		return unknown, fmt.Errorf("%s: this is %s", name, kinds[kind].prose)
 	case kind == archive && claimedSize(head) > r.limit():
-		return unknown, fmt.Errorf("%s: %w", name, tooLarge(r.limit()))
+		return unknown, fmt.Errorf("%s: %w", name, r.allowanceFor(kind).exceeded)
 	}
 	return kind, nil
 }
@@ -157,6 +162,8 @@ func (r *Recording) add(f *File) error {
 		old = r.otherFIBs[f.FIB]
 	}
 	switch {
+	case f.Kind.isSavedText():
+		r.texts = append(slices.Clip(r.texts), f)
 	case old == nil && f.FIB != 0:
 		// The map is copied, because a copy of the Recording may share it.
 		others := map[uint16]*File{f.FIB: f}
@@ -164,8 +171,6 @@ func (r *Recording) add(f *File) error {
 		r.otherFIBs = others
 	case old == nil:
 		r.files[f.Kind] = f
-	case f.Kind == Ngctl:
-		r.moreText = append(slices.Clip(r.moreText), f)
 	default:
 		return fmt.Errorf("%s and %s are both %s; give one router's files at a time", old.Name, f.Name, kinds[f.Kind].prose)
 	}
@@ -187,9 +192,6 @@ type slot struct {
 	kind Kind
 	fib  uint16
 }
-
-// mostFIBs bounds the routing tables of one capture. A kernel can be given more, but none in use has.
-const mostFIBs = 4096
 
 // slotOf returns the slot that a file's name stands for. Its kind is unknown if there is none.
 func slotOf(name string) slot {
@@ -216,6 +218,19 @@ type member struct {
 	read func() ([]byte, error)
 }
 
+// hasDump reports whether some members have any of the kernel's own bytes.
+func hasDump(members map[slot]member) bool {
+	for s := range members {
+		if s.kind.Encoding() != TextEncoding {
+			return true
+		}
+	}
+	return false
+}
+
+// errLost says that a capture does not have a file which it was written with.
+var errLost = errors.New("the file is missing, though meta.json lists it")
+
 // addMembers adds the files of one folder or archive.
 func (r *Recording) addMembers(container string, members map[slot]member) error {
 	if len(members) == 0 {
@@ -232,9 +247,7 @@ func (r *Recording) addMembers(container string, members map[slot]member) error 
 	}
 	for name := range sizes {
 		if s := slotOf(name); s.kind != unknown && members[s].read == nil {
-			members[s] = member{container + ": " + name, func() ([]byte, error) {
-				return nil, fmt.Errorf("the file is missing, though %s lists it", Metadata.File())
-			}}
+			members[s] = member{container + ": " + name, func() ([]byte, error) { return nil, errLost }}
 		}
 	}
 	delete(members, slot{kind: Metadata})
@@ -277,6 +290,8 @@ func (k Kind) admits(found Kind) bool {
 		return found.Encoding() == k.Encoding()
 	case InterfaceList, ExtendedInterfaceList:
 		return found == InterfaceList || found == ExtendedInterfaceList
+	case Ngctl, StockText:
+		return found.isSavedText()
 	case Metadata, Links:
 		return found < memberKinds && found.Encoding() == TextEncoding // its own parser says more
 	}

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ngarp/ngarp/internal/capture/stocktext"
 	"github.com/ngarp/ngarp/internal/plumbing/textfile"
+	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -14,14 +16,21 @@ import (
 func (r *Recording) Contents() (Contents, error) {
 	c := Contents{Meta: r.meta, Files: map[Kind][]byte{}, otherFIBs: map[uint16][]byte{}}
 	faults := r.Faults()
+	if _, err := r.savedTexts(); err != nil {
+		return c, err
+	}
 	for _, f := range r.Files() {
 		if f.Kind == Metadata {
 			continue
 		}
 		faults = append(faults, r.Verify(f))
 		data, _ := f.Bytes()
-		if f.Kind == Ngctl {
-			data = append(append(c.Files[Ngctl], textfile.Normalize(data)...), '\n')
+		if f.Kind.isSavedText() {
+			// A rule between two texts keeps the first one's last table from running on into the second.
+			if before := c.Files[f.Kind]; before != nil {
+				c.Files[f.Kind] = append(before, "---\n"...)
+			}
+			data = append(append(c.Files[f.Kind], textfile.Normalize(data)...), '\n')
 		}
 		if f.FIB != 0 {
 			c.otherFIBs[f.FIB] = data
@@ -38,6 +47,13 @@ func (r *Recording) Contents() (Contents, error) {
 // Verify decodes a whole file, and returns what is wrong with it.
 func (r *Recording) Verify(f *File) error {
 	data, unread := f.Bytes()
+	if f.Kind.isSavedText() {
+		text := f.savedText()
+		if unread = errors.Join(unread, text.verify()); !text.Has(stocktext.Ngctl) {
+			return unread
+		}
+		data = text.Ngctl
+	}
 	if err := verify(f.Kind, data, r.ABI); err != nil && (unread == nil || len(data) > 0) {
 		return errors.Join(unread, fmt.Errorf("%s: %w", f.Name, err))
 	}
@@ -49,8 +65,11 @@ func verify(kind Kind, data []byte, abi parse.ABI) error {
 	case kind == Links:
 		_, err := parseLinks(data)
 		return err
-	case kind == Ngctl:
-		return new(ngbridge.Replay).AddText(textfile.Normalize(data))
+	case kind.isSavedText():
+		return new(ngbridge.Replay).AddText(data)
+	case kind == NetlinkNeighbors:
+		dump := source.Dump{Data: data, Netlink: true, Saved: true}
+		return errors.Unwrap(dump.Each(func(*parse.Neighbor) {}))
 	case kind == Netgraph:
 		return new(ngbridge.Replay).AddRecording(data)
 	case kind.Encoding() == RoutingEncoding:

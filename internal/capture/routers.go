@@ -70,6 +70,9 @@ func (rs *Routers) AddPath(path string) error {
 	}
 	folders := []string{path}
 	if inner := routersIn(path); len(inner) > 0 {
+		if texts := textsIn(path); len(texts) > 0 {
+			return errUnassigned(texts[0])
+		}
 		folders = inner
 	}
 	for _, path := range folders {
@@ -86,12 +89,12 @@ func (rs *Routers) AddReader(name string, stream io.Reader) error {
 	if err != nil {
 		return err
 	}
-	return rs.add(name, isArchive(head), func(r *Recording) error { return r.AddReader(name, stream) })
+	return rs.add(name, kindInside(head) == archive, func(r *Recording) error { return r.AddReader(name, stream) })
 }
 
 // AddBytes adds the content of a file, as [Recording.AddBytes] does.
 func (rs *Routers) AddBytes(name string, data []byte) error {
-	return rs.add(name, isArchive(data), func(r *Recording) error { return r.AddBytes(name, data) })
+	return rs.add(name, kindInside(data) == archive, func(r *Recording) error { return r.AddBytes(name, data) })
 }
 
 func (rs *Routers) add(name string, isWhole bool, fill func(*Recording) error) error {
@@ -104,13 +107,17 @@ func (rs *Routers) add(name string, isWhole bool, fill func(*Recording) error) e
 		next.single = name
 	}
 	if len(next.whole) > 1 && next.single != "" {
-		return fmt.Errorf("%s is a single file among several routers, and does not say whose it is; put it in its router's folder", next.single)
+		return errUnassigned(next.single)
 	}
 	if err := fill(&next.whole[len(next.whole)-1]); err != nil {
 		return err
 	}
 	*rs = next
 	return nil
+}
+
+func errUnassigned(file string) error {
+	return fmt.Errorf("%s is a single file among several routers, and does not say whose it is; put it in its router's folder", file)
 }
 
 // List returns the routers in the order in which they were added. It refuses two
@@ -159,26 +166,13 @@ func isRouter(path string) bool {
 		return true
 	case info.IsDir():
 		_, err := os.ReadDir(path)
-		return err != nil || holdsDumps(path)
-	case !info.Mode().IsRegular():
-		return false
+		return err != nil || holdsDumps(path) || len(textsIn(path)) > 0
 	}
-	var head []byte
-	err = withFile(path, func(file io.Reader) (err error) {
-		_, head, err = peek(path, file)
-		return err
-	})
-	return err != nil || isArchive(head)
+	kind, err := kindAt(path)
+	return err != nil || kind == archive
 }
 
 func holdsDumps(folder string) bool {
 	entries, _ := os.ReadDir(folder) // A folder that cannot be listed shows no dump.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return slotOf(entry.Name()).kind != unknown })
-}
-
-func isArchive(head []byte) bool {
-	if isGzip(head) {
-		head, _ = inflateHead(head) // A fault is reported when the whole file is read.
-	}
-	return sniff(head) == archive
 }

@@ -63,7 +63,7 @@ func (r *reader) RouteDumps(fib join.FIB) (dumps []source.RouteDump) {
 	for _, f := range r.routeFiles() {
 		if !fib.Known || fib.Number == f.FIB {
 			data, err := f.Bytes()
-			r.late.Damage(part.Routes, err)
+			noteFault(&r.late, part.Routes, err)
 			dumps = append(dumps, source.RouteDump{Name: f.Name, FIB: f.FIB, Data: data, ABI: r.ABI})
 		}
 	}
@@ -74,6 +74,9 @@ func (r *reader) RouteDumps(fib join.FIB) (dumps []source.RouteDump) {
 		reason := cmp.Or(r.meta.Missing[Routes.File()], "capture with --routes")
 		r.late.Add(part.Routes, part.Absent, part.NotSaved, fmt.Errorf("%s has no routing table (%s): %s", r.Name(), Routes.File(), reason))
 		return nil
+	}
+	for _, dump := range dumps {
+		r.markedIncomplete(&r.late, part.Routes, slot{Routes, dump.FIB}.file())
 	}
 	return dumps
 }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"github.com/ngarp/ngarp/join"
@@ -19,12 +20,26 @@ type Dump struct {
 	ABI   parse.ABI
 	// Netlink says that Data is netlink messages, and not routing-socket ones.
 	Netlink bool
+	// Saved says that Data comes from a file. A netlink dump must then have its end
+	// mark, which the live reader checks by itself and leaves out.
+	Saved bool
+	// Decoded takes the place of Data for a table that was read from text.
+	Decoded *Decoded
+}
+
+// Decoded is a table that is no longer in the kernel's bytes.
+type Decoded struct {
+	Count int
+	Each  func(visit func(*parse.Neighbor))
 }
 
 // Estimate returns the number of entries, if all are as long as the first. In
 // both encodings an entry starts with its length.
 func (d *Dump) Estimate() int {
 	const shortestEntry = 64
+	if d.Decoded != nil {
+		return d.Decoded.Count
+	}
 	if len(d.Data) < shortestEntry {
 		return 0
 	}
@@ -35,9 +50,12 @@ func (d *Dump) Estimate() int {
 // dump. The entry is valid only during the call.
 func (d *Dump) Each(visit func(*parse.Neighbor)) error {
 	var err error
-	if d.Netlink {
-		err = eachFromNetlink(d.Data, visit)
-	} else {
+	switch {
+	case d.Decoded != nil:
+		d.Decoded.Each(visit)
+	case d.Netlink:
+		err = eachFromNetlink(d.Data, d.Saved, visit)
+	default:
 		err = join.EachNeighbor(d.Data, d.ABI, visit)
 	}
 	if err != nil {
@@ -46,10 +64,12 @@ func (d *Dump) Each(visit func(*parse.Neighbor)) error {
 	return nil
 }
 
-func eachFromNetlink(dump []byte, visit func(*parse.Neighbor)) error {
+func eachFromNetlink(dump []byte, mustEnd bool, visit func(*parse.Neighbor)) error {
+	ended := false
 	var n parse.Neighbor
 	s := parse.NewNetlinkScanner(dump)
 	for s.Next() {
+		ended = s.Type() == parse.NetlinkDone
 		switch {
 		case s.Type() == parse.NetlinkNewNeigh:
 			n = s.Neighbor()
@@ -59,6 +79,9 @@ func eachFromNetlink(dump []byte, visit func(*parse.Neighbor)) error {
 		case s.Kind() != parse.KindStatus && s.Kind() != parse.KindUnknown:
 			return &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: a neighbor dump cannot hold %v", parse.ErrMalformed, s.Type())}
 		}
+	}
+	if s.Err() == nil && mustEnd && !ended {
+		return &parse.Error{Offset: len(dump), Err: errors.New("the dump has no end: the kernel's closing NLMSG_DONE is missing, so entries may be too")}
 	}
 	return s.Err()
 }

@@ -1,0 +1,84 @@
+package stocktext
+
+import (
+	"bytes"
+
+	"github.com/ngarp/ngarp/parse"
+)
+
+// readARP reads a line such as
+//
+//	gw.example.net (192.0.2.1) at 02:00:5e:10:00:01 on igb0 expires in 1187 seconds [ethernet]
+func (r *reader) readARP(text []byte) bool {
+	var (
+		n             neighbor
+		address, link []byte
+		ok            bool
+	)
+	n.hostname, text = firstWord(text)
+	if address, text = firstWord(text); len(address) < 2 || address[0] != '(' || address[len(address)-1] != ')' {
+		return false
+	}
+	if n.ip, ok = parseIPv4(address[1 : len(address)-1]); !ok || !cutFirst(&text, "at") {
+		return false
+	}
+	if link, text = firstWord(text); !n.mac.parse(link) {
+		return false
+	}
+	// The rest is read from its end, because an interface's name can hold blanks.
+	if rest, word := lastWord(text); len(word) > 2 && word[0] == '[' && word[len(word)-1] == ']' {
+		text, n.ifType = rest, typeNamed(word[1:len(word)-1])
+	}
+	if cutLast(&text, "published") {
+		n.marks = published
+	}
+	if n.left, ok = cutARPLifetime(&text); !ok {
+		return false
+	}
+	// Up to FreeBSD 13, arp leaves out an interface that has gone. The word "ifscope" is macOS's.
+	if len(text) > 0 && (!cutFirst(&text, "on") || len(text) == 0) || len(text) > longestName || bytes.HasSuffix(text, []byte(" ifscope")) {
+		return false
+	}
+	n.interfaceName = text
+	r.addNeighbor(ARP, &n)
+	return true
+}
+
+func cutARPLifetime(text *[]byte) (left lifetime, ok bool) {
+	switch {
+	case cutLast(text, "seconds"):
+		var word []byte
+		*text, word = lastWord(*text)
+		seconds, ok := number(word, 10, uint64(permanent)-1)
+		if left = lifetime(seconds); string(word) == "?" {
+			left, ok = unknownLifetime, true
+		}
+		return left, ok && cutLast(text, "in") && cutLast(text, "expires")
+	case cutLast(text, "permanent"):
+		return permanent, true
+	}
+	return 0, cutLast(text, "expired")
+}
+
+// typeNamed returns the type of interface that arp has a word for, or 0.
+func typeNamed(word []byte) parse.IfType {
+	switch string(word) {
+	case "ethernet":
+		return parse.IfEthernet
+	case "vlan":
+		return parse.IfVLAN
+	case "bridge":
+		return parse.IfBridge
+	case "infiniband":
+		return parse.IfInfiniBand
+	case "firewire":
+		return parse.IfFireWire
+	case "fddi":
+		return parse.IfFDDI
+	case "atm":
+		return parse.IfATM
+	case "token-ring":
+		return parse.IfTokenRing
+	}
+	return 0
+}
