@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/ngbridge"
 )
 
 func TestMetricsAreTheSameLiveAndOffline(t *testing.T) {
@@ -22,7 +25,18 @@ func TestMetricsAreTheSameLiveAndOffline(t *testing.T) {
 }
 
 func TestMetricsAskTheKernelNoMoreThanAListing(t *testing.T) {
-	r := synth.QinQ(3000, 1)
+	server := synth.QinQ(1, 1)
+	pppoe := server.AddNode("", ngbridge.TypePPPoE)
+	synth.Connect(server.AddTrunk("ix1").Node, "orphans", pppoe, "ethernet")
+	for i := range 3000 {
+		server.AddSession(pppoe, fmt.Sprint("ng", i), fmt.Sprint("u", i), netip.AddrFrom4([4]byte{100, 70, byte(i >> 8), byte(i)}))
+	}
+	compareCalls(t, server)
+	compareCalls(t, synth.QinQ(3000, 1))
+}
+
+func compareCalls(t *testing.T, r *synth.Router) {
+	t.Helper()
 	forList, forMetrics := scripted.FromRouter(t, r), scripted.FromRouter(t, r)
 	if runOn(forList, nil, "list").status != 0 || runOn(forMetrics, nil, "metrics").status != 0 {
 		t.Fatal("a command failed")
@@ -61,12 +75,12 @@ func TestMetricsOfAKernelThatFailsSaySo(t *testing.T) {
 
 // Neither router has a finding, since a finding spells out the addresses that it is about.
 func TestMetricsAllocateNothingPerEntry(t *testing.T) {
-	allocations := func(entriesOnEach int) float64 {
+	allocations := func(r *synth.Router) float64 {
 		folder := t.TempDir()
-		must(t, synth.WriteFolder(folder, synth.QinQ(1000, entriesOnEach).Files()))
+		must(t, synth.WriteFolder(folder, r.Files()))
 		return testing.AllocsPerRun(2, func() { runQuietly(t, "metrics", "--from", folder) })
 	}
-	if few, many := allocations(1), allocations(11); many > few+100+raceAllocations {
-		t.Errorf("10,000 more entries take %v more allocations", many-few)
+	if few, many := allocations(synth.QinQ(1000, 1)), allocations(synth.QinQ(4000, 2)); many > few+300+raceAllocations {
+		t.Errorf("3,000 more circuits and 10,000 more entries take %v more allocations", many-few)
 	}
 }

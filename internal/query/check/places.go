@@ -2,6 +2,7 @@ package check
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -17,12 +18,17 @@ type place struct {
 	macs    int
 	// expectant are its interfaces that are up, and have an address or are in a bridge.
 	expectant []*join.Interface
+	// roomForOne backs expectant, which seldom has more than one.
+	roomForOne [1]*join.Interface
 }
 
 type places struct {
 	list  []*place
 	byKey map[string]*place
 	key   []byte
+	// spare and keys hold many places and their keys at once, which spares each its own allocations.
+	spare []place
+	keys  strings.Builder
 }
 
 // newPlaces makes room for some places, since growing would leave as much garbage.
@@ -35,23 +41,25 @@ func (p *places) of(circuit ngbridge.Circuit, ifc *join.Interface, index uint16)
 	if p.key = append(p.key[:0], 0, byte(index), byte(index>>8)); circuit.Known() {
 		p.key = circuit.AppendTo(p.key[:0])
 	}
-	found := p.byKey[string(p.key)]
-	if found == nil {
-		found = &place{name: nameOf(circuit, ifc, index), circuit: circuit, number: int32(len(p.list) + 1)}
-		key := found.name // A circuit's key is its name, and need not be kept twice.
-		if !circuit.Known() {
-			key = string(p.key)
-		}
-		p.byKey[key], p.list = found, append(p.list, found)
+	if found := p.byKey[string(p.key)]; found != nil {
+		return found
 	}
-	return found
+	if len(p.spare) == 0 {
+		const placesAtOnce = 512
+		p.spare = make([]place, placesAtOnce)
+	}
+	p.keys.Write(p.key)
+	added, key := &p.spare[0], p.keys.String()[p.keys.Len()-len(p.key):]
+	*added = place{name: key, circuit: circuit, number: int32(len(p.list) + 1), expectant: added.roomForOne[:0]}
+	if !circuit.Known() {
+		added.name = nameOfInterface(ifc, index)
+	}
+	p.spare, p.byKey[key], p.list = p.spare[1:], added, append(p.list, added)
+	return added
 }
 
-func nameOf(circuit ngbridge.Circuit, ifc *join.Interface, index uint16) string {
-	switch {
-	case circuit.Known():
-		return circuit.String()
-	case ifc != nil:
+func nameOfInterface(ifc *join.Interface, index uint16) string {
+	if ifc != nil {
 		return "interface " + string(ifc.Name)
 	}
 	return "interface index " + strconv.Itoa(int(index))
