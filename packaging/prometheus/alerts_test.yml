@@ -76,6 +76,78 @@ tests:
         expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
         exp_samples: []
 
+  - name: A third of a small router is too few to be a loss
+    interval: 1m
+    input_series: # 10 bras, 5 bras-less-3-sessions
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="arp"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="clocks"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="graph"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="interfaces"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="links"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="ndp"}', values: 1x14}
+      - {series: 'ngarp_read_timestamp_seconds{job="node",instance="r1"}', values: 0 60 120 180 240 300 360 420 480 540 600 660 720 780 840}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="l2tp"}', values: 2x9 1x4}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x9 0x4}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x9 2x4}
+      - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x9 1x4}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x9 0x4}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x9 2x4}
+      - {series: 'ngarp_trunk_up{job="node",instance="r1",trunk="epair0a"}', values: 1x14}
+    promql_expr_test:
+      - eval_time: 13m
+        expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
+        exp_samples: []
+
+  - name: Some dozens of a large router are too small a share
+    interval: 1m
+    input_series: # 10 qinq-12003, 5 qinq-12003-less-100-entries
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="arp"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="clocks"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="graph"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="interfaces"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="links"}', values: 1x14}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="ndp"}', values: 1x14}
+      - {series: 'ngarp_read_timestamp_seconds{job="node",instance="r1"}', values: 0 60 120 180 240 300 360 420 480 540 600 660 720 780 840}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="l2tp"}', values: 0x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 0x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="101",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="102",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="103",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="104",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="105",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="106",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="107",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="108",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="109",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="110",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="111",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="112",transport="ethernet"}', values: 1000x9 953x4}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="113",transport="ethernet"}', values: 3x9 0x4}
+      - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="101",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="102",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="103",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="104",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="105",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="106",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="107",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="108",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="109",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="110",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="111",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="112",transport="ethernet"}', values: 1000x14}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="113",transport="ethernet"}', values: 3x14}
+      - {series: 'ngarp_trunk_up{job="node",instance="r1",trunk="epair0a"}', values: 1x14}
+    promql_expr_test:
+      - eval_time: 13m
+        expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
+        exp_samples: []
+
   - name: A dead access switch is a dead tag
     interval: 1m
     input_series: # 10 isp

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 	"testing"
@@ -24,19 +25,32 @@ type files = map[string][]byte
 // mishaps are the faults that no recording has. One is named after a recording, as in bras-without-sessions.
 var mishaps = map[string]func(files){
 	"-without-arp":      func(f files) { delete(f, "arp.bin") },
-	"-without-sessions": func(f files) { f["iflist.bin"] = withoutSessions(f["iflist.bin"]) },
+	"-without-sessions": func(f files) { f["iflist.bin"] = withoutSessions(f["iflist.bin"], math.MaxInt) },
+	"-less-3-sessions":  func(f files) { f["iflist.bin"] = withoutSessions(f["iflist.bin"], 3) },
+	"-less-100-entries": func(f files) { f["arp.bin"] = withoutRecords(f["arp.bin"], 100) },
 	// Each session's way down leads through an ng_ppp node, whose type is renamed here.
 	"-with-unknown-nodes": func(f files) {
 		f["netgraph.bin"] = bytes.ReplaceAll(f["netgraph.bin"], []byte("\x00ppp\x00"), []byte("\x00odd\x00"))
 	},
 }
 
-// withoutSessions drops each session's interface, and its addresses, from an interface list.
-func withoutSessions(list []byte) (rest []byte) {
+// withoutRecords drops the first records of a dump.
+func withoutRecords(dump []byte, count int) []byte {
+	s := parse.NewScanner(dump, parse.Auto)
+	for range count + 1 {
+		s.Next()
+	}
+	return dump[s.Offset():]
+}
+
+// withoutSessions drops the first sessions' interfaces, and their addresses, from an interface list.
+func withoutSessions(list []byte, count int) (rest []byte) {
 	inSession := false
 	for s := parse.NewScanner(list, parse.Auto); s.Next(); {
 		if s.Kind() == parse.KindInterface {
-			inSession = s.Interface().Type == parse.IfVirtual
+			if inSession = count > 0 && s.Interface().Type == parse.IfVirtual; inSession {
+				count--
+			}
 		}
 		if !inSession {
 			rest = append(rest, s.Bytes()...)
