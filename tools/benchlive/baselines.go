@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -12,10 +13,13 @@ import (
 
 	"golang.org/x/net/route"
 	"golang.org/x/sys/unix"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/ngbridge"
 )
 
 // baselines are what this program does when it runs itself as an entrant.
-var baselines = map[string]func(args []string) error{"floor": floor, "route": plainListing}
+var baselines = map[string]func(args []string) error{"floor": floor, "route": plainListing, "sessions": sessionFloor}
 
 const llinfo = 0x400
 
@@ -40,6 +44,25 @@ func floor(args []string) error {
 		}
 	}
 	return nil
+}
+
+// sessionFloor asks the kernel what a listing of sessions cannot do without, and does
+// nothing with the answers: the dumps, the descriptions, and the hooks of the nodes.
+func sessionFloor([]string) error {
+	k, err := kernel.Open()
+	if err != nil {
+		return err
+	}
+	conn, err := k.Netgraph()
+	if err != nil {
+		return err
+	}
+	_, arpErr := k.Neighbors(kernel.Inet)
+	_, ndpErr := k.Neighbors(kernel.Inet6)
+	_, listErr := k.Interfaces(kernel.AnyFamily, 0)
+	graph := ngbridge.New(conn, nil)
+	graph.Load()
+	return errors.Join(arpErr, ndpErr, listErr, k.EachLink(func(uint16, []byte) {}), graph.Err())
 }
 
 func fetch(family int, kind route.RIBType, arg int) ([]route.Message, error) {

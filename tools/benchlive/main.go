@@ -30,9 +30,10 @@ func main() {
 	var b bench
 	flag.IntVar(&b.runs, "runs", 9, "time each command this often")
 	flag.StringVar(&b.ngarp, "ngarp", "", "measure this program, and not the built-in ngarp")
+	flag.StringVar(&b.earlier, "earlier", "", "compare start-up and memory with this earlier ngarp")
 	only := flag.String("only", "", "run only these workloads, separated by commas")
 	keep := flag.Bool("keep", false, "stop after one workload and leave it in place, for profiling")
-	flag.BoolVar(&b.reuse, "reuse", false, "only race the listings, on a workload that -keep has left")
+	flag.StringVar(&b.trunk, "reuse", "", "only run the races of qinq, on the trunk with this name that -keep has left")
 	flag.Parse()
 	exit(b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }), *keep))
 }
@@ -68,8 +69,9 @@ func (b *bench) run(only []string, keep bool) (err error) {
 		return err
 	}
 	chosen := workloads
-	if b.reuse {
-		chosen = []workload{{"reuse", "the interfaces that are there", (*bench).raceListings}}
+	reuse := b.trunk != ""
+	if reuse {
+		chosen = []workload{{"reuse", "the interfaces that are there", func(b *bench) { b.raceSubscribers(qinqSubscribers) }}}
 	}
 
 	for _, w := range chosen {
@@ -79,6 +81,9 @@ func (b *bench) run(only []string, keep bool) (err error) {
 		fmt.Printf("\n%s: %s\n", w.name, w.about)
 		if b.lab, err = lab.New(); err != nil {
 			return err
+		}
+		if !reuse {
+			b.trunk = b.lab.Trunk
 		}
 		w.run(b)
 		if err = b.lab.Err(); !keep || err != nil {

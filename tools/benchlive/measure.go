@@ -15,12 +15,13 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/lab"
 )
 
+// bench is one run of the benchmark.
 type bench struct {
-	ctx                 context.Context
-	runs                int
-	reuse               bool
-	ngarp, self, folder string
-	lab                 *lab.Lab
+	ctx                          context.Context
+	runs                         int
+	trunk                        string
+	ngarp, earlier, self, folder string
+	lab                          *lab.Lab
 }
 
 // entrant is one command in a race.
@@ -29,9 +30,9 @@ type entrant struct {
 	argv  []string
 	// rows reduces the output to what all entrants must agree on; nil if it has none.
 	rows func(output string) []string
-	once bool // it is too slow to repeat, or cannot be
+	once bool // once marks a command that is too slow to repeat, or cannot be repeated.
 
-	repeats int // how many runs in a row make one timing
+	repeats int // repeats is how many runs in a row make one timing.
 	times   []time.Duration
 	system  time.Duration
 	peak    string
@@ -73,7 +74,7 @@ func (b *bench) print(entrants ...*entrant) {
 		return
 	}
 	for _, e := range entrants {
-		fmt.Printf("  %-36s %9.4f s %9.2fx %4.0f%% in the kernel%s\n", e.label, e.median().Seconds(),
+		fmt.Printf("  %-44s %9.4f s %9.2fx %4.0f%% in the kernel%s\n", e.label, e.median().Seconds(),
 			e.speedup(entrants[0]), 100*e.kernelShare(), e.peak)
 	}
 	fmt.Println()

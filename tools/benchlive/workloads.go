@@ -20,9 +20,13 @@ type workload struct {
 	run         func(*bench)
 }
 
+const qinqSubscribers = 12003
+
 var workloads = []workload{
 	{"small", "10 ngeth, where start-up is all that counts", func(b *bench) { b.subscribers(10) }},
-	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(12003) }},
+	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(qinqSubscribers) }},
+	{"large", "30,000 ngeth in QinQ, to show that no cost grows faster than they do", func(b *bench) { b.describe(b.lab.AddSubscribers(30000, false)); b.raceWholeReadings() }},
+	{"sessions", "200 PPPoE sessions on a real mpd5", (*bench).sessions},
 	{"dualstack", "2,000 dual-stack ngeth", (*bench).dualStack},
 	{"aliases", "4,100 addresses on one interface", (*bench).aliases},
 	{"vlans", "4,000 vlan(4) interfaces, each with inet6 ifdisabled and an address", (*bench).vlans},
@@ -88,13 +92,52 @@ func (b *bench) raceShow(name string) {
 	b.race(stock("ifconfig "+name, nil), b.ours("iface show "+name, nil))
 }
 
+// raceWholeReadings sets the commands that read everything beside list.
+func (b *bench) raceWholeReadings() {
+	b.race(b.ours("list", nil), b.ours("list --columns description", nil), b.ours("capture -", nil), b.ours("metrics", nil), b.ours("check", nil))
+}
+
+// raceEarlier sets a command beside the same one of an earlier release, if one was given.
+func (b *bench) raceEarlier(command string) {
+	if b.earlier != "" {
+		b.race(&entrant{label: "earlier " + command, argv: append([]string{b.earlier}, strings.Fields(command)...)}, b.ours(command, nil))
+	}
+}
+
+func (b *bench) describe(subscribers []lab.Subscriber) {
+	for n, s := range subscribers {
+		b.lab.Do(b.lab.Kernel.SetDescription(s.Name, fmt.Sprint("acct-", n)))
+	}
+}
+
 func (b *bench) subscribers(count int) {
-	one := b.lab.AddSubscribers(count, false)[count/2]
+	b.describe(b.lab.AddSubscribers(count, false))
+	b.raceSubscribers(count)
+}
+
+// raceSubscribers runs every race on the subscribers that the lab has built on the first trunk.
+func (b *bench) raceSubscribers(count int) {
+	outer, inner := lab.Tags(count / 2)
+	name, address := fmt.Sprint("ngeth", count/2), lab.Address(4*(count/2)+2).String()
 	b.raceListings()
-	address := one.Host.String()
+	b.raceWholeReadings()
 	b.race(stock("arp -n "+address, arpRows), b.ours("list "+address, listRows))
-	b.race(stock("arp -an -i "+one.Name, arpRows), b.ours("arp -an -i "+one.Name, arpRows), b.ours("list -i "+one.Name, listRows))
-	b.raceShow(one.Name)
+	b.race(b.ours("list "+address, nil), b.ours(fmt.Sprintf("list --circuit %s:%d.%d", b.trunk, outer, inner), nil), b.ours("show "+address, nil))
+	b.race(stock("arp -an -i "+name, arpRows), b.ours("arp -an -i "+name, arpRows), b.ours("list -i "+name, listRows))
+	b.raceShow(name)
+	for _, command := range []string{"--version", "arp -an", "list"} {
+		b.raceEarlier(command)
+	}
+}
+
+func (b *bench) sessions() {
+	if !lab.HasMPD() {
+		fmt.Println("  not run, as mpd5 or jail is not installed")
+		return
+	}
+	_, users := b.lab.AddMPD(200, b.folder)
+	floor := &entrant{label: "floor: the dumps, and each node's hooks", argv: []string{b.self, "sessions"}}
+	b.race(floor, b.ours("list", nil), b.ours("show "+users[len(users)/2].User, nil))
 }
 
 func (b *bench) dualStack() {

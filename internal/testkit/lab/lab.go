@@ -45,6 +45,7 @@ type Lab struct {
 	pppoe, netflow ngbridge.ID
 	nodes          map[ngbridge.ID]bool
 	clones         []string
+	cleanups       []func() error
 	err            error
 }
 
@@ -87,6 +88,9 @@ func (l *Lab) Err() error { return l.err }
 // Close removes all that the Lab built.
 func (l *Lab) Close() error {
 	var failures []error
+	for _, cleanup := range slices.Backward(l.cleanups) {
+		failures = append(failures, cleanup())
+	}
 	for _, id := range slices.Backward(slices.Sorted(maps.Keys(l.nodes))) {
 		l.Remove(id)
 	}
