@@ -17,8 +17,9 @@ const (
 	TypePPPoE  NodeType = "pppoe"  // TypePPPoE carries PPP sessions over one Ethernet circuit.
 	TypeHole   NodeType = "hole"   // TypeHole discards all that it gets.
 
-	typeBPF NodeType = "bpf"
-	typeCar NodeType = "car"
+	typeBPF    NodeType = "bpf"
+	typeCar    NodeType = "car"
+	typeRotate NodeType = "vlan_rotate"
 	// typeDead is what a hook leads to while it is being cut.
 	typeDead NodeType = "dead"
 )
@@ -55,7 +56,7 @@ var nodeRules = []nodeRule{
 
 	// These types change the tags.
 	{kind: TypeVLAN, enter: (*Graph).enterVLAN, survey: (*Graph).surveyFilters, shared: true},
-	{kind: "vlan_rotate", enter: (*Graph).enterRotate, survey: (*Graph).surveyRotation},
+	{kind: typeRotate, enter: (*Graph).enterRotate, survey: (*Graph).surveyRotation},
 
 	// These types choose among many ways.
 	{kind: TypeBridge, enter: (*Graph).enterBridge, survey: (*Graph).surveyHosts, shared: true},
