@@ -43,10 +43,16 @@ func (g *Graph) Load() {
 	whole := err == nil && g.listIsWhole()
 
 	// A recording answers for nothing, so its word comes first. A live kernel is
-	// asked only about the eiface nodes that cannot be presumed.
+	// asked only about the nodes that cannot be presumed.
 	_, recorded := g.conn.(*Replay)
+	if recorded {
+		g.identifyAll(g.order)
+	}
+	if whole {
+		g.presumeIdleEthers()
+	}
 	for _, n := range g.order {
-		if recorded || n.Type != TypeEiface {
+		if n.Type != TypeEiface {
 			g.identify(n)
 		}
 	}

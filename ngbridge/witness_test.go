@@ -83,3 +83,37 @@ func TestOnlyTheDoubtfulAreAsked(t *testing.T) {
 		t.Errorf("one interface in the replay: %s", got)
 	}
 }
+
+func TestPresumingNeverGivesAVLANAnothersNode(outer *testing.T) {
+	rapid.Check(outer, func(t *rapid.T) {
+		r := synth.VLANs(80)
+		vlans := r.Interfaces[2:]
+		pick := func() *synth.Interface {
+			return vlans[(rapid.IntRange(-3, 3).Draw(t, "position")+len(vlans))%len(vlans)]
+		}
+		changes := rapid.IntRange(0, 5).Draw(t, "changes")
+		for range changes {
+			ifc, other := pick(), pick()
+			switch name := other.Node.Name; rapid.IntRange(0, 2).Draw(t, "change") {
+			case 0:
+				ifc.Name, other.Name = other.Name, ifc.Name
+			case 1:
+				r.Rename(other.Node, "")
+				r.Rename(ifc.Node, name)
+			case 2:
+				r.Rename(ifc.Node, "")
+			}
+		}
+		host, conn := hostOf(outer, r), &synth.Conn{Router: r}
+		g := ngbridge.New(conn, host)
+		g.Load()
+		for _, ifc := range vlans {
+			if port := g.Port(host.ByIndex(ifc.Index), nil); port.Node == nil || port.Node.ID != ifc.Node.ID {
+				t.Fatalf("%s has node %v, and should have %v", ifc.Name, port.Node, ifc.Node.ID)
+			}
+		}
+		if changes == 0 && conn.Asked > 5 {
+			t.Fatalf("%d questions were asked", conn.Asked)
+		}
+	})
+}

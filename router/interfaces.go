@@ -65,6 +65,9 @@ func (r *reading) findCircuits() {
 	}
 	if r.graph != nil {
 		r.graph.KeepPaths = r.need.Limits
+		if prefetcher, ok := r.lookups.(source.Prefetcher); ok {
+			prefetcher.ExpectCircuits(r.expected())
+		}
 		if !r.isNarrowed() {
 			r.graph.Load()
 		}
@@ -75,6 +78,20 @@ func (r *reading) findCircuits() {
 	if r.graph != nil {
 		for ifc := range r.about() {
 			ifc.Port = r.graph.Port(&ifc.Interface, nil)
+		}
+	}
+}
+
+// expected yields the interfaces whose circuits the reading is sure to need.
+func (r *reading) expected() iter.Seq[*join.Interface] {
+	if !r.isNarrowed() {
+		return r.Interfaces.All()
+	}
+	return func(yield func(*join.Interface) bool) {
+		for i := range r.table.Rows {
+			if ifc := r.table.Rows[i].Interface; ifc != nil && !yield(ifc) {
+				return
+			}
 		}
 	}
 }

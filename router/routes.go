@@ -88,7 +88,7 @@ func (r *reading) followSubnets() {
 	for ifc := range r.Interfaces.All() {
 		for own := range ifc.Addresses() {
 			at, _ := slices.BinarySearchFunc(sorted, own.Prefix.Masked().Addr(), netip.Addr.Compare)
-			if at < len(sorted) && own.Prefix.Contains(sorted[at]) && !(sorted[at].Is6() && sorted[at].IsLinkLocalUnicast()) {
+			if at < len(sorted) && own.Prefix.Contains(sorted[at]) && (sorted[at].Is4() || !sorted[at].IsLinkLocalUnicast()) {
 				r.led[ifc.Index] = true
 			}
 		}

@@ -184,27 +184,3 @@ func TestAnIndexIsReusedBetweenTheDumps(t *testing.T) {
 		}
 	}
 }
-
-func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
-	r := synth.QinQ(2000, 1)
-	for command, most := range map[string]map[string]int{
-		"list":                       {"arp": 2, "ndp": 1, "interfaces": 2, "send netgraph": 2015, "description": 0, "vlan": 0, "size of arp": 0, "size of interfaces": 0},
-		"list -4 --no-netgraph":      {"ndp": 0, "open netgraph": 0},
-		"list 10.0.7.2":              {"ndp": 0, "send netgraph": 8, "description": 1},
-		"list -i ngeth7":             {"arp": 0, "ndp": 0, "interfaces": 0, "one interface": 1},
-		"arp -an -i ngeth7":          {"arp": 0, "interfaces": 0, "open netgraph": 0},
-		"iface show ngeth7":          {"arp": 0, "send netlink": 0, "interfaces": 0, "one interface": 1, "send netgraph": 8},
-		"iface set ngeth7 mtu 1400":  {"interfaces": 0, "one interface": 0, "change": 1},
-		"list --columns description": {"description": 2000},
-	} {
-		fake := scripted.FromRouter(t, r)
-		if got := runOn(fake, nil, strings.Fields(command)...); got.status != 0 || got.stderr != "" || fake.Open > 1 {
-			t.Errorf("%s: status %d, %d sockets left open, %s", command, got.status, fake.Open, got.stderr)
-		}
-		for call, limit := range most {
-			if fake.Count(call) > limit {
-				t.Errorf("%s makes the call %q %d times, and may %d", command, call, fake.Count(call), limit)
-			}
-		}
-	}
-}

@@ -54,10 +54,11 @@ func (k *Kernel) BridgeMembers(name string) (members []string, err error) {
 // bridgeList asks a bridge for one of its lists. The kernel cuts a list to fit
 // without saying so, and a buffer that comes back full is therefore tried again.
 func (k *Kernel) bridgeList(name string, command uint64, recordSize int) ([]byte, error) {
-	const fewestRecords, mostRecords, growth = 256, 1 << 22, 4
+	// The first try has room for twice the hosts that a bridge keeps by default.
+	const fewestRecords, mostRecords, growth = 4096, 1 << 22, 4
 	for count := fewestRecords; count <= mostRecords; count *= growth {
 		// The request points to a length and a second pointer, and that to the records.
-		r, list, records := newRequest(local, siocGDrvSpec, name), make([]byte, 2*wordSize), make([]byte, count*recordSize)
+		r, list, records := newRequest(local, siocGDrvSpec, name), make([]byte, 2*wordSize), k.scratch(count*recordSize)
 		putWord(r.arg[valueAt:], command)
 		putWord(r.arg[valueAt+wordSize:], uint64(len(list)))
 		le.PutUint32(list, uint32(len(records)))
@@ -69,7 +70,7 @@ func (k *Kernel) bridgeList(name string, command uint64, recordSize int) ([]byte
 			return nil, err
 		}
 		if filled := int(le.Uint32(list)); filled < len(records) {
-			return records[:filled-filled%recordSize], nil
+			return slices.Clone(records[:filled-filled%recordSize]), nil
 		}
 	}
 	return nil, ENOMEM

@@ -118,14 +118,6 @@ func (k *Kernel) Description(name string) (string, error) {
 	return "", ENAMETOOLONG
 }
 
-// VLAN returns the parent and tag of a vlan(4) interface. Other drivers give
-// the same request another meaning, so it must be sent to no other.
-func (k *Kernel) VLAN(name string) (parent string, tag uint16, err error) {
-	vlan := make([]byte, vlanReqSize)
-	err = k.ioctl(newRequest(local, getVLAN, name), valueAt, vlan)
-	return beforeNUL(vlan[:valueAt]), le.Uint16(vlan[valueAt:]), err
-}
-
 // FIB returns the number of an interface's routing table.
 func (k *Kernel) FIB(name string) (uint16, error) {
 	r := newRequest(local, getFIB, name)

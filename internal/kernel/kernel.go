@@ -18,7 +18,7 @@ import (
 
 var le = binary.LittleEndian
 
-// System is the bare calls. Their errors are of type [Errno].
+// System is the bare calls. Their errors are of type [Errno]. It is safe for concurrent use.
 type System interface {
 	// Sysctl reads into buf, or with a nil buf asks for the size.
 	Sysctl(mib []int32, buf []byte) (int, error)
@@ -84,6 +84,8 @@ type Kernel struct {
 	sys System
 	// control has the sockets that ioctls are made on.
 	control map[Family]Socket
+	// spare is the memory behind [Kernel.scratch].
+	spare []byte
 }
 
 // New returns the Kernel behind a System.
@@ -95,6 +97,14 @@ func (k *Kernel) Close() {
 		s.Close()
 	}
 	clear(k.control)
+}
+
+// scratch returns a buffer that is valid until the next call. It may hold old data.
+func (k *Kernel) scratch(size int) []byte {
+	if len(k.spare) < size {
+		k.spare = make([]byte, size)
+	}
+	return k.spare[:size]
 }
 
 // Clock returns the seconds since boot and since 1970.

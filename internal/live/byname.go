@@ -79,13 +79,18 @@ func (l Links) Confirm(ifc *parse.Interface) error {
 	if err != nil {
 		return goneIfMissing(err)
 	}
-	// An interface that is known only from netlink has no time of creation to compare.
-	// The type counts because a vlan(4) or a bridge starts its life as plain Ethernet.
-	same := bytes.Equal(now.Name, ifc.Name) && now.Type == ifc.Type && (ifc.Epoch == 0 || now.Epoch == ifc.Epoch)
-	if !same || l.Stayed != nil && !l.Stayed(ifc) {
+	if !l.isStill(ifc, &now) {
 		return ErrGone
 	}
 	return nil
+}
+
+// isStill reports whether a newer record of an index is of the interface that had it.
+func (l Links) isStill(ifc, now *parse.Interface) bool {
+	// An interface that is known only from netlink has no time of creation to compare.
+	// The type counts because a vlan(4) or a bridge starts its life as plain Ethernet.
+	same := bytes.Equal(now.Name, ifc.Name) && now.Type == ifc.Type && (ifc.Epoch == 0 || now.Epoch == ifc.Epoch)
+	return same && (l.Stayed == nil || l.Stayed(ifc))
 }
 
 // confirmed returns the answer to a question by name, if the name still means ifc.

@@ -43,6 +43,7 @@ func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
 			c.Files[kind] = data
 		}
 	}
+	r.ExpectCircuits(r.out.Interfaces.All())
 	replies, err := r.recordNetgraph()
 	save(capture.Netgraph, replies, err)
 	links, err := capture.EncodeLinks(r.recordLinks(&c.Meta))

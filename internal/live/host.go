@@ -20,12 +20,6 @@ type answers struct {
 	otherDriver map[uint16]bool
 }
 
-type parent struct {
-	name string
-	tag  uint16
-	err  error
-}
-
 type bridge struct {
 	hosts  []kernel.BridgeHost
 	behind source.BridgeTable
@@ -53,16 +47,6 @@ func (r *reader) missed(what string, ifc *parse.Interface, err error) {
 		r.reported[what] = true
 		r.late.Add(part.Links, part.Partial, part.Unreadable, fmt.Errorf("%s are missing, from %s on: %w", what, ifc.Name, err))
 	}
-}
-
-func (r *reader) parentOf(ifc *parse.Interface) (string, uint16, error) {
-	p, asked := r.parents[ifc.Index]
-	if !asked {
-		p.name, p.tag, p.err = r.VLAN(ifc)
-		r.parents[ifc.Index] = p
-	}
-	r.missed("VLAN parents and their circuits", ifc, p.err)
-	return p.name, p.tag, p.err
 }
 
 func (r *reader) bridgeOf(ifc *parse.Interface) *bridge {

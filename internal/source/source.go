@@ -4,6 +4,7 @@
 package source
 
 import (
+	"iter"
 	"net/netip"
 
 	"github.com/ngarp/ngarp/join"
@@ -84,6 +85,12 @@ type RouteFinder interface {
 	// BestRoute returns the next hop to an address, if there is one. An unknown
 	// fib stands for the caller's own. If it fails, Close reports why.
 	BestRoute(ip netip.Addr, fib join.FIB) []parse.Route
+}
+
+// Prefetcher is a [Lookups] that gains from hearing whose circuits will be asked for.
+type Prefetcher interface {
+	// ExpectCircuits takes the interfaces. It may be given one several times in a row.
+	ExpectCircuits(interfaces iter.Seq[*join.Interface])
 }
 
 // RouteDump is the routing table of one FIB as the kernel gave it.

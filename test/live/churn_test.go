@@ -98,7 +98,13 @@ func (c *churn) judge(t *testing.T, r row) (judged bool) {
 }
 
 func TestNothingIsWrongUnderChurn(t *testing.T) {
-	newLab(t).AddSubscribers(200, false) // so that a dump takes a while
+	// These make a dump take a while, and make ngarp take the short cuts of a large router.
+	l := newLab(t)
+	l.AddSubscribers(200, false)
+	for tag := range uint16(80) {
+		name := l.Clone(fmt.Sprint(l.Trunk, ".", tag+1000))
+		l.AddAddress(name, netip.PrefixFrom(lab.Address(1<<15+4*int(tag)+1), 30))
+	}
 	c := startChurn(t)
 	file := filepath.Join(t.TempDir(), "capture.tgz")
 	var runs, judged, unnamed, withCircuit int
@@ -110,6 +116,9 @@ func TestNothingIsWrongUnderChurn(t *testing.T) {
 			func() string { return "list --no-netgraph" },
 			func() string { return "nodes --sort description" },
 			func() string { return fmt.Sprint("list -i c", newest()) },
+			func() string { return fmt.Sprintf("list --circuit %s:%d", c.trunk, churnOuter) },
+			func() string { return fmt.Sprintf("show c%d %v", newest(), churnAddress(newest())) },
+			func() string { return "show " + c.trunk + ":" },
 			func() string { return fmt.Sprint("list --route ", churnAddress(newest())) },
 			func() string { ok(t, ngarp, "capture", "--routes", file); return "list --from " + file },
 		} {
@@ -138,6 +147,9 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 	k, err := kernel.Open()
 	must(t, err)
 	defer k.Close()
+	departures, err := k.Departures()
+	must(t, err)
+	defer departures.Close()
 	rounds, hits := 0, 0
 	for end := time.Now().Add(*churnTime); time.Now().Before(end); rounds++ {
 		n := int(c.made.Load()) - rounds%8
@@ -153,8 +165,20 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 			_, _ = k.NeighborsOf(index, []kernel.Family{kernel.Inet, kernel.Inet6}[rounds/16%2])
 		}
 		_, _ = k.Description(name)
-		_, _, _ = k.VLAN(fmt.Sprint("c", max(n, 0)%churnSpan&^3))
+		vlan := fmt.Sprint("c", max(n, 0)%churnSpan&^3)
+		_, _, _ = k.VLAN(vlan)
 		_, _ = k.Route(churnAddress(max(n, 0) % churnSpan))
+		_, _ = k.RouteIn(uint16(rounds%2), churnAddress(max(n, 0)%churnSpan))
+		_, _ = k.Routes(uint16(rounds % 2))
+		_, _ = k.FIB(name)
+		_, _ = k.Capabilities(name)
+		_, _ = k.LacksCarrier(name)
+		_ = k.Parents([]string{vlan, vlan})
+		departures.Stayed(index)
+		// Netlink's list of links calls into each driver, so a kernel that hangs must fail the test.
+		if err := k.EachLink(func(uint16, []byte) {}); errors.Is(err, kernel.ETIMEDOUT) {
+			t.Fatalf("the list of links: %v", err)
+		}
 	}
 	if t.Logf("%d rounds of calls, while %d interfaces came and went", rounds, c.made.Load()); hits == 0 {
 		t.Error("no call met an interface of the churn")

@@ -72,9 +72,9 @@ func ok(tb testing.TB, argv ...string) string {
 
 // row is a row of list, nodes or watch.
 type row struct {
-	Event, Source, IP, MAC, State, Interface, Description, Node, Trunk, Note string
-	NodeType                                                                 string `json:"node_type"`
-	Tags                                                                     []uint16
+	Event, Source, IP, MAC, State, Interface, Description, Node, Trunk, Note, Link string
+	NodeType                                                                       string `json:"node_type"`
+	Tags                                                                           []uint16
 }
 
 func (r row) circuit() string { return ngbridge.Circuit{Trunk: r.Trunk, Tags: r.Tags}.String() }

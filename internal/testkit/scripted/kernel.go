@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/capture"
@@ -42,8 +43,10 @@ type Kernel struct {
 
 	Calls   []string
 	Changes []Change
-	Open    int // sockets
+	Open    int // Open counts the sockets that are not closed.
 
+	// mu guards Calls and Open, since the parents of VLANs are asked for side by side.
+	mu     sync.Mutex
 	tb     testing.TB
 	tables source.Tables
 	links  map[string]capture.Link
@@ -141,6 +144,8 @@ func (k *Kernel) Count(call string) (n int) {
 }
 
 func (k *Kernel) call(name string) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	if k.Calls = append(k.Calls, name); k.Before != nil {
 		return k.Before(name)
 	}

@@ -31,11 +31,17 @@ func (k *Kernel) Socket(domain, _, _ int) (kernel.Socket, error) {
 	if err := k.call("open " + family); err != nil {
 		return nil, err
 	}
-	k.Open++
+	k.countOpen(1)
 	return &socket{Kernel: k, family: family, buffer: 20480, heard: len(k.Departed)}, nil
 }
 
-func (s *socket) Close() { s.Open-- }
+func (s *socket) Close() { s.countOpen(-1) }
+
+func (k *Kernel) countOpen(more int) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.Open += more
+}
 
 func (s *socket) SetOption(level, name, value int) error {
 	switch err := s.call("option " + s.family); {

@@ -61,3 +61,17 @@ func ISP(subscribers, routesEach int) *Router {
 	}
 	return r
 }
+
+// VLANs returns a router with so many vlan(4) interfaces on one trunk, each with an address and an ether node.
+func VLANs(count int) *Router {
+	r := NewRouter(AMD64)
+	trunk := string(r.AddTrunk("ix0").Name)
+	for i := range count {
+		ifc := r.AddInterface(fmt.Sprint(trunk, ".", i+1), parse.IfVLAN)
+		ifc.Parent, ifc.Tag = trunk, uint16(i+1)
+		ifc.Circuit = ngbridge.Circuit{Trunk: trunk, Tags: []uint16{ifc.Tag}}
+		r.Attach(ifc, ngbridge.TypeEther)
+		r.AddAddress(ifc, netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte(i >> 8), byte(i), 1}), 24))
+	}
+	return r
+}

@@ -1,0 +1,36 @@
+package fuzz
+
+import (
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func TestTheClimbFromATrunkMissesNobody(outer *testing.T) {
+	climbs := 0
+	rapid.Check(outer, func(t *rapid.T) {
+		r := genRouter(t)
+		list, err := join.NewInterfaces(r.InterfaceDump(), parse.Auto)
+		must(t, err)
+		wanted := rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Circuit
+		wanted.Tags = wanted.Tags[:rapid.IntRange(0, len(wanted.Tags)).Draw(t, "tags")]
+		above := ngbridge.New(&synth.Conn{Router: r}, r.Host(list)).Above(wanted)
+		if above == nil || !wanted.Known() {
+			return
+		}
+		climbs++
+		for _, ifc := range r.Interfaces {
+			if join.CircuitPattern(wanted).Match(ifc.Circuit) && !above[ifc.Index] {
+				t.Fatalf("%s is on %v, and is not among those above %v", ifc.Name, ifc.Circuit, wanted)
+			}
+		}
+	})
+	if climbs == 0 {
+		outer.Error("no climb was made")
+	}
+}
