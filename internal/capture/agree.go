@@ -19,13 +19,13 @@ func (r *reader) checkAgreement() error {
 		// The start of a table is evidence enough, and keeps the cost fixed.
 		const sampleBytes = 128 << 10
 		dump.Data = dump.Data[:min(len(dump.Data), sampleBytes)]
-		t := testimony{asked: map[uint16]bool{}}
+		t := testimony{verdicts: map[uint16]verdict{}}
 		_ = dump.Each(func(n *parse.Neighbor) { // The reading proper reports a fault.
 			if !r.out.Doubted[join.Key{IP: n.IP, Index: n.Index}] {
 				t.hear(n, r.out.Interfaces.ByIndex(n.Index))
 			}
 		})
-		if t.flat || t.against > t.agreeing {
+		if t.contradicts() {
 			return fmt.Errorf("%s: the files are not of one router at one time: the router's own entries in %s contradict the interface list: %s",
 				r.out.Name, dump.Name, t.example)
 		}
@@ -33,37 +33,70 @@ func (r *reader) checkAgreement() error {
 	return nil
 }
 
+// verdict is what the permanent entries on one interface say about it.
+type verdict uint8
+
+const (
+	// suspect means that no entry so far is the router's own. Text and FreeBSD 10 do
+	// not mark own entries, so all of them may be static ones.
+	suspect verdict = iota + 1
+	agrees
+	// differs means that an own entry lacks the interface's address or its MAC.
+	differs
+	// foreign means that it lacks both. A change between two dumps explains one, but hardly both.
+	foreign
+	verdictCount
+)
+
 // testimony is what the router's own entries say about an interface list.
 type testimony struct {
-	// asked holds the interfaces that an entry was compared with, as one is enough.
-	asked             map[uint16]bool
-	agreeing, against int
-	// flat says that some entry has neither an address nor the MAC of its interface.
-	// An operator's change between two dumps explains one difference, but hardly both.
-	flat    bool
+	verdicts map[uint16]verdict
+	// example shows the gravest difference so far.
 	example string
+	gravest verdict
 }
 
 func (t *testimony) hear(n *parse.Neighbor, ifc *join.Interface) {
 	isPinned, isPermanent := n.Flags&parse.RoutePinned != 0, n.Expire <= 0 && !n.Countdown
-	if !isPinned && !isPermanent || !ifc.Knows(join.LinkFact) || t.asked[n.Index] {
+	if !isPinned && !isPermanent || !ifc.Knows(join.LinkFact) {
 		return
-	}
-	t.asked[n.Index] = true
-	hasAddress := false
-	for address := range ifc.Addresses() {
-		hasAddress = hasAddress || address.Prefix.Addr() == n.IP
 	}
 	// An address that CARP shares has a MAC of this range, and not the interface's.
 	const carpPrefix = "\x00\x00\x5e\x00"
 	hasMAC := len(n.MAC) == 0 || len(ifc.MAC) == 0 || bytes.Equal(n.MAC, ifc.MAC) || bytes.HasPrefix(n.MAC, []byte(carpPrefix))
-	switch {
-	case hasAddress && hasMAC:
-		t.agreeing++
-	case hasAddress || isPinned: // Text and FreeBSD 10 do not mark own entries, so any other may be a static one.
-		if t.against++; t.example == "" || !t.flat && !hasAddress && !hasMAC {
-			t.example = fmt.Sprintf("%v at %v is not an address of %q at %v", n.IP, n.MAC, ifc.Name, ifc.MAC)
-		}
-		t.flat = t.flat || !hasAddress && !hasMAC
+	// An interface can have thousands of addresses, so they are searched at most twice.
+	before := t.verdicts[n.Index]
+	if before > suspect || before == suspect && !isPinned && !hasMAC {
+		return
 	}
+	hasAddress := false
+	for address := range ifc.Addresses() {
+		hasAddress = hasAddress || address.Prefix.Addr() == n.IP
+	}
+	now := suspect
+	switch {
+	case hasMAC && (hasAddress || !isPinned):
+		now = agrees
+	case hasMAC || hasAddress:
+		now = differs
+	case isPinned:
+		now = foreign
+	}
+	if t.verdicts[n.Index] = now; now != agrees && now > t.gravest {
+		t.gravest, t.example = now, fmt.Sprintf("%v at %v does not match %q at %v", n.IP, n.MAC, ifc.Name, ifc.MAC)
+	}
+}
+
+func (t *testimony) contradicts() bool {
+	// A few interfaces with only static entries may just be what a filter left.
+	const fewSuspects = 3
+	var counts [verdictCount]int
+	for _, v := range t.verdicts {
+		counts[v]++
+	}
+	against := counts[differs]
+	if counts[suspect] > fewSuspects {
+		against += counts[suspect]
+	}
+	return counts[foreign] > 0 || against > counts[agrees]
 }

@@ -213,6 +213,7 @@ func (r *Recording) Lacks(wanted string) error {
 	for _, f := range files {
 		held = append(held, kinds[f.Kind].prose)
 	}
+	held = slices.Compact(held)
 	return fmt.Errorf("%s: %s is needed, and there is only %s", r.Name(), wanted, strings.Join(held, ", "))
 }
 

@@ -34,8 +34,11 @@ func (b *block) meetUnread(l *line) {
 }
 
 // mayContinueWith reports whether a line can be the wrapped rest of a line of details.
-func (b *block) mayContinueWith(next *line) bool {
-	if next.indent > b.indent || isDetail(next.text) || bytes.HasSuffix(next.text, []byte(":")) && !has(next.text, "interface:") {
+func (b *block) mayContinueWith(l, next *line) bool {
+	isComplete := bytes.HasSuffix(l.text, []byte(">")) && !bytes.HasSuffix(l.text, []byte("-->")) && !startsWith(l.text, "description:", "media:")
+	isElision := has(next.text, "...") || has(next.text, "…") || has(next.text, "snip")
+	mayBeHeading := has(next.text, " mtu ") || bytes.HasSuffix(next.text, []byte(":")) && !has(next.text, "interface:")
+	if isComplete || isElision || mayBeHeading || next.indent > b.indent || isDetail(next.text) {
 		return false
 	}
 	table, _ := resembles(next.text)

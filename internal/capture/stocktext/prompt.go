@@ -33,6 +33,7 @@ func cutPrompt(text []byte) (prompt, typed []byte, ok bool) {
 		case end == ':' && text[0] == '[' && has(word, "@"): // This is the prompt of pfSense.
 			return prompt, rest, true
 		case strings.IndexByte("#$%>", end) < 0 || bytes.ContainsAny(prompt, "<="):
+		case end == '>' && bytes.Equal(prompt, bytes.ToUpper(prompt)): // This is the end of a wrapped list of flags.
 		case has(prompt, "@"), i <= 1 && bytes.ContainsAny(prompt, "~/"), i == 0 && !has(word, ":"):
 			return prompt, rest, true
 		}

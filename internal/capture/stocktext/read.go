@@ -104,7 +104,7 @@ func (r *reader) readPieces() int {
 
 func (r *reader) looksLikeTail(next *line) bool {
 	if r.block.ifc != nil && isDetail(r.lines.ahead[0].text) {
-		return r.block.mayContinueWith(next)
+		return r.block.mayContinueWith(&r.lines.ahead[0], next)
 	}
 	return len(next.text) <= len("published [infiniband]")
 }
@@ -116,7 +116,7 @@ func (r *reader) countPieces() (pieces int) {
 	openEnded := r.block.ifc != nil && isDetail(ahead[0].text)
 	for pieces = 1; pieces < mostPieces && ahead[pieces-1].mayWrapInto(&ahead[pieces]); pieces++ {
 		next := &ahead[pieces]
-		if _, _, isPrompt := cutPrompt(next.text); isPrompt || isSeparator(next.text) && !r.ngctl.inHooks || openEnded && !r.block.mayContinueWith(next) {
+		if _, _, isPrompt := cutPrompt(next.text); isPrompt || isSeparator(next.text) && !r.ngctl.inHooks || openEnded && !r.block.mayContinueWith(&ahead[pieces-1], next) {
 			break
 		}
 	}

@@ -162,6 +162,9 @@ func isScoped(ip netip.Addr) bool {
 func (l *listing) onNetlink() bool { return l.snap.Clock.OSRelDate >= firstOnNetlink }
 
 func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr) {
+	if l.hostnames = l.snap.Hostnames; l.hostnames != nil {
+		return // The router's own resolver gave these names, and this machine's may give others.
+	}
 	var addresses []netip.Addr
 	for i := range entries {
 		addresses = append(addresses, entries[i].IP)
