@@ -90,7 +90,7 @@ func kindOfFile(name string) Kind {
 	return unknown
 }
 
-// headSize is how much of a file decides its kind: the largest message fits.
+// headSize is how much of a file decides its kind. The kernel's largest message fits in it.
 const headSize = 64 << 10
 
 var le = binary.LittleEndian
@@ -124,7 +124,7 @@ func sniffRouting(head []byte) Kind {
 	s := parse.NewScanner(head, parse.Auto)
 	for s.Next() {
 		this := kindOfMessage(&s)
-		// A dump of one family of routes, or of groups, can start as events do.
+		// A stream of events can start with multicast messages, so a later message may still change the kind.
 		if kind == unknown || this == Events && kind == MulticastList {
 			kind = this
 		}

@@ -35,6 +35,7 @@ func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error
 	if err != nil {
 		return source.Tables{}, nil, err
 	}
+	r.dropTextBytes()
 	rd := &reader{Recording: r, saved: saved, unlistedFIBsUnknown: r.meta.UnlistedFIBsUnknown, bridges: map[*Link]source.BridgeTable{}, out: source.Tables{
 		Name:    r.Name(),
 		Router:  r.RouterName(),

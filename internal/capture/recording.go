@@ -18,13 +18,13 @@ import (
 // File is one member of a recording.
 type File struct {
 	Kind Kind
-	Name string // where it came from, for messages
+	Name string // Name says in a message where the file came from.
 	// FIB is the number of the routing table in a file of kind Routes.
 	FIB uint16
 
 	data  []byte
 	fault error
-	load  func() ([]byte, error) // for a file that is read only if it is needed
+	load  func() ([]byte, error) // load is set until a file that is read on demand has been read.
 	text  *savedText
 }
 
@@ -43,8 +43,8 @@ func (f *File) Bytes() ([]byte, error) {
 // Recording is the files of one router at one time. A copy can be added to
 // without changing the original.
 type Recording struct {
-	ABI   parse.ABI // forces the ABI of the routing dumps
-	Limit int64     // on all input, after decompression; 0 is DefaultLimit
+	ABI   parse.ABI // ABI forces the layout of the routing dumps, which is otherwise detected.
+	Limit int64     // Limit bounds all input, after decompression. Zero stands for DefaultLimit.
 
 	names []string
 	files [memberKinds]*File
@@ -56,8 +56,8 @@ type Recording struct {
 	hasContainer bool
 	meta         Meta
 	used         int64
-	blank        []string // empty files named like a neighbor table
-	faults       []error  // in a container, not in one member
+	blank        []string // blank has the empty files that are named like a neighbor table.
+	faults       []error  // faults are those of an archive, and not of one of its members.
 }
 
 // Name returns what the recording was read from.
@@ -237,7 +237,7 @@ func (r *Recording) addMembers(container string, members map[slot]member) error 
 		return fmt.Errorf("%s: not a capture: it holds no %s, %s or other dump", container, ARP.File(), InterfaceList.File())
 	}
 	r.hasContainer = true
-	// The metadata comes first: a newer format may mean anything by the rest.
+	// The metadata is read first, because a newer format may give the other files another meaning.
 	var sizes map[string]int64
 	if m, present := members[slot{kind: Metadata}]; present {
 		if err := r.addMember(slot{kind: Metadata}, m, nil); err != nil {
@@ -293,7 +293,7 @@ func (k Kind) admits(found Kind) bool {
 	case Ngctl, StockText:
 		return found.isSavedText()
 	case Metadata, Links:
-		return found < memberKinds && found.Encoding() == TextEncoding // its own parser says more
+		return found < memberKinds && found.Encoding() == TextEncoding // The JSON decoder will give the better message.
 	}
 	return found == k
 }

@@ -24,7 +24,10 @@ func (r *Recording) Contents() (Contents, error) {
 			continue
 		}
 		faults = append(faults, r.Verify(f))
-		data, _ := f.Bytes()
+		data, err := f.Bytes() // Verify has reported any other fault.
+		if errors.Is(err, errNotKept) {
+			return c, err
+		}
 		if f.Kind.isSavedText() {
 			// A rule between two texts keeps the first one's last table from running on into the second.
 			if before := c.Files[f.Kind]; before != nil {
@@ -49,7 +52,7 @@ func (r *Recording) Verify(f *File) error {
 	data, unread := f.Bytes()
 	if f.Kind.isSavedText() {
 		text := f.savedText()
-		if unread = errors.Join(unread, text.verify()); !text.Has(stocktext.Ngctl) {
+		if unread = text.verify(); !text.Has(stocktext.Ngctl) {
 			return unread
 		}
 		data = text.Ngctl

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/capture/stocktext"
@@ -34,6 +35,24 @@ func (f *File) savedText() *savedText {
 	return f.text
 }
 
+// errNotKept says that a text was wanted as bytes after a reading had let go of them.
+var errNotKept = errors.New("a text must be packed or inspected before it is read")
+
+// dropTextBytes lets go of the texts, which are larger than all that was read from
+// them, so that their memory can serve for the rows.
+func (r *Recording) dropTextBytes() {
+	dropped := 0
+	for _, f := range r.texts {
+		dropped += len(f.data)
+		f.data, f.fault = nil, fmt.Errorf("%s: %w", f.Name, errNotKept)
+	}
+	// The rows come in one large piece, which the collector would otherwise place before it frees the text.
+	const worthCollecting = 16 << 20
+	if dropped > worthCollecting {
+		runtime.GC()
+	}
+}
+
 // textTables gives the parts of a reading that each table of a text supplies.
 var textTables = [...]struct {
 	table stocktext.Table
@@ -55,7 +74,7 @@ func (t *savedText) unread(table stocktext.Table) error {
 }
 
 func (t *savedText) verify() error {
-	faults := []error{t.refusal}
+	faults := []error{t.fault, t.refusal}
 	for _, row := range textTables {
 		faults = append(faults, t.unread(row.table))
 	}
@@ -157,7 +176,7 @@ func (r *reader) addTextTable(parts part.Set, table stocktext.Table) bool {
 		Each:  func(visit func(*parse.Neighbor)) { text.EachNeighbor(table, indexes, visit) },
 	}})
 	if table == stocktext.ARP {
-		r.out.Hostnames = text.Hostnames
+		r.out.Hostnames = text.Hostnames()
 	}
 	return true
 }

@@ -74,11 +74,9 @@ func (r *reader) addNeighbor(table Table, n *neighbor) {
 			ifc.Type = n.ifType
 		}
 	}
-	if len(n.hostname) > 0 && string(n.hostname) != "?" {
-		if r.Hostnames == nil {
-			r.Hostnames = map[netip.Addr]string{}
-		}
-		r.Hostnames[n.ip] = string(n.hostname)
+	if table == ARP && len(n.hostname) > 0 && string(n.hostname) != "?" {
+		r.hostnames.Write(n.hostname)
+		r.namedHosts = append(r.namedHosts, namedHost{ip: n.ip.As4(), nameEnd: uint32(r.hostnames.Len())})
 	}
 	r.macs = append(r.macs, n.mac.bytes()...)
 	r.entries[table] = append(r.entries[table], e)
@@ -134,6 +132,24 @@ func (e *entry) address(table Table) netip.Addr {
 		return netip.AddrFrom16(e.ip).Unmap()
 	}
 	return netip.AddrFrom16(e.ip)
+}
+
+// namedHost is an address that has a name, and where that ends in Text.hostnames.
+type namedHost struct {
+	ip      [4]byte
+	nameEnd uint32
+}
+
+// Hostnames returns the names that arp printed beside the addresses, or nil if it printed none.
+func (t *Text) Hostnames() map[netip.Addr]string {
+	if len(t.namedHosts) == 0 {
+		return nil
+	}
+	names, all, start := make(map[netip.Addr]string, len(t.namedHosts)), t.hostnames.String(), uint32(0)
+	for _, host := range t.namedHosts {
+		names[netip.AddrFrom4(host.ip)], start = all[start:host.nameEnd], host.nameEnd
+	}
+	return names
 }
 
 // Len returns the number of entries in the ARP or the NDP table.

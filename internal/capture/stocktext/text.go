@@ -8,7 +8,7 @@ package stocktext
 
 import (
 	"fmt"
-	"net/netip"
+	"strings"
 
 	"github.com/ngarp/ngarp/parse"
 )
@@ -40,8 +40,6 @@ type Text struct {
 	Stray Lines
 	// Interfaces has each interface that any line names.
 	Interfaces []*Interface
-	// Hostnames has the names that arp printed beside the addresses.
-	Hostnames map[netip.Addr]string
 	// Hosts has the MACs that bridges have heard.
 	Hosts []BridgeHost
 	// Ngctl is the lines of ngctl, cleaned for package ngbridge. Every other line is
@@ -51,6 +49,9 @@ type Text struct {
 	entries [NDP + 1][]entry
 	// macs holds the bytes of the entries' MACs, so that an entry has no pointer.
 	macs []byte
+	// hostnames holds the names of namedHosts one after the other, for the same reason.
+	hostnames  strings.Builder
+	namedHosts []namedHost
 }
 
 // Section says how much of one table a text has.

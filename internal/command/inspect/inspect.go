@@ -51,7 +51,7 @@ func Write(w io.Writer, r *capture.Recording, o Options) error {
 
 // each visits the messages of a file up to its first fault.
 func each(f *capture.File, abi parse.ABI, withFields bool, visit func(*message)) error {
-	data, _ := f.Bytes() // Write reports the error
+	data, _ := f.Bytes() // Write reports the fault.
 	m := message{file: f}
 	emit := func(offset int, bytes []byte, name fmt.Stringer, kind string, fields func([]parse.Field) []parse.Field) {
 		m.offset, m.bytes, m.name, m.kind = offset, bytes, name.String(), kind
@@ -85,7 +85,7 @@ func each(f *capture.File, abi parse.ABI, withFields bool, visit func(*message))
 	return nil
 }
 
-// abiOf returns the ABI that a file is read with; empty where it has none or does not tell.
+// abiOf returns the ABI that a file is read with. It is empty if the file has none, or does not tell.
 func abiOf(f *capture.File, forced parse.ABI) string {
 	data, _ := f.Bytes()
 	switch {

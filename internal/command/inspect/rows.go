@@ -16,7 +16,7 @@ func writeRows(w io.Writer, r *capture.Recording, o Options) error {
 		return err
 	}
 	for _, f := range r.Files() {
-		_ = each(f, r.ABI, true, stream.Row) // Write reports the fault
+		_ = each(f, r.ABI, true, stream.Row) // Write reports the fault.
 	}
 	return stream.Close()
 }
