@@ -45,11 +45,12 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 		header, err := reader.Next()
 		if err != nil {
 			// archive/tar takes an archive that stops between two members for whole.
-			if !errors.Is(err, io.EOF) {
+			switch {
+			case !errors.Is(err, io.EOF):
 				broken = fmt.Errorf("%s: offset %d: the archive is cut or corrupt: %w", name, min(end, len(data)), err)
-			} else if len(data) < end+tarBlock {
+			case len(data) < end+tarBlock:
 				broken = fmt.Errorf("%s: offset %d: %w: the archive has no end mark", name, len(data), errCut)
-			} else if !isPadding(data[end:]) {
+			case !isPadding(data[end:]):
 				return fmt.Errorf("%s: offset %d: more follows the end of the archive, as when two captures are joined; give each as a file of its own", name, end)
 			}
 			break

@@ -55,6 +55,7 @@ func TestEachGapNamesItsParts(t *testing.T) {
 	}
 	const textLacks = "graph missing, routes missing, clocks missing"
 	whole, neighbors := packed(t, "isp", nil), edge("netlink-neigh.bin")
+	half, _, _ := bytes.Cut(edge("ifconfig-a.txt"), []byte("ngeth4:"))
 	tables := slices.Concat(edge("arp-an.txt"), edge("ndp-an.txt"))
 	for name, c := range map[string]struct {
 		files        [][]byte
@@ -83,7 +84,7 @@ func TestEachGapNamesItsParts(t *testing.T) {
 		"a bad line":         {[][]byte{append(bytes.Clone(tables), "fe80::1%em0 02:"...), edge("ifconfig-a.txt")}, "ndp incomplete, " + textLacks, "not understood as output of ndp"},
 		"a filter":           {[][]byte{append([]byte("# arp -an | grep 0\n"), tables...), edge("ifconfig-a.txt")}, "arp incomplete, " + textLacks, `only what "arp -an | grep 0" printed`},
 		"half of ifconfig": {
-			[][]byte{tables, edge("ifconfig-a.txt")[:bytes.Index(edge("ifconfig-a.txt"), []byte("ngeth4:"))]},
+			[][]byte{tables, half},
 			"interfaces incomplete, graph missing, links incomplete, routes missing, clocks missing", "does not describe interface",
 		},
 	} {
