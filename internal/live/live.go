@@ -171,6 +171,8 @@ func (r *reader) neighbors() ([]source.Dump, error) {
 func (r *reader) withoutNetgraph(cause error) {
 	var reason error
 	switch {
+	case r.Kernel.SharesHostNetwork():
+		reason = errors.New("a jail with no vnet of its own cannot read netgraph")
 	case errors.Is(cause, kernel.EPERM):
 		reason = errors.New("reading netgraph needs root")
 	case !lacksFamily(cause):

@@ -29,6 +29,14 @@ func (s *socket) named(arg []byte) *join.Interface {
 }
 
 func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
+	if request == 0x4004667f { // This is FIONREAD.
+		queued := 0
+		for _, datagram := range s.Events {
+			queued += len(datagram)
+		}
+		le.PutUint32(arg, uint32(queued))
+		return nil
+	}
 	name, reads := readingIoctls[request]
 	if !reads {
 		name = "change"
