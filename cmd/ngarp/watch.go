@@ -1,17 +1,20 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/watch"
+	"github.com/ngarp/ngarp/internal/watchlog"
 )
 
 func (s *session) watchCommand() *cli.Command {
@@ -24,10 +27,13 @@ func (s *session) watchCommand() *cli.Command {
 Examples:
   ngarp watch
   ngarp watch --circuit ix0:100
-  ngarp watch 100.64.0.0/16 -o jsonl`,
+  ngarp watch 100.64.0.0/16 -o jsonl
+  ngarp watch --log /var/log/ngarp.log`,
 		Flags: slices.Concat(entryFlags(), outputFlags("table, jsonl or csv"), []cli.Flag{
 			refusedFromFlag(),
 			&cli.DurationFlag{Name: "interval", DefaultText: "1m, or 5s without netlink", Usage: "read the whole table again after this `TIME`"},
+			switchFlag("initial", "first print the entries that are there now"),
+			&cli.StringFlag{Name: "log", Usage: "append the table and every change to `FILE`, for history; SIGHUP opens it again"},
 		}),
 		Action: s.watch,
 	}
@@ -46,7 +52,7 @@ func (s *session) watch(c *cli.Context) error {
 	selection := selectionOf(c, c.Args().Slice())
 	filter, filterErr := selection.Filter()
 	o, err := s.outputOptions(c)
-	if err := errors.Join(filterErr, err); err != nil {
+	if err := errors.Join(filterErr, err, checkLogFlags(c)); err != nil {
 		return err
 	}
 	report, err := watch.NewPrinter(s.stdout, o)
@@ -59,7 +65,55 @@ func (s *session) watch(c *cli.Context) error {
 	}
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return watch.Run(ctx, k, watch.Options{
-		Filter: filter, NoNetgraph: selection.NoNetgraph, Interval: c.Duration("interval"), Report: report, Warn: s.warn, Now: time.Now,
+	options := watch.Options{
+		Filter: filter, NoNetgraph: selection.NoNetgraph, Interval: c.Duration("interval"), Initial: c.Bool("initial"),
+		Report: report, Warn: s.warn, Now: time.Now,
+	}
+	return untilStopped(ctx, func() (err error) {
+		if !c.IsSet("log") {
+			return watch.Run(ctx, k, options)
+		}
+		hangups := make(chan os.Signal, 1)
+		signal.Notify(hangups, sighup)
+		options.Reopen = hangups
+		if options.Log, err = watchlog.Open(c.String("log"), s.warn); err != nil {
+			return err
+		}
+		return errors.Join(watch.Run(ctx, k, options), options.Log.Close())
 	})
+}
+
+// sighup is SIGHUP, which package syscall does not name on every system.
+const sighup = syscall.Signal(1)
+
+// checkLogFlags refuses what would make a log say less than history takes it to.
+func checkLogFlags(c *cli.Context) error {
+	isFiltered := c.Args().Present() || slices.ContainsFunc([]string{"ipv4", "ipv6", "state", "interface", "node", "circuit"}, c.IsSet)
+	switch {
+	case !c.IsSet("log"):
+	case isFiltered:
+		return errors.New("--log takes no filter, since history would take an entry that was left out for one that was not there")
+	case c.IsSet("columns"), c.IsSet("output") && !strings.HasPrefix(formatName(c), "json"):
+		return errors.New("a log is always JSON lines with the same keys; leave out --output and --columns")
+	}
+	return nil
+}
+
+// untilStopped runs work that ends soon after ctx does. Nothing can interrupt a write
+// to a reader that has stalled, so work that takes longer is left to end with the process.
+func untilStopped(ctx context.Context, work func() error) error {
+	const patience = 2 * time.Second
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(patience):
+		return nil
+	}
 }

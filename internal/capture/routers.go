@@ -69,7 +69,7 @@ func (rs *Routers) AddPath(path string) error {
 		return withFile(path, func(file io.Reader) error { return rs.AddReader(path, file) })
 	}
 	folders := []string{path}
-	if inner := routersIn(path); len(inner) > 0 {
+	if inner := RoutersIn(path); len(inner) > 0 {
 		if texts := textsIn(path); len(texts) > 0 {
 			return errUnassigned(texts[0])
 		}
@@ -138,10 +138,10 @@ func (rs *Routers) List() ([]*Recording, error) {
 	return list, nil
 }
 
-// routersIn returns the captures and the folders of dumps in a folder. It returns
+// RoutersIn returns the captures and the folders of dumps in a folder. It returns
 // none if the folder holds dumps itself, because it is then one router.
-func routersIn(folder string) (paths []string) {
-	if holdsDumps(folder) {
+func RoutersIn(folder string) (paths []string) {
+	if HoldsDumps(folder) {
 		return nil
 	}
 	entries, _ := os.ReadDir(folder) // The caller opens the folder next, and reports why it cannot.
@@ -166,13 +166,14 @@ func isRouter(path string) bool {
 		return true
 	case info.IsDir():
 		_, err := os.ReadDir(path)
-		return err != nil || holdsDumps(path) || len(textsIn(path)) > 0
+		return err != nil || HoldsDumps(path) || len(textsIn(path)) > 0
 	}
 	kind, err := kindAt(path)
 	return err != nil || kind == archive
 }
 
-func holdsDumps(folder string) bool {
+// HoldsDumps reports whether a folder is itself one router.
+func HoldsDumps(folder string) bool {
 	entries, _ := os.ReadDir(folder) // A folder that cannot be listed shows no dump.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return slotOf(entry.Name()).kind != unknown })
 }

@@ -22,8 +22,10 @@ import (
 
 type watcher struct {
 	t                *testing.T
-	process          *os.Process
+	cmd              *exec.Cmd
 	events, warnings chan string
+	// source is that of a change: "event" with netlink, and "table" without.
+	source string
 }
 
 func linesOf(r io.Reader) chan string {
@@ -37,21 +39,51 @@ func linesOf(r io.Reader) chan string {
 	return lines
 }
 
+func hasNetlink(t *testing.T) bool {
+	k, err := kernel.Open()
+	must(t, err)
+	defer k.Close()
+	events, err := k.Events()
+	if err == nil {
+		events.Close()
+	}
+	return err == nil
+}
+
+// startWatch relies on netlink alone where there is one, and otherwise reads the table often.
 func startWatch(t *testing.T, args ...string) *watcher {
-	cmd := exec.Command(ngarp, append([]string{"watch", "-o", "jsonl"}, args...)...)
+	interval, source := "1h", "event"
+	if !hasNetlink(t) {
+		interval, source = "300ms", "table"
+	}
+	w := startCommand(t, append([]string{ngarp, "watch", "-o", "jsonl", "--interval", interval}, args...)...)
+	w.source = source
+	w.await(w.warnings, "its start", func(line string) bool { return strings.Contains(line, "watching") })
+	return w
+}
+
+func startCommand(t *testing.T, argv ...string) *watcher {
+	cmd := exec.Command(argv[0], argv[1:]...)
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	stderr, err := cmd.StderrPipe()
 	must(t, err)
 	must(t, cmd.Start())
 	t.Cleanup(func() {
-		must(t, cmd.Process.Signal(syscall.SIGCONT))
-		must(t, cmd.Process.Signal(os.Interrupt))
-		must(t, cmd.Wait())
+		if cmd.ProcessState == nil {
+			must(t, cmd.Process.Signal(syscall.SIGCONT))
+			must(t, cmd.Process.Signal(os.Interrupt))
+			must(t, cmd.Wait())
+		}
 	})
-	w := &watcher{t, cmd.Process, linesOf(stdout), linesOf(stderr)}
-	w.await(w.warnings, "its start", func(line string) bool { return strings.Contains(line, "watching") })
-	return w
+	return &watcher{t: t, cmd: cmd, events: linesOf(stdout), warnings: linesOf(stderr)}
+}
+
+func (w *watcher) kill() {
+	must(w.t, w.cmd.Process.Kill())
+	if w.cmd.Wait() == nil {
+		w.t.Fatal("watch had ended by itself")
+	}
 }
 
 func (w *watcher) await(lines chan string, what string, matches func(string) bool) {
@@ -91,35 +123,38 @@ func (w *watcher) expect(words ...any) {
 
 func TestWatchReportsEachKindOfChange(t *testing.T) {
 	l := newLab(t)
-	w := startWatch(t, "--interval", "1h")
+	w := startWatch(t)
 	s := l.AddSubscribers(1, false)[0]
 	circuit, otherMAC := circuitOf(l, s.Port), parse.MAC{2, 0, 0, 0, 0, 9}
-	w.expect("event new", s.Host, s.HostMAC, s.Name, circuit)
+	w.expect(w.source, "new", s.Host, s.HostMAC, s.Name, circuit)
 	l.Greet(s.Port, otherMAC, s.Host, s.Router)
-	w.expect("event mac", s.Host, otherMAC, s.Name, circuit)
+	w.expect(w.source, "mac", s.Host, otherMAC, s.Name, circuit)
 	ok(t, "arp", "-d", s.Host.String())
-	w.expect("event gone", s.Host, otherMAC, s.Name, circuit)
+	w.expect(w.source, "gone", s.Host, otherMAC, s.Name, circuit)
 	ok(t, "ifconfig", s.Name, "name", "lab0")
-	w.expect("event renamed lab0", circuit)
+	w.expect(w.source, "renamed lab0", circuit)
 	s.Host = lab.Address(1000) // the first address would now count as flapping
 	l.AddAddress("lab0", netip.PrefixFrom(s.Host.Next(), 24))
 	l.Hear([]lab.Subscriber{s}, kernel.Inet)
-	w.expect("event new", s.Host, s.HostMAC, "lab0", circuit)
+	w.expect(w.source, "new", s.Host, s.HostMAC, "lab0", circuit)
 	l.Remove(s.Node)
-	w.expect("event gone", s.Host, s.HostMAC, "lab0", circuit)
-	w.expect("event destroyed lab0", circuit)
+	w.expect(w.source, "gone", s.Host, s.HostMAC, "lab0", circuit)
+	w.expect(w.source, "destroyed lab0", circuit)
 
 	session := l.AddSession(0)
 	ok(t, "ifconfig", session, "inet", "198.19.0.1/32", "198.19.0.2")
-	w.expect("event new 198.19.0.2", session, fmt.Sprint(l.Trunk, ":", lab.SessionTag))
+	w.expect(w.source, "new 198.19.0.2", session, fmt.Sprint(l.Trunk, ":", lab.SessionTag))
 }
 
 func TestWatchRecoversFromAnOverflow(t *testing.T) {
 	l := newLab(t)
+	if !hasNetlink(t) {
+		t.Skip("without netlink there is no queue to overflow")
+	}
 	subscribers := l.AddSubscribers(2, false)
 	flood := l.Clone("vlan")
-	w := startWatch(t, "--interval", "1h", "198.18.0.0/24")
-	must(t, w.process.Signal(syscall.SIGSTOP))
+	w := startWatch(t, "198.18.0.0/24")
+	must(t, w.cmd.Process.Signal(syscall.SIGSTOP))
 	for i := range 60000 { // at 350 bytes each, more than any buffer that it can get
 		l.Do(l.Kernel.SetUp(flood, i%2 == 0))
 	}
@@ -130,26 +165,98 @@ func TestWatchRecoversFromAnOverflow(t *testing.T) {
 	changed.HostMAC = parse.MAC{2, 0, 0, 0, 0, 9}
 	l.Hear([]lab.Subscriber{changed}, kernel.Inet)
 	l.Remove(removed.Node)
-	must(t, w.process.Signal(syscall.SIGCONT))
+	must(t, w.cmd.Process.Signal(syscall.SIGCONT))
 
 	w.await(w.warnings, "the overflow", func(line string) bool { return strings.Contains(line, "overflow") })
 	w.expect("table gone", removed.Host, removed.HostMAC, removed.Name, circuitOf(l, removed.Port))
 	w.expect("table mac", changed.Host, changed.HostMAC, changed.Name, circuitOf(l, changed.Port))
 }
 
+func TestWatchNeverGuessesTheCircuitOfAVLAN(t *testing.T) {
+	l := newLab(t)
+	w := startWatch(t)
+	const count, firstTag = 40, 2000
+	circuits := map[string]string{}
+	for tag := firstTag; tag < firstTag+count; tag++ {
+		name := strings.TrimSpace(ok(t, "ifconfig", "vlan", "create", "vlan", fmt.Sprint(tag), "vlandev", l.Trunk))
+		l.Adopt(name)
+		circuits[name] = fmt.Sprint(l.Trunk, ":", tag)
+	}
+	var last string
+	w.awaitRow("every vlan", func(r row) bool {
+		if want, isNew := circuits[r.Interface]; isNew && r.Event == "created" {
+			// A reading can meet a vlan that is still being made, and must then say why it has no circuit.
+			if r.circuit() != want && (r.Trunk != "" || r.Note == "" || w.source == "event") {
+				t.Errorf("%s is on %s: %+v", r.Interface, want, r)
+			}
+			delete(circuits, r.Interface)
+			last = r.Interface
+		}
+		return len(circuits) == 0
+	})
+
+	ok(t, "ifconfig", last, "-vlandev")
+	ok(t, "ifconfig", last, "vlan", "3000", "vlandev", l.Trunk)
+	ok(t, "ifconfig", last, "inet", "198.19.7.1/24")
+	ok(t, "arp", "-s", "198.19.7.2", "02:00:00:00:07:02")
+	w.expect(w.source, "new 198.19.7.2 02:00:00:00:07:02", last, l.Trunk+":3000")
+}
+
+func TestWatchEndsThoughItsReaderHasStalled(t *testing.T) {
+	newLab(t).AddSubscribers(200, false) // Their table is more than a pipe holds.
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+		cmd := exec.Command(ngarp, "watch", "--initial", "-o", "jsonl")
+		stdout, err := cmd.StdoutPipe()
+		must(t, err)
+		must(t, cmd.Start())
+		_, err = stdout.Read(make([]byte, 1))
+		must(t, err)
+		must(t, cmd.Process.Signal(signal))
+		timer := time.AfterFunc(10*time.Second, func() { _ = cmd.Process.Kill() })
+		if err := cmd.Wait(); !timer.Stop() || err != nil {
+			t.Errorf("watch did not end on %v: %v", signal, err)
+		}
+	}
+}
+
+func TestWatchReadsTheTableInAJailWithNoVnet(t *testing.T) {
+	l := newLab(t)
+	s := l.AddSubscribers(1, false)[0]
+	ok(t, "jail", "-c", "name=ngarpwatch", "path=/", "ip4=inherit", "persist")
+	t.Cleanup(func() { ok(t, "jail", "-r", "ngarpwatch") })
+	w := startCommand(t, "jexec", "ngarpwatch", ngarp, "watch", "-o", "jsonl", "--interval", "300ms")
+	w.await(w.warnings, "the jail", func(line string) bool { return strings.Contains(line, "jail with no vnet") })
+	w.await(w.warnings, "its start", func(line string) bool {
+		if strings.Contains(line, "needs root") {
+			t.Errorf("root is told: %s", line)
+		}
+		return strings.Contains(line, "watching")
+	})
+	ok(t, "arp", "-d", s.Host.String())
+	w.expect("table gone", s.Host, s.HostMAC, s.Name)
+}
+
 func TestWatchUnderChurn(t *testing.T) {
 	newLab(t)
-	w := startWatch(t, "--interval", "2s", "198.19.0.0/16")
+	isPolled := !hasNetlink(t)
+	w := startWatch(t, "--interval", map[bool]string{false: "2s", true: "10ms"}[isPolled], "198.19.0.0/16")
 	c := startChurn(t)
 	time.Sleep(*churnTime)
 	c.stop()
 	present, events, withCircuit := map[string]bool{}, int64(0), 0
 	w.awaitRow("every address coming and going", func(r row) bool {
-		if c.judge(t, r); present[r.IP] == (r.Event == "new") {
+		if c.judge(t, r); r.Event == "changed" {
+			return false
+		}
+		if present[r.IP] == (r.Event == "new") {
 			t.Errorf("%+v does not follow from the events before it", r)
 		}
-		present[r.IP], events, withCircuit = r.Event == "new", events+1, withCircuit+min(len(r.Trunk), 1)
-		return events == 2*c.made.Load()
+		if present[r.IP] = true; r.Event != "new" {
+			delete(present, r.IP)
+		}
+		events, withCircuit = events+1, withCircuit+min(len(r.Trunk), 1)
+		// A comparison of tables misses the addresses that came and went between two readings.
+		return events == 2*c.made.Load() || isPolled && len(present) == 0 && len(w.events) == 0
 	})
 	t.Logf("%d events, %d with a circuit", events, withCircuit)
 }

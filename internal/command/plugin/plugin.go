@@ -21,12 +21,21 @@ const ABI = 1
 // Plugin holds numbered slots, each with the files of one router.
 type Plugin struct {
 	slots map[int32]*capture.Recording
+	// logs has the logs of watch in each slot, as they were given.
+	logs  map[int32][][]byte
 	reply []byte
 }
 
 // Load adds a file to a slot, and keeps data. A file that is refused leaves the
 // slot as it was. The reply is valid until the next call.
 func (p *Plugin) Load(slot int32, data []byte) []byte {
+	if log, _ := ask.OpenLog(bytes.NewReader(data)); log != nil && len(data) > 0 {
+		if p.logs == nil {
+			p.logs = map[int32][][]byte{}
+		}
+		p.logs[slot] = append(p.logs[slot], data)
+		return p.answer(&ask.Report{}, nil)
+	}
 	r := new(capture.Recording)
 	if old := p.slots[slot]; old != nil {
 		*r = *old
@@ -53,7 +62,10 @@ func (p *Plugin) Load(slot int32, data []byte) []byte {
 }
 
 // Drop forgets a slot.
-func (p *Plugin) Drop(slot int32) { delete(p.slots, slot) }
+func (p *Plugin) Drop(slot int32) {
+	delete(p.slots, slot)
+	delete(p.logs, slot)
+}
 
 // Query runs a JSON request. The reply is valid until the next call.
 func (p *Plugin) Query(text []byte) []byte {

@@ -28,6 +28,7 @@ type request struct {
 	Before  slots  `json:"before"`
 	After   slots  `json:"after"`
 	By      string `json:"by"`
+	At      string `json:"at"`
 	// Vendors is the text of the file that the command line names.
 	Vendors string `json:"vendors"`
 
@@ -59,6 +60,7 @@ var keysOf = map[string][]string{
 	"show":    {"args", "vendors", "sort"},
 	"check":   {"skip", "max_macs", "min_silent"},
 	"metrics": {"per_subscriber"},
+	"history": {"args", "at"},
 }
 
 // oneOrMore is an array, for which its only element can stand.
@@ -128,6 +130,9 @@ func (p *Plugin) routers(numbers slots) (routers []*router.Router, err error) {
 }
 
 func (p *Plugin) run(r *request) (*ask.Report, error) {
+	if r.Command == "history" {
+		return p.history(r)
+	}
 	routers, err := p.routers(slices.Concat(r.Before, r.Slot))
 	if r.Command == "diff" && (r.After == nil || r.Before != nil && r.Slot != nil) {
 		err = errors.New(`the request: diff needs two slots, "before" (or "slot") and "after"`)

@@ -7,18 +7,21 @@ import (
 
 const (
 	flapWindow = 10 * time.Second
-	flapsShown = 4 // in a window; further changes are only counted
+	// flapsShown is how many changes are reported in one window. The rest are only counted.
+	flapsShown = 4
 )
 
 // flaps holds back the changes of an address or a link that keeps changing.
 type flaps struct {
 	open  map[flapKey]*flap
-	queue []*flap // oldest first
+	queue []*flap // queue has the oldest window first.
 }
 
 type flapKey struct {
 	link *link
 	ip   netip.Addr
+	// isEntry tells a session that has no address from its interface.
+	isEntry bool
 }
 
 type flap struct {
@@ -28,12 +31,12 @@ type flap struct {
 	last    Event
 }
 
-// admit reports whether an event is to be shown now.
-func (f *flaps) admit(e *Event) bool {
-	if !e.IP.IsValid() && e.Kind != Up && e.Kind != Down {
-		return true
+// count returns how many changes of an event's subject are being held back, this one included.
+func (f *flaps) count(e *Event) (held int) {
+	if e.entry == nil && e.Kind != Up && e.Kind != Down {
+		return 0
 	}
-	key := flapKey{e.link, e.IP}
+	key := flapKey{e.link, e.IP, e.entry != nil}
 	current := f.open[key]
 	if current == nil {
 		current = &flap{key: key, since: e.Time}
@@ -41,7 +44,13 @@ func (f *flaps) admit(e *Event) bool {
 	}
 	current.changes++
 	current.last = *e
-	return current.changes <= flapsShown
+	return max(current.changes-flapsShown, 0)
+}
+
+// holds reports whether the changes of an entry are being held back.
+func (f *flaps) holds(l *link, ip netip.Addr) bool {
+	current := f.open[flapKey{l, ip, true}]
+	return current != nil && current.changes > flapsShown
 }
 
 // expire closes the windows that began before a time, and sums up what they held back.
@@ -51,7 +60,7 @@ func (f *flaps) expire(before, now time.Time) (summaries []Event) {
 		f.queue[0], f.queue = nil, f.queue[1:]
 		delete(f.open, done.key)
 		if e := done.last; done.changes > flapsShown {
-			e.Time, e.Kind, e.Last, e.Count, e.OldMAC = now, Flapping, e.Kind, done.changes-flapsShown, nil
+			e.Time, e.Since, e.Kind, e.Last, e.Count, e.OldMAC = now, now, Flapping, e.Kind, done.changes-flapsShown, nil
 			summaries = append(summaries, e)
 		}
 	}

@@ -2,22 +2,23 @@ package watch
 
 import (
 	"bytes"
+	"cmp"
+	"net/netip"
 
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
-// subject returns what a message is about. An interface has no address.
+// subject returns what a message is about. Only the key of an interface has no
+// address, so an address with no far end gets one that no entry has.
 func subject(m *parse.NetlinkScanner) join.Key {
 	switch m.Kind() {
 	case parse.KindNeighbor:
 		n := m.Neighbor()
 		return join.Key{IP: n.IP, Index: n.Index}
 	case parse.KindAddress:
-		if a := m.Address(); a.Peer.IsValid() {
-			return join.Key{IP: a.Peer, Index: a.Index}
-		}
-		return join.Key{}
+		a := m.Address()
+		return join.Key{IP: cmp.Or(a.Peer, netip.IPv6Unspecified()), Index: a.Index}
 	default:
 		return join.Key{Index: m.Interface().Index}
 	}
@@ -42,14 +43,23 @@ func (w *watcher) apply(messages []byte) error {
 			w.put(l, w.scratch.Rows[0])
 		case m.Type() == parse.NetlinkDelNeigh:
 			w.remove(l, key.IP)
-		case l.ifc.Flags&parse.InterfacePointToPoint == 0 || key.IP.IsUnspecified():
-		case m.Type() == parse.NetlinkNewAddr:
-			w.put(l, join.Row{IP: key.IP, State: join.StatePeer})
-		case m.Type() == parse.NetlinkDelAddr:
-			w.remove(l, key.IP)
+		case m.Kind() == parse.KindAddress && l.isPointToPoint():
+			w.applyAddress(l, m.Address(), m.Type() == parse.NetlinkNewAddr)
 		}
 	}
 	return m.Err()
+}
+
+func (w *watcher) applyAddress(l *link, a parse.Address, added bool) {
+	l.setIPv6(a.Prefix.Addr(), added)
+	switch {
+	case !a.Peer.IsValid() || a.Peer.IsUnspecified():
+	case added:
+		w.put(l, join.Row{IP: a.Peer, State: join.StatePeer})
+	default:
+		w.remove(l, a.Peer)
+	}
+	w.followIPv6Session(l)
 }
 
 func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
@@ -65,8 +75,9 @@ func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
 	case l == nil:
 		w.create(ifc, nil)
 	default:
-		// Keep what only a reading tells.
+		// A message lacks these values, so those of the last reading are kept.
 		ifc.Epoch, ifc.Baudrate, ifc.HeaderLen = l.ifc.Epoch, l.ifc.Baudrate, l.ifc.HeaderLen
 		w.update(l, ifc)
+		w.followIPv6Session(l)
 	}
 }

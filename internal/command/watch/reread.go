@@ -3,26 +3,39 @@ package watch
 import (
 	"bytes"
 	"context"
+	"errors"
 	"maps"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/live"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
 )
 
-// read takes a whole reading. A damaged one is an error, since lost rows would be reported as gone.
-func (w *watcher) read() (*router.Snapshot, query.Outcome, error) {
-	snap, err := router.FromSource(live.Source{Kernel: w.kernel}).Read(context.Background(), router.Need{Circuits: !w.NoNetgraph})
+// read takes a whole reading. Damage to the tables is an error, since lost rows
+// would be reported as gone. Trouble with netgraph only leaves some circuits unknown.
+func (w *watcher) read(ctx context.Context) (*router.Snapshot, error) {
+	snap, err := router.FromSource(live.Source{Kernel: w.kernel}).Read(ctx, router.Need{Circuits: !w.NoNetgraph})
 	if err != nil {
-		return nil, query.Outcome{}, err
+		return nil, err
 	}
-	outcome, err := query.Judge(snap, append(query.DemandsOf(&w.Filter), query.Demand{Undamaged: true})...)
-	return snap, outcome, err
+	if err := snap.Gaps.Reason(part.Neighbors | part.Interfaces); err != nil {
+		return nil, err
+	}
+	outcome, err := query.Judge(snap, query.DemandsOf(&w.Filter)...)
+	for _, warning := range outcome.Warnings {
+		w.warnOnce(warning)
+	}
+	if faults := errors.Join(outcome.Faults...); faults != nil {
+		w.warnOnce("some circuits are missing: " + faults.Error())
+	}
+	w.hadGraph = snap.Gaps.Has(part.Graph)
+	return snap, err
 }
 
 // doubted returns the entries that a reading could not tie to an interface.
@@ -36,22 +49,26 @@ func doubted(snap *router.Snapshot) map[join.Key]bool {
 	return keys
 }
 
-// reread reports how the table differs from the state.
+// reread reports how the table differs from the state. A reading that fails is tried again later.
 //
 // Events that arrive meanwhile may be older or newer than the reading. For what
 // they are about, they rule, and the reading is passed over.
-func (w *watcher) reread() error {
+func (w *watcher) reread(ctx context.Context) error {
 	afterLoss := w.lost
 	if afterLoss {
-		if err := w.drain(0, func([]byte) error { return nil }); err != nil {
+		if err := w.events.Discard(); err != nil {
 			return err
 		}
 	}
-	w.lost = false
-	s, _, err := w.read()
+	began, quiet := w.Now(), w.quiet
+	s, err := w.read(ctx)
 	if err != nil {
-		return err
+		if ctx.Err() == nil {
+			w.warnOnce("the table cannot be read now, and will be tried again: " + err.Error())
+		}
+		return nil
 	}
+	w.lost = false
 	var queued [][]byte
 	touched := doubted(s)
 	err = w.drain(0, func(messages []byte) error {
@@ -65,15 +82,18 @@ func (w *watcher) reread() error {
 		return err
 	}
 
+	if afterLoss {
+		w.recallLoss(quiet)
+	}
 	// An interface that is passed over after a loss stays stale until it is read.
 	maps.DeleteFunc(w.stale, func(index uint16, _ bool) bool { return !touched[join.Key{Index: index}] })
 	for key := range touched {
-		if afterLoss && !key.IP.IsValid() && key.Index != 0 {
+		if afterLoss && !key.IP.IsValid() {
 			w.stale[key.Index] = true
 		}
 	}
-	w.now = w.Now()
-	w.reconcile(s, touched)
+	w.reconcile(s, touched, began)
+	w.since = quiet
 	for _, messages := range queued {
 		if err := w.apply(messages); err != nil {
 			return err
@@ -82,12 +102,33 @@ func (w *watcher) reread() error {
 	return nil
 }
 
-func (s *state) reconcile(snap *router.Snapshot, touched map[join.Key]bool) {
-	s.rereading = true
-	defer func() { s.rereading = false }()
-	for _, index := range slices.Sorted(maps.Keys(s.links)) {
-		if l := s.links[index]; !touched[join.Key{Index: index}] && !l.is(snap.Interfaces.ByIndex(index)) {
-			s.destroy(l)
+// recallLoss prepares the state for the reading after a loss. Up to the time of the loss all news was heard, so
+// the state is as good as a reading then. Since then, any session may have passed to another caller.
+func (w *watcher) recallLoss(at time.Time) {
+	now := w.Now()
+	if at.After(w.lastRead) {
+		w.lastRead = at
+	}
+	for index, l := range w.links {
+		for _, en := range l.entries {
+			if !w.stale[index] && at.After(en.seen) {
+				en.seen = at
+			}
+		}
+		if l.isPointToPoint() && len(l.entries) > 0 {
+			l.unsettle(at, now)
+		}
+	}
+}
+
+// reconcile applies a reading that began at some time, apart from what is touched.
+func (w *watcher) reconcile(snap *router.Snapshot, touched map[join.Key]bool, began time.Time) {
+	w.since, w.now, w.lastRead, w.rereading = w.lastRead, w.Now(), began, true
+	defer func() { w.rereading = false }()
+	for _, index := range slices.Sorted(maps.Keys(w.links)) {
+		l, now := w.links[index], snap.Interfaces.ByIndex(index)
+		if !touched[join.Key{Index: index}] && (now == nil || !l.is(&now.Interface)) {
+			w.destroy(l)
 		}
 	}
 
@@ -100,54 +141,89 @@ func (s *state) reconcile(snap *router.Snapshot, touched map[join.Key]bool) {
 			start = end
 		}
 	}
+	// Without netlink each description costs the kernel a search, so a large router's are read less often than its table.
+	describeAll := w.events != nil || snap.Interfaces.Len() <= fewLinks
 	for ifc := range snap.Interfaces.All() {
-		if !touched[join.Key{Index: ifc.Index}] {
-			l := s.reconcileInterface(ifc.Interface, ifc.Port)
-			s.reconcileEntries(l, rowsOf[ifc.Index], ifc.Port, touched)
+		if touched[join.Key{Index: ifc.Index}] {
+			continue
+		}
+		l := w.reconcileInterface(ifc)
+		w.reconcileEntries(l, ifc, rowsOf[ifc.Index], touched)
+		if l.compared = nil; len(l.entries) > 0 && (describeAll || began.Sub(l.described) >= intervalWithEvents || l.hasMoved()) {
+			w.due[l] = began
 		}
 	}
 }
 
 // is reports whether ifc is still the same interface, under whatever name.
-func (l *link) is(ifc *join.Interface) bool {
-	if ifc != nil && l.ifc.Epoch == 0 { // it is known only from events
+func (l *link) is(ifc *parse.Interface) bool {
+	if l.ifc.Epoch == 0 { // The interface is known only from an event, which has no time of creation.
 		return bytes.Equal(l.ifc.Name, ifc.Name)
 	}
-	return ifc != nil && l.ifc.Epoch == ifc.Epoch
+	return l.ifc.Epoch == ifc.Epoch
 }
 
-func (s *state) reconcileInterface(ifc parse.Interface, port *ngbridge.Port) *link {
+// hasMoved reports whether a reading has found an entry on another circuit than was reported.
+func (l *link) hasMoved() bool {
+	for _, en := range l.entries {
+		if leadsElsewhere(en.shown.Port, en.row.Port) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *state) reconcileInterface(ifc *join.Interface) *link {
 	l := s.links[ifc.Index]
 	if l == nil {
-		return s.create(ifc, port)
+		return s.create(ifc.Interface, ifc.Port)
 	}
-	l.setPort(port)
-	s.update(l, ifc)
+	if leadsSomewhere(ifc.Port) || !leadsSomewhere(l.port) {
+		l.setPort(detach(ifc.Port))
+	}
+	s.update(l, ifc.Interface)
 	return l
 }
 
-func (s *state) reconcileEntries(l *link, rows []join.Row, port *ngbridge.Port, touched map[join.Key]bool) {
-	present := make(map[netip.Addr]bool, len(rows))
-	for _, row := range rows {
-		// The kernel can hold one address twice; the first stands for both.
-		if present[row.IP] || row.State == join.StateIncomplete || touched[join.Key{IP: row.IP, Index: row.Index}] {
-			continue
+func (w *watcher) reconcileEntries(l *link, ifc *join.Interface, rows []join.Row, touched map[join.Key]bool) {
+	isRuled := func(ip netip.Addr) bool { return !ip.IsValid() || touched[join.Key{IP: ip, Index: ifc.Index}] }
+	// The kernel can hold one address twice, and the first then stands for both.
+	first := make(map[netip.Addr]*join.Row, len(rows))
+	for i := range rows {
+		if row := &rows[i]; first[row.IP] == nil && row.State != join.StateIncomplete {
+			first[row.IP] = row
 		}
-		if present[row.IP] = true; row.Port == port {
-			row.Port = l.port
-		} else {
-			row.Port = detach(row.Port)
-		}
-		s.put(l, row)
 	}
 	var missing []netip.Addr
 	for ip := range l.entries {
-		if !present[ip] && !touched[join.Key{IP: ip, Index: l.ifc.Index}] {
+		if first[ip] == nil && !isRuled(ip) {
 			missing = append(missing, ip)
 		}
 	}
 	slices.SortFunc(missing, netip.Addr.Compare)
 	for _, ip := range missing {
-		s.remove(l, ip)
+		w.remove(l, ip)
+	}
+	for i, row := range rows {
+		if first[row.IP] != &rows[i] || isRuled(row.IP) {
+			continue
+		}
+		if row.Port == ifc.Port && leadsSomewhere(row.Port) {
+			row.Port = l.port
+		} else {
+			row.Port = detach(row.Port)
+		}
+		w.put(l, row)
+		l.entries[row.IP].seen = w.lastRead
+	}
+	if l.isPointToPoint() {
+		clear(l.ipv6)
+		for address := range ifc.Addresses() {
+			l.setIPv6(address.Prefix.Addr(), true)
+		}
+		w.followIPv6Session(l)
+		if en := l.entries[netip.Addr{}]; en != nil {
+			en.seen = w.lastRead
+		}
 	}
 }

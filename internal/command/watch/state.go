@@ -16,67 +16,104 @@ import (
 // link is an interface as last known. Nothing in it points into a dump or a
 // graph, so that those can be freed.
 type link struct {
-	ifc     *join.Interface // replaced, never changed: events share it
-	entries map[netip.Addr]join.Row
+	// ifc is replaced and never changed, because events share it.
+	ifc     *join.Interface
+	entries map[netip.Addr]*entry
 	port    *ngbridge.Port
-	node    ngbridge.Address // where its node is, or is likely to be
-	parent  *parent
-	gone    bool
+	// node is where the interface's netgraph node is, or is likely to be.
+	node ngbridge.Address
+	session
+
+	// announced is when the kernel told of the new interface. It is zero for one that a reading found.
+	announced time.Time
+	// described is when the description was last asked for.
+	described time.Time
+	// compared is ifc as it was when the entries were last compared with their reports. It is nil if they must be again.
+	compared *join.Interface
+	// otherDriver says that the interface is known not to be an ngeth.
+	otherDriver bool
+	gone        bool
 }
 
-type parent struct {
-	name string
-	tag  uint16
+// entry is a neighbor, or the far end of a point-to-point interface.
+type entry struct {
+	// row is what the kernel last said. It has no interface, and its port is that of the last reading or lookup.
+	row join.Row
+	// shown is the entry as it was last reported, if isShown is set.
+	shown   join.Row
+	isShown bool
+	// seen is the last time at which the entry is known to have been there, and placed
+	// is the last at which it is known to have had the port that was reported.
+	seen, placed time.Time
+	// absent is the last time at which it is known not to have been there.
+	absent time.Time
+	gone   bool
 }
 
 // state is the router as last known. Each change to it leaves an event.
 type state struct {
-	links     map[uint16]*link
-	byName    map[string]*link
-	pending   []Event
-	now       time.Time
-	rereading bool
+	links   map[uint16]*link
+	byName  map[string]*link
+	pending []Event
+	// The changes that are being applied happened after since, and were noticed at now.
+	since, now time.Time
+	rereading  bool
 }
 
 func newState() *state { return &state{links: map[uint16]*link{}, byName: map[string]*link{}} }
 
-func (s *state) note(kind Kind, l *link, row join.Row) *Event {
-	row.Interface, row.Index, row.Expires = l.ifc, l.ifc.Index, join.UnknownLifetime
-	if row.Port == nil {
-		row.Port = l.port
-	}
-	s.pending = append(s.pending, Event{Row: row, Time: s.now, Kind: kind, Reread: s.rereading, link: l})
+// note adds an event about an interface.
+func (s *state) note(kind Kind, l *link) *Event {
+	row := join.Row{Interface: l.ifc, Port: l.port, Index: l.ifc.Index, Expires: join.UnknownLifetime}
+	s.pending = append(s.pending, Event{Row: row, Time: s.now, Since: s.since, Kind: kind, Reread: s.rereading, link: l})
 	return &s.pending[len(s.pending)-1]
 }
 
-// own copies an interface. It drops the MAC, which can change unannounced.
-func own(ifc parse.Interface) *join.Interface {
+// noteEntry adds an event about an entry.
+func (s *state) noteEntry(kind Kind, l *link, en *entry) *Event {
+	e := s.note(kind, l)
+	e.Row, e.Interface, e.entry = en.row, l.ifc, en
+	if s.rereading && kind != New {
+		e.Since = en.seen // A reading that was in doubt about the entry has passed over it.
+	}
+	return e
+}
+
+// own copies an interface, and gives it the details that were known. It drops the
+// MAC, which can change unannounced.
+func own(ifc parse.Interface, known *join.Interface) *join.Interface {
 	ifc.Name, ifc.MAC = bytes.Clone(ifc.Name), nil
-	return &join.Interface{Interface: ifc}
+	if known == nil {
+		return &join.Interface{Interface: ifc}
+	}
+	return &join.Interface{Interface: ifc, Details: known.Details, FIB: known.FIB}
 }
 
 func (s *state) create(ifc parse.Interface, port *ngbridge.Port) *link {
-	l := &link{ifc: own(ifc), node: ngbridge.Address{Name: ngbridge.LikelyName(&ifc)}}
-	l.setPort(port)
+	l := &link{ifc: own(ifc, nil), node: ngbridge.Address{Name: ngbridge.LikelyName(&ifc)}}
+	if !s.rereading {
+		l.announced = s.now
+	}
+	l.setPort(detach(port))
 	s.links[ifc.Index], s.byName[string(ifc.Name)] = l, l
-	s.note(Created, l, join.Row{})
+	s.note(Created, l)
 	return l
 }
 
 func (s *state) update(l *link, ifc parse.Interface) {
 	old := l.ifc
-	l.ifc, l.parent = own(ifc), nil
+	l.ifc = own(ifc, old)
 	if !bytes.Equal(old.Name, ifc.Name) {
 		s.forgetName(l, old)
 		s.byName[string(ifc.Name)] = l
-		s.note(Renamed, l, join.Row{}).OldName = old.Name
+		s.note(Renamed, l).OldName = old.Name
 	}
 	switch {
 	case old.Up() == ifc.Up():
 	case ifc.Up():
-		s.note(Up, l, join.Row{})
+		s.note(Up, l)
 	default:
-		s.note(Down, l, join.Row{})
+		s.note(Down, l)
 	}
 }
 
@@ -86,15 +123,19 @@ func (s *state) forgetName(l *link, old *join.Interface) {
 	}
 }
 
-// destroy reports the entries too: the kernel takes them away unannounced.
+// destroy reports the entries too, because the kernel takes them away unannounced.
 func (s *state) destroy(l *link) {
-	for _, ip := range slices.SortedFunc(maps.Keys(l.entries), netip.Addr.Compare) {
+	for _, ip := range l.addresses() {
 		s.remove(l, ip)
 	}
-	s.note(Destroyed, l, join.Row{})
+	s.note(Destroyed, l)
 	l.gone = true
 	s.forgetName(l, l.ifc)
 	delete(s.links, l.ifc.Index)
+}
+
+func (l *link) addresses() []netip.Addr {
+	return slices.SortedFunc(maps.Keys(l.entries), netip.Addr.Compare)
 }
 
 // put ignores a mere refresh, which the kernel announces like a change.
@@ -102,31 +143,44 @@ func (s *state) put(l *link, row join.Row) {
 	if row.State == join.StateIncomplete {
 		return
 	}
-	old, known := l.entries[row.IP]
-	row.MAC, row.Interface = bytes.Clone(row.MAC), nil
-	if row.Port == nil && bytes.Equal(old.MAC, row.MAC) {
-		row.Port = old.Port
-	}
-	if l.entries == nil {
-		l.entries = map[netip.Addr]join.Row{}
-	}
-	switch l.entries[row.IP] = row; {
-	case !known:
-		s.note(New, l, row)
-	case !bytes.Equal(old.MAC, row.MAC):
-		s.note(MAC, l, row).OldMAC = old.MAC
+	row.Interface, row.Index, row.Expires = nil, l.ifc.Index, join.UnknownLifetime
+	en := l.entries[row.IP]
+	switch {
+	case en == nil:
+		if row.State == join.StatePeer && l.peers() == 0 {
+			l.begin(s.since, s.now)
+		}
+		if l.entries == nil {
+			l.entries = map[netip.Addr]*entry{}
+		}
+		row.MAC = bytes.Clone(row.MAC)
+		en = &entry{row: row, seen: s.now, absent: s.since}
+		l.entries[row.IP] = en
+		s.noteEntry(New, l, en)
+	case !bytes.Equal(en.row.MAC, row.MAC):
+		oldMAC := en.row.MAC
+		row.MAC = bytes.Clone(row.MAC)
+		en.row = row
+		s.noteEntry(MAC, l, en).OldMAC = oldMAC
+		en.seen = s.now
+	default:
+		en.row.State, en.row.Flags = row.State, row.Flags
+		if row.Port != nil {
+			en.row.Port = row.Port
+		}
 	}
 }
 
 func (s *state) remove(l *link, ip netip.Addr) {
-	if row, known := l.entries[ip]; known {
+	if en := l.entries[ip]; en != nil {
 		delete(l.entries, ip)
-		s.note(Gone, l, row)
+		en.gone = true
+		s.noteEntry(Gone, l, en)
 	}
 }
 
 func (l *link) setPort(port *ngbridge.Port) {
-	if l.port = detach(port); port != nil && port.Node != nil {
+	if l.port = port; port != nil && port.Node != nil {
 		l.node = ngbridge.Address{ID: port.Node.ID}
 	}
 }
@@ -137,10 +191,14 @@ func detach(port *ngbridge.Port) *ngbridge.Port {
 		return nil
 	}
 	copied := &ngbridge.Port{
-		Circuit: ngbridge.Circuit{Trunk: strings.Clone(port.Circuit.Trunk), Tags: slices.Clone(port.Circuit.Tags)}, Note: port.Note,
+		Circuit: ngbridge.Circuit{Trunk: strings.Clone(port.Circuit.Trunk), Tags: slices.Clone(port.Circuit.Tags)},
+		Note:    port.Note, Tunnel: port.Tunnel, Transport: port.Transport, Outage: port.Outage, Unsure: port.Unsure,
 	}
 	if n := port.Node; n != nil {
 		copied.Node = &ngbridge.Node{Name: strings.Clone(n.Name), Type: n.Type, ID: n.ID, Hooks: n.Hooks}
+	}
+	if port.Member != nil {
+		copied.Member = &own(*port.Member, nil).Interface
 	}
 	return copied
 }

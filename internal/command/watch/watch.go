@@ -3,6 +3,10 @@
 // It follows netlink where there is one. After an overflow, and now and then
 // anyway, it reads the whole table and reports the difference, so that no
 // change is lost. Without netlink that is all it does.
+//
+// A change first alters the state (netlink.go, reread.go) and leaves a bare event.
+// The kernel is then asked for what the event lacks (lookup.go), the answers that
+// can be trusted are filled in (settle.go), and the event is printed or logged.
 package watch
 
 import (
@@ -10,23 +14,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Options say what to watch, and where to report.
 type Options struct {
 	Filter     join.Filter
 	NoNetgraph bool
-	Interval   time.Duration // between whole readings; 0 picks the usual one
-	Report     func([]Event) error
-	Warn       func(string)
-	Now        func() time.Time
+	// Interval is the time between whole readings. Zero picks the usual one.
+	Interval time.Duration
+	// Initial reports the present entries first.
+	Initial bool
+	Report  func([]Event) error
+	// Log, if set, takes the place of Report, Initial and Filter. It is opened again at each signal on Reopen.
+	Log    *watchlog.File
+	Reopen <-chan os.Signal
+	Warn   func(string)
+	Now    func() time.Time
 }
 
 const (
@@ -37,82 +47,139 @@ const (
 	pace = 250 * time.Millisecond
 	// recovery is the least time between two readings while events are being lost.
 	recovery = time.Second
+	// warnAgainAfter keeps a fault that lasts from filling a disk with warnings.
+	warnAgainAfter = time.Hour
 )
 
 type watcher struct {
 	Options
 	*state
-	kernel *kernel.Kernel
-	events *kernel.Events // nil without netlink
-	flaps  flaps
+	kernel  *kernel.Kernel
+	events  *kernel.Events // events is nil if the kernel announces nothing.
+	journal *journal       // journal is nil without a log.
+	flaps   flaps
 
-	lost    bool            // events were dropped since the last reading
-	stale   map[uint16]bool // interfaces that no reading has covered since a loss
-	scratch join.Table
+	// quiet is when no announcement was last found waiting, and lastRead is when the last whole reading began.
+	quiet, lastRead time.Time
+	// lost says that events were dropped since the last reading, and stale has the
+	// indexes of the interfaces that no reading has covered since a loss.
+	lost  bool
+	stale map[uint16]bool
+	// due says when to look again at an interface that may change unannounced.
+	due      map[*link]time.Time
+	hadGraph bool
+	warned   map[string]time.Time
+	scratch  join.Table
 }
 
 // Run watches until ctx ends.
 func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
-	w := &watcher{Options: o, state: newState(), kernel: k, stale: map[uint16]bool{}, flaps: flaps{open: map[flapKey]*flap{}}}
+	w := &watcher{
+		Options: o, state: newState(), kernel: k, flaps: flaps{open: map[flapKey]*flap{}},
+		stale: map[uint16]bool{}, due: map[*link]time.Time{}, warned: map[string]time.Time{},
+	}
+	w.quiet = w.Now()
+	w.lastRead = w.quiet.Add(-time.Millisecond)
 	var err error
 	if w.events, err = k.Events(); err == nil {
 		defer w.events.Close()
 		w.Interval = cmp.Or(w.Interval, intervalWithEvents)
 	} else {
 		w.Interval = cmp.Or(w.Interval, intervalWithout)
-		w.Warn(fmt.Sprintf("netlink is not available (%v), so the table is compared every %v; a shorter change can pass unseen", err, w.Interval))
+		w.Warn(fmt.Sprintf("%v, so the table is compared every %v; a shorter change can pass unseen", err, w.Interval))
+		if w.Log != nil && w.Interval >= longestStep {
+			return fmt.Errorf("a log of such readings could vouch for no time; use an --interval below %v", longestStep)
+		}
 	}
-	if err := w.start(); err != nil {
+	if err := w.start(ctx); err != nil {
+		if ctx.Err() != nil {
+			err = nil
+		}
 		return err
 	}
-
-	for read := w.Now(); ctx.Err() == nil; {
-		if err := w.round(ctx); err != nil {
-			return err
-		}
-		age := w.Now().Sub(read)
-		if age < w.Interval && (age < recovery || !w.lost && len(w.stale) == 0) {
-			continue
-		}
-		// What is pending must be judged while it is known whether events were lost.
-		if err := w.report(); err != nil {
-			return err
-		}
-		if w.lost {
-			w.Warn("the kernel dropped events (overflow); reading the table again")
-		}
-		if err := w.reread(); err != nil {
-			return err
-		}
-		read = w.Now()
-	}
-	if err := w.report(); err != nil {
+	if err := w.follow(ctx); err != nil {
 		return err
 	}
-	return w.send(w.flaps.expire(w.Now().Add(time.Hour), w.Now()))
+	return w.finish()
 }
 
 // start learns the present state, which is no change.
-func (w *watcher) start() error {
-	s, outcome, err := w.read()
+func (w *watcher) start(ctx context.Context) error {
+	began := w.Now()
+	s, err := w.read(ctx)
 	if err != nil {
 		return err
 	}
-	w.NoNetgraph = !s.Gaps.Has(part.Graph)
-	w.reconcile(s, doubted(s))
-	err = w.collect(0)
-	w.pending = nil
-	for _, warning := range outcome.Warnings {
-		w.Warn(warning)
+	w.reconcile(s, doubted(s), began)
+	if err := w.collect(0); err != nil {
+		return err
+	}
+	if _, err := w.complete(len(w.pending)); err != nil {
+		return err
+	}
+	switch {
+	case w.Log != nil:
+		w.journal = &journal{file: w.Log, vouched: w.vouched().Round(0)}
+		w.startLog("")
+	case w.Initial:
+		err = w.send(nil, slices.DeleteFunc(w.table(), func(e Event) bool { return !w.selects(&e) }))
 	}
 	w.Warn(fmt.Sprintf("watching %d entries on %d interfaces", len(s.Entries), len(w.links)))
 	return err
 }
 
+// follow reports events, and reads the table when that is due, until ctx ends.
+func (w *watcher) follow(ctx context.Context) error {
+	for tried := w.Now(); ctx.Err() == nil; {
+		if err := w.round(ctx); err != nil {
+			return err
+		}
+		age, mustReopen := w.Now().Sub(tried), len(w.Reopen) > 0
+		if !mustReopen && age < w.Interval && (age < recovery || !w.isDeaf()) {
+			continue
+		}
+		// What is pending must be judged while it is known whether events were lost.
+		if err := w.report(len(w.pending)); err != nil {
+			return err
+		}
+		if w.lost {
+			w.Warn("the kernel dropped events (overflow); reading the table again")
+		}
+		if err := w.reread(ctx); err != nil {
+			return err
+		}
+		tried = w.Now()
+		if mustReopen {
+			<-w.Reopen
+			if err := w.report(len(w.pending)); err != nil {
+				return err
+			}
+			w.rotate()
+		}
+	}
+	return nil
+}
+
+// finish reports all that is still held back.
+func (w *watcher) finish() error {
+	if err := errors.Join(w.collect(0), w.report(len(w.pending))); err != nil {
+		return err
+	}
+	now := w.Now()
+	err := w.send(w.flaps.expire(now.Add(flapWindow), now), nil)
+	if w.journal != nil {
+		w.journal.stop("")
+	}
+	return err
+}
+
+// isDeaf reports whether the state may lack changes that the kernel has announced.
+func (w *watcher) isDeaf() bool { return w.lost || len(w.stale) > 0 }
+
 // round reports what is pending, and gathers events for a while.
 func (w *watcher) round(ctx context.Context) error {
 	busy := len(w.pending) > 0
-	if err := w.report(); err != nil {
+	if err := w.report(w.ripe()); err != nil {
 		return err
 	}
 	if w.events == nil || w.lost {
@@ -137,28 +204,33 @@ func (w *watcher) collect(wait time.Duration) error {
 		return nil
 	}
 	return w.drain(wait, func(messages []byte) error {
-		w.now = w.Now()
+		w.since, w.now = w.quiet, w.Now()
 		return w.apply(messages)
 	})
 }
 
-// drain reads until the socket is empty, which is when the kernel owns up to an
-// overflow. Falling too far behind counts as one.
+// drain reads until the socket is empty, because some kernels report an overflow
+// only then. Falling too far behind counts as an overflow.
 func (w *watcher) drain(wait time.Duration, handle func([]byte) error) error {
 	if w.events == nil {
 		return nil
 	}
-	const mostInOneGo = 50_000 // more than the socket holds
-	for range mostInOneGo {
+	for range kernel.MostQueuedEvents {
+		asked := w.Now()
 		messages, err := w.events.Next(wait)
-		if wait = 0; errors.Is(err, kernel.ErrOverflow) {
+		if errors.Is(err, kernel.ErrOverflow) {
 			break
 		}
-		if err != nil || len(messages) == 0 {
+		if err != nil {
 			return err
 		}
+		if len(messages) == 0 && wait <= 0 {
+			w.quiet = asked
+			return nil
+		}
+		wait = 0
 		if err := handle(messages); err != nil {
-			w.Warn("an event cannot be read: " + err.Error())
+			w.warnOnce("an event cannot be read: " + err.Error())
 			break
 		}
 	}
@@ -166,40 +238,16 @@ func (w *watcher) drain(wait time.Duration, handle func([]byte) error) error {
 	return nil
 }
 
-func (w *watcher) report() error {
-	events := w.pending
-	w.pending = nil
-	if len(events) > 0 {
-		ports := w.lookUpPorts(events)
-		if err := w.collect(0); err != nil {
-			return err
-		}
-		w.settle(events, ports)
-	}
+// warnOnce gives a warning unless it was given a short while ago.
+func (w *watcher) warnOnce(text string) {
+	const mostRemembered = 100
 	now := w.Now()
-	summaries := w.flaps.expire(now.Add(-flapWindow), now)
-	events = slices.DeleteFunc(events, func(e Event) bool { return !w.selects(&e) || !w.flaps.admit(&e) })
-	return w.send(append(summaries, events...))
-}
-
-func (w *watcher) send(events []Event) error {
-	if len(events) == 0 {
-		return nil
+	if at, given := w.warned[text]; given && now.Sub(at) < warnAgainAfter {
+		return
 	}
-	return w.Report(events)
-}
-
-// selects applies the filter to an event's new values and to its old ones.
-func (w *watcher) selects(e *Event) bool {
-	if !e.IP.IsValid() && (!w.Filter.Targets.Empty() || len(w.Filter.States) > 0) {
-		return false
+	if len(w.warned) >= mostRemembered {
+		clear(w.warned)
 	}
-	old := e.Row
-	if e.OldMAC != nil {
-		old.MAC = e.OldMAC
-	}
-	if e.OldName != nil {
-		old.Interface = own(parse.Interface{Name: e.OldName})
-	}
-	return w.Filter.Match(&e.Row) || w.Filter.Match(&old)
+	w.warned[text] = now
+	w.Warn(text)
 }

@@ -1,0 +1,151 @@
+package watch
+
+import (
+	"time"
+
+	"github.com/ngarp/ngarp/internal/watchlog"
+	"github.com/ngarp/ngarp/join"
+)
+
+const (
+	beatEvery = time.Minute
+	// beatAfterChange is how soon a beat follows a change. The pause then doubles, up to beatEvery. Only
+	// a mark vouches for a time, so this keeps a crash from casting doubt on the stays that began before it.
+	beatAfterChange = 2 * time.Second
+	// longestStep is the most that may lie between two looks at the kernel. After a longer
+	// time the watcher was stopped or the clock was set, and the log shows a gap.
+	longestStep = 30 * time.Second
+)
+
+// journal turns events into the lines of a log, and adds the marks that say which times the log vouches for.
+type journal struct {
+	file *watchlog.File
+	// vouched is the time up to which every change is written, and marked is that of the last mark.
+	vouched, marked time.Time
+	// changed is when the table was last written or changed.
+	changed time.Time
+	isDeaf  bool
+}
+
+func (j *journal) mark(kind watchlog.Kind, reason string) {
+	j.file.Add(&watchlog.Record{Time: j.vouched, Kind: kind, Reason: reason})
+	j.marked, j.isDeaf = j.vouched, kind == watchlog.Lost
+}
+
+// start begins a run with the whole table, so that the run can be read without any other.
+func (j *journal) start(mark watchlog.Record, table []Event, isDeaf bool) {
+	mark.Time, mark.Kind, mark.Format = j.vouched, watchlog.Start, watchlog.Version
+	j.file.Add(&mark)
+	for i := range table {
+		e := &table[i]
+		if e.Time, e.Since = j.vouched, j.vouched; e.held > 0 {
+			j.add(watchlog.Unsure, e, &e.Row)
+		} else {
+			j.add(watchlog.Present, e, &e.Row)
+		}
+	}
+	if isDeaf {
+		j.mark(watchlog.Lost, "")
+	} else {
+		j.mark(watchlog.Beat, "")
+	}
+	j.changed = j.vouched
+	j.file.Sync()
+}
+
+func (j *journal) stop(reason string) {
+	j.mark(watchlog.Stop, reason)
+	j.file.Sync()
+}
+
+// write adds events. With them, every change up to vouched is written unless the watcher is deaf.
+func (j *journal) write(events []Event, vouched time.Time, isDeaf bool) {
+	vouched = vouched.Round(0) // This drops the monotonic clock, so that a step of the wall clock shows.
+	if step := vouched.Sub(j.vouched); !j.isDeaf && (isDeaf || step > longestStep || step < -time.Second) {
+		j.mark(watchlog.Lost, "")
+	}
+	for i := range events {
+		j.record(&events[i])
+	}
+	if len(events) > 0 {
+		j.changed = events[len(events)-1].Time
+	}
+	if !isDeaf {
+		j.vouched = vouched
+	}
+	switch {
+	case !isDeaf && j.isDeaf:
+		j.mark(watchlog.Resumed, "")
+		j.changed = vouched
+	case !isDeaf && vouched.Sub(j.marked) >= min(max(j.marked.Sub(j.changed), beatAfterChange), beatEvery):
+		j.mark(watchlog.Beat, "")
+	default:
+		j.file.Flush()
+		return
+	}
+	j.file.Sync()
+}
+
+// record writes an event so that each stay of an entry begins and ends with a line
+// that has all of its values. A reader can then find both by any one of them.
+func (j *journal) record(e *Event) {
+	switch {
+	case e.held > 1, e.held == 1 && e.entry == nil:
+	case e.entry == nil:
+		j.add(watchlog.Kind(e.Kind), e, &e.Row)
+	case e.Kind == Flapping:
+		if j.add(watchlog.Flapping, e, &e.Row); e.Last != Gone {
+			j.add(watchlog.New, e, &e.Row)
+		}
+	case e.Kind == MAC && e.held == 0 && e.keepsItsPlace():
+		j.add(watchlog.MAC, e, &e.Row)
+	default:
+		if e.before != nil {
+			j.add(watchlog.Gone, e, e.before)
+		}
+		if e.fillsABlank() {
+			e.Since = e.entry.absent // The entry may have had that description or circuit all along.
+		}
+		if e.held > 0 {
+			j.add(watchlog.Unsure, e, &e.Row)
+		} else if e.Kind != Gone {
+			j.add(watchlog.New, e, &e.Row)
+		}
+	}
+}
+
+// fillsABlank reports whether an entry was reported with no description or circuit, and now has one.
+func (e *Event) fillsABlank() bool {
+	return e.Kind == Changed &&
+		(e.before.Interface.Description() == "" && e.Interface.Description() != "" || !leadsSomewhere(e.before.Port) && leadsSomewhere(e.Port))
+}
+
+// keepsItsPlace reports whether an entry has the interface, description and port that it was last reported with.
+func (e *Event) keepsItsPlace() bool {
+	return e.before != nil && e.before.Interface != nil && e.Interface != nil && sameLabel(e.before.Interface, e.Interface) &&
+		!leadsElsewhere(e.before.Port, e.Port) && !leadsElsewhere(e.Port, e.before.Port)
+}
+
+func (j *journal) add(kind watchlog.Kind, e *Event, row *join.Row) {
+	r := watchlog.Record{Time: e.Time, Kind: kind, Holder: watchlog.HolderOf(row), Index: row.Index, OldInterface: watchlog.Text(e.OldName)}
+	if kind != watchlog.Present {
+		r.Since, r.Source = e.Since, e.source()
+	}
+	switch kind {
+	case watchlog.MAC:
+		r.OldMAC = e.OldMAC.String()
+	case watchlog.Flapping:
+		r.Count, r.Last = e.Count, watchlog.Kind(e.Last)
+	default:
+	}
+	if row.State != join.StateUnknown {
+		r.State = row.State.String()
+	}
+	if row.Interface != nil && row.Interface.FIB.Known {
+		r.FIB = &row.Interface.FIB.Number
+	}
+	if port := row.Port; port != nil {
+		r.Transport, r.Member, r.Note = port.Transport.String(), watchlog.Text(memberOf(port)), watchlog.Text(port.Note)
+	}
+	j.file.Add(&r)
+}

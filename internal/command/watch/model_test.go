@@ -1,0 +1,297 @@
+package watch_test
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/ngarp/ngarp/internal/command/watch"
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/query/history"
+	"github.com/ngarp/ngarp/internal/testkit/scripted"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/internal/watchlog"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// TestMain fixes the seed, so that a plain run is repeatable. -rapid.seed=0 picks one at random.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+const lines = 3 // The model's server has this many interfaces, and as many addresses.
+
+func addressOf(n int) netip.Addr { return netip.AddrFrom4([4]byte{100, 70, 0, byte(1 + n)}) }
+
+// step is one thing that happens to the server or to its watcher, after a pause.
+type step struct {
+	Pause  time.Duration
+	Action string
+	// Line hangs up if it is busy, and is otherwise called for Address if that is free.
+	Line, Address int
+	// Script is how long the server takes to put the user into the description.
+	Script time.Duration
+	// Cut is how many bytes a crash takes off the log.
+	Cut int64
+}
+
+// call is the truth about one session.
+type call struct {
+	user, line  string
+	ip          netip.Addr
+	from, until time.Time
+}
+
+func (c call) String() string {
+	return fmt.Sprintf("%q on %q from %s", c.user, c.line, history.FormatTime(c.from))
+}
+
+// server is a PPP server that reuses its interfaces, and leaves the last user's name on them as mpd5 does.
+type server struct {
+	router *synth.Router
+	fake   *scripted.Kernel
+	calls  []*call
+	onLine [lines]*call
+	// agenda is what is still to happen, in order of time.
+	agenda []appointment
+	// eventful has each time at which something happened, and outages has the times with no watcher.
+	eventful []time.Time
+	outages  [][2]time.Time
+}
+
+type appointment struct {
+	at time.Time
+	do func()
+}
+
+func (s *server) plan(at time.Time, do func()) {
+	s.agenda = append(s.agenda, appointment{at, do})
+	slices.SortStableFunc(s.agenda, func(a, b appointment) int { return a.at.Compare(b.at) })
+}
+
+// pass lets time go by, and does what falls due.
+func (s *server) pass(d time.Duration) {
+	end := time.Now().Add(d)
+	for len(s.agenda) > 0 && !s.agenda[0].at.After(end) {
+		next := s.agenda[0]
+		time.Sleep(time.Until(next.at))
+		s.agenda, s.eventful = s.agenda[1:], append(s.eventful, time.Now())
+		next.do()
+	}
+	time.Sleep(time.Until(end))
+}
+
+// toggle makes or ends a call, and returns the kernel's news of it.
+func (s *server) toggle(st step) []byte {
+	ifc, kind := s.router.Interfaces[1+st.Line], parse.NetlinkDelAddr
+	c := s.onLine[st.Line]
+	switch {
+	case c != nil:
+		c.until, s.onLine[st.Line] = time.Now(), nil
+	case slices.ContainsFunc(s.onLine[:], func(c *call) bool { return c != nil && c.ip == addressOf(st.Address) }):
+		return []byte{}
+	default:
+		c = &call{fmt.Sprint("user", len(s.calls)), string(ifc.Name), addressOf(st.Address), time.Now(), time.Now().Add(24 * time.Hour)}
+		s.calls, s.onLine[st.Line], kind = append(s.calls, c), c, parse.NetlinkNewAddr
+		s.plan(time.Now().Add(st.Script), func() {
+			if s.onLine[st.Line] == c {
+				ifc.Description = c.user
+				s.fake.Become(s.router)
+			}
+		})
+	}
+	address := parse.Address{Prefix: netip.MustParsePrefix("100.70.255.254/32"), Peer: c.ip, Index: ifc.Index}
+	if ifc.Addresses = nil; kind == parse.NetlinkNewAddr {
+		ifc.Addresses = []parse.Address{address}
+	}
+	s.fake.Become(s.router)
+	return synth.NetlinkPeer(kind, address)
+}
+
+// serve plays some steps under a real watcher, and returns the logs that it leaves.
+func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byte) {
+	s = &server{router: synth.NewRouter(synth.AMD64)}
+	for i := range lines {
+		s.router.AddInterface(fmt.Sprint("ng", i), parse.IfVirtual)
+	}
+	s.fake = scripted.FromRouter(t, s.router)
+	s.fake.Before = func(call string) error {
+		if s.fake.Calls = nil; call == "wait for events" {
+			s.pass(100 * time.Millisecond)
+		} else if !strings.HasPrefix(call, "size of") {
+			s.pass(time.Millisecond) // So changes also fall between the calls of one reading.
+		}
+		if call == "open netlink" && !hasNetlink {
+			return kernel.EAFNOSUPPORT
+		}
+		return nil
+	}
+	folder := t.TempDir()
+	path, hangups := filepath.Join(folder, "log"), make(chan os.Signal, 1)
+	var stop context.CancelFunc
+	var afterStop func()
+	at, isOver := time.Now(), false
+	for i, st := range steps {
+		at = at.Add(st.Pause)
+		s.plan(at, func() {
+			switch st.Action {
+			case "call":
+				if news := s.toggle(st); len(news) > 0 {
+					s.fake.Events = append(s.fake.Events, news)
+				}
+			case "unheard call":
+				s.toggle(st)
+				s.fake.Events = append(s.fake.Events, nil)
+			case "rotate":
+				if len(hangups) == 0 && os.Rename(path, fmt.Sprint(path, i)) == nil {
+					hangups <- os.Interrupt
+				}
+			case "kill":
+				if info, err := os.Stat(path); err == nil && afterStop == nil {
+					afterStop = func() { must(t, os.Truncate(path, max(info.Size()-st.Cut, 0))) }
+					stop()
+				}
+			}
+		})
+	}
+	s.plan(at.Add(time.Minute), func() { isOver = true; stop() })
+	for !isOver {
+		log, err := watchlog.Open(path, func(string) {})
+		must(t, err)
+		var ctx context.Context
+		ctx, stop = context.WithCancel(t.Context())
+		s.fake.Events = nil
+		must(t, watch.Run(ctx, kernel.New(s.fake), watch.Options{Log: log, Reopen: hangups, Warn: func(string) {}, Now: time.Now}))
+		must(t, log.Close())
+		if stop(); afterStop != nil {
+			afterStop()
+			killed := time.Now()
+			s.pass(20 * time.Second)
+			s.outages, afterStop = append(s.outages, [2]time.Time{killed, time.Now()}), nil
+		}
+	}
+	files, err := os.ReadDir(folder)
+	must(t, err)
+	for _, file := range files {
+		data, err := os.ReadFile(filepath.Join(folder, file.Name()))
+		must(t, err)
+		logs = append(logs, data)
+	}
+	return s, logs
+}
+
+func must(t *testing.T, err error) {
+	if t.Helper(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func drawSteps(t *rapid.T, hasNetlink bool) []step {
+	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
+		st := step{
+			Pause:  rapid.SampledFrom([]time.Duration{3 * time.Millisecond, 300 * time.Millisecond, 2 * time.Second, 13 * time.Second, 41 * time.Second}).Draw(t, "pause"),
+			Action: rapid.SampledFrom([]string{"call", "call", "call", "call", "unheard call", "rotate", "kill"}).Draw(t, "action"),
+			Line:   rapid.IntRange(0, lines-1).Draw(t, "line"), Address: rapid.IntRange(0, lines-1).Draw(t, "address"),
+			Script: rapid.SampledFrom([]time.Duration{2 * time.Millisecond, 3 * time.Second}).Draw(t, "script"),
+			Cut:    rapid.Int64Range(0, 60).Draw(t, "cut"),
+		}
+		// A comparison of tables is documented to miss what is shorter than its interval, and
+		// a description that the watcher has just read can be taken back only while the run lasts.
+		if !hasNetlink || st.Action == "rotate" || st.Action == "kill" {
+			st.Pause = max(st.Pause, 13*time.Second)
+		}
+		return st
+	}), 1, 14).Draw(t, "steps")
+}
+
+func ask(t *testing.T, logs [][]byte, key string, at time.Time) (stays []history.Stay, said string) {
+	q, err := history.Prepare(history.Request{Key: key, At: history.FormatTime(at)})
+	must(t, err)
+	for i, log := range logs {
+		must(t, q.AddLog(fmt.Sprint(i), bytes.NewReader(log)))
+	}
+	stays, outcome := q.Answer()
+	return stays, strings.Join(outcome.Warnings, "\n")
+}
+
+// isSlight reports whether a call ended before its description had to be believed.
+func (c *call) isSlight() bool { return c.until.Sub(c.from) < 12*time.Second }
+
+// judge returns what is wrong with the answer about one address at one time.
+func (s *server) judge(t *testing.T, logs [][]byte, ip netip.Addr, at time.Time) error {
+	stays, said := ask(t, logs, ip.String(), at)
+	var truth call
+	for _, c := range s.calls {
+		if c.ip == ip && at.After(c.from) && at.Before(c.until) {
+			truth = *c
+		}
+	}
+	for _, stay := range stays {
+		if string(stay.Interface) != truth.line || stay.Description != "" && string(stay.Description) != truth.user {
+			return fmt.Errorf("it names %v, and the truth is %+v", stay, truth)
+		}
+	}
+	isCalm := !slices.ContainsFunc(s.eventful, func(t time.Time) bool { return at.Sub(t).Abs() < 12*time.Second })
+	for _, outage := range s.outages {
+		if at.After(outage[0]) && at.Before(outage[1]) && (len(stays) > 0 || !strings.Contains(said, "unknown")) {
+			return fmt.Errorf("no watcher ran, and it says %v %s", stays, said)
+		}
+		// A crash takes the time since the last beat with it, and a cut line takes that beat too.
+		isCalm = isCalm && (at.Before(outage[0].Add(-watchlog.LongestSilence)) || at.After(outage[1].Add(time.Second)))
+	}
+	switch isNobody := strings.Contains(said, "nobody had"); {
+	case isNobody && truth.user != "":
+		return fmt.Errorf("it says nobody, and the truth is %+v", truth)
+	case isCalm && !isNobody && (len(stays) != 1 || stays[0].Description == ""):
+		return fmt.Errorf("nothing hides %+v, and it says %v %s", truth, stays, said)
+	}
+	return nil
+}
+
+func TestHistoryOfALogIsTrueToAModel(t *testing.T) {
+	rapid.Check(t, func(rt *rapid.T) {
+		hasNetlink := rapid.IntRange(0, 3).Draw(rt, "kernel") < 3
+		steps := drawSteps(rt, hasNetlink)
+		var s *server
+		var logs [][]byte
+		var began time.Time
+		synctest.Test(t, func(t *testing.T) {
+			began = time.Now()
+			s, logs = serve(t, steps, hasNetlink)
+		})
+		for _, c := range s.calls {
+			if stays, said := ask(t, logs, c.user, c.from.Add(time.Second)); !c.isSlight() && len(stays) == 0 && strings.Contains(said, "nobody had") {
+				rt.Fatalf("%v is denied: %s\n%s", c, said, bytes.Join(logs, []byte("--\n")))
+			}
+		}
+		for _, event := range s.eventful[:len(s.eventful)-1] {
+			for _, offset := range []time.Duration{-100 * time.Millisecond, 2 * time.Millisecond, 600 * time.Millisecond, 4 * time.Second, 15 * time.Second} {
+				at := event.Add(offset)
+				if at.Before(began.Add(time.Second)) || slices.ContainsFunc(s.eventful, at.Equal) {
+					continue
+				}
+				for n := range lines {
+					if err := s.judge(t, logs, addressOf(n), at); err != nil {
+						rt.Fatalf("%v at %s: %v\n%s", addressOf(n), history.FormatTime(at), err, bytes.Join(logs, []byte("--\n")))
+					}
+				}
+			}
+		}
+	})
+}

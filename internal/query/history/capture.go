@@ -1,0 +1,55 @@
+package history
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/watchlog"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// Need returns what to read of each capture.
+func (q *Question) Need() router.Need {
+	return router.Need{Circuits: true, SkipIdle: true, AnyOrder: true, Descriptions: router.Always}
+}
+
+// AddSnapshot adds a capture, which proves one instant. It keeps no part of the snapshot.
+func (q *Question) AddSnapshot(snap *router.Snapshot) error {
+	if snap.Clock.Unix <= 0 {
+		return fmt.Errorf("%s does not say when it was taken, and so has no place in a history; use ngarp list --from on it", snap.Name)
+	}
+	outcome, err := query.Judge(snap)
+	if err != nil {
+		return err
+	}
+	q.outcome.Merge(outcome)
+	taken := time.Unix(snap.Clock.Unix, 0).UTC()
+	needed := part.Neighbors | part.Interfaces
+	if !q.key.Prefix.IsValid() {
+		needed |= part.Circuits
+	}
+	isThen := taken.Equal(q.at.Truncate(time.Second))
+	q.vouch(snap.Router, isThen && snap.Gaps.Whole(needed))
+	for i := range snap.Entries {
+		row := &snap.Entries[i]
+		if row.State == join.StateIncomplete || q.key.Prefix.IsValid() && !q.key.Prefix.Contains(row.IP) {
+			continue
+		}
+		note := ""
+		if row.Port != nil {
+			note = row.Port.Note
+		}
+		if s := stayOf(watchlog.HolderOf(row), row.State.String(), note, snap.Router, taken); q.key.matches(&s.Holder) {
+			s.Trunk, s.Tags, s.Proof = watchlog.Text(strings.Clone(string(s.Trunk))), slices.Clone(s.Tags), Captured
+			if err := q.keep(s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,275 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"path/filepath"
+	"sort"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/watchlog"
+)
+
+// mostComplaints is how many damaged places of one file are named.
+const mostComplaints = 3
+
+// entryKey names an entry. One address can be on several interfaces.
+type entryKey struct {
+	ip    netip.Addr
+	index uint16
+}
+
+// run is the part of a log from a start mark to a stop mark, or to where it breaks off.
+type run struct {
+	isPolled bool
+	// isBlind says that the key is a circuit, and that the run has none.
+	isBlind bool
+	// heard are the times that the marks so far vouch for, in order. Unless the watcher is deaf, the last one still grows.
+	heard  []span
+	isDeaf bool
+	// open are the stays that have begun, and ended are those that wait for a mark to vouch for their end.
+	open  map[entryKey]Stay
+	ended []Stay
+	// unsure has the lines that began the entries' flapping.
+	unsure map[entryKey]watchlog.Record
+}
+
+// replay follows one file. It implements [watchlog.Visitor].
+type replay struct {
+	*Question
+	name string
+	// router is that of the last start mark, and before the first one the name of the file.
+	router string
+	// run is nil where no start mark vouches for the lines.
+	run        *run
+	hasStart   bool
+	complaints int
+	err        error
+}
+
+// AddLog adds a log that is not compressed, or the output of "watch -o jsonl".
+func (q *Question) AddLog(name string, log io.Reader) error {
+	r := &replay{Question: q, name: name, router: filepath.Base(name)}
+	lines, err := watchlog.Scan(log, q.key.sieve(), r)
+	r.endRun()
+	// What comes before a cut is sound. A wrong checksum casts doubt on every line, and is an error.
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		q.outcome.Merge(query.Outcome{Status: query.StatusError, Faults: []error{fmt.Errorf("%s: the compressed data is cut short, at %w", name, err)}})
+		err = nil
+	}
+	switch {
+	case r.err != nil:
+		return r.err
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	case r.complaints > mostComplaints:
+		q.outcome.Warn("%s has %s", name, query.Plural(r.complaints-mostComplaints, "more damaged place", "more damaged places"))
+	}
+	if !r.hasStart && lines > 0 {
+		q.outcome.Warn("%s has no start mark, so it shows only when entries were noticed; keep a log with watch --log", name)
+		q.vouch(r.router, false)
+	}
+	return nil
+}
+
+// Damage ends the run, because the lost line may have ended any stay.
+func (r *replay) Damage(line int, cause error) {
+	if r.complaints++; r.complaints <= mostComplaints {
+		r.outcome.Warn("%s: line %d: %v; the log vouches for nothing from there to its next start mark", r.name, line, cause)
+	}
+	r.endRun()
+}
+
+func (r *replay) Record(line int, rec *watchlog.Record) error {
+	if run := r.run; run != nil && !run.isDeaf && rec.Kind.IsMark() && rec.Kind != watchlog.Start {
+		if silence := rec.Time.Sub(run.last().until); silence > watchlog.LongestSilence {
+			r.Damage(line, fmt.Errorf("the beats of the %v before it are missing", silence.Round(time.Second)))
+		}
+	}
+	switch rec.Kind {
+	case watchlog.Start:
+		r.endRun()
+		r.startRun(rec)
+	case watchlog.Beat, watchlog.Lost, watchlog.Resumed, watchlog.Stop:
+		if r.run != nil {
+			r.mark(line, rec)
+		}
+	case watchlog.Present, watchlog.New, watchlog.MAC, watchlog.Gone:
+		r.change(rec)
+	case watchlog.Unsure, watchlog.Flapping:
+		r.flap(rec)
+	}
+	return r.err
+}
+
+func (r *replay) startRun(rec *watchlog.Record) {
+	if r.hasStart = true; rec.Router != "" {
+		r.router = string(rec.Router)
+	}
+	r.run = &run{
+		isPolled: rec.PollSeconds > 0, isBlind: rec.NoCircuits && r.key.Circuit != nil && r.key.mac == "", heard: []span{{rec.Time, rec.Time}},
+		open: map[entryKey]Stay{}, unsure: map[entryKey]watchlog.Record{},
+	}
+}
+
+func (run *run) last() *span { return &run.heard[len(run.heard)-1] }
+
+func (r *replay) mark(line int, rec *watchlog.Record) {
+	run := r.run
+	switch isLater := rec.Time.After(run.last().until); {
+	case rec.Kind == watchlog.Resumed && rec.Time.Before(run.last().until):
+		r.outcome.Warn("%s: line %d: the clock was set back from %s to %s, so the times between occur twice",
+			r.name, line, FormatTime(run.last().until), FormatTime(rec.Time))
+		r.restartClock(rec.Time)
+	case rec.Kind == watchlog.Resumed:
+		run.heard, run.isDeaf = append(run.heard, span{rec.Time, rec.Time}), false
+	case !run.isDeaf && isLater:
+		run.last().until = rec.Time
+	}
+	run.isDeaf = run.isDeaf || rec.Kind == watchlog.Lost
+	if rec.Kind == watchlog.Stop {
+		r.endRun()
+		return
+	}
+	waiting := run.ended[:0]
+	for _, s := range run.ended {
+		if s.Until.After(run.last().until) && s.Until.Sub(rec.Time) < watchlog.LongestSilence {
+			waiting = append(waiting, s)
+		} else {
+			r.keepHeardParts(s)
+		}
+	}
+	run.ended = waiting
+}
+
+// restartClock goes on with the same entries in a new run, since the times of one run must be in order.
+func (r *replay) restartClock(now time.Time) {
+	old := r.run
+	r.endRun()
+	r.run = &run{isPolled: old.isPolled, isBlind: old.isBlind, heard: []span{{now, now}}, open: old.open, unsure: old.unsure}
+	for key, s := range old.open {
+		s.From = now
+		old.open[key] = s
+	}
+	for key, rec := range old.unsure {
+		rec.Since = now
+		old.unsure[key] = rec
+	}
+}
+
+// change follows a line about one entry.
+func (r *replay) change(rec *watchlog.Record) {
+	// The first release of watch wrote neither "since" nor a table, and guessed the circuit of a new vlan(4).
+	if rec.Since.IsZero() {
+		if rec.Since = rec.Time; rec.Kind != watchlog.Present {
+			rec.Trunk, rec.Tags = "", nil
+		}
+	}
+	stay := stayOf(rec.Holder, rec.State, string(rec.Note), r.router, rec.Time)
+	matches := r.key.matches(&stay.Holder)
+	if r.run == nil {
+		if matches {
+			stay.Proof = Glimpsed
+			r.add(stay)
+		}
+		return
+	}
+	key := entryKey{rec.IP, rec.Index}
+	old, wasOpen := r.run.open[key]
+	if wasOpen {
+		delete(r.run.open, key)
+		// Only these two kinds say when a stay ended. Any other shows that its end is missing.
+		if rec.Kind == watchlog.Gone || rec.Kind == watchlog.MAC {
+			old.Until = rec.Since
+		} else {
+			old.Proof = Glimpsed
+			r.doubt(&old.Holder, old.From, rec.Time)
+		}
+		r.run.ended = append(r.run.ended, old)
+	}
+	if (wasOpen || matches) && rec.Kind != watchlog.Present {
+		r.doubt(&rec.Holder, rec.Since, rec.Time)
+	}
+	if matches && rec.Kind != watchlog.Gone {
+		r.run.open[key] = stay
+	}
+	if len(r.run.open)+len(r.run.ended) > MostStays {
+		r.err = ErrTooManyStays
+	}
+}
+
+// flap follows the lines around the changes that the watcher only counted.
+func (r *replay) flap(rec *watchlog.Record) {
+	if r.run == nil {
+		return
+	}
+	key := entryKey{rec.IP, rec.Index}
+	began, isUnsure := r.run.unsure[key]
+	switch {
+	case rec.Kind == watchlog.Flapping && isUnsure:
+		delete(r.run.unsure, key)
+		r.doubt(&began.Holder, began.Since, rec.Time)
+	case rec.Kind == watchlog.Unsure && !isUnsure && r.key.mayMatch(&rec.Holder):
+		r.run.unsure[key] = *rec
+	}
+}
+
+// endRun ends every stay at the last time that a mark vouches for.
+func (r *replay) endRun() {
+	run := r.run
+	if run == nil {
+		return
+	}
+	end := run.last().until
+	for _, s := range run.open {
+		s.Until = end
+		r.keepHeardParts(s)
+	}
+	for _, s := range run.ended {
+		r.keepHeardParts(s)
+	}
+	for _, began := range run.unsure {
+		r.doubt(&began.Holder, began.Since, end)
+	}
+	for _, heard := range run.heard {
+		// A start mark alone vouches for nothing, since its table may be cut short.
+		isAsked := heard.holds(r.at) && heard.until.After(heard.from)
+		r.vouch(r.router, isAsked)
+		r.inDoubt = r.inDoubt || isAsked && run.isBlind
+		r.isPolled = r.isPolled || run.isPolled && (isAsked || r.at.IsZero())
+	}
+	r.run = nil
+}
+
+// keepHeardParts keeps the parts of a stay that the marks vouch for. A stay with no such part was only glimpsed.
+func (r *replay) keepHeardParts(s Stay) {
+	heard, isProven := r.run.heard, false
+	first := sort.Search(len(heard), func(i int) bool { return !heard[i].until.Before(s.From) })
+	for _, h := range heard[first:] {
+		if h.from.After(s.Until) || s.Until.Before(s.From) || s.Proof == Glimpsed {
+			break
+		}
+		part := s
+		if h.from.After(s.From) {
+			part.From = h.from
+		}
+		if h.until.Before(s.Until) {
+			part.Until = h.until
+		}
+		isProven = true
+		r.add(part)
+	}
+	if !isProven {
+		s.Until, s.Proof = s.From, Glimpsed
+		r.add(s)
+	}
+}
+
+func (r *replay) add(s Stay) {
+	if r.err == nil {
+		r.err = r.keep(s)
+	}
+}

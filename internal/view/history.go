@@ -1,0 +1,31 @@
+package view
+
+import (
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/query/history"
+	"github.com/ngarp/ngarp/internal/render"
+)
+
+// Stays returns the columns of a row of the history command.
+func Stays() *render.Sheet[history.Stay] {
+	type stay = history.Stay
+	keys := strings.Fields("from until ip mac description interface trunk tags tunnel router note")
+	return &render.Sheet[stay]{
+		JSON: keys, CSV: keys, Table: strings.Fields("from until ip mac interface circuit tunnel router description note"),
+		Columns: []render.Column[stay]{
+			{Key: "from", Write: func(c *render.Cell, s *stay) { c.Word(history.FormatTime(s.From)) }},
+			{Key: "until", Write: func(c *render.Cell, s *stay) { c.Word(history.FormatTime(s.Until)) }},
+			{Key: "ip", Write: func(c *render.Cell, s *stay) { c.Address(s.IP, []byte(s.Interface)) }},
+			{Key: "mac", Write: func(c *render.Cell, s *stay) { render.Text(c, s.MAC) }},
+			{Key: "description", Write: func(c *render.Cell, s *stay) { render.Text(c, s.Description) }},
+			{Key: "interface", Write: func(c *render.Cell, s *stay) { render.Text(c, s.Interface) }},
+			{Key: "trunk", Write: func(c *render.Cell, s *stay) { render.Text(c, s.Trunk) }},
+			{Key: "tags", Write: func(c *render.Cell, s *stay) { writeTags(c, s.Circuit()) }},
+			{Key: "circuit", Write: func(c *render.Cell, s *stay) { writeCircuit(c, s.Circuit()) }},
+			{Key: "tunnel", Write: func(c *render.Cell, s *stay) { c.Address(s.Tunnel, nil) }},
+			{Key: "router", Write: func(c *render.Cell, s *stay) { render.Text(c, s.Router) }},
+			{Key: "note", Write: func(c *render.Cell, s *stay) { render.Text(c, s.Note()) }},
+		},
+	}
+}

@@ -1,0 +1,146 @@
+package watchlog
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+const (
+	// fileMode keeps a new log from other users, since it says who had which address.
+	fileMode = 0o640
+	// mostKept bounds the memory for lines that wait for room on the disk.
+	mostKept = 32 << 20
+)
+
+// disk is the part of an [os.File] that a File writes through.
+type disk interface {
+	io.WriteCloser
+	Sync() error
+}
+
+// File is a log that is being written. Lines that the disk does not take wait in
+// memory, so that a disk which is full for a while loses nothing.
+type File struct {
+	path string
+	warn func(string)
+	disk disk
+
+	// waiting is whole lines, and the disk has taken its first written bytes.
+	waiting []byte
+	written int
+	failure error
+	// dropped says that a line was thrown away, so that no later one may follow without a new start mark.
+	dropped bool
+}
+
+// Open opens a log for appending, and makes it if there is none.
+func Open(path string, warn func(string)) (*File, error) {
+	f := &File{path: path, warn: warn}
+	return f, f.Reopen()
+}
+
+// Name returns the name of the log, without its folder.
+func (f *File) Name() string { return filepath.Base(f.path) }
+
+// Reopen turns to the file that has the log's name now. If that cannot be opened,
+// the lines go on to the old one.
+func (f *File) Reopen() error {
+	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
+	if err != nil {
+		return err
+	}
+	isCut, err := examine(f.path, file)
+	if err != nil {
+		file.Close()
+		return err
+	}
+	if f.disk != nil {
+		_ = f.disk.Close() // A failure to write has been reported already.
+	}
+	f.disk, f.written = file, 0
+	if isCut {
+		f.warn(f.path + " ends in a cut line, as after a crash or a full disk; that line is lost")
+		f.waiting = append([]byte("\n"), f.waiting...)
+	}
+	return nil
+}
+
+// examine refuses a file that holds anything but a log, and reports whether its last line lacks its end.
+func examine(path string, file *os.File) (isCut bool, err error) {
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false, err
+	}
+	content, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer content.Close()
+	head, last := make([]byte, min(info.Size(), HeadSize)), []byte{0}
+	_, headErr := content.ReadAt(head, 0)
+	_, lastErr := content.ReadAt(last, info.Size()-1)
+	if err := errors.Join(headErr, lastErr); err != nil {
+		return false, err
+	}
+	// A crash can leave zeros where the first lines were meant to be.
+	if !Recognize(bytes.TrimLeft(head, "\x00")) {
+		return false, fmt.Errorf("%s holds something else than a log of watch, and is left as it is", path)
+	}
+	return last[0] != '\n', nil
+}
+
+// Add queues a line for [File.Flush].
+func (f *File) Add(r *Record) {
+	switch {
+	case r.Kind == Start && f.failure == nil:
+		f.dropped = false
+	case f.failure != nil && len(f.waiting) > mostKept && !f.dropped:
+		f.dropped = true
+		f.warn(fmt.Sprintf("%s: %d MiB of lines wait for the disk, and no more are kept; the log will have a gap", f.path, mostKept>>20))
+	}
+	if !f.dropped {
+		f.waiting = r.AppendTo(f.waiting)
+	}
+}
+
+// NeedsStart reports whether lines were thrown away, and the disk has room again.
+func (f *File) NeedsStart() bool { return f.dropped && f.failure == nil }
+
+// Flush writes what is queued. It warns once when the disk begins to fail, and once when it recovers.
+func (f *File) Flush() {
+	if len(f.waiting) == 0 {
+		return
+	}
+	n, err := f.disk.Write(f.waiting[f.written:])
+	// A line that was written in part is kept whole, in case the rest must go to another file.
+	done := bytes.LastIndexByte(f.waiting[:f.written+n], '\n') + 1
+	f.waiting, f.written = f.waiting[done:], f.written+n-done
+	switch {
+	case err != nil && f.failure == nil:
+		f.warn(fmt.Sprintf("%v; lines wait in memory until they can be written", err))
+	case err == nil && f.failure != nil:
+		f.warn(f.path + " can be written again")
+	}
+	if f.failure = err; len(f.waiting) == 0 {
+		f.waiting = nil
+	}
+}
+
+// Sync is [File.Flush], and then makes the lines outlast a crash of the machine.
+func (f *File) Sync() {
+	f.Flush()
+	_ = f.disk.Sync() // A pipe or a terminal cannot be synced, and a failing disk fails the next write too.
+}
+
+// Close writes what is queued, and fails if any line could not be written.
+func (f *File) Close() error {
+	f.Sync()
+	if err := f.disk.Close(); f.failure == nil {
+		return err
+	}
+	return fmt.Errorf("%w; the last %d lines are lost", f.failure, bytes.Count(f.waiting, []byte("\n")))
+}

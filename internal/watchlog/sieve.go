@@ -1,0 +1,84 @@
+package watchlog
+
+import (
+	"bytes"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/ngarp/ngarp/ngbridge"
+)
+
+// Sieve tells from the bytes of a line that it cannot be about a key, which is a
+// hundred times faster than decoding it. It may pass lines that are not about the
+// key. The zero Sieve passes none, and its methods make it pass more.
+type Sieve struct {
+	// starts are looked for right after the line's kind, and pieces anywhere after it.
+	starts, pieces [][]byte
+	// words are in lower case, and are looked for in a copy of the line that is too.
+	words   [][]byte
+	lowered []byte
+}
+
+// PassPrefix passes the lines whose address is within a prefix.
+func (s *Sieve) PassPrefix(prefix netip.Prefix) {
+	const bitsInOctet, bitsInGroup = 8, 16
+	ip := prefix.Addr()
+	start := appendAddress(nil, "ip", ip)
+	if !prefix.IsSingleIP() {
+		separator, wholeParts := ".", prefix.Bits()/bitsInOctet
+		if ip.Is6() {
+			separator, wholeParts = ":", prefix.Bits()/bitsInGroup
+		}
+		start = append(appendKey(nil, "ip"), '"')
+		for _, part := range strings.Split(ip.String(), separator) {
+			// IPv6 leaves out groups of zeros, so the text after one can differ.
+			if wholeParts--; wholeParts < 0 || ip.Is6() && (part == "" || part == "0") {
+				break
+			}
+			start = append(append(start, part...), separator...)
+		}
+	}
+	s.starts = append(s.starts, start)
+}
+
+// PassCircuit passes the lines whose circuit is within one, whose trunk may be left out.
+func (s *Sieve) PassCircuit(c ngbridge.Circuit) {
+	s.pieces = append(s.pieces, appendTags(appendText(nil, "trunk", c.Trunk), c.Tags))
+}
+
+// PassText passes the lines in which some value holds a text, whatever the case of its ASCII letters.
+func (s *Sieve) PassText(text string) {
+	// JSON has several spellings for other characters than these, so only the longest run of them is looked for.
+	isSpelledOneWay := func(r rune) bool { return r >= ' ' && r <= '~' && !strings.ContainsRune(`"\/<>&`, r) }
+	longest := ""
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isSpelledOneWay(r) }) {
+		if len(run) > len(longest) {
+			longest = run
+		}
+	}
+	s.words = append(s.words, []byte(strings.ToLower(longest)))
+}
+
+func (s *Sieve) passes(afterKind []byte) bool {
+	for _, start := range s.starts {
+		if bytes.HasPrefix(afterKind, start) {
+			return true
+		}
+	}
+	for _, piece := range s.pieces {
+		if bytes.Contains(afterKind, piece) {
+			return true
+		}
+	}
+	if len(s.words) == 0 {
+		return false
+	}
+	s.lowered = append(s.lowered[:0], afterKind...)
+	for i, c := range s.lowered {
+		if 'A' <= c && c <= 'Z' {
+			s.lowered[i] += 'a' - 'A'
+		}
+	}
+	return slices.ContainsFunc(s.words, func(word []byte) bool { return bytes.Contains(s.lowered, word) })
+}

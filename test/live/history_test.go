@@ -1,0 +1,58 @@
+//go:build freebsd
+
+package livetest
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestHistoryNamesEachCallerAndKnowsItsGaps(t *testing.T) {
+	l := newLab(t)
+	folder := t.TempDir()
+	log, session := filepath.Join(folder, "ngarp.log"), l.AddSession(0)
+	const address = "198.19.0.2"
+	// A caller gets the address before the description, as with mpd5, and on the same interface as the last one.
+	call := func(user string) {
+		ok(t, "ifconfig", session, "inet", "198.19.0.1/32", address)
+		ok(t, "ifconfig", session, "description", user)
+	}
+	hangUp := func() { ok(t, "ifconfig", session, "inet", "198.19.0.1", "-alias") }
+	// A moment is a time at which nothing changes, with enough around it for a reading and a beat.
+	moment := func() string {
+		time.Sleep(3 * time.Second)
+		defer time.Sleep(4 * time.Second)
+		return time.Now().Format(time.RFC3339Nano)
+	}
+
+	w := startWatch(t, "--log", log, "--interval", "1s")
+	call("ann")
+	ann := moment()
+	hangUp()
+	must(t, os.Rename(log, log+".0"))
+	must(t, w.cmd.Process.Signal(syscall.SIGHUP))
+	nobody := moment()
+	call("bob")
+	bob := moment()
+	w.kill()
+	hangUp()
+	call("cy")
+	gap := time.Now().Format(time.RFC3339Nano)
+	startWatch(t, "--log", log, "--interval", "1s")
+	cy := moment()
+
+	for at, user := range map[string]string{ann: "ann", bob: "bob", cy: "cy"} {
+		if rows := rowsOf(t, "history", address, folder, "--at", at); len(rows) != 1 || rows[0].Description != user || rows[0].Trunk != l.Trunk {
+			t.Errorf("%s had it at %s, and history says %+v", user, at, rows)
+		}
+	}
+	for at, verdict := range map[string]string{nobody: "nobody had", gap: "unknown"} {
+		if r := run(t, ngarp, "history", address, folder, "--at", at); r.status != 1 || !strings.Contains(r.stderr, verdict) {
+			t.Errorf("at %s, want %q: %+v", at, verdict, r)
+		}
+	}
+}
