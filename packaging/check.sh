@@ -31,5 +31,7 @@ test "$(completions list show --outp)" = --output
 # The package holds the links, and nothing outside /usr/local.
 tar -tzPf first/ngarp-*-freebsd-amd64.pkg >listing
 grep -qx /usr/local/libexec/ngarp/arp listing
+grep -qx /usr/local/etc/newsyslog.conf.d/ngarp.conf listing
+tar -tvzPf first/ngarp-*-freebsd-amd64.pkg | grep -q '^-rwxr-xr-x.* /usr/local/etc/rc.d/ngarp_watch$'
 if grep -v -e '^/usr/local/' -e '^+' listing || grep 'bin/\(arp\|ndp\)$' listing; then exit 1; fi
 echo "the release is reproducible, and runs"

@@ -40,6 +40,8 @@ var extras = []extra{
 	{"packaging/completions/ngarp.bash", "completions/ngarp.bash", "share/bash-completion/completions/ngarp"},
 	{"packaging/completions/_ngarp", "completions/_ngarp", "share/zsh/site-functions/_ngarp"},
 	{"packaging/completions/ngarp.fish", "completions/ngarp.fish", "share/fish/vendor_completions.d/ngarp.fish"},
+	{"packaging/rc.d/ngarp_watch", "rc.d/ngarp_watch", "etc/rc.d/ngarp_watch"},
+	{"packaging/newsyslog.conf.d/ngarp.conf", "newsyslog.conf.d/ngarp.conf", "etc/newsyslog.conf.d/ngarp.conf"},
 }
 
 // readExtras reads the extras from the checkout, and names each with nameOf.
@@ -49,7 +51,11 @@ func readExtras(nameOf func(extra) string) (entries []entry, err error) {
 		if err != nil {
 			return nil, err
 		}
-		entries = append(entries, entry{name: nameOf(e), mode: modeData, data: data})
+		file := entry{name: nameOf(e), mode: modeData, data: data}
+		if bytes.HasPrefix(data, []byte("#!")) {
+			file.mode = modeProgram
+		}
+		entries = append(entries, file)
 	}
 	return entries, nil
 }

@@ -47,6 +47,8 @@ func (r *release) pkg(goarch string, program []byte) ([]byte, error) {
 	// The compact manifest is the full one without the list of files.
 	compact, compactErr := json.Marshal(manifest)
 	manifest["files"] = sums
+	// An upgrade keeps the operator's changes to a file that is listed here.
+	manifest["config"] = []string{prefix + "/etc/newsyslog.conf.d/ngarp.conf"}
 	full, fullErr := json.Marshal(manifest)
 	if err := errors.Join(compactErr, fullErr); err != nil {
 		return nil, err
