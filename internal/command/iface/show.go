@@ -79,11 +79,17 @@ func (v *card) writeText(w io.Writer, _ render.Options) error {
 	if v.Up() {
 		link = "up"
 	}
-	line("interface", "%s (index %d)", ifc.Name, ifc.Index)
+	if ifc.Knows(join.IndexFact) {
+		line("interface", "%s (index %d)", ifc.Name, ifc.Index)
+	} else {
+		line("interface", "%s", ifc.Name)
+	}
 	line("description", "%s", ifc.Description())
-	line("link", "%s", link)
-	line("flags", "%s", strings.Join(ifc.Flags.Names(), ","))
-	line("mtu", "%d", ifc.MTU)
+	if ifc.Knows(join.LinkFact) {
+		line("link", "%s", link)
+		line("flags", "%s", strings.Join(ifc.Flags.Names(), ","))
+		line("mtu", "%d", ifc.MTU)
+	}
 	line("mac", "%v", ifc.MAC)
 	for _, address := range v.addresses {
 		line("address", "%s", address)
@@ -103,24 +109,35 @@ func (v *card) writeText(w io.Writer, _ render.Options) error {
 		line("fib", "%d", ifc.FIB.Number)
 	}
 	line("note", "%s", v.Port.Note)
-	line("in", "%d packets, %d bytes, %d errors, %d drops", n.InPackets, n.InBytes, n.InErrors, n.InDrops)
-	line("out", "%d packets, %d bytes, %d errors", n.OutPackets, n.OutBytes, n.OutErrors)
+	if ifc.Knows(join.CountersFact) {
+		line("in", "%d packets, %d bytes, %d errors, %d drops", n.InPackets, n.InBytes, n.InErrors, n.InDrops)
+		line("out", "%d packets, %d bytes, %d errors", n.OutPackets, n.OutBytes, n.OutErrors)
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// ifKnown leaves a cell empty where the input, such as saved text, does not have a fact.
+func ifKnown(fact join.Fact, write func(*render.Cell, *card)) func(*render.Cell, *card) {
+	return func(c *render.Cell, v *card) {
+		if v.Interface.Knows(fact) {
+			write(c, v)
+		}
+	}
 }
 
 func sheet() *render.Sheet[card] {
 	keys := strings.Fields("interface ifindex link description flags mtu mac addresses peers vlan_parent vlan_tag node node_id node_type trunk tags note " +
 		"in_packets in_bytes in_errors in_drops out_packets out_bytes out_errors")
 	counter := func(key string, of func(parse.Counters) uint64) render.Column[card] {
-		return render.Column[card]{Key: key, Write: func(c *render.Cell, v *card) { c.Uint(of(v.Interface.Counters())) }}
+		return render.Column[card]{Key: key, Write: ifKnown(join.CountersFact, func(c *render.Cell, v *card) { c.Uint(of(v.Interface.Counters())) })}
 	}
 	own := []render.Column[card]{
-		{Key: "flags", Write: func(c *render.Cell, v *card) { c.Texts(v.Interface.Flags.Names()) }},
-		{Key: "mtu", Write: func(c *render.Cell, v *card) { c.Int(int64(v.Interface.MTU)) }},
+		{Key: "flags", Write: ifKnown(join.LinkFact, func(c *render.Cell, v *card) { c.Texts(v.Interface.Flags.Names()) })},
+		{Key: "mtu", Write: ifKnown(join.LinkFact, func(c *render.Cell, v *card) { c.Int(int64(v.Interface.MTU)) })},
 		{Key: "mac", Write: func(c *render.Cell, v *card) { render.Text(c, v.MAC.String()) }},
-		{Key: "addresses", Write: func(c *render.Cell, v *card) { c.Texts(v.addresses) }},
-		{Key: "peers", Write: func(c *render.Cell, v *card) { c.Texts(v.peers) }},
+		{Key: "addresses", Write: ifKnown(join.LinkFact, func(c *render.Cell, v *card) { c.Texts(v.addresses) })},
+		{Key: "peers", Write: ifKnown(join.LinkFact, func(c *render.Cell, v *card) { c.Texts(v.peers) })},
 		{Key: "vlan_parent", Write: func(c *render.Cell, v *card) { render.Text(c, v.parent) }},
 		{Key: "vlan_tag", Write: func(c *render.Cell, v *card) {
 			if v.parent != "" {

@@ -3,8 +3,10 @@ package check
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -24,7 +26,11 @@ func duplicateIPs(e *evidence) (found []Finding) {
 		return key
 	}
 	for _, group := range e.scattered(byIP) {
-		found = append(found, aboutSightings(group, fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group))))
+		message := fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group))
+		if slices.ContainsFunc(group, func(s sighting) bool { return s.Interface != nil && !s.Interface.Knows(join.LinkFact) }) {
+			message += "; that is no conflict if they are in different FIBs, which ifconfig -a would show"
+		}
+		found = append(found, aboutSightings(group, message))
 	}
 	return found
 }

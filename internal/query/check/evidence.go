@@ -51,6 +51,10 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		if row.Flags&join.Published != 0 || row.Interface == nil && hasInterfaces {
 			continue
 		}
+		// Without the interface's addresses, a static entry of saved text may be the router's own.
+		if row.State == join.StateStatic && row.Interface != nil && !row.Interface.Knows(join.LinkFact) {
+			continue
+		}
 		at := e.places.of(row.Circuit(), row.Interface, row.Index)
 		if row.Learned() || row.State == join.StatePeer {
 			e.learned++
