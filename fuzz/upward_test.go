@@ -19,7 +19,7 @@ func TestTheClimbFromATrunkMissesNobody(outer *testing.T) {
 		must(t, err)
 		wanted := rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Circuit
 		wanted.Tags = wanted.Tags[:rapid.IntRange(0, len(wanted.Tags)).Draw(t, "tags")]
-		above := ngbridge.New(&synth.Conn{Router: r}, r.Host(list)).Above(wanted)
+		above := ngbridge.New(&synth.Conn{Router: r}, r.Host(list)).Above(wanted, 100)
 		if above == nil || !wanted.Known() {
 			return
 		}

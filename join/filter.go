@@ -28,6 +28,11 @@ func (f *Filter) Match(row *Row) bool {
 	return row != nil && f.admitsAddress(row.IP, row.MAC) && f.admitsRow(row) && f.MatchPort(row.Port)
 }
 
+// MatchAddress reports whether an entry can pass the filter, going by its address and MAC alone.
+func (f *Filter) MatchAddress(ip netip.Addr, mac parse.MAC) bool {
+	return f != nil && f.admitsAddress(ip, mac)
+}
+
 // admitsAddress is the part that needs no interface, and so is tried first.
 func (f *Filter) admitsAddress(ip netip.Addr, mac parse.MAC) bool {
 	if f.NoIPv4 && ip.Is4() || f.NoIPv6 && ip.Is6() {

@@ -1,7 +1,6 @@
 package join
 
 import (
-	"maps"
 	"net/netip"
 	"slices"
 
@@ -150,9 +149,6 @@ func (t *Table) AddPorts(g *ngbridge.Graph) {
 	// Looking up one interface takes about four questions, and loading costs about
 	// as much as one question for every four interfaces that there are.
 	const few, lookupsPerLoad = 16, 16
-	if t.interfaceRuns() > few {
-		t.keepAbove(g)
-	}
 	if runs := t.interfaceRuns(); runs > few && lookupsPerLoad*runs > t.Interfaces.Len() {
 		g.Load()
 	}
@@ -164,22 +160,6 @@ func (t *Table) AddPorts(g *ngbridge.Graph) {
 	if t.Filter.NeedsPorts() {
 		t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool { return !t.Filter.MatchPort(row.Port) })
 	}
-}
-
-// keepAbove drops the rows that the graph can show, from the trunk's end, to be on none of the filter's circuits.
-func (t *Table) keepAbove(g *ngbridge.Graph) {
-	if len(t.Filter.Circuits) == 0 {
-		return
-	}
-	candidates := map[uint16]bool{}
-	for _, pattern := range t.Filter.Circuits {
-		above := g.Above(ngbridge.Circuit(pattern))
-		if above == nil {
-			return
-		}
-		maps.Copy(candidates, above)
-	}
-	t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool { return !candidates[row.Index] })
 }
 
 func (t *Table) interfaceRuns() (runs int) {

@@ -3,6 +3,7 @@ package ngbridge
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/ngarp/ngarp/parse"
 )
@@ -79,6 +80,10 @@ func (r *Recorder) Ask(to Address, q Question) ([]byte, error) {
 	id := to.ID
 	if (q == askNodeInfo || q == askHooks) && to != (Address{}) && len(reply) >= HeaderSize+nodeInfoSize {
 		id = nodeInfo(reply[HeaderSize:]).id()
+	}
+	// Growing by a quarter at a time, as append does, would copy a large recording many times over.
+	if need := 2*countSize + len(reply); cap(r.Recording)-len(r.Recording) < need {
+		r.Recording = slices.Grow(r.Recording, 3*(len(r.Recording)+need))
 	}
 	r.Recording = le.AppendUint32(le.AppendUint32(r.Recording, uint32(id)), uint32(len(reply)))
 	r.Recording = append(r.Recording, reply...)

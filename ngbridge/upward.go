@@ -14,8 +14,7 @@ type climb struct {
 	// found holds the indexes of the interfaces that may be on the circuit.
 	found map[uint16]bool
 	seen  map[foothold]bool
-	// budget is how many more nodes may be entered before reading them all is cheaper.
-	budget int
+	most  int
 }
 
 // foothold is a node, and how many of the wanted tags a frame has lost when it arrives there.
@@ -30,20 +29,20 @@ const anyTags = -1
 // Above returns the indexes of the interfaces whose circuit may be c or lie within
 // it, for a few questions and not a reading of the whole graph. They can be too
 // many, so check each with [Graph.Port]. If it cannot rule the others out, or could
-// only at more cost than [Graph.Load], it returns nil.
+// only with more than most of them, it returns nil.
 //
 // The host must list all of its interfaces.
-func (g *Graph) Above(c Circuit) map[uint16]bool {
+func (g *Graph) Above(c Circuit, most int) map[uint16]bool {
 	if _, recorded := g.conn.(*Replay); recorded || g.loaded || g.host == nil {
 		return nil
 	}
-	cl := &climb{Graph: g, wanted: c, found: map[uint16]bool{}, seen: map[foothold]bool{}}
+	cl := &climb{Graph: g, wanted: c, found: map[uint16]bool{}, seen: map[foothold]bool{}, most: most}
 	// Every way down leaves netgraph by an ether node, so those are where to start.
 	ethers, all := cl.etherNodes()
 	for _, n := range ethers {
 		all = all && cl.start(n)
 	}
-	if !all || g.err != nil {
+	if !all || g.err != nil || len(cl.found) > most {
 		return nil
 	}
 	return cl.found
@@ -53,11 +52,7 @@ func (g *Graph) Above(c Circuit) map[uint16]bool {
 // whether they are as many as the kernel counts. On the way it keeps the
 // interfaces that can have a circuit with no node of their own.
 func (cl *climb) etherNodes() (ethers []*Node, all bool) {
-	const (
-		mostTries = 256
-		// A question costs about as much as this many nodes do in a reading of them all.
-		questionCost, leastBudget = 8, 64
-	)
+	const mostTries = 256
 	_, records, err := cl.ask(Address{}, askTypes)
 	counted := 0
 	for record := range records.all() {
@@ -68,13 +63,12 @@ func (cl *climb) etherNodes() (ethers []*Node, all bool) {
 			return nil, false // Such a node reorders the tags, so that none can be ruled out below it.
 		}
 	}
-	tries, interfaces := 0, 0
+	tries := 0
 	for ifc := range cl.host.All() {
-		interfaces++
 		if ifc.Type == parse.IfVLAN || ifc.Type == parse.IfBridge || string(ifc.Name) == cl.wanted.Trunk {
 			cl.found[ifc.Index] = true
 		}
-		if len(ethers) == counted || counted > mostTries || tries == mostTries || !carriesEthernet(ifc) || namedLikeEiface(ifc) {
+		if len(ethers) == counted || len(cl.found) > cl.most || tries == mostTries || !carriesEthernet(ifc) || namedLikeEiface(ifc) {
 			continue
 		}
 		tries++
@@ -83,7 +77,6 @@ func (cl *climb) etherNodes() (ethers []*Node, all bool) {
 			ethers = append(ethers, n)
 		}
 	}
-	cl.budget = max(interfaces/questionCost, leastBudget)
 	return ethers, err == nil && len(ethers) == counted
 }
 
@@ -125,8 +118,8 @@ func (cl *climb) enter(link *Link, tags int) bool {
 	if n.Type == TypeEther || n.Type == TypeVLAN && link.PeerHook != hookDownstream || cl.seen[foothold{n, tags}] {
 		return true
 	}
-	cl.seen[foothold{n, tags}] = true
-	if cl.budget--; cl.budget < 0 {
+	const nodesEach = 16 // That is more nodes than lie between a trunk and any one interface.
+	if cl.seen[foothold{n, tags}] = true; len(cl.found) > cl.most || len(cl.seen) > nodesEach*cl.most {
 		return false
 	}
 	switch {

@@ -11,7 +11,7 @@ func TestOneCircuitIsFoundFromItsTrunk(t *testing.T) {
 	r := synth.QinQ(3000, 0)
 	r.Named("ngeth1500").Name = []byte("renamed")
 	host, conn := hostOf(t, r), &synth.Conn{Router: r}
-	above := ngbridge.New(conn, host).Above(ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{102, 502}})
+	above := ngbridge.New(conn, host).Above(ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{102, 502}}, 8)
 	if !above[r.Named("renamed").Index] || len(above) != 2 || conn.Asked > 15 {
 		t.Errorf("%v, in %d questions", above, conn.Asked)
 	}
@@ -26,7 +26,7 @@ func TestTheClimbGivesUpWhereItCouldMissSomebody(t *testing.T) {
 	} {
 		r := synth.QinQ(100, 0)
 		change(r)
-		if above := ngbridge.New(&synth.Conn{Router: r}, hostOf(t, r)).Above(ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{101, 7}}); above != nil {
+		if above := ngbridge.New(&synth.Conn{Router: r}, hostOf(t, r)).Above(ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{101, 7}}, 8); above != nil {
 			t.Errorf("%s: %v", name, above)
 		}
 	}

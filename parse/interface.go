@@ -70,6 +70,15 @@ func (s *Scanner) Interface() (ifc Interface) {
 	return ifc
 }
 
+// InterfaceHead returns only the index and the flags of [Scanner.Interface], at a
+// fraction of its cost. They are zero for any other kind of message.
+func (s *Scanner) InterfaceHead() (index uint16, flags InterfaceFlags) {
+	if s.Kind() != KindInterface {
+		return 0, 0
+	}
+	return le.Uint16(s.dump[s.start+ifmIndex:]), InterfaceFlags(le.Uint32(s.dump[s.start+ifmFlags:]))
+}
+
 // Extended reports whether a message of [KindInterface] has the longer header
 // of NET_RT_IFLISTL.
 func (s *Scanner) Extended() bool {

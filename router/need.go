@@ -6,6 +6,8 @@ import (
 
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
 // Need says what a reading is for, so that a lookup of one address costs far
@@ -120,7 +122,7 @@ func (n *Need) filtersOthers() bool {
 // ofSource asks a source for no more than the filter could match.
 func (n *Need) ofSource() source.Need {
 	ipv4, ipv6 := n.Filter.Targets.Families()
-	return source.Need{
+	need := source.Need{
 		IPv4:             n.Entries != NoEntries && ipv4 && !n.Filter.NoIPv4,
 		IPv6:             n.Entries != NoEntries && ipv6 && !n.Filter.NoIPv6,
 		OptionalTables:   n.OptionalEntries,
@@ -130,4 +132,19 @@ func (n *Need) ofSource() source.Need {
 		ManyDescriptions: n.Descriptions != Never && !n.isNarrow(),
 		Interface:        n.onlyInterface(),
 	}
+	switch {
+	case n.Entries != Joined || n.Nodes:
+	case len(n.Addresses) > 0:
+		if n.Routes && !n.KeepOthers && !n.FIB.Known {
+			need.LeadsTo = n.Addresses
+		}
+	case !n.SkipIdle:
+	case !n.Filter.Targets.Empty():
+		need.Keep = func(entry *parse.Neighbor) bool { return n.Filter.MatchAddress(entry.IP, entry.MAC) }
+	default:
+		for _, pattern := range n.Filter.Circuits {
+			need.Circuits = append(need.Circuits, ngbridge.Circuit(pattern))
+		}
+	}
+	return need
 }

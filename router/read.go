@@ -64,7 +64,9 @@ func (r *reading) joinEntries() {
 	r.table = join.Table{Interfaces: r.Interfaces, Clock: r.Clock, Doubted: r.doubted, Filter: r.need.Filter}
 	if r.need.Entries != Joined {
 		// The tables are still decoded once, so that a fault in them is in Gaps.
-		r.eachInDumps(func(*parse.Neighbor) {})
+		for i := range r.dumps {
+			r.Gaps.Damage(r.dumps[i].Parts, r.dumps[i].Verify())
+		}
 		return
 	}
 	if r.need.Interface != "" {

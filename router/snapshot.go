@@ -33,7 +33,7 @@ type Snapshot struct {
 	// interfaces, in order of interface name and then of address.
 	Entries []join.Row
 	// Interfaces is nil if there is no interface list. Only the interfaces that
-	// the Need was about have their Port and Details.
+	// the Need was about have their Port and Details, and a live kernel may list no others.
 	Interfaces *join.Interfaces
 	// Hostnames are the names that came with the entries, as in saved text of arp -a.
 	Hostnames map[netip.Addr]string
@@ -92,6 +92,16 @@ func (s *Snapshot) EachNeighbor(visit func(*parse.Neighbor)) {
 	for i := range s.dumps {
 		_ = s.dumps[i].Each(visit) // Read has already put the fault into Gaps.
 	}
+}
+
+// Neighbors returns the entries that [Snapshot.EachNeighbor] visits. They must not be changed.
+func (s *Snapshot) Neighbors() []parse.Neighbor {
+	if s != nil && len(s.dumps) == 1 && s.dumps[0].Entries != nil {
+		return s.dumps[0].Entries
+	}
+	entries := make([]parse.Neighbor, 0, s.NeighborCount())
+	s.EachNeighbor(func(n *parse.Neighbor) { entries = append(entries, *n) })
+	return entries
 }
 
 // NeighborCount returns about how many entries [Snapshot.EachNeighbor] visits.

@@ -22,8 +22,8 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 		"iface show ngeth7":          {"arp": 0, "send netlink": 0, "interfaces": 0, "one interface": 1, "send netgraph": 8},
 		"iface set ngeth7 mtu 1400":  {"interfaces": 0, "one interface": 0, "change": 1},
 		"list --columns description": {"description": 0},
-		"list --circuit ix0:102.9":   {"send netgraph": 15, "description": 1},
-		"show 10.0.7.2":              {"send netgraph": 10, "description": 1, "send netlink": 0},
+		"list --circuit ix0:102.9":   {"send netgraph": 20, "description": 1, "arp": 0},
+		"show 10.0.7.2":              {"send netgraph": 10, "description": 1, "interfaces": 0, "ndp": 0},
 	} {
 		fake := scripted.FromRouter(t, r)
 		if got := runOn(fake, nil, strings.Fields(command)...); got.status != 0 || got.stderr != "" || fake.Open > 1 {

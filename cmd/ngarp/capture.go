@@ -80,6 +80,7 @@ func (s *session) contents(c *cli.Context) (capture.Contents, error) {
 		}
 		return r.Contents()
 	}
+	s.collect(neverCollect)
 	k, err := s.liveKernel(inputOf(c), "ngarp capture FILE")
 	if err != nil {
 		return capture.Contents{}, err

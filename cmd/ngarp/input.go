@@ -45,6 +45,9 @@ func (s *session) queryAll(c *cli.Context, run func([]*router.Router, ask.Output
 	if err != nil {
 		return err
 	}
+	if !c.IsSet("from") && !c.Bool("resolve") {
+		s.collect(neverCollect)
+	}
 	return s.show(o, func() (*ask.Report, error) {
 		routers, err := s.routers(inputOf(c), c.Command.HelpName)
 		if err != nil {

@@ -40,8 +40,6 @@ Examples:
 			var resolver ask.Resolver
 			if c.Bool("resolve") {
 				resolver = resolve.System(c.Duration("resolve-timeout"))
-			} else if !c.IsSet("from") {
-				s.collect(neverCollect)
 			}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
 				return ask.List(c.Context, routers, req, resolver, o)

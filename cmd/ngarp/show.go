@@ -33,9 +33,6 @@ Examples:
 			if err != nil {
 				return err
 			}
-			if !c.IsSet("from") {
-				s.collect(neverCollect)
-			}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
 				return ask.Show(c.Context, routers, c.Args().Slice(), makers, o)
 			})

@@ -32,7 +32,7 @@ type Link struct {
 
 // IsEmpty reports whether the link says nothing but its name.
 func (l *Link) IsEmpty() bool {
-	return l.Description == "" && l.Parent == nil && l.FIB == nil && l.BridgeHosts == nil && !l.NoEiface && !l.Changed
+	return l.Description == "" && l.Parent == nil && l.Tag == nil && l.FIB == nil && l.BridgeHosts == nil && l.BridgeMembers == nil && !l.NoEiface && !l.Changed
 }
 
 // BridgeHost is a MAC that an if_bridge has heard, and the member that it is behind.
@@ -86,8 +86,38 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 
 // EncodeLinks returns links.json.
 func EncodeLinks(links []Link) ([]byte, error) {
-	data, err := json.MarshalIndent(append([]Link{}, links...), "", " ")
-	return append(data, '\n'), err
+	const usualLine = 64
+	data := append(make([]byte, 0, usualLine*len(links)), '[')
+	for i := range links {
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = append(data, '\n')
+		// Nearly every link of a large router is only a name and a description, and
+		// reflection would make those a tenth of the whole capture's time.
+		if link := &links[i]; link.hasOnlyADescription() && link.Name.isPlain() && link.Description.isPlain() {
+			data = append(append(data, `{"name":"`...), link.Name...)
+			data = append(append(append(data, `","description":"`...), link.Description...), `"}`...)
+			continue
+		}
+		line, err := json.Marshal(&links[i])
+		if err != nil {
+			return nil, err
+		}
+		data = append(data, line...)
+	}
+	return append(data, "\n]\n"...), nil
+}
+
+func (l *Link) hasOnlyADescription() bool {
+	rest := *l
+	rest.Description = ""
+	return l.Description != "" && rest.IsEmpty()
+}
+
+// isPlain reports whether the text can stand between JSON's quotes as it is.
+func (t Text) isPlain() bool {
+	return !strings.ContainsFunc(string(t), func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' })
 }
 
 // linkTable is links.json by interface name.

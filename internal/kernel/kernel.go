@@ -86,6 +86,8 @@ type Kernel struct {
 	control map[Family]Socket
 	// spare is the memory behind [Kernel.scratch].
 	spare []byte
+	// returned is the memory of a dump that is no longer in use.
+	returned []byte
 }
 
 // New returns the Kernel behind a System.

@@ -28,10 +28,11 @@ const (
 // These are the sizes of the usual records on a 64-bit kernel. They serve only to
 // guess the size of a dump.
 const (
-	arpRecord, ndpRecord         = 224, 240
-	interfaceRecord              = 224
-	inetAddress, inet6Address    = 72, 96
-	connectedRoute, routesPerNet = 256, 2
+	arpRecord, ndpRecord      = 224, 240
+	interfaceRecord           = 224
+	inetAddress, inet6Address = 72, 96
+	// netRoutes is the two routes that an address brings: to its subnet, and to itself.
+	netRoutes = 272 + 256
 )
 
 func routingMIB(family Family, op int32, args ...int32) []int32 {
@@ -53,6 +54,19 @@ func (k *Kernel) Neighbors(family Family) ([]byte, error) {
 	return dump, describe("the neighbor table", err)
 }
 
+// BorrowNeighbors is [Kernel.Neighbors] for a caller that is done with the table
+// when use returns. The next large dump then goes into the same memory.
+func (k *Kernel) BorrowNeighbors(family Family, use func(dump []byte)) error {
+	dump, err := k.Neighbors(family)
+	if err != nil {
+		return err
+	}
+	if use(dump); cap(dump) > cap(k.returned) {
+		k.returned = dump
+	}
+	return nil
+}
+
 // Interfaces returns the interface list with the addresses of a family; none
 // with [LinkOnly]. An index other than 0 limits it to that interface.
 func (k *Kernel) Interfaces(family Family, index uint16) ([]byte, error) {
@@ -71,7 +85,7 @@ func (k *Kernel) Interfaces(family Family, index uint16) ([]byte, error) {
 
 // Routes returns the routing table of a FIB.
 func (k *Kernel) Routes(fib uint16) ([]byte, error) {
-	dump, err := k.dump(routingMIB(AnyFamily, netRTDump, 0, int32(fib)), routesPerNet*connectedRoute)
+	dump, err := k.dump(routingMIB(AnyFamily, netRTDump, 0, int32(fib)), netRoutes)
 	return dump, describe("the routing table", err)
 }
 
@@ -121,16 +135,32 @@ func (k *Kernel) sizedDump(mib []int32) ([]byte, error) {
 }
 
 func (k *Kernel) fill(mib []int32, size int) (data []byte, fits bool, err error) {
-	buf := make([]byte, size)
+	buf := k.bufferFor(size)
 	n, err := k.sysctl(mib, buf)
 	// Some dumps drop the error of an overflow, so a full buffer counts as one.
 	if errors.Is(err, ENOMEM) || err == nil && n >= size {
+		if cap(buf) > cap(k.returned) {
+			k.returned = buf
+		}
 		return nil, false, nil
 	}
 	if err != nil {
 		return nil, false, err
 	}
-	return buf[:n:n], true, nil
+	return buf[:n], true, nil
+}
+
+// bufferFor returns memory for a dump. A large buffer has room to spare, which
+// costs nothing until it is used, so that a somewhat larger dump can reuse it.
+func (k *Kernel) bufferFor(size int) (buf []byte) {
+	switch {
+	case size <= smallDump:
+		return make([]byte, size)
+	case size <= cap(k.returned):
+		buf, k.returned = k.returned[:size], nil
+		return buf
+	}
+	return make([]byte, size, size+size/4)
 }
 
 func (k *Kernel) sysctl(mib []int32, buf []byte) (n int, err error) {

@@ -1,8 +1,11 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
@@ -32,7 +35,8 @@ const fewInterfaces = 32
 
 // describedLinks is the result of netlink's dump of all interfaces.
 type describedLinks struct {
-	byIndex map[uint16]string
+	// byIndex has a place for every index, unless no interface has a description.
+	byIndex []string
 	err     error
 	// early says that the dump came before the interface list. An interface that is
 	// older than the reading then had its index during the dump, with no need to confirm it.
@@ -40,11 +44,22 @@ type describedLinks struct {
 }
 
 func (r *reader) dumpDescriptions(early bool) {
-	d := &describedLinks{byIndex: map[uint16]string{}, early: early}
+	d := &describedLinks{early: early}
+	var texts strings.Builder // One allocation holds many descriptions.
 	d.err = r.Kernel.EachLink(func(index uint16, description []byte) {
-		if len(description) > 0 {
-			d.byIndex[index] = string(description)
+		if len(description) == 0 {
+			return
 		}
+		if d.byIndex == nil {
+			d.byIndex = make([]string, math.MaxUint16+1) // The pages that are never written cost nothing.
+		}
+		if texts.Cap()-texts.Len() < len(description) {
+			const chunk = 16 << 10
+			texts = strings.Builder{}
+			texts.Grow(max(len(description), chunk))
+		}
+		texts.Write(description)
+		d.byIndex[index] = texts.String()[texts.Len()-len(description):]
 	})
 	r.described = d
 }
@@ -59,36 +74,38 @@ func (r *reader) addDescriptions(interfaces []*join.Interface, effort source.Eff
 	}
 	switch dump := r.described; {
 	case dump != nil && dump.err == nil:
-		for _, ifc := range interfaces {
-			r.addDumpedDescription(ifc)
+		details := make([]join.Details, len(interfaces))
+		for i, ifc := range interfaces {
+			if text := r.dumpedDescription(ifc); text != "" {
+				ifc.Details = cmp.Or(ifc.Details, &details[i])
+				ifc.Details.Description = text
+			}
 		}
 	case few || effort != source.IfCheap:
 		for _, ifc := range interfaces {
 			text, err := r.Description(&ifc.Interface)
 			r.missed("descriptions", &ifc.Interface, err)
-			describe(ifc, text)
+			if text != "" {
+				ifc.Detail().Description = text
+			}
 		}
 	case !lacksFamily(dump.err):
 		r.late.Add(part.Links, part.Partial, part.Unreadable, fmt.Errorf("descriptions are missing: netlink's list of interfaces: %w", dump.err))
 	}
 }
 
-func (r *reader) addDumpedDescription(ifc *join.Interface) {
+func (r *reader) dumpedDescription(ifc *join.Interface) string {
+	if r.described.byIndex == nil {
+		return ""
+	}
 	text := r.described.byIndex[ifc.Index]
 	if text != "" && (!r.described.early || r.isYoung(&ifc.Interface)) {
-		err := r.Confirm(&ifc.Interface)
-		r.missed("descriptions", &ifc.Interface, err)
-		if err != nil {
-			return
+		if err := r.Confirm(&ifc.Interface); err != nil {
+			r.missed("descriptions", &ifc.Interface, err)
+			return ""
 		}
 	}
-	describe(ifc, text)
-}
-
-func describe(ifc *join.Interface, text string) {
-	if text != "" {
-		ifc.Detail().Description = text
-	}
+	return text
 }
 
 // cheapComparisons is how many names the kernel may be made to compare for a

@@ -34,12 +34,20 @@ type reader struct {
 	late     part.Gaps
 	reported map[string]bool
 
-	// sparse says that the interface list holds only some of the interfaces.
-	sparse        bool
-	index         uint16 // index is that of need.Interface.
+	// verbatim keeps the neighbor tables in the kernel's own bytes, for a capture.
+	verbatim bool
+	// focus holds the indexes of the only interfaces that are read, unless it is nil.
+	focus []uint16
+	// sparse says that out.Interfaces holds only some of the interfaces. The dump
+	// of all of them is then in wholeList, if one was made.
+	sparse    bool
+	wholeList []byte
+
 	interfaceList []byte
 	described     *describedLinks
 	fibs          int
+	// focusedRoutes are the routes that the search for the focus has already read.
+	focusedRoutes []source.RouteDump
 
 	departures *kernel.Departures
 	socket     *kernel.Netgraph
@@ -49,7 +57,7 @@ type reader struct {
 
 // Read implements [source.Source].
 func (s Source) Read(need source.Need) (source.Tables, source.Lookups, error) {
-	r, err := s.read(need)
+	r, err := s.read(need, false)
 	if err != nil {
 		return source.Tables{}, nil, err
 	}
@@ -59,10 +67,10 @@ func (s Source) Read(need source.Need) (source.Tables, source.Lookups, error) {
 	return r.out, r, nil
 }
 
-func (s Source) read(need source.Need) (*reader, error) {
+func (s Source) read(need source.Need, verbatim bool) (*reader, error) {
 	r := &reader{
 		Links: Links{Kernel: s.Kernel}, answers: newAnswers(), need: need, reported: map[string]bool{},
-		out: source.Tables{Name: "the kernel", Live: true}, sparse: need.Interface != "",
+		out: source.Tables{Name: "the kernel", Live: true}, verbatim: verbatim,
 	}
 	if need.Netgraph || need.Details {
 		r.out.Router = s.Kernel.Hostname()
@@ -105,21 +113,17 @@ func (r *reader) tables() (err error) {
 	if clock.Uptime, clock.Unix, err = r.Kernel.Clock(); err != nil {
 		return err
 	}
-	if r.need.Interface != "" {
-		if r.index, err = r.Kernel.Index(r.need.Interface); errors.Is(err, kernel.ENXIO) {
-			r.out.Interfaces = new(join.Interfaces)
-			return nil
-		} else if err != nil {
-			return err
-		}
+	if r.focus, err = r.findFocus(); err != nil {
+		return err
 	}
+	r.sparse = r.focus != nil
 	if r.out.Neighbors, err = r.neighbors(); err != nil {
 		return err
 	}
 	if r.need.ManyDescriptions {
 		r.dumpDescriptions(true)
 	}
-	if r.interfaceList, err = r.Kernel.Interfaces(r.addressFamily(), r.index); err != nil {
+	if r.interfaceList, err = r.listInterfaces(); err != nil {
 		return err
 	}
 	r.out.Interfaces, err = join.NewInterfaces(r.interfaceList, parse.Auto)
@@ -136,34 +140,6 @@ func (r *reader) addressFamily() kernel.Family {
 	}
 	// Even a listing of IPv6 needs both, to tell which sessions have no IPv4.
 	return kernel.AnyFamily
-}
-
-func (r *reader) neighbors() ([]source.Dump, error) {
-	var dumps []source.Dump
-	for _, table := range []struct {
-		wanted bool
-		family kernel.Family
-		name   string
-		part   part.Set
-	}{{r.need.IPv4, kernel.Inet, "the kernel's ARP table", part.ARP}, {r.need.IPv6, kernel.Inet6, "the kernel's NDP table", part.NDP}} {
-		if !table.wanted {
-			continue
-		}
-		const netlinkHasExpiry = 1400097
-		if r.index != 0 && r.out.Clock.OSRelDate >= netlinkHasExpiry {
-			// Whatever fails here, the whole table below has the same rows.
-			if data, err := r.Kernel.NeighborsOf(r.index, table.family); err == nil {
-				dumps = append(dumps, source.Dump{Name: table.name, Parts: table.part, Data: data, Netlink: true})
-				continue
-			}
-		}
-		data, err := r.Kernel.Neighbors(table.family)
-		if err != nil {
-			return nil, err
-		}
-		dumps = append(dumps, source.Dump{Name: table.name, Parts: table.part, Data: data})
-	}
-	return dumps, nil
 }
 
 // withoutNetgraph decides whether a missing socket hides anything. A kernel that

@@ -42,9 +42,23 @@ func (r *reader) BestRoute(ip netip.Addr, fib join.FIB) (routes []parse.Route) {
 
 // RouteDumps implements [source.Lookups].
 func (r *reader) RouteDumps(fib join.FIB) []source.RouteDump {
+	if r.focusedRoutes != nil && !fib.Known && r.allStayed() {
+		return r.focusedRoutes
+	}
 	dumps, err := r.routeDumps(fib)
 	r.late.Add(part.Routes, part.Absent, part.Unreadable, err)
 	return dumps
+}
+
+// allStayed reports whether routes that were read before the interfaces still hold.
+// An index that has passed to a new interface in between would give it another's routes.
+func (r *reader) allStayed() bool {
+	for ifc := range r.out.Interfaces.All() {
+		if r.Stayed == nil || !r.Stayed(&ifc.Interface) {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *reader) routeDumps(fib join.FIB) ([]source.RouteDump, error) {

@@ -2,6 +2,7 @@ package live
 
 import (
 	"errors"
+	"iter"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/join"
@@ -15,17 +16,39 @@ type sparseHost struct {
 	join.Host // Host has the interfaces that were listed.
 	reader    *reader
 	fetched   map[uint16]*parse.Interface
+	// whole is the list of all interfaces, once the graph has asked for that.
+	whole *join.Host
 }
 
 func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
 	if ifc := h.Host.ByIndex(index); ifc != nil {
 		return ifc
 	}
+	if h.whole != nil {
+		return h.whole.ByIndex(index)
+	}
 	if ifc, tried := h.fetched[index]; tried || index == 0 {
 		return ifc
 	}
 	h.fetched[index] = h.fetch(index)
 	return h.fetched[index]
+}
+
+// All reads the whole list after all. The graph asks for it only when it has to
+// look at every node, and with the list it can spare a question to each.
+func (h *sparseHost) All() iter.Seq[*parse.Interface] {
+	if h.whole == nil {
+		dump := h.reader.wholeList
+		var err error
+		if dump == nil {
+			dump, err = h.reader.Kernel.Interfaces(kernel.LinkOnly, 0)
+			h.reader.late.Damage(part.Interfaces, err)
+		}
+		list, err := join.NewInterfaces(dump, parse.Auto)
+		h.reader.late.Damage(part.Interfaces, inInterfaceList(err))
+		h.whole = &join.Host{Interfaces: list}
+	}
+	return h.whole.All()
 }
 
 // fetch prefers the probe, since a list of one interface still costs the kernel a

@@ -25,6 +25,10 @@ type Dump struct {
 	Saved bool
 	// Decoded takes the place of Data for a table that was read from text.
 	Decoded *Decoded
+	// Entries takes the place of Data, unless it is nil, for a table that the live
+	// reader has decoded. Fault is what stopped that early.
+	Entries []parse.Neighbor
+	Fault   error
 }
 
 // Decoded is a table that is no longer in the kernel's bytes.
@@ -37,6 +41,9 @@ type Decoded struct {
 // both encodings an entry starts with its length.
 func (d *Dump) Estimate() int {
 	const shortestEntry = 64
+	if d.Entries != nil {
+		return len(d.Entries)
+	}
 	if d.Decoded != nil {
 		return d.Decoded.Count
 	}
@@ -46,11 +53,24 @@ func (d *Dump) Estimate() int {
 	return len(d.Data) / max(shortestEntry, int(binary.LittleEndian.Uint16(d.Data)))
 }
 
+// Verify returns the fault that [Dump.Each] would.
+func (d *Dump) Verify() error {
+	if d.Entries != nil {
+		return d.Fault
+	}
+	return d.Each(func(*parse.Neighbor) {})
+}
+
 // Each calls visit for each entry up to the first fault, whose error names the
 // dump. The entry is valid only during the call.
 func (d *Dump) Each(visit func(*parse.Neighbor)) error {
 	var err error
 	switch {
+	case d.Entries != nil:
+		for i := range d.Entries {
+			visit(&d.Entries[i])
+		}
+		return d.Fault
 	case d.Decoded != nil:
 		d.Decoded.Each(visit)
 	case d.Netlink:

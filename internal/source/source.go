@@ -37,6 +37,14 @@ type Need struct {
 	ManyDescriptions bool
 	// Interface, if set, says that no other interface is of interest.
 	Interface string
+	// Circuits, if set, says that no interface is of interest that is on none of them.
+	Circuits []ngbridge.Circuit
+	// LeadsTo, if set, says that only the interfaces are of interest which these
+	// addresses have an entry on or a route to, and that their routes will be asked for.
+	LeadsTo []netip.Addr
+	// Keep, if set, says that no entry or peer is of interest that fails it, and
+	// no interface that is then left without one. A peer is shown to it with no MAC.
+	Keep func(*parse.Neighbor) bool
 }
 
 // Tables is what a source reads in one go. It is plain data.

@@ -51,9 +51,9 @@ func (s addressStep) String() string {
 // sideEffect returns what the kernel also does whenever it is given an address.
 func (s addressStep) sideEffect() settingStep {
 	if s.prefix.Addr().Is4() {
-		return switches["up"]
+		return switches()["up"]
 	}
-	return switches["-ifdisabled"]
+	return switches()["-ifdisabled"]
 }
 
 // sideEffects returns the side effects of the addresses among some steps, but

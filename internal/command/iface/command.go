@@ -12,7 +12,6 @@ package iface
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -80,14 +79,18 @@ func (c *Command) wantedVLAN() kernel.VLANConfig {
 	return c.vlan.over(byName)
 }
 
-var epairWithUnit = regexp.MustCompile(`^epair\d+$`)
+// hasUnit reports whether a name is a driver's name followed by a number, as in epair3.
+func hasUnit(name, driver string) bool {
+	unit, found := strings.CutPrefix(name, driver)
+	return found && unit != "" && strings.Trim(unit, "0123456789") == ""
+}
 
 // nameWhenMade returns the name that a Create gives, or "" if the kernel picks the unit.
 func (c *Command) nameWhenMade() string {
 	switch {
 	case c.wantedVLAN().Parent != "" && c.Name != vlanDriver:
 		return c.Name
-	case epairWithUnit.MatchString(c.Name):
+	case hasUnit(c.Name, "epair"):
 		return c.Name + "a"
 	case !strings.ContainsAny(c.Name, digits):
 		return ""

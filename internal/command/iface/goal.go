@@ -36,7 +36,7 @@ func newGoal() *goal {
 // addDefaults fills in what a new interface is like where no step has said otherwise.
 func (g *goal) addDefaults() {
 	if g.settings[kernel.Flags].mask&uint32(parse.InterfaceUp) == 0 && len(g.addresses) == 0 {
-		switches["down"].addTo(g)
+		switches()["down"].addTo(g)
 	}
 	if _, set := g.settings[kernel.FIB]; !set {
 		g.settings[kernel.FIB] = bitField{mask: kernel.AllBits}

@@ -4,7 +4,6 @@ package iface
 // finds it in a kernel where the batch may have run before, wholly or in part.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -229,8 +228,6 @@ func (h *history) hasHad(have kernel.VLANConfig) bool {
 	})
 }
 
-var netgraphName = regexp.MustCompile(`^ng(eth)?\d+$`)
-
 // wasRenamedTo looks for proof that the interface with a later name is this one.
 // The kernel does remember an interface's first name, but asking for it can panic it.
 func (h *history) wasRenamedTo(e *Editor, name string) bool {
@@ -246,5 +243,5 @@ func (h *history) wasRenamedTo(e *Editor, name string) bool {
 	if strings.HasPrefix(h.names[0], "ngeth") {
 		kind = ngbridge.TypeEiface
 	}
-	return netgraphName.MatchString(h.names[0]) && e.nodeMade(ngbridge.Address{Name: h.names[0]}, kind, name)
+	return (hasUnit(h.names[0], "ng") || hasUnit(h.names[0], "ngeth")) && e.nodeMade(ngbridge.Address{Name: h.names[0]}, kind, name)
 }

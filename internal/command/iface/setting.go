@@ -5,6 +5,7 @@ package iface
 import (
 	"bytes"
 	"errors"
+	"sync"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/parse"
@@ -20,8 +21,9 @@ type settingStep struct {
 	bitField
 }
 
-// switches has the step for each word that takes no value.
-var switches = func() map[string]settingStep {
+// switches has the step for each word that takes no value. It is built on first use, so
+// that the other commands start no slower for it.
+var switches = sync.OnceValue(func() map[string]settingStep {
 	const iffUp, iffNoARP = uint32(parse.InterfaceUp), 0x80
 	steps := map[string]settingStep{
 		"up":   {"up", kernel.Flags, bitField{iffUp, iffUp}},
@@ -71,7 +73,7 @@ var switches = func() map[string]settingStep {
 		}
 	}
 	return steps
-}()
+})
 
 func (s settingStep) String() string { return s.words }
 

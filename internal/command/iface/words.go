@@ -76,7 +76,7 @@ func (p *parser) add(s step) {
 func (p *parser) addBeforeAddresses(s step) { p.early = append(p.early, s) }
 
 func (p *parser) parseWord() error {
-	if len(p.words) > 1 && p.peek() == "inet6" && switches[p.words[1]].setting == kernel.NDFlags {
+	if len(p.words) > 1 && p.peek() == "inet6" && switches()[p.words[1]].setting == kernel.NDFlags {
 		p.take() // In ifconfig the flags of IPv6 follow the family.
 	}
 	if startsAddress(p.peek()) {
@@ -113,7 +113,7 @@ func (p *parser) parseWord() error {
 	case "-description", "-descr":
 		p.add(descriptionStep(""))
 	default:
-		s, known := switches[word]
+		s, known := switches()[word]
 		if !known {
 			return fmt.Errorf("%q is not a word of %s; see ngarp iface %s --help", word, p.Verb, p.Verb)
 		}

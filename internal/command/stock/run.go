@@ -141,6 +141,9 @@ func (l *listing) noEntry(host netip.Addr) {
 func (l *listing) entries(only *join.Interface, host netip.Addr, zone uint16) []parse.Neighbor {
 	var entries []parse.Neighbor
 	everyHost := !host.IsValid() || host.Is4() && host.IsUnspecified()
+	if everyHost && only == nil && l.Program == ARP && l.snap.Live {
+		return l.snap.Neighbors() // A kernel's ARP table holds nothing that is left out below.
+	}
 	if everyHost && only == nil {
 		entries = make([]parse.Neighbor, 0, l.snap.NeighborCount())
 	}

@@ -1,0 +1,150 @@
+package live
+
+import (
+	"errors"
+	"maps"
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// mostInFocus is the number of interfaces up to which it is cheaper to read each by itself than to read all.
+const mostInFocus = 8
+
+// findFocus returns the indexes of the only interfaces that the reading has to cover,
+// or nil if it must cover all. It is a search that comes before the reading proper,
+// which proves nothing: all that is shown is read afterwards, in the safe order.
+func (r *reader) findFocus() (indexes []uint16, err error) {
+	var found map[uint16]bool
+	switch {
+	case r.need.Interface != "":
+		index, err := r.Kernel.Index(r.need.Interface)
+		if errors.Is(err, kernel.ENXIO) {
+			return []uint16{}, nil
+		}
+		return []uint16{index}, err
+	case len(r.need.Circuits) > 0 && r.conn != nil:
+		found = r.aboveCircuits()
+	case len(r.need.LeadsTo) > 0:
+		found = r.ledTo()
+	}
+	if len(found) == 0 || len(found) > mostInFocus {
+		return nil, nil
+	}
+	return slices.Sorted(maps.Keys(found)), nil
+}
+
+// aboveCircuits returns the interfaces that may be on one of the needed circuits, or nil if it cannot tell.
+func (r *reader) aboveCircuits() map[uint16]bool {
+	dump, err := r.Kernel.Interfaces(kernel.LinkOnly, 0)
+	if err != nil {
+		return nil
+	}
+	list, err := join.NewInterfaces(dump, parse.Auto)
+	if err != nil {
+		return nil
+	}
+	// A scout of its own keeps what this search is told, and what it fails to find out, from the reading.
+	scout := &reader{Links: r.Links, answers: newAnswers(), reported: map[string]bool{}, out: source.Tables{Clock: r.out.Clock, Interfaces: list}}
+	graph, found := ngbridge.New(r.conn, scout.host()), map[uint16]bool{}
+	for _, circuit := range r.need.Circuits {
+		above := graph.Above(circuit, mostInFocus)
+		if above == nil {
+			return nil
+		}
+		maps.Copy(found, above)
+	}
+	return found
+}
+
+// ledTo returns the interfaces that the needed addresses have an entry on or a route to.
+// It returns nil if an address has nothing more definite than a subnet, since it may
+// then be the peer of a session that is down, which only the whole list would show.
+func (r *reader) ledTo() map[uint16]bool {
+	addresses := r.need.LeadsTo
+	if len(addresses) > mostInFocus {
+		return nil
+	}
+	found, settled := map[uint16]bool{}, map[netip.Addr]bool{}
+	for _, t := range []table{arpTable, ndpTable} {
+		if !slices.ContainsFunc(addresses, func(ip netip.Addr) bool { return ip.Is4() == (t == arpTable) }) {
+			continue
+		}
+		entries, fault, err := r.decodedNeighbors(t, func(n *parse.Neighbor) bool { return slices.Contains(addresses, n.IP) })
+		if fault != nil || err != nil {
+			return nil
+		}
+		for _, n := range entries {
+			found[n.Index], settled[n.IP] = true, true
+		}
+	}
+	routes, err := r.indexRoutes(func(route *parse.Route) (keep bool) {
+		for _, ip := range addresses {
+			if route.Prefix.Contains(ip) {
+				keep = true
+				if route.Prefix.Bits() > 0 {
+					found[route.Index], settled[ip] = true, settled[ip] || route.Gateway.IsValid() || route.Prefix.IsSingleIP()
+				}
+			}
+		}
+		return keep
+	})
+	if err != nil || len(found) > mostInFocus || slices.ContainsFunc(addresses, func(ip netip.Addr) bool { return !settled[ip] }) || r.anyIsBridge(found) {
+		return nil
+	}
+	r.focusedRoutes = routes.only(found)
+	return found
+}
+
+// anyIsBridge reports whether some interfaces may take in an if_bridge, whose entries belong to its members.
+func (r *reader) anyIsBridge(indexes map[uint16]bool) bool {
+	for index := range indexes {
+		if ifc, err := r.Kernel.Probe(index); err != nil || ifc.Type == parse.IfBridge {
+			return true
+		}
+	}
+	return false
+}
+
+// listInterfaces reads the interface list, or the part of it that is in focus.
+func (r *reader) listInterfaces() (list []byte, err error) {
+	if r.focus == nil {
+		if list, err = r.Kernel.Interfaces(r.addressFamily(), 0); err != nil || r.need.Keep == nil {
+			return list, err
+		}
+		return r.sieved(list), nil
+	}
+	for _, index := range r.focus {
+		one, err := r.Kernel.Interfaces(r.addressFamily(), index)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, one...)
+	}
+	return list, nil
+}
+
+// sieved drops the interfaces that can give no row from a list, if few entries were
+// kept. Those that stay have one of the entries, or have a peer that is wanted.
+func (r *reader) sieved(list []byte) []byte {
+	var indexes []uint16
+	for _, dump := range r.out.Neighbors {
+		if len(dump.Entries) > mostInFocus {
+			return list
+		}
+		for _, n := range dump.Entries {
+			indexes = append(indexes, n.Index)
+		}
+	}
+	few, ok := join.SieveInterfaces(list, indexes, func(peer netip.Addr) bool { return r.need.Keep(&parse.Neighbor{IP: peer}) }, mostInFocus)
+	if !ok {
+		return list
+	}
+	r.sparse, r.wholeList = true, list
+	return few
+}

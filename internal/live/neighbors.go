@@ -1,0 +1,84 @@
+package live
+
+import (
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router/part"
+)
+
+// table is one of the kernel's two tables of neighbors.
+type table struct {
+	family kernel.Family
+	name   string
+	part   part.Set
+}
+
+var (
+	arpTable = table{kernel.Inet, "the kernel's ARP table", part.ARP}
+	ndpTable = table{kernel.Inet6, "the kernel's NDP table", part.NDP}
+)
+
+// neighbors reads the tables that are needed.
+func (r *reader) neighbors() (dumps []source.Dump, err error) {
+	for _, t := range []table{arpTable, ndpTable} {
+		if t == arpTable && !r.need.IPv4 || t == ndpTable && !r.need.IPv6 {
+			continue
+		}
+		dump, ok := r.neighborsInFocus(t)
+		switch {
+		case ok:
+		case r.verbatim:
+			dump.Data, err = r.Kernel.Neighbors(t.family)
+		default:
+			dump.Entries, dump.Fault, err = r.decodedNeighbors(t, r.need.Keep)
+		}
+		if err != nil {
+			return nil, err
+		}
+		dump.Name, dump.Parts = t.name, t.part
+		dumps = append(dumps, dump)
+	}
+	return dumps, nil
+}
+
+// neighborsInFocus asks netlink for the entries of only the interfaces in focus.
+// It gives no reason if it cannot, since the whole table has the same entries.
+func (r *reader) neighborsInFocus(t table) (dump source.Dump, ok bool) {
+	const firstWithExpiry = 1400097 // Before this release, netlink does not say when an entry expires.
+	if r.focus == nil || len(r.focus) > 0 && r.out.Clock.OSRelDate < firstWithExpiry {
+		return dump, false
+	}
+	for _, index := range r.focus {
+		data, err := r.Kernel.NeighborsOf(index, t.family)
+		if err != nil {
+			return source.Dump{}, false
+		}
+		dump.Data = append(dump.Data, data...)
+	}
+	dump.Netlink = true
+	return dump, true
+}
+
+// decodedNeighbors returns the entries that pass a test, which may be nil. They take
+// a third of the dump's room, and the next dump can then have its memory: most of a
+// dump's time goes into giving the process fresh pages.
+func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (entries []parse.Neighbor, fault, err error) {
+	const ethernetLength = 6
+	err = r.Kernel.BorrowNeighbors(t.family, func(data []byte) {
+		dump, room := source.Dump{Name: t.name, Data: data}, 0
+		if keep == nil {
+			room = dump.Estimate()
+		}
+		entries = make([]parse.Neighbor, 0, room)
+		macs := make([]byte, 0, room*ethernetLength)
+		fault = dump.Each(func(n *parse.Neighbor) {
+			if keep == nil || keep(n) {
+				macs = append(macs, n.MAC...)
+				entries = append(entries, *n)
+				entries[len(entries)-1].MAC = macs[len(macs)-len(n.MAC) : len(macs) : len(macs)]
+			}
+		})
+	})
+	return entries, fault, err
+}
