@@ -18,7 +18,7 @@ import (
 )
 
 func fromFlag() cli.Flag {
-	return repeatedFlag("from", "read `PATH` and not the kernel: a capture, a folder, a dump, ngctl text, or - for stdin")
+	return repeatedFlag("from", "read `PATH` and not the kernel: a capture, a folder, a dump, saved text, or - for stdin")
 }
 
 func inputFlags() []cli.Flag {

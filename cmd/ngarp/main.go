@@ -1,5 +1,6 @@
-// Command ngarp lists ARP and NDP entries with their interface, netgraph node
-// and circuit, live on FreeBSD or from a capture anywhere.
+// Command ngarp answers questions about the subscribers of a FreeBSD router, live
+// or from a capture anywhere. It holds only flags and wiring: each command hands its
+// request to a package below internal/command.
 package main
 
 import (
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -31,7 +33,7 @@ func (s *session) run(argv []string) int {
 	if program, rest, ok := cutStockCommand(args); ok {
 		return s.finish(s.runStock(program, rest))
 	}
-	app := s.newApp()
+	app := s.newApp(args...)
 	command, args, err := arrange(app, args)
 	if err == nil {
 		if command != nil && app.Command(args[0]) != nil {
@@ -54,23 +56,46 @@ func (s *session) finish(err error) int {
 	return s.status
 }
 
-func (s *session) newApp() *cli.App {
+// commands returns the commands that a command line can need. Defining them all would slow every start.
+func (s *session) commands(args []string) (commands []*cli.Command) {
+	all := []struct {
+		name   string
+		define func() *cli.Command
+	}{
+		{"show", s.subscriberCommand}, {"list", s.listCommand}, {"nodes", s.nodesCommand}, {"capture", s.captureCommand},
+		{"inspect", s.inspectCommand}, {"diff", s.diffCommand}, {"check", s.checkCommand}, {"metrics", s.metricsCommand},
+		{"watch", s.watchCommand}, {"history", s.historyCommand}, {"iface", s.ifaceCommand},
+		{"arp", func() *cli.Command { return stockCommand(stock.ARP) }}, {"ndp", func() *cli.Command { return stockCommand(stock.NDP) }},
+	}
+	if slices.Equal(args, []string{"--version"}) {
+		return nil
+	}
+	for _, one := range all {
+		if len(args) > 0 && args[0] == one.name {
+			return []*cli.Command{one.define()}
+		}
+	}
+	for _, one := range all {
+		commands = append(commands, one.define())
+	}
+	return commands
+}
+
+func (s *session) newApp(args ...string) *cli.App {
 	app := &cli.App{
 		Name:      "ngarp",
-		Usage:     "ARP and NDP entries with their interface, netgraph node and circuit",
+		Usage:     "find the subscribers, entries and circuits of a FreeBSD router",
 		UsageText: "ngarp COMMAND [options] [arguments]",
 		Description: `ngarp reads a live FreeBSD kernel, or with --from a capture on any system.
 Options may stand before or after the command and its arguments.
 
 Examples:
+  ngarp show acct-1001
   ngarp list 100.64.0.2
   ngarp capture router.tgz
   ngarp --from router.tgz nodes --tree`,
-		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
-		Commands: []*cli.Command{
-			s.subscriberCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
-			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.ifaceCommand(), stockCommand(stock.ARP), stockCommand(stock.NDP),
-		},
+		Flags:    []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
+		Commands: s.commands(args),
 		Action: func(c *cli.Context) error {
 			if !c.Bool("version") {
 				return needCommand(c, "ngarp")
@@ -78,7 +103,7 @@ Examples:
 			return s.printVersion()
 		},
 		Writer: s.stdout, ErrWriter: s.stderr, HideVersion: true,
-		DisableSliceFlagSeparator: true, // names and paths may hold commas
+		DisableSliceFlagSeparator: true, // Names and paths may hold commas.
 		ExitErrHandler:            func(*cli.Context, error) {},
 		OnUsageError:              passUsageError,
 	}

@@ -53,6 +53,9 @@ func (s *session) metrics(c *cli.Context) error {
 }
 
 func (s *session) readMetrics(c *cli.Context) (*ask.Report, error) {
+	if !c.IsSet("from") {
+		s.collect(neverCollect)
+	}
 	r, err := s.router(inputOf(c), c.Command.HelpName)
 	if err != nil {
 		return ask.FailedMetrics(err), nil
