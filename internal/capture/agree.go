@@ -25,7 +25,7 @@ func (r *reader) checkAgreement() error {
 				t.hear(n, r.out.Interfaces.ByIndex(n.Index))
 			}
 		})
-		if t.contradicts() {
+		if t.contradicts(dump.Decoded != nil) {
 			return fmt.Errorf("%s: the files are not of one router at one time: the router's own entries in %s contradict the interface list: %s",
 				r.out.Name, dump.Name, t.example)
 		}
@@ -87,15 +87,15 @@ func (t *testimony) hear(n *parse.Neighbor, ifc *join.Interface) {
 	}
 }
 
-func (t *testimony) contradicts() bool {
-	// A few interfaces with only static entries may just be what a filter left.
+func (t *testimony) contradicts(isText bool) bool {
+	// Only text has no better evidence than suspects, and a few may be what a filter left.
 	const fewSuspects = 3
 	var counts [verdictCount]int
 	for _, v := range t.verdicts {
 		counts[v]++
 	}
 	against := counts[differs]
-	if counts[suspect] > fewSuspects {
+	if isText && counts[suspect] > fewSuspects {
 		against += counts[suspect]
 	}
 	return counts[foreign] > 0 || against > counts[agrees]
