@@ -22,7 +22,7 @@ type generator struct {
 
 // socket is a free place on the graph.
 type socket struct {
-	circuit ngbridge.Circuit // unknown if no circuit may be given
+	circuit ngbridge.Circuit // circuit is unknown where ngarp must not give one.
 	plug    func(n *synth.Node, hook string)
 }
 
@@ -56,7 +56,7 @@ func genRouter(t *rapid.T) *synth.Router {
 		g.bridge()
 	}
 	if g.chance(4) {
-		g.grow(socket{plug: func(*synth.Node, string) {}}, 2) // an island
+		g.grow(socket{plug: func(*synth.Node, string) {}}, 2) // This part of the graph is connected to no trunk.
 	}
 	g.Neighbors = rapid.Permutation(g.Neighbors).Draw(t, "order")
 	return g.Router
@@ -130,7 +130,7 @@ func (g *generator) grow(s socket, depth int) {
 		g.grow(hookOf(n, passing[2], s.circuit), 0)
 	case 8:
 		g.grow(hookOf(add("patch", "in"), "out", ngbridge.Circuit{}), depth-1)
-	default: // two bridges in a loop
+	default: // The last shape is two bridges that form a loop.
 		a, b := add(ngbridge.TypeBridge, "link0"), g.AddNode("", ngbridge.TypeBridge)
 		synth.Connect(a, "link1", b, "link0")
 		synth.Connect(a, "link2", b, "link1")
@@ -196,7 +196,7 @@ func (g *generator) finish(ifc *synth.Interface, circuit ngbridge.Circuit) {
 			g.AddNode(ngbridge.LikelyName(&ifc.Interface), ngbridge.TypeEther).Interface = &ifc.Interface
 		}
 	case 7:
-		g.Interfaces = g.Interfaces[:len(g.Interfaces)-1] // the next one takes its index
+		g.Interfaces = g.Interfaces[:len(g.Interfaces)-1] // The next interface takes the index of this one.
 		return
 	}
 	g.populate(ifc)
@@ -263,6 +263,6 @@ func (g *generator) entry(ifc *synth.Interface, ip netip.Addr) {
 	case 3:
 		n.MAC, n.IfType = rapid.SliceOfN(rapid.Byte(), 20, 20).Draw(g.t, "InfiniBand"), parse.IfInfiniBand
 	case 4:
-		n.Index = 65535 // its interface has gone
+		n.Index = 65535 // No interface has this index, as if the entry's had gone.
 	}
 }

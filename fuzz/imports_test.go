@@ -14,7 +14,7 @@ const module = "github.com/ngarp/ngarp/"
 func list(t *testing.T, goos, goarch, format, pattern string) (lines [][]string) {
 	t.Helper()
 	cmd := exec.Command("go", "list", "-f", format, module+pattern)
-	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=1") // so that a use of cgo shows
+	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH="+goarch, "CGO_ENABLED=1") // Without cgo, go list would hide a file that uses it.
 	out, err := cmd.Output()
 	must(t, err)
 	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
@@ -65,7 +65,7 @@ func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
 	}
 }
 
-// Each of these lists every interface, and an IPv6 zone can lead to them unseen.
+// These parts of package net list every interface, which is slow on a large router, and an IPv6 zone can set that off unseen.
 func TestNothingListsInterfacesThroughNet(t *testing.T) {
 	for _, files := range list(t, "freebsd", "amd64", `{{range .GoFiles}}{{$.Dir}}/{{.}} {{end}}`, "...") {
 		for _, file := range files {

@@ -171,7 +171,7 @@ func TestCircuitsEqualTheModels(t *testing.T) {
 		tables, lookups, err := recordingOf(t, r).Read(source.Need{Netgraph: true})
 		must(t, err)
 		host := r.Host(tables.Interfaces)
-		// Large enough for any node's hooks, and too small for a list of 15 nodes.
+		// The limit is large enough for any node's hooks, and too small for a list of 15 nodes.
 		cramped := ngbridge.New(&synth.Conn{Router: r, Own: r.NextID, Limit: 1100}, host)
 		cramped.Load()
 		lookups.Graph().Load()
@@ -265,7 +265,7 @@ func TestARouterDoesNotDifferFromItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := genRouter(t)
 		before := recordingOf(t, r)
-		renumber := func(index *uint16) { *index = *index*31 + 7 } // one to one
+		renumber := func(index *uint16) { *index = *index*31 + 7 } // The factor is odd, so no two indexes become the same.
 		for range 2 {
 			report, err := ask.Diff(t.Context(), router.FromSource(before), router.FromSource(recordingOf(t, r)), diff.Request{}, ask.Output{})
 			must(t, err)

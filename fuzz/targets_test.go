@@ -244,7 +244,7 @@ func FuzzCapture(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		perByte := 2000
 		if bytes.Contains(data, []byte{0x1f, 0x8b, 8}) {
-			perByte *= 100 // it is the content that counts
+			perByte *= 100 // The bound is on the unpacked content, which can be this much larger.
 		}
 		inProportion(t, len(data), perByte, func() { checkCommands(t, data) })
 	})

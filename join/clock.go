@@ -9,14 +9,14 @@ import (
 // Clock is the router's time when its dumps were read. No dump holds it, and
 // with the zero Clock every expiry is unknown.
 type Clock struct {
-	Uptime, Unix int64 // seconds
-	OSRelDate    int   // kern.osreldate, or 0
+	Uptime, Unix int64 // Uptime and Unix are the seconds since boot and since 1970.
+	OSRelDate    int   // OSRelDate is kern.osreldate, or zero if the release is not known.
 }
 
 // Lifetime is the seconds that an entry has left; zero or less once they ran out.
 type Lifetime int32
 
-// The lifetimes that are no number.
+// These are the lifetimes that are not a number of seconds.
 const (
 	Permanent       Lifetime = math.MaxInt32
 	UnknownLifetime Lifetime = math.MinInt32
@@ -33,7 +33,7 @@ func (c Clock) Lifetime(n *parse.Neighbor) Lifetime {
 	if n.Countdown {
 		return clamped(n.Expire)
 	}
-	// What 14.0 stores for "never" is minus the time of boot. Counted from 1970
+	// What FreeBSD 14.0 stores for "never" is minus the time of boot. Counted from 1970
 	// that is zero, or a second off by rounding.
 	if n.Expire <= 0 || n.Expire == 1 && c.countsFrom1970(n) {
 		return Permanent
@@ -61,6 +61,6 @@ func (c Clock) countsFrom1970(n *parse.Neighbor) bool {
 	case c.OSRelDate != 0:
 		return c.OSRelDate/100000 != 10
 	}
-	const year2001 = 1e9 // and 31 years of uptime
+	const year2001 = 1e9 // As an uptime this would be 31 years, so a larger time counts from 1970.
 	return n.Expire > year2001
 }

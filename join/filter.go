@@ -19,7 +19,7 @@ type Filter struct {
 	Targets        Targets
 	Interfaces     Patterns
 	States         []State
-	Nodes          Patterns // names, or IDs as eight hex digits
+	Nodes          Patterns // Nodes match the name of a node, or its ID as eight hex digits.
 	Circuits       []CircuitPattern
 }
 

@@ -182,7 +182,7 @@ func TestRowsWithoutATrustworthyName(t *testing.T) {
 	r := synth.NewRouter(synth.AMD64)
 	old, halfMade, highest := r.AddEiface("old"), r.AddEiface(""), r.AddEiface("highest")
 	highest.Index = 65535
-	r.AddEiface("new").Index = old.Index // it took over while the list was written
+	r.AddEiface("new").Index = old.Index // The new interface took the index while the list was being written.
 	for i, ifc := range []*synth.Interface{halfMade, highest, old, old, {Interface: parse.Interface{Index: 900}}} {
 		r.Learn(ifc, netip.AddrFrom4([4]byte{100, 64, 0, byte(i)}), ifc.MAC)
 	}

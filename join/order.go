@@ -36,7 +36,7 @@ func (t *Table) Sort() {
 			order = append(order, int(ifc.Index))
 		}
 	}
-	// A merge sort, since the kernel's order is mostly long runs that are sorted.
+	// The stable sort merges, which is fast here because the kernel's order is mostly long sorted runs.
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Or(CompareNames(t.Interfaces.ByIndex(uint16(a)).Name, t.Interfaces.ByIndex(uint16(b)).Name), a-b)
 	})
@@ -90,7 +90,7 @@ func CompareNames[S ~string | ~[]byte](a, b S) int {
 	if c := cmp.Compare(len(a)-i, len(b)-j); c != 0 {
 		return c
 	}
-	return compareBytes(a, b) // they differ at most in leading zeros
+	return compareBytes(a, b) // The names differ at most in leading zeros, and still need an order.
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -15,8 +15,8 @@ type Row struct {
 	// IP is not valid for the peer of a session that has only IPv6.
 	IP        netip.Addr
 	MAC       parse.MAC
-	Interface *Interface     // nil if Index has no trustworthy name
-	Port      *ngbridge.Port // nil if netgraph was not consulted
+	Interface *Interface     // Interface is nil if the one with Index has gone, or may have been replaced.
+	Port      *ngbridge.Port // Port is nil if netgraph was not asked.
 	Expires   Lifetime
 	Index     uint16
 	State     State
@@ -28,10 +28,10 @@ type Row struct {
 // Flags are the marks on an entry.
 type Flags uint8
 
-// The flags.
+// These are the flags.
 const (
-	Published Flags = 1 << iota // the router answers for this address
-	Router                      // the neighbor says that it is a router
+	Published Flags = 1 << iota // Published means that the router answers for the address, as in proxy ARP.
+	Router                      // Router means that the neighbor says that it is a router.
 )
 
 func flagsOf(n *parse.Neighbor) (flags Flags) {
@@ -95,22 +95,23 @@ func (r *Row) InterfaceName() []byte {
 // State is the standing of a row.
 type State uint8
 
-// The states. A row has the first that applies of local, static and incomplete.
+// These are the states. Of local, static and incomplete, a row has the first that applies.
 const (
-	StateUnknown State = iota // learned, but the dump has no state or no clock
-	StateLocal                // the router's own address
-	StateStatic
-	StateIncomplete
-	StateReachable
-	StateStale
-	StateDelay
-	StateProbe
-	StateExpired
-	StatePeer
+	StateUnknown    State = iota // StateUnknown is a learned entry whose dump has no state or no clock.
+	StateLocal                   // StateLocal is an address of the router itself.
+	StateStatic                  // StateStatic is an entry that was set by hand, and never expires.
+	StateIncomplete              // StateIncomplete is an address that was asked for, with no answer so far.
+	StateReachable               // StateReachable is a host that was heard lately.
+	StateStale                   // StateStale is an IPv6 host that has not been confirmed lately.
+	StateDelay                   // StateDelay is a stale IPv6 host that the kernel is about to probe.
+	StateProbe                   // StateProbe is an IPv6 host that the kernel is asking again.
+	StateExpired                 // StateExpired is an entry whose time has run out, and that is not yet removed.
+	StatePeer                    // StatePeer is the far end of a point-to-point interface, which needs no entry.
 )
 
 var stateNames = [...]string{"unknown", "local", "static", "incomplete", "reachable", "stale", "delay", "probe", "expired", "peer"}
 
+// String returns the word that [ParseState] takes, such as "reachable".
 func (s State) String() string {
 	if int(s) >= len(stateNames) {
 		s = StateUnknown

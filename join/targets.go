@@ -12,7 +12,7 @@ import (
 
 // Targets is a set of addresses, prefixes and MACs to look for.
 type Targets struct {
-	addresses  map[netip.Addr][]string // to zones; "" is any
+	addresses  map[netip.Addr][]string // addresses has the wanted zones of each address. An empty zone matches any.
 	prefixes   []netip.Prefix
 	macs       map[string]bool
 	has4, has6 bool
@@ -70,7 +70,7 @@ func parseMAC(text string) parse.MAC {
 	}
 	var digits strings.Builder
 	for _, group := range groups {
-		if width == 2 && len(group) == 1 { // as some arp(8)s print it
+		if width == 2 && len(group) == 1 { // Some versions of arp(8) leave out the leading zero of a byte.
 			group = "0" + group
 		}
 		if len(group) != width {

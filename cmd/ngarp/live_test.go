@@ -107,7 +107,7 @@ func TestATableThatChangesSize(t *testing.T) {
 	r := synth.QinQ(300, 10)
 	whole := r.NeighborDump(false)
 	for name, c := range map[string]struct {
-		sizes     []int // in records, from one call to the next
+		sizes     []int // sizes has the number of records in the table at each call in turn.
 		silentCut bool
 	}{
 		"grows five times":  {sizes: []int{100, 800, 800, 1000, 1000, 1300, 1300, 1800, 1800, 2900, 2900, 3300}},

@@ -37,7 +37,7 @@ func (s *session) run(argv []string) int {
 	command, args, err := arrange(app, args)
 	if err == nil {
 		if command != nil && app.Command(args[0]) != nil {
-			// urfave/cli would set up the flags of all, each with a regular expression.
+			// The other commands are dropped, because urfave/cli would run a regular expression for each of their flags.
 			app.Commands = []*cli.Command{app.Command(args[0])}
 		}
 		err = app.Run(append([]string{app.Name}, args...))

@@ -111,7 +111,7 @@ func TestScripts(t *testing.T) {
 					ts.Fatalf("%s, want %s", status, args[0])
 				}
 			},
-			// cut FILE BYTES COPY
+			// The command "cut FILE BYTES COPY" makes a copy of a file that is cut short.
 			"cut": func(ts *testscript.TestScript, _ bool, args []string) {
 				size, err := strconv.Atoi(args[1])
 				ts.Check(err)

@@ -105,14 +105,14 @@ func allowed(name, file, text string) []string {
 	replace := func(pattern, with string) { text = regexp.MustCompile(pattern).ReplaceAllString(text, with) }
 	replace(`1s 5s`, "S Flags")
 	switch {
-	case name == "edge-14-i386": // the two entries with a negative expiry
+	case name == "edge-14-i386": // Two entries of this recording have a negative expiry.
 		replace(`(:3[23] on ngeth0) expired`, "$1 permanent")
 		replace(`(:3[23]","interface":"ngeth0",)"expired"`, `$1"permanent"`)
 	case name == "edge-12-amd64":
 		replace(`\]\}\n\}`, "]}}")
-	case name == "edge-10-amd64" && file == "ndp-an.txt": // the dump has no state or router flag
+	case name == "edge-10-amd64" && file == "ndp-an.txt": // The dump of FreeBSD 10 has no state or router flag.
 		replace(`(?m) [RS?] R?(p?)$`, " $1")
-	case !strings.HasPrefix(name, "edge"): // recorded a few seconds after the dump
+	case !strings.HasPrefix(name, "edge"): // The text of these was saved a few seconds after the dump.
 		replace(`in \d+ seconds`, "")
 		replace(` (\d+[dhms])+ +([RSDPI]) `, " $2 ")
 	}

@@ -181,7 +181,7 @@ func TestDiffPairsRows(t *testing.T) {
 			r.Neighbors[1].Expire, r.Neighbors[3].Expire, r.Neighbors[7].Expire = r.Uptime+1200, r.Neighbors[3].Expire+1, r.Unix+630
 			r.Neighbors[6].State, r.Neighbors[6].Expire = parse.NDStale, r.Neighbors[6].Expire+86400
 		}, "--unheard", []string{"unheard,fe80::2", "unheard,10.0.2.2"}},
-		{func(r *synth.Router) { r.Unix += 1e6 }, "--unheard", nil}, // it has rebooted
+		{func(r *synth.Router) { r.Unix += 1e6 }, "--unheard", nil}, // A wall clock that gains on the uptime means a reboot.
 	} {
 		got := on(router(c.change), "diff", folder, c.flag, "-o", "csv", "--no-header", "--columns", "change,ip")
 		if recorded.Same(t, strings.Fields(got.stdout), c.want); got.status != min(len(c.want), 1) {

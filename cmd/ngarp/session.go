@@ -21,15 +21,15 @@ type session struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	openKernel     func() (*kernel.Kernel, error)
-	setGCPercent   func(int) int // nil leaves the collector alone
+	setGCPercent   func(int) int // setGCPercent is nil in tests, which leave the collector alone.
 
 	timeout   time.Duration // timeout limits a query, unless it is zero.
 	status    int
 	usedStdin bool
-	wantsData bool // stdout is JSON or CSV, and takes no status line
+	wantsData bool // wantsData says that stdout is JSON or CSV, which a status line would spoil.
 }
 
-// How far the heap may grow between two collections, in percent.
+// These say how far the heap may grow between two collections, in percent.
 const (
 	// A live listing keeps about all that it allocates, so the collector would
 	// find nothing and cost a tenth of its time.

@@ -73,7 +73,7 @@ func TestListAgreesWithTheStockTools(t *testing.T) {
 }
 
 func TestSessionsBehindFilters(t *testing.T) {
-	checkSessions(t, 40, (*lab.Lab).AddFilteredSession) // enough for the shared netflow node to count as large
+	checkSessions(t, 40, (*lab.Lab).AddFilteredSession) // With this many sessions, the netflow node that they share counts as large.
 }
 
 func TestArpAndNdpEqualStock(t *testing.T) {

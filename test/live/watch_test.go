@@ -133,7 +133,7 @@ func TestWatchReportsEachKindOfChange(t *testing.T) {
 	w.expect(w.source, "gone", s.Host, otherMAC, s.Name, circuit)
 	ok(t, "ifconfig", s.Name, "name", "lab0")
 	w.expect(w.source, "renamed lab0", circuit)
-	s.Host = lab.Address(1000) // the first address would now count as flapping
+	s.Host = lab.Address(1000) // Another change of the first address would count as flapping.
 	l.AddAddress("lab0", netip.PrefixFrom(s.Host.Next(), 24))
 	l.Hear([]lab.Subscriber{s}, kernel.Inet)
 	w.expect(w.source, "new", s.Host, s.HostMAC, "lab0", circuit)
@@ -155,11 +155,11 @@ func TestWatchRecoversFromAnOverflow(t *testing.T) {
 	flood := l.Clone("vlan")
 	w := startWatch(t, "198.18.0.0/24")
 	must(t, w.cmd.Process.Signal(syscall.SIGSTOP))
-	for i := range 60000 { // at 350 bytes each, more than any buffer that it can get
+	for i := range 60000 { // At 350 bytes each, these events are more than any buffer that watch can get.
 		l.Do(l.Kernel.SetUp(flood, i%2 == 0))
 	}
 	changed, removed := subscribers[0], subscribers[1]
-	for range 100 { // and small events take the room that is left
+	for range 100 { // Small events then take the room that is left.
 		l.Greet(removed.Port, removed.HostMAC, removed.Host, removed.Router)
 	}
 	changed.HostMAC = parse.MAC{2, 0, 0, 0, 0, 9}

@@ -171,7 +171,7 @@ func (b *bench) vlans() {
 		return path
 	}
 
-	// Each starts from nothing, and must leave the same table.
+	// Each contender starts from nothing, and must leave the same table.
 	slow := &entrant{label: "ifconfig, 12,000 times", argv: []string{"sh", "-e", file("loop", loop.String())}, once: true}
 	fast := &entrant{label: "ngarp iface batch", argv: []string{b.ngarp, "iface", "batch", file("batch", batch.String())}, once: true}
 	b.time(slow, false)

@@ -10,7 +10,7 @@ import (
 // Program is the name of a stock tool.
 type Program string
 
-// The programs.
+// These are the stock programs that ngarp can stand in for.
 const (
 	ARP Program = "arp"
 	NDP Program = "ndp"

@@ -70,7 +70,7 @@ func (e *entry) ndpState() byte {
 	case e.State == parse.NDNoState:
 		return 'N'
 	case e.State == parse.NDIncomplete && (len(e.MAC) > 0 || e.left == join.Permanent):
-		return '?' // FreeBSD 10 leaves the field at zero
+		return '?' // FreeBSD 10 leaves the state at zero, so it is not known.
 	case e.State >= parse.NDIncomplete && e.State <= parse.NDProbe:
 		return "IRSDP"[e.State]
 	}

@@ -15,7 +15,7 @@ import (
 // Kind is a kind of change.
 type Kind uint8
 
-// The kinds. A pair of rows has the first that applies from Moved on.
+// These are the kinds of change. A pair of rows has the first that applies, from Moved on.
 const (
 	Gone Kind = iota
 	New
@@ -90,7 +90,7 @@ func (o options) counts(row *join.Row) bool {
 }
 
 func (o options) classify(before, after *join.Row) (kind Kind, changed bool) {
-	// Of an entry without an interface, neither name nor circuit is known.
+	// An entry without an interface has no known name or circuit, so neither can be said to have changed.
 	named := before.Interface != nil && after.Interface != nil
 	switch {
 	case named && !o.NoCircuits && HasMoved(before.Port, after.Port):

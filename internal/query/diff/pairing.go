@@ -44,7 +44,7 @@ func (u *unpaired) take(at int) *join.Row {
 type pairing struct {
 	options
 	old, current unpaired
-	index        *keyindex.Index // of old
+	index        *keyindex.Index // index finds the old rows by their keys.
 }
 
 func newPairing(old, current []join.Row, o options) *pairing {
@@ -66,7 +66,7 @@ func (o options) appendKey(key []byte, row *join.Row, by keyParts) []byte {
 	if perLink && by&place == 0 && (by&mac == 0 || len(row.MAC) == 0) {
 		return key
 	}
-	key, _ = row.IP.AppendBinary(append(key, byte(row.IP.BitLen()))) // it cannot fail
+	key, _ = row.IP.AppendBinary(append(key, byte(row.IP.BitLen()))) // AppendBinary cannot fail.
 	field := func(b []byte) { key = append(append(key, byte(len(b))), b...) }
 	if by&mac != 0 {
 		field(row.MAC)

@@ -24,7 +24,7 @@ type Subscriber struct {
 	HostMAC      parse.MAC
 }
 
-// The link-local addresses of every dual-stack subscriber's two ends.
+// These are the link-local addresses of every dual-stack subscriber's two ends.
 var (
 	Router6 = netip.MustParseAddr("fe80::1")
 	Host6   = netip.MustParseAddr("fe80::2")
@@ -71,7 +71,7 @@ func (l *Lab) Hear(subscribers []Subscriber, family kernel.Family) {
 				l.Greet(s.Port, s.HostMAC, Host6, Router6)
 			}
 			if missing++; missing%64 == 0 {
-				time.Sleep(5 * time.Millisecond) // let the epair's queue drain
+				time.Sleep(5 * time.Millisecond) // The pause lets the epair's queue drain, so that no frame is dropped.
 			}
 		}
 		if missing == 0 {

@@ -16,6 +16,21 @@ var readingIoctls = map[uint32]string{
 	0xc020691f: "capabilities", 0xc020695c: "fib", 0xc0306938: "media", 0xc028697b: "bridge",
 }
 
+// These are from FreeBSD's headers, for a 64-bit host.
+const (
+	fionread = 0x4004667f // fionread asks how many bytes are queued on a socket.
+	valueAt  = 16         // valueAt is IFNAMSIZ, since a request's value follows the name of its interface.
+
+	ndFlagsAt, ndUsualFlags  = 36, 0x21 // The usual flags are ND6_IFF_PERFORMNUD and ND6_IFF_AUTO_LINKLOCAL.
+	mediaStatusAt, ifmAValid = 24, 1
+
+	eifaceCapabilities = 0x28 // ng_eiface offers only IFCAP_VLAN_MTU and IFCAP_JUMBO_MTU.
+	cardCapabilities   = 0x3b // A network card also offers checksums and VLAN tagging.
+
+	brdgRts                               = 7 // brdgRts asks a bridge for its hosts, and not its members.
+	ifbreqSize, ifbareqSize, ifbareqMACAt = 80, 40, 25
+)
+
 // SearchesByName returns how many calls have made the kernel search its interfaces for a name.
 func (k *Kernel) SearchesByName() (n int) {
 	for _, name := range readingIoctls {
@@ -25,11 +40,11 @@ func (k *Kernel) SearchesByName() (n int) {
 }
 
 func (s *socket) named(arg []byte) *join.Interface {
-	return s.tables.Interfaces.ByName(strings.TrimRight(string(arg[:16]), "\x00"))
+	return s.tables.Interfaces.ByName(strings.TrimRight(string(arg[:valueAt]), "\x00"))
 }
 
 func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
-	if request == 0x4004667f { // This is FIONREAD.
+	if request == fionread {
 		queued := 0
 		for _, datagram := range s.Events {
 			queued += len(datagram)
@@ -54,26 +69,26 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 	}
 	switch link := s.links[string(ifc.Name)]; name {
 	case "index":
-		le.PutUint16(arg[16:], ifc.Index)
+		le.PutUint16(arg[valueAt:], ifc.Index)
 	case "flags":
-		le.PutUint32(arg[16:], uint32(ifc.Flags))
+		le.PutUint32(arg[valueAt:], uint32(ifc.Flags))
 	case "nd":
-		le.PutUint32(arg[36:], 0x21)
+		le.PutUint32(arg[ndFlagsAt:], ndUsualFlags)
 	case "capabilities":
-		le.PutUint32(arg[16:], s.capabilities(ifc))
+		le.PutUint32(arg[valueAt:], s.capabilities(ifc))
 	case "fib":
 		if link.FIB != nil {
-			le.PutUint16(arg[16:], *link.FIB)
+			le.PutUint16(arg[valueAt:], *link.FIB)
 		}
 	case "media":
 		if lifeless, _ := (join.Host{Interfaces: s.tables.Interfaces}).CheckTrunk(&ifc.Interface); lifeless {
-			arg[24] = 1 // The status is valid, and not active.
+			arg[mediaStatusAt] = ifmAValid // The status is valid, and not active.
 		}
 	case "description":
 		if link.Description == "" {
 			return kernel.ENOMSG
 		}
-		le.PutUint32(arg[16:], uint32(len(link.Description)+1))
+		le.PutUint32(arg[valueAt:], uint32(len(link.Description)+1))
 		if len(link.Description) < len(data) {
 			copy(data, link.Description)
 		}
@@ -83,7 +98,7 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 		}
 		if link.Parent != nil {
 			copy(data, *link.Parent)
-			le.PutUint16(data[16:], *link.Tag)
+			le.PutUint16(data[valueAt:], *link.Tag)
 		}
 	}
 	return nil
@@ -95,9 +110,9 @@ func (s *socket) capabilities(ifc *join.Interface) uint32 {
 		s.truth = ngbridge.New(s.Netgraph, join.Host{Interfaces: s.tables.Interfaces})
 	}
 	if n := s.truth.Port(&ifc.Interface, nil).Node; n != nil && n.Type == ngbridge.TypeEiface {
-		return 0x28
+		return eifaceCapabilities
 	}
-	return 0x3b
+	return cardCapabilities
 }
 
 // IndirectIoctl serves the two lists of an if_bridge.
@@ -114,11 +129,11 @@ func (s *socket) IndirectIoctl(request uint32, arg []byte, _ int, list []byte, _
 	}
 	var all []byte
 	for _, host := range s.links[string(bridge.Name)].BridgeHosts {
-		record := make([]byte, 80)
+		record := make([]byte, ifbreqSize)
 		copy(record, host.Member)
-		if arg[16] == 7 { // The hosts are asked for, and not the members.
-			record = record[:40]
-			copy(record[25:], host.MAC)
+		if arg[valueAt] == brdgRts {
+			record = record[:ifbareqSize]
+			copy(record[ifbareqMACAt:], host.MAC)
 		}
 		all = append(all, record...)
 	}

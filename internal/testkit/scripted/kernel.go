@@ -22,6 +22,9 @@ import (
 
 var le = binary.LittleEndian
 
+// These are FreeBSD's numbers for the address families.
+const afUnspec, afInet, afInet6 = 0, 2, 28
+
 // Kernel is a [kernel.System].
 type Kernel struct {
 	// Before runs ahead of each call. It may change the Kernel, or return the call's error.
@@ -189,39 +192,53 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 	number := func(n int) func() ([]byte, error) {
 		return func() ([]byte, error) { return le.AppendUint32(nil, uint32(n)), nil }
 	}
+	// These are the numbers in the names of sysctls. They are written out again from
+	// FreeBSD's headers, so that a wrong one in package kernel fails a test.
+	const (
+		ctlKern, ctlNet, ctlHW                     = 1, 4, 6
+		afRoute, afLink                            = 17, 18
+		netRTDump, netRTFlags, netRTIfList         = 1, 2, 3
+		rtfLLInfo                                  = 0x400
+		ifmibSystem, ifmibIfCount                  = 1, 1
+		ifmibIfData, ifdataGeneral                 = 2, 1
+		kernOSRelease, kernHostname, kernOSRelDate = 2, 10, 24
+		kernIPC, kipcMaxSockBuf                    = 30, 1
+		hwMachineArch                              = 11
+	)
 	switch starts := func(prefix ...int32) bool { return slices.Equal(mib[:min(len(mib), len(prefix))], prefix) }; {
-	case starts(4, 17, 0, 2, 2, 0x400):
+	case starts(ctlNet, afRoute, 0, afInet, netRTFlags, rtfLLInfo):
 		return "arp", of(&k.ARP)
-	case starts(4, 17, 0, 28, 2, 0x400):
+	case starts(ctlNet, afRoute, 0, afInet6, netRTFlags, rtfLLInfo):
 		return "ndp", of(&k.NDP)
-	case starts(4, 17, 0, 0, 1):
+	case starts(ctlNet, afRoute, 0, afUnspec, netRTDump):
 		return "routes", of(&k.routes[min(int(mib[6]), len(k.routes)-1)])
-	case starts(4, 17, 0) && mib[4] == 3:
+	case starts(ctlNet, afRoute, 0) && mib[4] == netRTIfList:
 		if name = "interfaces"; mib[5] != 0 {
 			name = "one interface"
 		}
 		return name, func() ([]byte, error) { return k.interfaces(mib[3], uint16(mib[5])), nil }
-	case starts(4, 18, 0, 2) && mib[5] == 1:
+	case starts(ctlNet, afLink, 0, ifmibIfData) && mib[5] == ifdataGeneral:
 		return "ifdata", func() ([]byte, error) { return k.ifdata(uint16(mib[4])) }
-	case starts(4, 18, 0, 1, 1):
+	case starts(ctlNet, afLink, 0, ifmibSystem, ifmibIfCount):
 		return "ifcount", number(k.tables.Interfaces.Len())
-	case starts(1, 24):
+	case starts(ctlKern, kernOSRelDate):
 		return "osreldate", number(k.Time().OSRelDate)
-	case starts(1, 30, 1):
+	case starts(ctlKern, kernIPC, kipcMaxSockBuf):
 		return "maxsockbuf", number(k.MaxSockBuf)
-	case starts(1, 10), starts(1, 2), starts(6, 11):
+	case starts(ctlKern, kernHostname), starts(ctlKern, kernOSRelease), starts(ctlHW, hwMachineArch):
 		return "identity", func() ([]byte, error) { return []byte("scripted\x00"), nil }
 	}
-	// The driver name, which can panic a real kernel, ends here.
+	// Any other sysctl fails the test, because some can panic a real kernel, such as the one for a driver's name.
 	k.tb.Errorf("sysctl %v is not known to be safe", mib)
 	return fmt.Sprint(mib), func() ([]byte, error) { return nil, kernel.ENOENT }
 }
 
 func (k *Kernel) interfaces(family int32, index uint16) (dump []byte) {
+	const indexAt = 12 // The records of an interface and of an address both have the index here.
 	for s := parse.NewScanner(k.InterfaceList, parse.Auto); s.Next(); {
 		ip := s.Address().Prefix.Addr()
-		inFamily := s.Kind() == parse.KindInterface || family == 0 || family == 2 && ip.Is4() || family == 28 && ip.Is6()
-		if inFamily && (index == 0 || le.Uint16(s.Bytes()[12:]) == index) {
+		inFamily := s.Kind() == parse.KindInterface || family == afUnspec || family == afInet && ip.Is4() || family == afInet6 && ip.Is6()
+		if inFamily && (index == 0 || le.Uint16(s.Bytes()[indexAt:]) == index) {
 			dump = append(dump, s.Bytes()...)
 		}
 	}

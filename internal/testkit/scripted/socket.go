@@ -155,7 +155,7 @@ func (s *socket) dumpNeighbors(msg []byte) error {
 	if msg[16] == 28 {
 		dump = s.NDP
 	}
-	s.queue = append(s.queue, synth.NetlinkStatus(parse.NetlinkDone, sequence+1, 0)) // another request's
+	s.queue = append(s.queue, synth.NetlinkStatus(parse.NetlinkDone, sequence+1, 0)) // This reply belongs to another request, and must be skipped.
 	s.must(join.EachNeighbor(dump, parse.Auto, func(n *parse.Neighbor) {
 		if n.Expire = max(n.Expire, 0); n.Expire != 0 && (n.IP.Is4() || n.Expire < 1e9) {
 			n.Expire += s.Time().Unix - s.Time().Uptime

@@ -16,18 +16,18 @@ type Node struct {
 	Name      string
 	Type      ngbridge.NodeType
 	Hooks     []Hook
-	Interface *parse.Interface  // what it says that it stands for
-	Hosts     map[string]string // of a bridge: MAC to hook
+	Interface *parse.Interface  // Interface is the one that the node says it stands for.
+	Hosts     map[string]string // Hosts gives the hook of an ng_bridge node that each MAC is behind.
 	// Setting is the reply about its rates, its rotation or the far end of its socket.
 	Setting []byte
-	Gone    bool // it is in the lists, but no longer answers
+	Gone    bool // Gone marks a node that is still in the lists, but no longer answers.
 }
 
 // Hook is one end of a connection.
 type Hook struct {
 	Name, PeerHook string
 	Peer           *Node
-	Tag            uint16 // its filter, on an ng_vlan node
+	Tag            uint16 // Tag is the VLAN that an ng_vlan node sends to the hook.
 }
 
 // AddNode adds a node. As in the kernel, it stays unnamed if its name is taken.
@@ -75,8 +75,8 @@ const (
 // Conn answers questions about a router as its kernel would.
 type Conn struct {
 	Router *Router
-	Own    ngbridge.ID // the asker's node; 0 if it has none
-	Limit  int         // on the size of a reply; 0 is none
+	Own    ngbridge.ID // Own is the node of whoever asks, or zero if there is none.
+	Limit  int         // Limit bounds the size of a reply, unless it is zero.
 	Asked  int
 }
 

@@ -13,7 +13,14 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Router is a whole machine.
+const (
+	// A driver that can tag frames itself reports the longer of these two header lengths.
+	etherHeader, taggedHeader = 14, 18
+	freeBSD15                 = 1500000
+	tenMinutes                = 600
+)
+
+// Router is a made-up machine, which can be written out as the dumps that its kernel would give.
 type Router struct {
 	Layout       Layout
 	Uptime, Unix int64
@@ -34,7 +41,7 @@ type Interface struct {
 	parse.Interface
 	Addresses   []parse.Address
 	Description string
-	Parent      string // of a vlan(4) interface
+	Parent      string // Parent and Tag are those of a vlan(4) interface.
 	Tag         uint16
 	FIB         uint16
 	// Hosts gives the member of an if_bridge that each MAC is behind.
@@ -65,7 +72,7 @@ func (r *Router) AddInterface(name string, kind parse.IfType) *Interface {
 		ifc.Flags |= parse.InterfacePointToPoint
 	case parse.IfLoopback:
 	default:
-		ifc.MAC, ifc.HeaderLen, ifc.LinkState = parse.MAC{2, 0, 1, 0, byte(index >> 8), byte(index)}, 14, parse.LinkUp
+		ifc.MAC, ifc.HeaderLen, ifc.LinkState = parse.MAC{2, 0, 1, 0, byte(index >> 8), byte(index)}, etherHeader, parse.LinkUp
 	}
 	r.Interfaces = append(r.Interfaces, ifc)
 	return ifc
@@ -74,7 +81,7 @@ func (r *Router) AddInterface(name string, kind parse.IfType) *Interface {
 // AddTrunk adds a network card and its ether node.
 func (r *Router) AddTrunk(name string) *Interface {
 	ifc := r.AddInterface(name, parse.IfEthernet)
-	ifc.HeaderLen, ifc.Circuit = 18, ngbridge.Circuit{Trunk: name}
+	ifc.HeaderLen, ifc.Circuit = taggedHeader, ngbridge.Circuit{Trunk: name}
 	r.Attach(ifc, ngbridge.TypeEther)
 	return ifc
 }
@@ -82,8 +89,8 @@ func (r *Router) AddTrunk(name string) *Interface {
 // AddEiface adds an ngeth interface and its node, which has no hook yet.
 func (r *Router) AddEiface(name string) *Interface {
 	ifc := r.AddInterface(name, parse.IfEthernet)
-	if r.Layout.OSRelDate >= 1500000 {
-		ifc.HeaderLen = 18 // Since FreeBSD 15 nothing in the list tells an ngeth from a network card.
+	if r.Layout.OSRelDate >= freeBSD15 {
+		ifc.HeaderLen = taggedHeader // Since FreeBSD 15 nothing in the list tells an ngeth from a network card.
 	}
 	r.Attach(ifc, ngbridge.TypeEiface)
 	return ifc
@@ -107,9 +114,9 @@ func (r *Router) AddAddress(ifc *Interface, prefix netip.Prefix) {
 
 // Learn adds an entry that has ten minutes left. The result is valid until the next.
 func (r *Router) Learn(ifc *Interface, ip netip.Addr, mac parse.MAC) *parse.Neighbor {
-	n := parse.Neighbor{IP: ip, MAC: mac, Index: ifc.Index, IfType: ifc.Type, Flags: 0x405, Expire: r.Uptime + 600}
+	n := parse.Neighbor{IP: ip, MAC: mac, Index: ifc.Index, IfType: ifc.Type, Flags: parse.RouteUp | parse.RouteHost | parse.RouteLLInfo, Expire: r.Uptime + tenMinutes}
 	if ip.Is6() && r.Layout.OSRelDate/100000 != 10 {
-		n.Expire = r.Unix + 600
+		n.Expire = r.Unix + tenMinutes
 	}
 	if ip.Is6() && !r.Layout.Old() {
 		n.State = parse.NDReachable
@@ -189,7 +196,7 @@ func (r *Router) Files() map[string][]byte {
 			links = append(links, link)
 		}
 	}
-	encodedLinks, _ := json.Marshal(links) // strings and numbers cannot fail
+	encodedLinks, _ := json.Marshal(links) // Encoding strings and numbers cannot fail.
 	files := map[string][]byte{
 		"meta.json": fmt.Appendf(nil, `{"osreldate": %d, "uptime": %d, "unixtime": %d}`, r.Layout.OSRelDate, r.Uptime, r.Unix),
 		"arp.bin":   r.NeighborDump(false), "ndp.bin": r.NeighborDump(true), "iflist.bin": r.InterfaceDump(),
