@@ -3,10 +3,12 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,17 +76,39 @@ func BenchmarkMetrics(b *testing.B) {
 	}
 }
 
-// BenchmarkScale compares a router with one of a tenth its size. The larger has
-// a million entries, on every interface index that there is.
+// scaleInterfaces is the sizes of two routers. The larger uses every interface index that there is.
+var scaleInterfaces = []int{6553, 65533}
+
+// BenchmarkScale compares a router of a million entries with one of a tenth its size.
 func BenchmarkScale(b *testing.B) {
+	compareSizes(b, func(interfaces int) *synth.Router { return synth.QinQ(interfaces, 15) }, map[string]string{
+		"list": "list --from DIR", "capture": "capture - --from DIR", "inspect": "inspect DIR", "diff": "diff DIR DIR", "check": "check --from DIR",
+	})
+}
+
+// BenchmarkSubscribers does the same for a router of a million routes.
+func BenchmarkSubscribers(b *testing.B) {
+	var routed strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&routed, " --route 20.%d.%d.1", i/256, i%256)
+	}
+	compareSizes(b, func(interfaces int) *synth.Router { return synth.ISP(interfaces, 16) }, map[string]string{
+		"show-one": "show acct-77 --from DIR", "show-all": "show ix0: -o jsonl --from DIR", "diff": "diff --by subscriber DIR DIR",
+		"check": "check --from DIR", "route-500": "list --from DIR" + routed.String(),
+	})
+}
+
+// compareSizes runs each command, in which DIR stands for the router, on both sizes in turn.
+func compareSizes(b *testing.B, routerOf func(interfaces int) *synth.Router, commands map[string]string) {
 	var folders []string
-	for _, interfaces := range []int{6553, 65533} {
+	for _, interfaces := range scaleInterfaces {
 		folders = append(folders, b.TempDir())
-		must(b, synth.WriteFolder(folders[len(folders)-1], synth.QinQ(interfaces, 15).Files()))
+		must(b, synth.WriteFolder(folders[len(folders)-1], routerOf(interfaces).Files()))
 	}
 	program := build(b)
-	for _, command := range []string{"list --from DIR", "capture - --from DIR", "inspect DIR", "diff DIR DIR", "check --from DIR"} {
-		b.Run(strings.Fields(command)[0], func(b *testing.B) {
+	for _, name := range slices.Sorted(maps.Keys(commands)) {
+		command := commands[name]
+		b.Run(name, func(b *testing.B) {
 			var seconds, peak [2]float64
 			for b.Loop() {
 				for i, folder := range folders {
