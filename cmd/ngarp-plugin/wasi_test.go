@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -162,7 +163,10 @@ func (b *builds) compare(t *testing.T, h *host, request, command string) {
 	for _, warning := range r.Warnings {
 		got.stderr += "ngarp: " + warning + "\n"
 	}
-	if want := b.native(t, nil, command+" -o json"); got != want || r.Error != nil {
+	// A recording has no host name, so each side names the router after its own kind of file.
+	routerKey, want := regexp.MustCompile(`"router":"[^"]*"`), b.native(t, nil, command+" -o json")
+	got.stdout, want.stdout = routerKey.ReplaceAllString(got.stdout, ""), routerKey.ReplaceAllString(want.stdout, "")
+	if got != want || r.Error != nil {
 		t.Errorf("%s:\n got %+.300v\nwant %+.300v", request, got, want)
 	}
 }
@@ -179,6 +183,12 @@ func (b *builds) testRows(t *testing.T, h *host) {
 	}
 	b.compare(t, h, fmt.Sprintf(`{"command": "diff", "before": %d, "after": %d}`, slots["edge"], slots["edge-after"]), "diff edge edge-after")
 	b.compare(t, h, fmt.Sprintf(`{"command": "list", "slot": %d, "args": "192.0.2.1"}`, slots["edge"]), "list 192.0.2.1 --from edge")
+	b.compare(t, h, fmt.Sprintf(`{"command": "show", "slot": [%d, %d], "args": ["u3", "100.11"]}`, slots["isp"], slots["bras"]), "show u3 100.11 --from isp --from bras")
+	b.compare(t, h, fmt.Sprintf(`{"command": "diff", "by": "subscriber", "before": %d, "after": %d}`, slots["isp"], slots["isp-after"]), "diff --by subscriber isp isp-after")
+	for _, file := range []string{"arp-an.txt", "ndp-an.txt", "ifconfig-a.txt"} {
+		h.send("load", recorded.File(t, "edge", file), 98)
+	}
+	b.compare(t, h, `{"command": "list", "slot": 98}`, "list --from edge/arp-an.txt --from edge/ndp-an.txt --from edge/ifconfig-a.txt")
 	for _, file := range []string{"arp.bin", "iflist.bin"} {
 		h.send("load", recorded.File(t, "edge", file), 99)
 	}

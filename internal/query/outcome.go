@@ -123,6 +123,14 @@ func (o *Outcome) NoMatchFor(what string, parts part.Set, message string, snaps 
 	o.Warn("%s", message)
 }
 
+// WarnUnsaved says what follows if the input files lack one of some parts. Gaps
+// with other causes need no such word, since [Judge] reports them.
+func (o *Outcome) WarnUnsaved(snap *router.Snapshot, parts part.Set, consequence string) {
+	if at := slices.IndexFunc(snap.Gaps, func(gap part.Gap) bool { return gap.Parts&parts != 0 && gap.Cause == part.NotSaved }); at >= 0 {
+		o.Warn("%s: %v", consequence, snap.Gaps[at].Reason)
+	}
+}
+
 // WarnUnnamed gives one warning for all rows that have no interface name.
 func (o *Outcome) WarnUnnamed(snap *router.Snapshot, rows []join.Row) {
 	unnamed := 0

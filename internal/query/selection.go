@@ -65,16 +65,14 @@ func OthersStates() (states []join.State) {
 }
 
 // DemandsOf returns what a snapshot must have for a filter to be judged on it.
-// Without that, an empty result would wrongly say that nothing matches.
+// Without that, an empty result would wrongly say that nothing matches. A circuit
+// needs no graph, since a vlan(4) has one without; see [PartsOf].
 func DemandsOf(f *join.Filter) (demands []Demand) {
 	if len(f.Interfaces) > 0 || f.NeedsPorts() {
 		demands = append(demands, Demand{Present: part.Interfaces, Purpose: "cannot filter by interface, node or circuit"})
 	}
 	if len(f.Nodes) > 0 {
 		demands = append(demands, Demand{Present: part.Graph, Purpose: "cannot filter by node"})
-	}
-	if len(f.Circuits) > 0 {
-		demands = append(demands, Demand{Present: part.Graph, Purpose: "cannot filter by circuit"})
 	}
 	return demands
 }

@@ -74,8 +74,8 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome qu
 			found = nextHops(snap, &q.filter, len(snaps) > 1, &hopless)
 		}
 		one.WarnUnnamed(snap, found)
-		if len(found) > 0 && len(q.filter.Circuits) > 0 && len(one.Warnings)+len(one.Faults) == 0 && !snap.Gaps.Whole(part.Graph) {
-			one.Warn("more entries may match: %v", snap.Gaps.Reason(part.Graph))
+		if len(found) > 0 && len(q.filter.Circuits) > 0 {
+			one.WarnUnsaved(snap, query.PartsOf(&q.filter), "more entries may match")
 		}
 		outcome.Merge(one)
 		if i == 0 {
