@@ -62,12 +62,19 @@ func BenchmarkHistory(b *testing.B) {
 		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // It has 32 bits on some systems.
 	}
 	measure("go", "build", "-o", program, ".")
+	// This prefix has 106,000 stays, which is as many as are ever held in memory.
+	b.Run("largest", func(b *testing.B) {
+		for b.Loop() {
+			_, peak := measure(program, "history", "100.70.0.0/24", log, "--at", "2026-03-01T00:30:00Z")
+			b.ReportMetric(float64(peak)/1024, "peak-MiB")
+		}
+	})
 	for _, key := range []string{"100.70.20.123", "user5243"} {
 		b.Run(key, func(b *testing.B) {
 			var ours, greps time.Duration
 			var peak int64
 			for b.Loop() {
-				grep, _ := measure("grep", "-c", key, log)
+				grep, _ := measure("grep", "-c", "-F", key, log)
 				cpu, memory := measure(program, "history", key, log)
 				ours, greps, peak = ours+cpu, greps+grep, max(peak, memory)
 			}

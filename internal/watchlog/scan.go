@@ -65,7 +65,7 @@ func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
 		case damage != nil:
 			visitor.Damage(number, damage)
 		case !found:
-		case record.Kind == Start && (record.Format < 1 || record.Format > Version):
+		case record.Kind == Start && record.Format > Version:
 			return count, fmt.Errorf("line %d: the log has format %d, and this ngarp reads format %d; use a newer ngarp", number, record.Format, Version)
 		default:
 			if err := visitor.Record(number, &record); err != nil {
@@ -92,7 +92,9 @@ func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
 		case string(line[kindAt:]) == beatEnd:
 			// A quiet router's log is mostly beats, so they are spared the JSON decoder.
 			*r = Record{Kind: Beat}
-			return true, r.Time.UnmarshalText(line[len(timeKey):timeEnd])
+			if r.Time.UnmarshalText(line[len(timeKey):timeEnd]) == nil {
+				return true, nil
+			}
 		case !concernsEveryKey(kind) && !sieve.passes(rest):
 			return false, nil
 		}
@@ -107,6 +109,8 @@ func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
 		return false, fmt.Errorf("the line is damaged: %w", err)
 	case r.Time.IsZero() || r.Kind == "":
 		return false, errors.New(`the line lacks "time" or "event"`)
+	case r.Kind == Start && r.Format < 1:
+		return false, errors.New(`the start mark lacks "format"`)
 	}
 	return true, nil
 }

@@ -59,7 +59,7 @@ func (w *watcher) applyAddress(l *link, a parse.Address, added bool) {
 	default:
 		w.remove(l, a.Peer)
 	}
-	w.followIPv6Session(l)
+	w.followIPv6Session(l, nil)
 }
 
 func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
@@ -78,6 +78,6 @@ func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
 		// A message lacks these values, so those of the last reading are kept.
 		ifc.Epoch, ifc.Baudrate, ifc.HeaderLen = l.ifc.Epoch, l.ifc.Baudrate, l.ifc.HeaderLen
 		w.update(l, ifc)
-		w.followIPv6Session(l)
+		w.followIPv6Session(l, nil)
 	}
 }

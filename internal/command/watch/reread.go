@@ -221,7 +221,7 @@ func (w *watcher) reconcileEntries(l *link, ifc *join.Interface, rows []join.Row
 		for address := range ifc.Addresses() {
 			l.setIPv6(address.Prefix.Addr(), true)
 		}
-		w.followIPv6Session(l)
+		w.followIPv6Session(l, ifc.Port)
 		if en := l.entries[netip.Addr{}]; en != nil {
 			en.seen = w.lastRead
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -95,7 +96,8 @@ func (s *session) setIPv6(ip netip.Addr, present bool) {
 }
 
 // followIPv6Session keeps the entry with no address that [join.Table.AddPeers] gives a session with only IPv6.
-func (s *state) followIPv6Session(l *link) {
+// The port is that of a reading, or nil.
+func (s *state) followIPv6Session(l *link, port *ngbridge.Port) {
 	if !l.isPointToPoint() {
 		return
 	}
@@ -107,9 +109,5 @@ func (s *state) followIPv6Session(l *link) {
 		s.remove(l, netip.Addr{})
 		return
 	}
-	row := join.Row{State: join.StatePeer}
-	if s.rereading {
-		row.Port = l.port
-	}
-	s.put(l, row)
+	s.put(l, join.Row{State: join.StatePeer, Port: detach(port)})
 }

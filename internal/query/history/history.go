@@ -45,7 +45,9 @@ type Question struct {
 	inDoubt bool
 	// isPolled says that a run which vouches for that time, or for any if none is asked about, only compared tables.
 	isPolled bool
-	outcome  query.Outcome
+	// isDamaged says that some line of a log could not be read.
+	isDamaged bool
+	outcome   query.Outcome
 }
 
 // Prepare checks a request.
@@ -89,11 +91,20 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 	if !q.at.IsZero() {
 		stays = slices.DeleteFunc(slices.Clone(stays), func(s Stay) bool { return !s.covers(q.at) })
 	}
+	if len(stays) > MostStays {
+		o.Merge(query.Outcome{Status: query.StatusError, Faults: []error{ErrTooManyStays}})
+		return nil, o
+	}
 	if len(stays) > 0 {
 		return stays, o
 	}
 	o.Negative()
-	if q.at.IsZero() {
+	switch {
+	case !q.at.IsZero():
+	case q.isDamaged || len(o.Faults) > 0:
+		o.Warn("unknown: %s is in none of the parts of the input that could be read", q.key.Text)
+		return nil, o
+	default:
 		o.Warn("%s is in none of these logs and captures", q.key.Text)
 		return nil, o
 	}

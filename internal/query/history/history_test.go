@@ -127,6 +127,8 @@ func TestAnAnswerAboutOneTime(t *testing.T) {
 			[]string{"02:00.000Z to 02:30.000Z", "file0: line 7: the clock was set back"}},
 		{"the router's own address", "100.70.0.1", "00:30", []string{strings.ReplaceAll(older, `"peer"`, `"local"`)},
 			[]string{"00:00.000Z to 01:10.100Z 100.70.0.1 on ng0 of bras1 the router's own address"}},
+		{"times that an editor changed", "dee", "", []string{strings.ReplaceAll(older, "2026-03-", "2026/03/")}, []string{"error: file0: line 1: "}},
+		{"damage may hide the key", "eve", "", []string{older[:300]}, []string{"file0: line 3: the line is cut", "unknown"}},
 		{"a port", "100.70.0.1:443", "", logs, []string{`error: "100.70.0.1:443" is not an IP address`}},
 	} {
 		if got := ask(c.key, c.at, c.logs...); !slices.EqualFunc(strings.Split(got, "\n"), c.want, strings.HasPrefix) {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,10 +45,12 @@ type replay struct {
 	// router is that of the last start mark, and before the first one the name of the file.
 	router string
 	// run is nil where no start mark vouches for the lines.
-	run        *run
-	hasStart   bool
-	complaints int
-	err        error
+	run         *run
+	hasStart    bool
+	hasRecord   bool
+	complaints  int
+	firstDamage error
+	err         error
 }
 
 // AddLog adds a log that is not compressed, or the output of "watch -o jsonl".
@@ -65,6 +68,8 @@ func (q *Question) AddLog(name string, log io.Reader) error {
 		return r.err
 	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
+	case r.complaints > 1 && !r.hasRecord:
+		return fmt.Errorf("%s: %w; no line of the file can be read", name, r.firstDamage)
 	case r.complaints > mostComplaints:
 		q.outcome.Warn("%s has %s", name, query.Plural(r.complaints-mostComplaints, "more damaged place", "more damaged places"))
 	}
@@ -77,6 +82,7 @@ func (q *Question) AddLog(name string, log io.Reader) error {
 
 // Damage ends the run, because the lost line may have ended any stay.
 func (r *replay) Damage(line int, cause error) {
+	r.isDamaged, r.firstDamage = true, cmp.Or(r.firstDamage, fmt.Errorf("line %d: %w", line, cause))
 	if r.complaints++; r.complaints <= mostComplaints {
 		r.outcome.Warn("%s: line %d: %v; the log vouches for nothing from there to its next start mark", r.name, line, cause)
 	}
@@ -84,6 +90,7 @@ func (r *replay) Damage(line int, cause error) {
 }
 
 func (r *replay) Record(line int, rec *watchlog.Record) error {
+	r.hasRecord = true
 	if run := r.run; run != nil && !run.isDeaf && rec.Kind.IsMark() && rec.Kind != watchlog.Start {
 		if silence := rec.Time.Sub(run.last().until); silence > watchlog.LongestSilence {
 			r.Damage(line, fmt.Errorf("the beats of the %v before it are missing", silence.Round(time.Second)))
