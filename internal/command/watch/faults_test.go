@@ -88,6 +88,25 @@ func TestWatchLivesThroughANetgraphTimeout(t *testing.T) {
 	})
 }
 
+func TestATwinOfTheSameSecondIsNoRename(t *testing.T) {
+	young := func(name string, host byte) *synth.Router {
+		r := synth.NewRouter(synth.AMD64)
+		ifc := r.AddInterface(name, parse.IfVirtual)
+		ifc.Epoch = uint32(r.Uptime)
+		ifc.Addresses = []parse.Address{{Prefix: netip.MustParsePrefix("192.0.2.254/32"), Peer: netip.AddrFrom4([4]byte{192, 0, 2, host}), Index: ifc.Index}}
+		return r
+	}
+	fake := scripted.FromRouter(t, young("ppp-ann", 1))
+	got := play(t, fake, watch.Options{}, func() {
+		fake.Become(young("ppp-bob", 2))
+		fake.Events = [][]byte{nil}
+	})
+	recorded.Same(t, got[1:], []string{
+		"gone 192.0.2.1 peer on ppp-ann (found on re-reading)", "destroyed ppp-ann (found on re-reading)",
+		"created ppp-bob (found on re-reading)", "new 192.0.2.2 peer on ppp-bob (found on re-reading)",
+	})
+}
+
 func TestAJailWithNoVnetReadsTheTable(t *testing.T) {
 	fake := scripted.FromRouter(t, synth.QinQ(3, 1))
 	fake.Settings["security.jail.jailed"] = 1

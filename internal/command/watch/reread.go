@@ -127,7 +127,7 @@ func (w *watcher) reconcile(snap *router.Snapshot, touched map[join.Key]bool, be
 	defer func() { w.rereading = false }()
 	for _, index := range slices.Sorted(maps.Keys(w.links)) {
 		l, now := w.links[index], snap.Interfaces.ByIndex(index)
-		if !touched[join.Key{Index: index}] && (now == nil || !l.is(&now.Interface)) {
+		if !touched[join.Key{Index: index}] && (now == nil || !l.is(&now.Interface) || l.mayBeReplacedBy(now)) {
 			w.destroy(l)
 		}
 	}
@@ -148,6 +148,7 @@ func (w *watcher) reconcile(snap *router.Snapshot, touched map[join.Key]bool, be
 			continue
 		}
 		l := w.reconcileInterface(ifc)
+		l.isOld = int64(ifc.Epoch)+1 < snap.Clock.Uptime
 		w.reconcileEntries(l, ifc, rowsOf[ifc.Index], touched)
 		if l.compared = nil; len(l.entries) > 0 && (describeAll || began.Sub(l.described) >= intervalWithEvents || l.hasMoved()) {
 			w.due[l] = began
@@ -161,6 +162,18 @@ func (l *link) is(ifc *parse.Interface) bool {
 		return bytes.Equal(l.ifc.Name, ifc.Name)
 	}
 	return l.ifc.Epoch == ifc.Epoch
+}
+
+// mayBeReplacedBy reports whether an interface with the same index and time of creation may
+// still be another, which was made in the same second. Its node tells, or else its name must.
+func (l *link) mayBeReplacedBy(now *join.Interface) bool {
+	if l.isOld {
+		return false
+	}
+	if l.port != nil && l.port.Node != nil && now.Port != nil && now.Port.Node != nil && l.port.Node.Type == now.Port.Node.Type {
+		return l.port.Node.ID != now.Port.Node.ID
+	}
+	return !bytes.Equal(l.ifc.Name, now.Name)
 }
 
 // hasMoved reports whether a reading has found an entry on another circuit than was reported.

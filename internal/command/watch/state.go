@@ -30,6 +30,9 @@ type link struct {
 	described time.Time
 	// compared is ifc as it was when the entries were last compared with their reports. It is nil if they must be again.
 	compared *join.Interface
+	// isOld says that a reading saw the interface well after the second in which it was
+	// made, so that no later interface on its index can have the same time of creation.
+	isOld bool
 	// otherDriver says that the interface is known not to be an ngeth.
 	otherDriver bool
 	gone        bool
