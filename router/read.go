@@ -41,7 +41,7 @@ func read(ctx context.Context, src source.Source, need Need) (*Snapshot, error) 
 		return nil, err
 	}
 	r := &reading{need: need, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
-		Name: tables.Name, Router: tables.Router, Live: tables.Live, Loose: tables.Loose,
+		Name: tables.Name, Router: tables.Router, Hostname: tables.Hostname, Live: tables.Live, Loose: tables.Loose,
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
 		Interfaces: tables.Interfaces, dumps: tables.Neighbors, doubted: tables.Doubted, filtered: need.filtersOthers(),
 	}}

@@ -17,6 +17,8 @@ type Snapshot struct {
 	Name string
 	// Router is the host name of the router, or else the name of the capture's file.
 	Router string
+	// Hostname is the host name of the router, and is empty if that is not known.
+	Hostname string
 	// Loose says that the input was single files, and no capture or folder. A part is
 	// then absent only because it was not given.
 	Loose bool

@@ -37,11 +37,12 @@ func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error
 	}
 	r.dropTextBytes()
 	rd := &reader{Recording: r, saved: saved, unlistedFIBsUnknown: r.meta.UnlistedFIBsUnknown, bridges: map[*Link]source.BridgeTable{}, out: source.Tables{
-		Name:    r.Name(),
-		Router:  r.RouterName(),
-		Loose:   !r.hasContainer,
-		Clock:   join.Clock{Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate},
-		Doubted: map[join.Key]bool{},
+		Name:     r.Name(),
+		Router:   r.RouterName(),
+		Hostname: r.meta.Hostname,
+		Loose:    !r.hasContainer,
+		Clock:    join.Clock{Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate},
+		Doubted:  map[join.Key]bool{},
 	}}
 	for _, fault := range r.faults {
 		rd.out.Gaps.Damage(part.All, fault) // A broken archive may have lost any member.
@@ -56,6 +57,7 @@ func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error
 	if err := rd.readTables(need); err != nil {
 		return source.Tables{}, nil, errors.Join(append(rd.out.Gaps.Faults(), err)...)
 	}
+	rd.doubtEmptyTables()
 	if need.Netgraph {
 		rd.readNetgraph()
 	}

@@ -77,6 +77,28 @@ func (r *reader) RouteDumps(fib join.FIB) (dumps []source.RouteDump) {
 	}
 	for _, dump := range dumps {
 		r.markedIncomplete(&r.late, part.Routes, slot{Routes, dump.FIB}.file())
+		// Only a FIB above 0 can be empty, since each address brings a route.
+		if dump.FIB == 0 && len(dump.Data) == 0 && r.meta.Members == nil && r.hasOwnEntry(true) {
+			r.late.Add(part.Routes, part.Absent, part.NotSaved, fmt.Errorf("%s is empty, though the interfaces have addresses that would be in it", dump.Name))
+			return nil
+		}
+	}
+	if !fib.Known {
+		r.noteUnsavedFIB()
 	}
 	return dumps
+}
+
+// noteUnsavedFIB records the lowest FIB that an interface is in and whose routes are not there.
+func (r *reader) noteUnsavedFIB() {
+	var unsaved []uint16
+	for _, link := range r.links {
+		if link.FIB != nil && *link.FIB != 0 && r.otherFIBs[*link.FIB] == nil {
+			unsaved = append(unsaved, *link.FIB)
+		}
+	}
+	if len(unsaved) > 0 {
+		fib := slices.Min(unsaved)
+		r.late.Add(part.Routes, part.Partial, part.NotSaved, fmt.Errorf("%s has no routing table of FIB %d (%s)", r.Name(), fib, fibFile(fib)))
+	}
 }

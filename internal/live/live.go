@@ -73,7 +73,8 @@ func (s Source) read(need source.Need, verbatim bool) (*reader, error) {
 		out: source.Tables{Name: "the kernel", Live: true}, verbatim: verbatim,
 	}
 	if need.Netgraph || need.Details {
-		r.out.Router = s.Kernel.Hostname()
+		r.out.Hostname = s.Kernel.Hostname()
+		r.out.Router = r.out.Hostname
 		r.departures, _ = s.Kernel.Departures() // Without it, young interfaces get no details.
 		r.Stayed = func(ifc *parse.Interface) bool { return !r.isYoung(ifc) || r.departures.Stayed(ifc.Index) }
 	}

@@ -2,6 +2,7 @@ package query
 
 import (
 	"errors"
+	"net/netip"
 	"strings"
 
 	"github.com/ngarp/ngarp/join"
@@ -86,4 +87,12 @@ func PartsOf(f *join.Filter) (parts part.Set) {
 		parts |= part.Graph | part.Links
 	}
 	return parts
+}
+
+// TableOf returns the neighbor table that the entry of an address would be in.
+func TableOf(ip netip.Addr) part.Set {
+	if ip.Is4() {
+		return part.ARP
+	}
+	return part.NDP
 }

@@ -53,6 +53,8 @@ type Tables struct {
 	Name string
 	// Router is the router's host name, or failing that the name of its file.
 	Router string
+	// Hostname is the router's host name, and is empty if that is not known.
+	Hostname string
 	// Live says that the tables come from the running kernel.
 	Live bool
 	// Loose says that the input is single files, so that a part is absent only

@@ -89,6 +89,10 @@ func verdictOn(s *router.Subscriber) (string, render.Color) {
 		return "up; it is no subscriber's interface", render.Green
 	case status != router.Active && !s.Port.Unsure && !s.Port.Circuit.Known() && s.Port.Note != "":
 		return "not connected to any trunk; " + s.Port.Note, render.Red
+	case status == router.NeverHeard && s.Port.Unsure:
+		return "nothing ever received; the way to its trunk is not known, and the fault may be there", render.Red
+	case status == router.Active && s.Port.Unsure:
+		return "active by its entry; whether its trunk is up is not known", render.Yellow
 	case status == router.NeverHeard:
 		return "nothing ever received; the link is up here, so look beyond the router", render.Red
 	case status == router.NoEntry:
@@ -163,7 +167,7 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 	for _, a := range s.Addresses() {
 		row := a.Entry
 		if row == nil {
-			lines = append(lines, a.IP.String()+"  routed here, with no entry")
+			lines = append(lines, a.IP.String()+"  routed here"+ifWhole(s, query.TableOf(a.IP), ", with no entry"))
 			continue
 		}
 		words := []string{a.IP.String()}
@@ -175,30 +179,53 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 		}
 		lines = append(lines, strings.TrimSpace(strings.Join(append(words, makerOf(&a, style.makers)), "  ")))
 	}
-	switch {
+	switch gaps := s.Snapshot.Gaps; {
 	case len(lines) > 0:
 		return lines
-	case s.Snapshot.Gaps.Whole(part.ARP):
-		return []string{"none"}
+	case !gaps.Whole(part.ARP):
+		return []string{"not known"}
+	case s.Bridged():
+		return []string{"none that the bridge is known to have behind it"}
+	case !gaps.Whole(part.Routes):
+		return []string{"none with an entry"}
 	}
-	return []string{"not known"}
+	return []string{"none"}
+}
+
+// ifWhole returns a claim only if the part that it rests on is whole.
+func ifWhole(s *router.Subscriber, parts part.Set, claim string) string {
+	if s.Snapshot.Gaps.Whole(parts) {
+		return claim
+	}
+	return ""
 }
 
 func routeLines(s *router.Subscriber) (lines []string) {
-	if !s.Snapshot.Gaps.Has(part.Routes) {
-		return []string{"not known; the input has no routing table"}
-	}
 	for _, prefix := range s.Service().Routes {
 		lines = append(lines, prefix.String())
+	}
+	switch s.Snapshot.Gaps.Extent(part.Routes) {
+	case part.Absent:
+		return []string{"not known; the input has no routing table"}
+	case part.Partial:
+		return append(lines, "there may be more; the routing tables are incomplete")
+	case part.Whole:
 	}
 	return lines
 }
 
 func limitsOf(s *router.Subscriber) string {
-	if limits := s.Service().Limits; limits.In != 0 || limits.Out != 0 {
-		return fmt.Sprintf("in %s, out %s", rate(limits.In), rate(limits.Out))
+	limits := s.Service().Limits
+	one := func(bits uint64) string {
+		if bits == 0 && limits.Unknown != "" {
+			return "not known"
+		}
+		return rate(bits)
 	}
-	return ""
+	if limits == (ngbridge.Limits{}) {
+		return ""
+	}
+	return fmt.Sprintf("in %s, out %s", one(limits.In), one(limits.Out))
 }
 
 // rate writes bits a second in the largest unit that needs no more than three decimals.

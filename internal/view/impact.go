@@ -93,9 +93,13 @@ func whoAndWhat(ch *impact.Change, nameRouters bool) string {
 	}
 	switch ch.Kind {
 	case impact.Address:
-		return transition(func(s *router.Subscriber) string {
+		addresses := func(s *router.Subscriber) string {
 			return few(s.Addresses(), func(a router.Address) string { return a.IP.String() })
-		})
+		}
+		if addresses(ch.Before) == addresses(ch.After) {
+			return who + " (its subnet or host route)"
+		}
+		return transition(addresses)
 	case impact.Route:
 		return fmt.Sprintf("%s (%s)", who, routeChange(ch.Before.Service().Routes, ch.After.Service().Routes))
 	case impact.Limit:

@@ -113,14 +113,18 @@ func makerOf(a *router.Address, makers oui.Makers) string {
 
 // writeRoutes leaves the cell without a value if the routes are not known, since an empty list says that there are none.
 func writeRoutes(c *render.Cell, s *router.Subscriber) {
-	if routes := s.Service().Routes; s.Snapshot.Gaps.Has(part.Routes) {
+	if routes := s.Service().Routes; len(routes) > 0 || s.Snapshot.Gaps.Whole(part.Routes) {
 		c.List(len(routes), func(i int) { render.Appended(c, routes[i]) })
 	}
 }
 
 // noteOf adds to the note on the circuit why a limit that may exist is not shown.
 func noteOf(s *router.Subscriber) string {
-	notes := slices.DeleteFunc([]string{s.Port.Note, s.Service().Limits.Unknown}, func(note string) bool { return note == "" })
+	circuit := s.Port.Note
+	if circuit == "" && s.Port.Unsure {
+		circuit = "netgraph was not read"
+	}
+	notes := slices.DeleteFunc([]string{circuit, s.Service().Limits.Unknown}, func(note string) bool { return note == "" })
 	return strings.Join(notes, "; ")
 }
 

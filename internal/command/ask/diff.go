@@ -54,7 +54,7 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 		return nil, err
 	}
 	changes, outcome, err := q.Answer(earlier, later)
-	return &Report{outcome, view.Impact(changes, len(before) > 1 || len(after) > 1)}, err
+	return &Report{outcome, view.Impact(changes, impact.SeveralRouters(earlier, later))}, err
 }
 
 // DiffBy answers the diff command for each thing that it can compare by: "entry", which is the default, or "subscriber".

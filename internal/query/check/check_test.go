@@ -109,3 +109,11 @@ func TestAVerdictNeedsItsPartsWhole(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptiedTableIsNoOutage(t *testing.T) {
+	files := synth.QinQ(8, 1).Files()
+	files["arp.bin"] = nil
+	if got := strings.Join(alarms(snapshot.OfFiles(t, "r", files, check.Need())), ","); !strings.HasPrefix(got, "no verdict: the ARP table is incomplete") {
+		t.Error(got)
+	}
+}

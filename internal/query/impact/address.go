@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 	"github.com/ngarp/ngarp/router/part"
@@ -13,34 +14,39 @@ import (
 // out link-local ones, and those that the router has only asked about.
 func addressesOf(sub *router.Subscriber) []router.Address {
 	return slices.DeleteFunc(sub.Addresses(), func(a router.Address) bool {
-		unanswered := a.Entry != nil && a.Entry.State == join.StateIncomplete && !slices.Contains(sub.Service().Hosts, a.IP)
-		return unanswered || a.IP.Is6() && a.IP.IsLinkLocalUnicast()
+		_, routed := slices.BinarySearchFunc(sub.Service().Hosts, a.IP, netip.Addr.Compare)
+		return a.Entry != nil && a.Entry.State == join.StateIncomplete && !routed || a.IP.Is6() && a.IP.IsLinkLocalUnicast()
 	})
+}
+
+// held returns the party's [addressesOf], which it works out only once.
+func (p *party) held() []router.Address {
+	if !p.hasAddresses {
+		p.addressList, p.hasAddresses = addressesOf(&p.Subscriber), true
+	}
+	return p.addressList
 }
 
 // addressChanged reports whether a subscriber's address is another, or is now
 // another's. A learned entry that merely aged out or appeared is neither.
-func (c *comparison) addressChanged(was, is *party) bool {
-	if bothHave(was, is, part.Routes) && !slices.Equal(was.Service().Hosts, is.Service().Hosts) || !slices.Equal(subnetsOf(was), subnetsOf(is)) {
+func (c *comparison) addressChanged(was, is *party, onlyLosses bool) bool {
+	if bothHave(was, is, part.Routes) && differ(was.Service().Hosts, is.Service().Hosts, netip.Addr.Compare, onlyLosses) ||
+		differ(subnetsOf(was), subnetsOf(is), netip.Prefix.Compare, onlyLosses) {
 		return true
 	}
-	before, after := addressesOf(&was.Subscriber), addressesOf(&is.Subscriber)
-	lost, gained := Without(before, after), Without(after, before)
+	before, after := was.held(), is.held()
+	lost, gained := without(before, after), without(after, before)
 	isSet := func(a router.Address) bool {
-		table := part.NDP
-		if a.IP.Is4() {
-			table = part.ARP
-		}
-		return a.Entry != nil && (a.Entry.State == join.StatePeer || a.Entry.State == join.StateStatic && bothHave(was, is, table))
+		return a.Entry != nil && (a.Entry.State == join.StatePeer || a.Entry.State == join.StateStatic && bothHave(was, is, query.TableOf(a.IP)))
 	}
 	passedOn := func(a router.Address) bool {
 		holder := c.holders[was.holding(a.IP)]
 		// An address that the holder had already was in two places, and has not passed.
-		return holder != nil && (holder.partner == nil || !has(addressesOf(&holder.partner.Subscriber), a.IP))
+		return holder != nil && (holder.partner == nil || !has(holder.partner.held(), a.IP))
 	}
 	// Hosts make up new IPv6 addresses all the time, so only IPv4 can be said to be replaced.
 	replaced := countIPv4(lost) > 0 && countIPv4(lost) == countIPv4(before) && countIPv4(gained) > 0
-	return replaced || slices.ContainsFunc(lost, isSet) || slices.ContainsFunc(gained, isSet) || slices.ContainsFunc(lost, passedOn)
+	return replaced || slices.ContainsFunc(lost, isSet) || !onlyLosses && slices.ContainsFunc(gained, isSet) || slices.ContainsFunc(lost, passedOn)
 }
 
 // subnetsOf returns the router's own subnets on a subscriber's link. A session has
@@ -55,8 +61,8 @@ func subnetsOf(p *party) (subnets []netip.Prefix) {
 	return slices.Compact(subnets)
 }
 
-// Without returns the addresses of one sorted list that another lacks.
-func Without(addresses, others []router.Address) (rest []router.Address) {
+// without returns the addresses of one sorted list that another lacks.
+func without(addresses, others []router.Address) (rest []router.Address) {
 	for _, a := range addresses {
 		if !has(others, a.IP) {
 			rest = append(rest, a)

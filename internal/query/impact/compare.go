@@ -35,8 +35,18 @@ func (p *party) holding(ip netip.Addr) holding { return holding{p.router, p.Inte
 // span is what the time between two readings of a router allows to be said of counters.
 type span struct{ rebooted, forwards bool }
 
+// SeveralRouters reports whether a comparison is about more than one router. Two
+// files are taken to be of one, whatever they are called, unless their host names differ.
+func SeveralRouters(before, after []*router.Snapshot) bool {
+	if len(before) != 1 || len(after) != 1 {
+		return true
+	}
+	was, is := before[0].Hostname, after[0].Hostname
+	return was != "" && is != "" && was != is
+}
+
 func newComparison(before, after []*router.Snapshot) *comparison {
-	named := len(before) > 1 || len(after) > 1
+	named := SeveralRouters(before, after)
 	c := &comparison{
 		before: partiesOf(before, named), after: partiesOf(after, named),
 		holders: map[holding]*party{}, onBridges: map[netip.Prefix]bool{}, spans: map[[2]*router.Snapshot]span{},
@@ -44,7 +54,10 @@ func newComparison(before, after []*router.Snapshot) *comparison {
 	pairAll(c.before, c.after)
 	for i := range c.after {
 		p := &c.after[i]
-		for _, address := range addressesOf(&p.Subscriber) {
+		if p.Interface.Type == parse.IfBridge {
+			continue // It has the entries whose member is not known.
+		}
+		for _, address := range p.held() {
 			c.holders[p.holding(address.IP)] = p
 		}
 	}
@@ -72,7 +85,8 @@ func (c *comparison) changes() (changes []Change) {
 		}
 	}
 	for i := range c.after {
-		if is := &c.after[i]; !is.Infrastructure && (is.partner == nil || is.partner.Infrastructure) {
+		// An input may show that an interface is in a bridge only while a host is heard behind it.
+		if is := &c.after[i]; !is.Infrastructure && (is.partner == nil || is.partner.Infrastructure && !is.Bridged()) {
 			changes = append(changes, Change{Kind: New, After: &is.Subscriber})
 		}
 	}
@@ -95,14 +109,26 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 	leadsSomewhere := is.Port.Circuit.Known() || is.Port.Tunnel.IsValid()
 	add(Down, nowDown && !wasDown)
 	add(Quiet, !nowDown && c.wentQuiet(was, is))
-	// The kernel takes away the routes of an interface that is down, which is no further news.
-	if !wasDown && !nowDown {
-		add(Address, c.addressChanged(was, is))
-		add(Route, bothHave(was, is, part.Routes) && !slices.Equal(c.routesOf(was), c.routesOf(is)))
+	// The kernel takes away the routes of an interface that is down, and they come back
+	// with it. Neither is further news.
+	if wasDown || !nowDown {
+		add(Address, c.addressChanged(was, is, wasDown))
+		add(Route, bothHave(was, is, part.Routes) && differ(c.routesOf(was), c.routesOf(is), netip.Prefix.Compare, wasDown))
 	}
 	add(Limit, limitChanged(was, is))
 	add(Moved, was.router != is.router || diff.HasMoved(was.Port, is.Port) && (leadsSomewhere || !nowDown))
 	return kinds
+}
+
+// differ reports whether two sorted lists differ, or with onlyLosses whether the second lacks something of the first.
+func differ[T comparable](before, after []T, compare func(a, b T) int, onlyLosses bool) bool {
+	if !onlyLosses {
+		return !slices.Equal(before, after)
+	}
+	return slices.ContainsFunc(before, func(item T) bool {
+		_, kept := slices.BinarySearchFunc(after, item, compare)
+		return !kept
+	})
 }
 
 func bothHave(was, is *party, parts part.Set) bool {
@@ -122,6 +148,16 @@ func limitChanged(was, is *party) bool {
 	// Limits are found on the way down, so a way that was cut shows none.
 	followed := func(p *party) bool { return p.Port.Circuit.Known() || p.Port.Tunnel.IsValid() }
 	return a.Unknown == "" && b.Unknown == "" && followed(was) && followed(is) && a != b
+}
+
+// unknownLimits counts the subscribers on both sides of whom a limit is not known on one.
+func (c *comparison) unknownLimits() (count int) {
+	for i := range c.before {
+		if was := &c.before[i]; was.partner != nil && was.Service().Limits.Unknown+was.partner.Service().Limits.Unknown != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // wentQuiet reports whether a subscriber had received packets and has received none since.

@@ -85,6 +85,9 @@ func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Out
 		return nil, outcome, err
 	}
 	c := newComparison(before, after)
+	if unknown := c.unknownLimits(); unknown > 0 {
+		outcome.Warn("the limits of %s are not known on both sides, and are not compared", query.Plural(unknown, "subscriber", "subscribers"))
+	}
 	changes := slices.DeleteFunc(c.changes(), func(c Change) bool { return !q.selects(c.Before) && !q.selects(c.After) })
 	slices.SortStableFunc(changes, func(x, y Change) int {
 		a, b := x.Subscriber(), y.Subscriber()
@@ -130,8 +133,25 @@ func (q *Question) judge(before, after []*router.Snapshot) (outcome query.Outcom
 			outcome.Warn("%s are not compared: %v", lack.what, all[at].Gaps.Reason(lack.part))
 		}
 	}
-	if len(all) == 2 && query.Backwards(before[0], after[0]) {
-		outcome.Warn("%s is older than %s, so who went quiet is not known", after[0].Name, before[0].Name)
-	}
+	warnOfOddSides(before, after, &outcome)
 	return outcome, nil
+}
+
+// warnOfOddSides names the routers whose counters cannot be compared.
+func warnOfOddSides(before, after []*router.Snapshot, outcome *query.Outcome) {
+	later := map[string]*router.Snapshot{}
+	for _, snap := range after {
+		later[snap.Router] = snap
+	}
+	for _, was := range before {
+		is := later[was.Router]
+		if !SeveralRouters(before, after) {
+			is = after[0]
+		}
+		if is == nil {
+			outcome.Warn("the later side has no router named %s, so its subscribers have all moved or gone", was.Router)
+		} else if query.Backwards(was, is) {
+			outcome.Warn("%s is older than %s, so who went quiet is not known", is.Name, was.Name)
+		}
+	}
 }

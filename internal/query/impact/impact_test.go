@@ -121,14 +121,17 @@ func TestEachKindOfEvent(t *testing.T) {
 			n := learnedOn(r, "ngeth0")
 			n.Index, n.MAC = r.Named("ngeth1").Index, learnedOn(r, "ngeth1").MAC
 		}, "address acct-0"},
-		"a new limit":     {func(was, is *synth.Router) { shape(was, "ngeth1", 5e6); shape(is, "ngeth1", 1e6) }, "limit acct-1"},
-		"the same limit":  {func(was, is *synth.Router) { shape(was, "ngeth1", 5e6); shape(is, "ngeth1", 5e6) }, ""},
-		"a new tag":       {func(_, r *synth.Router) { retag(r, "ngeth2", 99) }, "moved acct-2"},
-		"and no labels":   {func(was, is *synth.Router) { unlabel(was); unlabel(is); retag(is, "ngeth2", 99) }, "moved ngeth2"},
-		"switched off":    {func(_, r *synth.Router) { r.Named("ngeth0").Flags &^= parse.InterfaceUp; r.Routes = r.Routes[1:] }, "down acct-0"},
-		"a lost address":  {func(_, r *synth.Router) { r.Named("ngeth0").Addresses = nil }, "address acct-0"},
-		"no more packets": {func(_, r *synth.Router) { r.Named("ngeth0").Counters.InPackets = 10 }, "quiet acct-0"},
-		"and a clock set": {func(_, r *synth.Router) { r.Named("ngeth0").Counters.InPackets, r.Unix = 10, r.Unix+86400 }, "quiet acct-0"},
+		"a line passes to a new user":    {func(_, r *synth.Router) { r.Named("ngeth0").Description = "acct-9" }, "gone acct-0,new acct-9"},
+		"a route is lost in a repair":    {func(was, is *synth.Router) { was.Named("ix0").LinkState, is.Routes = parse.LinkDown, is.Routes[1:] }, "route acct-0"},
+		"routes come back with the link": {func(was, _ *synth.Router) { was.Named("ngeth0").LinkState, was.Routes = parse.LinkDown, was.Routes[1:] }, ""},
+		"a new limit":                    {func(was, is *synth.Router) { shape(was, "ngeth1", 5e6); shape(is, "ngeth1", 1e6) }, "limit acct-1"},
+		"the same limit":                 {func(was, is *synth.Router) { shape(was, "ngeth1", 5e6); shape(is, "ngeth1", 5e6) }, ""},
+		"a new tag":                      {func(_, r *synth.Router) { retag(r, "ngeth2", 99) }, "moved acct-2"},
+		"and no labels":                  {func(was, is *synth.Router) { unlabel(was); unlabel(is); retag(is, "ngeth2", 99) }, "moved ngeth2"},
+		"switched off":                   {func(_, r *synth.Router) { r.Named("ngeth0").Flags &^= parse.InterfaceUp; r.Routes = r.Routes[1:] }, "down acct-0"},
+		"a lost address":                 {func(_, r *synth.Router) { r.Named("ngeth0").Addresses = nil }, "address acct-0"},
+		"no more packets":                {func(_, r *synth.Router) { r.Named("ngeth0").Counters.InPackets = 10 }, "quiet acct-0"},
+		"and a clock set":                {func(_, r *synth.Router) { r.Named("ngeth0").Counters.InPackets, r.Unix = 10, r.Unix+86400 }, "quiet acct-0"},
 		"never any": {func(was, is *synth.Router) {
 			was.Named("ngeth0").Counters, is.Named("ngeth0").Counters = parse.Counters{}, parse.Counters{}
 		}, ""},
@@ -167,6 +170,31 @@ func TestAPartThatIsLostGivesNoVerdict(t *testing.T) {
 		whole, short := []*router.Snapshot{snapshot.Of(t, "a", access(0), need)}, []*router.Snapshot{snapshot.Of(t, "b", access(5), need, file)}
 		if got := strings.Join(events(t, whole, short), ","); !strings.Contains(got, want) || (got == "") != (want == "") {
 			t.Errorf("without %s: %s", file, got)
+		}
+	}
+}
+
+func TestHostNamesTellTwoRoutersApart(t *testing.T) {
+	named := func(hostname string, r *synth.Router) []*router.Snapshot {
+		files := r.Files()
+		files["meta.json"] = fmt.Appendf(nil, `{"hostname": %q, %s`, hostname, files["meta.json"][1:])
+		return []*router.Snapshot{snapshot.OfFiles(t, "capture", files, need)}
+	}
+	recorded.Same(t, events(t, named("east", access(0)), named("east", access(5))), nil)
+	recorded.Same(t, events(t, named("east", access(0)), named("west", access(0))), []string{"moved acct-0", "moved acct-1", "moved acct-2", "moved u1", "moved u2"})
+}
+
+func TestRoutesThatWereNotSavedAreNotLost(t *testing.T) {
+	inFIB1 := func(r *synth.Router) *synth.Router {
+		r.Named("ngeth0").FIB, r.RoutesInFIB1, r.Routes = 1, r.Routes[:1], r.Routes[1:]
+		return r
+	}
+	whole, emptied := []*router.Snapshot{snapshot.Of(t, "a", inFIB1(access(0)), need)}, inFIB1(access(5)).Files()
+	emptied["routes.bin"] = nil
+	for _, short := range []*router.Snapshot{snapshot.Of(t, "b", inFIB1(access(5)), need, "routes-fib1.bin"), snapshot.OfFiles(t, "b", emptied, need)} {
+		changes, outcome, err := new(impact.Question).Answer(whole, []*router.Snapshot{short})
+		if len(changes) > 0 || err != nil || !strings.HasPrefix(strings.Join(outcome.Warnings, ","), "routes are not compared") {
+			t.Errorf("%d changes, %q, %v", len(changes), outcome.Warnings, err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,8 +15,11 @@ type party struct {
 	router.Subscriber
 	// partner is the same subscriber on the other side, once it is found.
 	partner *party
-	// router is empty where each side is one router, whose two files may have any names.
+	// router is empty if both sides are of one router.
 	router string
+
+	addressList  []router.Address
+	hasAddresses bool
 }
 
 func partiesOf(snaps []*router.Snapshot, named bool) (parties []party) {
@@ -94,7 +98,7 @@ func (p *party) name() string {
 
 func (p *party) addresses() string {
 	var text []byte
-	for _, address := range addressesOf(&p.Subscriber) {
+	for _, address := range p.held() {
 		text = append(address.IP.AppendTo(text), ' ')
 	}
 	if len(text) > 0 && p.Interface.FIB.Number != 0 {
@@ -113,12 +117,14 @@ func (p *party) machine() string {
 	return ""
 }
 
-// areStrangers reports whether two parties are known to be different customers, even
-// in one place and with one address. A line whose label was edited still has its machine.
+// areStrangers reports whether two parties are different customers, even in one place
+// and with one address. A description that has only gained or lost words is the same one.
 func areStrangers(a, b *party) bool {
-	first, second := a.user(), b.user()
-	relabelled := !a.Session() && !b.Session() && a.machine() == b.machine()
-	return first != "" && second != "" && first != second && !relabelled
+	shorter, longer := strings.Fields(a.user()), strings.Fields(b.user())
+	if len(shorter) > len(longer) {
+		shorter, longer = longer, shorter
+	}
+	return slices.ContainsFunc(shorter, func(word string) bool { return !slices.Contains(longer, word) })
 }
 
 // pair gives partners to the parties that share an identity and have none yet.

@@ -8,7 +8,6 @@ import (
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 func parseRouted(texts []string) ([]netip.Addr, error) {
@@ -114,10 +113,7 @@ func warnOfUnrouted(addresses []netip.Addr, snaps []*router.Snapshot, outcome *q
 }
 
 func whyNoRow(snap *router.Snapshot, hop netip.Addr, entries []int) string {
-	table := part.NDP
-	if hop.Is4() {
-		table = part.ARP
-	}
+	table := query.TableOf(hop)
 	switch {
 	case len(entries) > 0:
 		return "whose entry the filter removes"

@@ -118,14 +118,14 @@ func (f *finder) byPart(at int) {
 	case k.Prefix.IsValid():
 		f.byPrefix(at)
 		return
-	case k.Circuit == nil && k.MAC == "":
-		return
 	}
 	for i := range f.subscribers {
 		sub := &f.subscribers[i]
 		switch circuit := sub.Port.Circuit; {
 		case !sub.Infrastructure && k.Circuit.Holds(circuit):
 			f.add(at, match{Subscriber: sub, rank: within})
+		case !sub.Infrastructure && passes(sub, k.Text):
+			f.add(at, match{Subscriber: sub, rank: within, how: "the node " + k.Text + " on its path"})
 		case k.Circuit.Is(circuit):
 			f.add(at, match{Subscriber: sub, rank: unserved, how: "its circuit, which has no subscriber"})
 		case k.MAC.Whole() && k.MAC.In(sub.Interface.MAC):
@@ -138,6 +138,16 @@ func (f *finder) byPart(at int) {
 			})
 		}
 	}
+}
+
+// passes reports whether a subscriber's frames go through the node with a name.
+func passes(sub *router.Subscriber, name string) bool {
+	for step := range sub.Port.Path() {
+		if step.Node != nil && step.Node.Name == name {
+			return true
+		}
+	}
+	return false
 }
 
 // nearestCircuit returns the longest start of a circuit that exists, and the number of subscribers within it.

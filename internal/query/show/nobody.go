@@ -37,16 +37,24 @@ func noSuchCircuit(k *key.Key, snaps []*router.Snapshot) string {
 	if nearest, subscribers := nearestCircuit(k.Circuit, snaps); subscribers > 0 {
 		message += fmt.Sprintf("; %s has %s", strings.TrimPrefix(nearest.String(), ":"), query.Plural(subscribers, "other subscriber", "other subscribers"))
 	}
-	unsure := 0
+	if unsure := unplaced(snaps); unsure != "" {
+		message += "; it may be among the " + unsure
+	}
+	return message
+}
+
+// unplaced counts in words the subscribers that may be on any circuit. It returns nothing if there are none.
+func unplaced(snaps []*router.Snapshot) string {
+	count := 0
 	for _, snap := range snaps {
 		for sub := range snap.Subscribers() {
 			if sub.Port.Unsure && sub.Port.Transport <= ngbridge.PPPoE {
-				unsure++
+				count++
 			}
 		}
 	}
-	if unsure > 0 {
-		message += fmt.Sprintf("; it may be among the %s whose circuit is not known", query.Plural(unsure, "subscriber", "subscribers"))
+	if count == 0 {
+		return ""
 	}
-	return message
+	return query.Plural(count, "subscriber", "subscribers") + " whose circuit is not known"
 }

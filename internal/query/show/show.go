@@ -84,6 +84,10 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 	for i, matches := range found {
 		if len(matches) == 0 {
 			reportNobody(&q.keys[i], snaps, &outcome)
+		} else if q.keys[i].Circuit.Holds(matches[0].Port.Circuit) && matches[0].rank == within {
+			if unsure := unplaced(snaps); unsure != "" {
+				outcome.Warn("%s may also hold some of the %s", q.keys[i].Text, unsure)
+			}
 		}
 		for _, m := range matches {
 			if m.rank == bySubnet {

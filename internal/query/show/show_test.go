@@ -50,7 +50,7 @@ func TestEachKindOfKey(t *testing.T) {
 		"100.64.1.10": "0 ngeth0 ngeth6", "100.96.0.22": "0 lagg0.300.22", "100.96.7.7": "0 bridge0", "192.0.2.3": "0 epair2a",
 		"198.51.100.0/29": "0 ngeth0", "198.51.100.0/24": "0 ngeth0", "100.64.30.0/23": "0 lagg0.300.10 lagg0.301.10",
 		"02AA.0000.0003": "0 ngeth3", "00:00:0b": "0 lagg0.300.22",
-		"lagg0:100.12": "0 ngeth2", "100.12": "0 ngeth2", "lagg0:200": "0 ngeth5 ngeth6", "200": "0 ngeth5 ngeth6", "lagg0": "0 lagg0",
+		"lagg0:100.12": "0 ngeth2", "100.12": "0 ngeth2", "lagg0:200": "0 ngeth5 ngeth6", "200": "0 ngeth5 ngeth6", "lagg0": "0 lagg0", "car11": "0 ngeth1",
 		"ngeth2,acct-1003,100.64.1.13": "0 ngeth2 ngeth3",
 
 		"acct-100":     `1 no such subscriber: "acct-100" is no interface, node or word of a description`,
