@@ -6,6 +6,7 @@ import (
 
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 	"github.com/ngarp/ngarp/router/part"
 )
@@ -49,7 +50,8 @@ func TestNothingExportedPanicsOnZeroArguments(t *testing.T) {
 		join.NewInterfaces, join.EachNeighbor, join.ParseState, join.ParseCircuitPattern, join.CompareCircuits, join.CompareNames[string],
 		ngbridge.New, ngbridge.LikelyName, ngbridge.ParseHeader, ngbridge.Records,
 		ngbridge.MayBeEiface, //nolint:staticcheck // A deprecated function must keep working too.
-		router.OpenCapture, router.FromSource,
+		router.OpenCapture, router.FromSource, join.SieveInterfaces, join.KnownFIB, ngbridge.KnownTypes,
+		parse.Detect, parse.NewScanner, parse.NewNetlinkScanner, parse.DecodeIfMIB, parse.DecodeLinkAddress,
 	} {
 		callWithZeros(t, reflect.TypeOf(function).String(), reflect.ValueOf(function))
 	}
@@ -60,7 +62,12 @@ func TestNothingExportedPanicsOnZeroArguments(t *testing.T) {
 		new(join.Row), new(join.Table), new(join.Targets), &join.Table{Rows: []join.Row{{Interface: new(join.Interface)}}},
 		new(ngbridge.Graph), ngbridge.New(&replay, nil), ngbridge.New(&replay, join.Host{}), new(ngbridge.Node), new(ngbridge.Port),
 		new(ngbridge.Record), new(ngbridge.Recorder), new(ngbridge.Replay), new(ngbridge.Address), new(ngbridge.Header), new(ngbridge.Circuit),
-		new(router.Router), new(router.Snapshot), new(router.Need), new(part.Gaps), new(part.Set),
+		new(router.Router), new(router.Snapshot), new(router.Need), new(part.Gaps), new(part.Set), new(part.Extent),
+		new(router.Subscriber), &router.Subscriber{Interface: new(join.Interface), Port: new(ngbridge.Port)}, new(router.Status),
+		&router.Subscriber{Entries: make([]join.Row, 1)}, new(join.Lifetime), new(join.State),
+		new(ngbridge.ID), new(ngbridge.NodeType), new(ngbridge.Step), new(ngbridge.Transport), new(ngbridge.Question),
+		new(parse.Scanner), new(parse.NetlinkScanner), new(parse.Error), new(parse.Interface), new(parse.MAC), new(parse.ABI), new(parse.Kind),
+		new(parse.Type), new(parse.NetlinkType), new(parse.RouteFlags), new(parse.InterfaceFlags),
 	} {
 		for method, bound := range reflect.ValueOf(receiver).Methods() {
 			callWithZeros(t, reflect.TypeOf(receiver).String()+"."+method.Name, bound)

@@ -38,6 +38,8 @@ func (s Status) String() string {
 func (s *Subscriber) Status() Status {
 	ifc := s.Interface
 	switch {
+	case ifc == nil || s.Port == nil:
+		return UnknownStatus
 	case s.Port.Outage == ngbridge.TrunkDown:
 		return TrunkDown
 	case s.Port.Outage == ngbridge.LinkDown, ifc.Knows(join.LinkFact) && !ifc.Up():
@@ -72,5 +74,5 @@ func (s *Subscriber) entriesAreWhole() bool {
 			tables |= part.NDP
 		}
 	}
-	return s.Snapshot.Gaps.Whole(tables) && !s.Snapshot.filtered
+	return s.Snapshot != nil && s.Snapshot.Gaps.Whole(tables) && !s.Snapshot.filtered
 }

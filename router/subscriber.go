@@ -119,6 +119,9 @@ func (s *Subscriber) endsCircuit() bool {
 
 // Bridged reports whether the subscriber's interface is known to be a member of an if_bridge.
 func (s *Subscriber) Bridged() bool {
+	if s.Interface == nil {
+		return false
+	}
 	if s.Interface.Details != nil && s.Interface.Details.Bridged {
 		return true
 	}
@@ -127,13 +130,13 @@ func (s *Subscriber) Bridged() bool {
 
 // Session reports whether the subscriber dialled in, so that its interface is
 // whichever was free at the time.
-func (s *Subscriber) Session() bool { return s.Interface.Type == parse.IfVirtual }
+func (s *Subscriber) Session() bool { return s.Interface != nil && s.Interface.Type == parse.IfVirtual }
 
 // Service returns the routes and rate limits of the subscriber. It has only what
 // [Need.Routes] and [Need.Limits] asked for.
 func (s *Subscriber) Service() join.Service {
-	if details := s.Interface.Details; details != nil && details.Service != nil {
-		return *details.Service
+	if ifc := s.Interface; ifc != nil && ifc.Details != nil && ifc.Details.Service != nil {
+		return *ifc.Details.Service
 	}
 	return join.Service{}
 }
