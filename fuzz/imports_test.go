@@ -48,8 +48,38 @@ func TestImportRules(t *testing.T) {
 	}
 }
 
+// within reports whether a package is in one of some folders, or below it.
+func within(pkg string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") })
+}
+
+func TestDataMovesOneWay(t *testing.T) {
+	sources := []string{"internal/source", "internal/live", "internal/capture", "internal/kernel"}
+	output := []string{"internal/view", "internal/render"}
+	commands := []string{"internal/command", "cmd", "flag", "github.com/urfave"}
+	rules := []struct {
+		packages, banned []string
+		reason           string
+	}{
+		{[]string{"internal/query"}, slices.Concat(sources, output, commands), "a question turns snapshots into rows, and knows nothing of flags or printing"},
+		{output, slices.Concat(sources, commands), "output shows only what a question has found"},
+		{sources, slices.Concat([]string{"router", "internal/query"}, output, commands), "a source lies below package router"},
+		{[]string{"router"}, slices.Concat([]string{"internal/query"}, output, commands), "a snapshot knows nothing of what is asked of it"},
+	}
+	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {
+		for _, imported := range words[1:] {
+			for _, rule := range rules {
+				// Package part is the one piece of router that the sources share with it.
+				if within(words[0], rule.packages) && within(imported, rule.banned) && imported != "router/part" {
+					t.Errorf("%s imports %s, but %s", words[0], imported, rule.reason)
+				}
+			}
+		}
+	}
+}
+
 func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
-	forTests := []string{"testing", "internal/testkit/synth", "internal/testkit/scripted", "internal/testkit/lab", "pgregory.net/rapid"}
+	forTests := []string{"testing", "internal/testkit", "pgregory.net/rapid"}
 	for _, program := range []struct {
 		path, goos, goarch string
 		banned             []string
@@ -58,7 +88,7 @@ func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
 		{"cmd/ngarp-plugin", "wasip1", "wasm", append(forTests, "internal/kernel", "net", "github.com/urfave/cli/v2")},
 	} {
 		for _, linked := range list(t, program.goos, program.goarch, `{{join .Deps " "}}`, program.path)[0] {
-			if slices.Contains(program.banned, linked) {
+			if within(linked, program.banned) && linked != "net/netip" {
 				t.Errorf("%s links %s", program.path, linked)
 			}
 		}
