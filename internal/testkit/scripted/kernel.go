@@ -23,7 +23,10 @@ import (
 var le = binary.LittleEndian
 
 // These are FreeBSD's numbers for the address families.
-const afUnspec, afInet, afInet6 = 0, 2, 28
+const (
+	afUnspec, afLocal, afInet, afInet6     = 0, 1, 2, 28
+	afRoute, afLink, afNetgraph, afNetlink = 17, 18, 32, 38
+)
 
 // Kernel is a [kernel.System].
 type Kernel struct {
@@ -196,7 +199,6 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 	// FreeBSD's headers, so that a wrong one in package kernel fails a test.
 	const (
 		ctlKern, ctlNet, ctlHW                     = 1, 4, 6
-		afRoute, afLink                            = 17, 18
 		netRTDump, netRTFlags, netRTIfList         = 1, 2, 3
 		rtfLLInfo                                  = 0x400
 		ifmibSystem, ifmibIfCount                  = 1, 1

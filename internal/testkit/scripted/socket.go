@@ -27,7 +27,7 @@ type socket struct {
 
 // Socket implements [kernel.System].
 func (k *Kernel) Socket(domain, _, _ int) (kernel.Socket, error) {
-	family := map[int]string{1: "local", 2: "inet", 28: "inet6", 17: "route", 32: "netgraph", 38: "netlink"}[domain]
+	family := map[int]string{afLocal: "local", afInet: "inet", afInet6: "inet6", afRoute: "route", afNetgraph: "netgraph", afNetlink: "netlink"}[domain]
 	if err := k.call("open " + family); err != nil {
 		return nil, err
 	}
@@ -44,16 +44,17 @@ func (k *Kernel) countOpen(more int) {
 }
 
 func (s *socket) SetOption(level, name, value int) error {
+	const solNetlink, soSetFIB, soRError = 270, 0x1014, 0x20000
 	switch err := s.call("option " + s.family); {
 	case err != nil:
 		return err
-	case level == 270:
+	case level == solNetlink:
 		s.listens = true
-	case name == 0x1014:
+	case name == soSetFIB:
 		s.fib = value
-	case name == 0x20000:
+	case name == soRError:
 		s.reportsLoss = true
-	case value > s.MaxSockBuf*8/9:
+	case value > s.MaxSockBuf*8/9: // The kernel keeps a ninth of the limit for its own bookkeeping.
 		return kernel.ENOBUFS
 	default:
 		s.buffer = value
@@ -94,7 +95,8 @@ func (s *socket) Send(msg, to []byte) error {
 	case "netgraph":
 		return s.askNode(msg, to)
 	case "netlink":
-		if le.Uint16(msg[4:]) == 18 {
+		const typeAt, rtmGetLink = 4, 18
+		if le.Uint16(msg[typeAt:]) == rtmGetLink {
 			return s.dumpLinks(msg)
 		}
 		return s.dumpNeighbors(msg)
@@ -103,8 +105,9 @@ func (s *socket) Send(msg, to []byte) error {
 }
 
 func (s *socket) askNode(msg, to []byte) error {
+	const longestAddress, genericCookie, ngmShutdown = 34, 1137070366, 1
 	header, err := ngbridge.ParseHeader(msg)
-	if err != nil || int(to[0]) != len(to) || len(to) > 34 || to[len(to)-1] != 0 {
+	if err != nil || int(to[0]) != len(to) || len(to) > longestAddress || to[len(to)-1] != 0 {
 		s.tb.Errorf("bad netgraph request to %q: %v", to, err)
 	}
 	var at ngbridge.Address
@@ -112,8 +115,8 @@ func (s *socket) askNode(msg, to []byte) error {
 	if id, err := strconv.ParseUint(strings.Trim(at.Name, "[]"), 16, 32); at.Name == "." || err == nil && at.Name[0] == '[' {
 		at.ID, at.Name = ngbridge.ID(id), ""
 	}
-	if header.Question == (ngbridge.Question{Cookie: 1137070366, Command: 1}) {
-		s.Changes = append(s.Changes, Change{Request: 1, Arg: to})
+	if header.Question == (ngbridge.Question{Cookie: genericCookie, Command: ngmShutdown}) {
+		s.Changes = append(s.Changes, Change{Request: ngmShutdown, Arg: to})
 		return nil
 	}
 	reply, err := s.Netgraph.Ask(at, header.Question)
