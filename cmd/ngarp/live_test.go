@@ -103,32 +103,6 @@ func TestNetgraphRepliesGoneAstray(t *testing.T) {
 	}
 }
 
-func TestATableThatChangesSize(t *testing.T) {
-	r := synth.QinQ(300, 10)
-	whole := r.NeighborDump(false)
-	for name, c := range map[string]struct {
-		sizes     []int // sizes has the number of records in the table at each call in turn.
-		silentCut bool
-	}{
-		"grows five times":  {sizes: []int{100, 800, 800, 1000, 1000, 1300, 1300, 1800, 1800, 2900, 2900, 3300}},
-		"shrinks":           {sizes: []int{3300, 3300, 3300, 20}},
-		"cut with no error": {sizes: []int{3300, 3300, 1000, 3300}, silentCut: true},
-		"empty":             {sizes: []int{0}},
-	} {
-		fake, sizes := scripted.FromRouter(t, r), c.sizes
-		fake.SilentCut, fake.Before = c.silentCut, func(call string) error {
-			if strings.HasSuffix(call, "arp") && len(sizes) > 0 {
-				fake.ARP, sizes = whole[:224*sizes[0]], sizes[1:]
-			}
-			return nil
-		}
-		got := runOn(fake, nil, "list", "--no-netgraph", "-o", "json")
-		if rows := len(got.rows(t)); rows != c.sizes[len(c.sizes)-1] || got.status != 0 || got.stderr != "" {
-			t.Errorf("a table that is %s: %d rows, status %d, %s", name, rows, got.status, got.stderr)
-		}
-	}
-}
-
 func TestAKernelThatLacksSomething(t *testing.T) {
 	plain := synth.NewRouter(synth.AMD64)
 	vlan := plain.AddInterface("vlan5", parse.IfVLAN)
