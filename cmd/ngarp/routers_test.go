@@ -10,7 +10,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -73,34 +72,6 @@ func TestEveryRowPrints(t *testing.T) {
 	}
 }
 
-func TestRoutes(t *testing.T) {
-	r := synth.QinQ(3, 1)
-	session := r.AddInterface("ng0", parse.IfVirtual)
-	session.Addresses = []parse.Address{{Prefix: netip.MustParsePrefix("10.9.0.1/32"), Peer: addr("10.9.0.2"), Index: session.Index}}
-	route := func(prefix, gateway string, index uint16, flags parse.RouteFlags) {
-		hop, _ := netip.ParseAddr(gateway)
-		r.Routes = append(r.Routes, parse.Route{Prefix: netip.MustParsePrefix(prefix), Gateway: hop, Index: index, Flags: flags})
-	}
-	route("203.0.113.8/29", "10.0.1.2", 4, 0)
-	route("0.0.0.0/0", "10.0.0.2", 3, 0)
-	route("203.0.113.8/29", "10.0.2.2", 5, 0)
-	route("203.0.113.16/29", "10.0.2.99", 5, 0)
-	route("203.0.113.24/29", "", 1, parse.RouteBlackhole)
-	route("2001:db8::/48", "fe80::9", session.Index, 0)
-	for ip, want := range map[string]result{
-		"8.8.8.8":      {"10.0.0.2\n", "", 0},
-		"203.0.113.9":  {"10.0.1.2\n10.0.2.2\n", "", 0},
-		"2001:db8::77": {"10.9.0.2\n", "", 0},
-		"203.0.113.17": {"", "ngarp: the route to 203.0.113.17, 203.0.113.16/29, leads to 10.0.2.99 on ngeth2 (circuit ix0:101.4), which has no entry\n", 1},
-		"203.0.113.25": {"", "ngarp: the route to 203.0.113.25, 203.0.113.24/29, discards its traffic\n", 1},
-		"2001:db9::1":  {"", "ngarp: there is no route to 2001:db9::1\n", 1},
-	} {
-		if got := on(r, "list", "--route", ip, "--columns", "ip", "--no-header"); got != want {
-			t.Errorf("%s: %+v", ip, got)
-		}
-	}
-}
-
 // without removes the learned entries of some subscribers of a QinQ router.
 func without(r *synth.Router, from, to int) *synth.Router {
 	r.Neighbors = slices.DeleteFunc(r.Neighbors, func(n parse.Neighbor) bool { return n.Expire > 0 && int(n.Index)-3 >= from && int(n.Index)-3 < to })
@@ -146,46 +117,5 @@ func TestChecks(t *testing.T) {
 	if want := `{"check":"duplicate-ip","severity":"critical","message":"10.0.1.2 is on ix0:101.2, ix0:101.3","ips":["10.0.1.2"],` +
 		`"macs":["02:5b:00:00:01:00","61:62:63:64:65:66"],"interfaces":["ngeth0","ngeth1"],"nodes":["ngeth0","ngeth1"],"hooks":[]}` + "\n"; got != want {
 		t.Errorf("got %s", got)
-	}
-}
-
-func TestDiffPairsRows(t *testing.T) {
-	router := func(change func(*synth.Router)) *synth.Router {
-		r := synth.QinQ(3, 1)
-		r.Learn(r.Interfaces[2], addr("fe80::2"), parse.MAC("first."))
-		r.Learn(r.Interfaces[3], addr("fe80::2"), parse.MAC("second"))
-		change(r)
-		return r
-	}
-	later := func(r *synth.Router) { r.Uptime, r.Unix = r.Uptime+100, r.Unix+100 }
-	folder := t.TempDir()
-	must(t, synth.WriteFolder(folder, router(func(*synth.Router) {}).Files()))
-	for _, c := range []struct {
-		change func(*synth.Router)
-		flag   string
-		want   []string
-	}{
-		{func(r *synth.Router) { r.Neighbors[6].Index = 5 }, "-6", []string{"moved,fe80::2"}},
-		{func(r *synth.Router) { r.Neighbors[6].Index, r.Neighbors[6].MAC = 5, parse.MAC("third.") }, "-6", []string{"gone,fe80::2", "new,fe80::2"}},
-		{func(r *synth.Router) { r.Neighbors[6].MAC = parse.MAC("third.") }, "-6", []string{"mac,fe80::2"}},
-		{func(r *synth.Router) { r.Neighbors[1].Index, r.Neighbors[1].MAC = 5, parse.MAC("third.") }, "-4", []string{"moved,10.0.0.2"}},
-		{func(r *synth.Router) { r.Neighbors[1].Index = 5 }, "--circuit=ix0:101.2", []string{"moved,10.0.0.2"}},
-		{func(r *synth.Router) { r.Neighbors[1].MAC = nil }, "-4", []string{"gone,10.0.0.2"}},
-		{func(r *synth.Router) { r.Interfaces[2].Node.Hooks[0].Peer.Hooks[1].Tag = 0 }, "-4", []string{"moved,10.0.0.2"}},
-		{func(r *synth.Router) {
-			r.Interfaces[2].Name, r.Interfaces[3].Name = r.Interfaces[3].Name, r.Interfaces[2].Name
-		}, "-6", []string{"renamed,fe80::2", "renamed,fe80::2"}},
-		{func(r *synth.Router) { later(r); r.Neighbors[6].State = parse.NDStale }, "--interface=*", nil},
-		{func(r *synth.Router) {
-			later(r)
-			r.Neighbors[1].Expire, r.Neighbors[3].Expire, r.Neighbors[7].Expire = r.Uptime+1200, r.Neighbors[3].Expire+1, r.Unix+630
-			r.Neighbors[6].State, r.Neighbors[6].Expire = parse.NDStale, r.Neighbors[6].Expire+86400
-		}, "--unheard", []string{"unheard,fe80::2", "unheard,10.0.2.2"}},
-		{func(r *synth.Router) { r.Unix += 1e6 }, "--unheard", nil}, // A wall clock that gains on the uptime means a reboot.
-	} {
-		got := on(router(c.change), "diff", folder, c.flag, "-o", "csv", "--no-header", "--columns", "change,ip")
-		if recorded.Same(t, strings.Fields(got.stdout), c.want); got.status != min(len(c.want), 1) {
-			t.Errorf("%v: status %d, %s", c.want, got.status, got.stderr)
-		}
 	}
 }

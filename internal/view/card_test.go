@@ -1,0 +1,56 @@
+package view
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/query/show"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/testkit/snapshot"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+)
+
+func TestARateIsNeverRounded(t *testing.T) {
+	for bits, want := range map[uint64]string{
+		0: "unlimited", 999: "999 bit/s", 1000: "1 kbit/s", 1544000: "1.544 Mbit/s", 1544001: "1544.001 kbit/s", 2500e6: "2.5 Gbit/s",
+	} {
+		if got := rate(bits); got != want {
+			t.Errorf("%d is %q, want %q", bits, got, want)
+		}
+	}
+}
+
+func TestCards(t *testing.T) {
+	for want, change := range map[string]func(*synth.Router){
+		"acct-0: active\n":                                         func(*synth.Router) {},
+		"  circuit    ix0:101.2\n":                                 func(*synth.Router) {},
+		"  routes     20.0.0.0/29\n":                               func(*synth.Router) {},
+		" and 5 more; -o json lists all\n":                         func(*synth.Router) {},
+		"10.0.0.2  02:5b:00:00:00:00  reachable, expires in 600 s": func(*synth.Router) {},
+		"acct-0: trunk down; ix0 is down":                          func(r *synth.Router) { r.Named("ix0").LinkState = parse.LinkDown },
+		"down; interface ngeth0 is switched off\n":                 func(r *synth.Router) { r.Named("ngeth0").Flags = 0 },
+		"down; interface ngeth0 has no carrier\n":                  func(r *synth.Router) { r.Named("ngeth0").LinkState = parse.LinkDown },
+		"acct-0: receiving but no entry":                           func(r *synth.Router) { r.Neighbors = r.Neighbors[:1] },
+		"forged: active\n":                                         func(r *synth.Router) { r.Named("ngeth0").Description = "\x1b[2J\r\nforged" },
+	} {
+		r := synth.ISP(1, mostLines+5)
+		change(r)
+		q, err := show.Prepare([]string{"ngeth0"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows, _, err := q.Answer([]*router.Snapshot{snapshot.Of(t, "r", r, q.Need())})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		if err := Cards(rows, nil, false).Print(&out, render.Options{Format: render.Table}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("the card lacks %q: %v\n%s", want, err, &out)
+		}
+		if strings.ContainsAny(out.String(), "\x1b\r") || strings.Contains(out.String(), "\nforged") {
+			t.Errorf("a control character reaches the terminal: %q", &out)
+		}
+	}
+}

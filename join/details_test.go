@@ -1,0 +1,75 @@
+package join_test
+
+import (
+	"net/netip"
+	"slices"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func TestAnIPv6LinkLocalAddressDoesNotCountAsOne(t *testing.T) {
+	for prefix, want := range map[string]bool{"fe80::1/64": false, "2001:db8::1/64": true, "169.254.0.1/16": true} {
+		r := synth.NewRouter(synth.AMD64)
+		r.AddAddress(r.AddTrunk("ix0"), netip.MustParsePrefix(prefix))
+		if got := hostOf(t, r).Interfaces.ByName("ix0").HasAddress(); got != want {
+			t.Errorf("with %s, HasAddress is %v", prefix, got)
+		}
+	}
+}
+
+func TestWhatIsKnownOfAnInterface(t *testing.T) {
+	var none *join.Interface
+	if none.Description() != "" || none.Knows(join.LinkFact) {
+		t.Error("something is known of a nil interface")
+	}
+	ifc := &join.Interface{Lacks: join.CountersFact}
+	ifc.Detail().Description = "acct-7"
+	if ifc.Detail().Tag = 7; ifc.Description() != "acct-7" {
+		t.Errorf("a second detail left the description as %q", ifc.Description())
+	}
+	if !ifc.Knows(join.LinkFact) || ifc.Knows(join.LinkFact|join.CountersFact) {
+		t.Error("the interface should lack its counters, and nothing else")
+	}
+}
+
+func TestWithLeavesTheOldListAlone(t *testing.T) {
+	old := hostOf(t, synth.NewRouter(synth.AMD64)).Interfaces
+	addresses := []parse.Address{{Prefix: netip.MustParsePrefix("192.0.2.1/24")}}
+	more := old.With([]join.Described{{Interface: parse.Interface{Name: []byte("em0"), Index: 2}, Addresses: addresses, Lacks: join.IndexFact}})
+	if old.ByIndex(2) != nil || more.ByName("lo0") == nil {
+		t.Error("the new interface belongs in the new list alone, and the old one in both")
+	}
+	if added := more.ByName("em0"); added.Knows(join.IndexFact) || !added.HasAddress() || len(slices.Collect(added.Addresses())) != 1 {
+		t.Errorf("the new interface is %+v", added)
+	}
+}
+
+func TestARowIsUpOnlyIfAllBelowItIs(t *testing.T) {
+	row := join.Row{Interface: &join.Interface{Interface: parse.Interface{Flags: parse.InterfaceUp}}}
+	if !row.Up() || row.Circuit().Known() {
+		t.Error("a row with no port should be as up as its interface, and on no known circuit")
+	}
+	if row.Port = (&ngbridge.Port{Outage: ngbridge.TrunkDown}); row.Up() {
+		t.Error("a row is up though its trunk is down")
+	}
+}
+
+func TestFresh(t *testing.T) {
+	for want, rows := range map[bool][]join.Row{
+		true: {{State: join.StateReachable}, {State: join.StatePeer}, {State: join.StateStale, Expires: join.StaleLifetime - 60}},
+		false: {
+			{State: join.StateReachable, Flags: join.Published}, {State: join.StateExpired}, {State: join.StateStatic},
+			{State: join.StateLocal}, {State: join.StateIncomplete}, {State: join.StateStale, Expires: join.StaleLifetime - 3600},
+		},
+	} {
+		for _, row := range rows {
+			if row.Fresh() != want {
+				t.Errorf("%+v is fresh: %v", row, !want)
+			}
+		}
+	}
+}

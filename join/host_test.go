@@ -1,0 +1,72 @@
+package join_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+)
+
+func hostOf(t *testing.T, r *synth.Router) join.Host {
+	t.Helper()
+	list, err := join.NewInterfaces(r.InterfaceDump(), parse.Auto)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r.Host(list)
+}
+
+func TestALaggLivesByItsPorts(t *testing.T) {
+	r := synth.NewRouter(synth.AMD64)
+	addPort := func(lagg *synth.Interface, name string, flags parse.InterfaceFlags) {
+		port := r.AddInterface(name, parse.IfLAG)
+		port.MAC, port.Flags = lagg.MAC, flags
+	}
+	half := r.AddTrunk("half")
+	addPort(half, "ix0", parse.InterfaceUp)
+	addPort(half, "ix1", 0)
+	addPort(r.AddTrunk("off"), "ix2", 0)
+	r.AddTrunk("empty").MAC = make(parse.MAC, 6)
+	r.AddTrunk("card")
+	host := hostOf(t, r)
+	for name, want := range map[string]bool{"half": false, "off": true, "empty": true, "card": false, "lo0": false, "missing": false} {
+		if lifeless, err := host.CheckTrunk(host.ByName(name)); lifeless != want || err != nil {
+			t.Errorf("%s is lifeless: %v, want %v: %v", name, lifeless, want, err)
+		}
+	}
+	replaced := errors.New("replaced")
+	host.Confirm = func(*parse.Interface) error { return replaced }
+	if _, err := host.CheckTrunk(host.ByName("card")); !errors.Is(err, replaced) {
+		t.Errorf("a trunk that was replaced gives %v", err)
+	}
+}
+
+func TestOnlyASpeedOrADriverRulesOutAnEiface(t *testing.T) {
+	var host join.Host
+	if host.NoEiface(nil) || host.NoEiface(&parse.Interface{Baudrate: 1e9}) || !host.NoEiface(&parse.Interface{Baudrate: 25e9}) {
+		t.Error("ng_eiface offers 1 Gbit/s, and does not offer 25")
+	}
+	host.OtherDriver = func(*parse.Interface) bool { return true }
+	if !host.NoEiface(&parse.Interface{Baudrate: 1e9}) {
+		t.Error("another driver is taken for ng_eiface")
+	}
+}
+
+func TestAHostTellsWhatItWasGivenAndNoMore(t *testing.T) {
+	r := synth.VLANs(1)
+	r.AddInterface("bridge0", parse.IfBridge).Hosts = map[string]string{"abcdef": "ix0.1"}
+	host := hostOf(t, r)
+	vlan, bridge := host.ByName("ix0.1"), host.ByName("bridge0")
+	parent, tag, vlanErr := host.VLAN(vlan)
+	member, bridgeErr := host.BridgeMember(bridge, parse.MAC("abcdef"))
+	if err := errors.Join(vlanErr, bridgeErr); parent != "ix0" || tag != 1 || member != "ix0.1" || err != nil {
+		t.Errorf("the VLAN is %s:%d and the member is %q: %v", parent, tag, member, err)
+	}
+	_, _, vlanErr = join.Host{}.VLAN(vlan)
+	_, bridgeErr = join.Host{}.BridgeMember(bridge, parse.MAC("abcdef"))
+	if vlanErr == nil || bridgeErr == nil {
+		t.Errorf("a host with no functions gives the errors %v and %v", vlanErr, bridgeErr)
+	}
+}
