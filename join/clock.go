@@ -59,7 +59,8 @@ func (c Clock) countsFrom1970(n *parse.Neighbor) bool {
 	case n.IP.Is4():
 		return false
 	case c.OSRelDate != 0:
-		return c.OSRelDate/100000 != 10
+		const perRelease, freeBSD10 = 100000, 10
+		return c.OSRelDate/perRelease != freeBSD10
 	}
 	const year2001 = 1e9 // As an uptime this would be 31 years, so a larger time counts from 1970.
 	return n.Expire > year2001

@@ -97,7 +97,8 @@ func ParseCircuitPattern(text string) (CircuitPattern, error) {
 	valid := p.Trunk != ""
 	if tags != "" {
 		for word := range strings.SplitSeq(tags, ".") {
-			tag, err := strconv.ParseUint(word, 10, 12)
+			const tagBits = 12
+			tag, err := strconv.ParseUint(word, 10, tagBits)
 			p.Tags, valid = append(p.Tags, uint16(tag)), valid && err == nil
 		}
 	}

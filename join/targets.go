@@ -57,7 +57,8 @@ func (t *Targets) match(ip netip.Addr, mac parse.MAC, inZone func(string) bool) 
 }
 
 func parseMAC(text string) parse.MAC {
-	groups, width := []string{text}, 12
+	const digitsInMAC = 12
+	groups, width := []string{text}, digitsInMAC
 	switch {
 	case strings.Contains(text, ":"):
 		groups, width = strings.Split(text, ":"), 2

@@ -73,7 +73,8 @@ func (s *Snapshot) entriesByIndex() [][]join.Row {
 		highest = max(highest, int(ifc.Index))
 	}
 	groups := make([][]join.Row, highest+1)
-	for start, end := 0, 0; start < len(s.Entries); start = end {
+	var end int
+	for start := 0; start < len(s.Entries); start = end {
 		owner := ownerOf(&s.Entries[start])
 		for end = start + 1; end < len(s.Entries) && ownerOf(&s.Entries[end]) == owner; {
 			end++

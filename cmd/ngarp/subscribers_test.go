@@ -49,7 +49,7 @@ func checkCard(t *testing.T, got row, want map[string]string) {
 
 func TestCheckGivesUpInTime(t *testing.T) {
 	stalled, writer := io.Pipe()
-	defer writer.Close()
+	defer func() { must(t, writer.Close()) }()
 	var stdout strings.Builder
 	s := &session{stdin: stalled, stdout: &stdout, stderr: io.Discard}
 	if status := s.run(strings.Fields("ngarp check -t 0.01 --from -")); status != 3 || stdout.String() != "NGARP UNKNOWN - timed out after 10ms\n" {

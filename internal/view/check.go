@@ -57,7 +57,7 @@ func writeVerdict(w io.Writer, r *check.Result) error {
 		bySeverity[kind.Severity] += len(findings)
 		summary = append(summary, fmt.Sprintf("%d %s", len(findings), kind.Name))
 		if len(findings) > mostInFull {
-			shown = append(findings[:examples:examples], check.Finding{Message: fmt.Sprintf("and %d more; -o json lists all", len(findings)-examples)})
+			shown = append(shown[:examples:examples], check.Finding{Message: fmt.Sprintf("and %d more; -o json lists all", len(findings)-examples)})
 		}
 		for _, f := range shown {
 			fmt.Fprintf(&details, "%s %s: %s\n", kind.Severity.Severity(), kind.Name, pluginText(render.Printable(f.Message)))

@@ -97,7 +97,8 @@ func appendExpiry(b []byte, left join.Lifetime) []byte {
 		return append(b, "expired"...)
 	}
 	rest := int64(left)
-	for i, unit := range [...]int64{86400, 3600, 60, 1} {
+	const day, hour, minute = 86400, 3600, 60
+	for i, unit := range [...]int64{day, hour, minute, 1} {
 		if int64(left) >= unit {
 			b = append(strconv.AppendInt(b, rest/unit, 10), "dhms"[i])
 		}

@@ -81,9 +81,9 @@ func retag(r *synth.Router, name string, tag uint16) {
 	hook.Peer.Hooks[slices.IndexFunc(hook.Peer.Hooks, func(h synth.Hook) bool { return h.Name == hook.PeerHook })].Tag = tag
 }
 
-// shape puts an ng_car node between an ngeth and the node below it.
-func shape(r *synth.Router, name string, bits uint64) {
-	node, car := r.Named(name).Node, r.AddNode("", "car")
+// shape puts an ng_car node between ngeth1 and the node below it.
+func shape(r *synth.Router, bits uint64) {
+	node, car := r.Named("ngeth1").Node, r.AddNode("", "car")
 	below, lower := node.Hooks[0].Peer, node.Hooks[0].PeerHook
 	at := slices.IndexFunc(below.Hooks, func(h synth.Hook) bool { return h.Name == lower })
 	below.Hooks[at].Peer, below.Hooks[at].PeerHook = car, "lower"
@@ -124,8 +124,8 @@ func TestEachKindOfEvent(t *testing.T) {
 		"a line passes to a new user":    {func(_, r *synth.Router) { r.Named("ngeth0").Description = "acct-9" }, "gone acct-0,new acct-9"},
 		"a route is lost in a repair":    {func(was, is *synth.Router) { was.Named("ix0").LinkState, is.Routes = parse.LinkDown, is.Routes[1:] }, "route acct-0"},
 		"routes come back with the link": {func(was, _ *synth.Router) { was.Named("ngeth0").LinkState, was.Routes = parse.LinkDown, was.Routes[1:] }, ""},
-		"a new limit":                    {func(was, is *synth.Router) { shape(was, "ngeth1", 5e6); shape(is, "ngeth1", 1e6) }, "limit acct-1"},
-		"the same limit":                 {func(was, is *synth.Router) { shape(was, "ngeth1", 5e6); shape(is, "ngeth1", 5e6) }, ""},
+		"a new limit":                    {func(was, is *synth.Router) { shape(was, 5e6); shape(is, 1e6) }, "limit acct-1"},
+		"the same limit":                 {func(was, is *synth.Router) { shape(was, 5e6); shape(is, 5e6) }, ""},
 		"a new tag":                      {func(_, r *synth.Router) { retag(r, "ngeth2", 99) }, "moved acct-2"},
 		"and no labels":                  {func(was, is *synth.Router) { unlabel(was); unlabel(is); retag(is, "ngeth2", 99) }, "moved ngeth2"},
 		"switched off":                   {func(_, r *synth.Router) { r.Named("ngeth0").Flags &^= parse.InterfaceUp; r.Routes = r.Routes[1:] }, "down acct-0"},

@@ -21,9 +21,10 @@ func mustParse(t *testing.T, text string) key.Key {
 
 func TestEverySpellingOfAMAC(t *testing.T) {
 	mac := parse.MAC{0x02, 0xaa, 0x00, 0x10, 0x01, 0x0b}
+	pasted := fmt.Sprintf(" % x\n", []byte(mac))
 	for text, fits := range map[string]bool{
 		"02:aa:00:10:01:0b": true, "02-AA-00-10-01-0B": true, "02aa.0010.010b": true, "02aa-0010-010b": true, "02aa00-10010b": true,
-		"02AA0010010B": true, "2:aa:0:10:1:b": true, " 02 aa 00 10 01 0b\n": true,
+		"02AA0010010B": true, "2:aa:0:10:1:b": true, pasted: true,
 		"01:0b": true, ":01:0b": true, "010b": true, "0010b": true, "0010.010b": true, "02:aa:00": true, "aa:00": true,
 		"02:aa:00:10:01:0c": false, "0b": false, "a001": false, "acct": false, "02aa0010010b0b": false,
 		// These are circuits, which a slip of the finger must not turn into somebody's MAC.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -104,7 +105,7 @@ func (l *Lab) startMPD(folder, configuration, secrets string, behind ...string) 
 	if l.err != nil {
 		return
 	}
-	argv := append(behind, "mpd5", "-d", folder, "-p", filepath.Join(folder, "pid"))
+	argv := slices.Concat(behind, []string{"mpd5", "-d", folder, "-p", filepath.Join(folder, "pid")})
 	cmd := exec.Command(argv[0], argv[1:]...)
 	if l.err = cmd.Start(); l.err == nil {
 		l.cleanups = append(l.cleanups, func() error {

@@ -16,6 +16,9 @@ import (
 
 const wireHook = "wire"
 
+// These are the EtherTypes of a VLAN tag, of ARP and of IPv6.
+const typeVLAN, typeARP, typeIPv6 = 0x8100, 0x0806, 0x86dd
+
 // wire is a netgraph data socket. ngarp itself never opens one.
 type wire struct{ fd int }
 
@@ -47,7 +50,7 @@ func (l *Lab) send(p Port, to, from parse.MAC, etherType uint16, payload []byte)
 		return
 	}
 	frame := slices.Concat(to, from)
-	for _, field := range []uint16{0x8100, p.Outer, 0x8100, p.Inner, etherType} {
+	for _, field := range []uint16{typeVLAN, p.Outer, typeVLAN, p.Inner, etherType} {
 		frame = binary.BigEndian.AppendUint16(frame, field)
 	}
 	frame = append(frame, payload...)
@@ -62,15 +65,16 @@ func (l *Lab) send(p Port, to, from parse.MAC, etherType uint16, payload []byte)
 // Greet makes a host on a port ask for the router's address, so that the kernel learns it.
 func (l *Lab) Greet(p Port, mac parse.MAC, host, router netip.Addr) {
 	if host.Is4() {
-		request := []byte{0, 1, 8, 0, 6, 4, 0, 1}
-		l.send(p, broadcast, mac, 0x0806, slices.Concat(request, mac, host.AsSlice(), make([]byte, 6), router.AsSlice(), make([]byte, 18)))
+		request := []byte{0, 1, 8, 0, 6, 4, 0, 1} // This header says Ethernet, IPv4, the lengths of their addresses, and "request".
+		l.send(p, broadcast, mac, typeARP, slices.Concat(request, mac, host.AsSlice(), make([]byte, 6), router.AsSlice(), make([]byte, 18)))
 		return
 	}
+	const solicit, advertise, solicitedOverride = 135, 136, 0x60
 	// The advertisement confirms the entry, which the kernel would else probe and drop.
-	solicitation := slices.Concat([]byte{135, 0, 0, 0, 0, 0, 0, 0}, router.AsSlice(), []byte{1, 1}, mac)
-	advertisement := slices.Concat([]byte{136, 0, 0, 0, 0x60, 0, 0, 0}, host.AsSlice(), []byte{2, 1}, mac)
-	l.send(p, p.MAC, mac, 0x86dd, icmp6(host, router, solicitation))
-	l.send(p, p.MAC, mac, 0x86dd, icmp6(host, router, advertisement))
+	solicitation := slices.Concat([]byte{solicit, 0, 0, 0, 0, 0, 0, 0}, router.AsSlice(), []byte{1, 1}, mac)
+	advertisement := slices.Concat([]byte{advertise, 0, 0, 0, solicitedOverride, 0, 0, 0}, host.AsSlice(), []byte{2, 1}, mac)
+	l.send(p, p.MAC, mac, typeIPv6, icmp6(host, router, solicitation))
+	l.send(p, p.MAC, mac, typeIPv6, icmp6(host, router, advertisement))
 }
 
 func icmp6(from, to netip.Addr, message []byte) []byte {

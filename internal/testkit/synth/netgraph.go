@@ -67,10 +67,16 @@ const (
 	ether   = 917786906
 	vlan    = 1068486472
 
+	// ng_bridge got a new cookie when its messages changed.
+	oldBridge, bridge = 967239368, 1569321993
+
 	car, ksocket, vlanRotate = 1173648034, 942710669, 1568378766
 
 	nodeInfo, listHooks, listNodes, listTypes = 0x30000006, 0x30000007, 0x30000009, 0x3000000a
 )
+
+// These are the sizes of a message's header and of any name in netgraph.
+const sizeofNgMesg, nameSize = 56, 32
 
 // Conn answers questions about a router as its kernel would.
 type Conn struct {
@@ -104,7 +110,7 @@ func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
 	switch {
 	case payload == nil:
 		return nil, ngbridge.ErrGone
-	case c.Limit > 0 && 56+len(payload) > c.Limit:
+	case c.Limit > 0 && sizeofNgMesg+len(payload) > c.Limit:
 		return nil, ngbridge.ErrTooBig
 	}
 	return Reply(q, payload), nil
@@ -114,21 +120,21 @@ func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
 func Reply(q ngbridge.Question, payload []byte) []byte {
 	var w writer
 	w.put(4, 8, uint64(len(payload)), uint64(q.Command), 1, 0, uint64(q.Cookie))
-	w.zeros(32)
+	w.zeros(nameSize)
 	return append(w.buf, payload...)
 }
 
 func (w *writer) node(n *Node) {
-	w.name(32, n.Name)
-	w.name(32, string(n.Type))
+	w.name(nameSize, n.Name)
+	w.name(nameSize, string(n.Type))
 	w.put(4, uint64(n.ID), uint64(len(n.Hooks)))
 }
 
 func (r *Router) bridgeCookie() uint32 {
 	if r.Layout.Old() {
-		return 967239368
+		return oldBridge
 	}
-	return 1569321993
+	return bridge
 }
 
 func (r *Router) answer(n *Node, q ngbridge.Question) []byte {
@@ -148,9 +154,9 @@ func (r *Router) answer(n *Node, q ngbridge.Question) []byte {
 	case n.Type == ngbridge.TypeBridge:
 		r.hosts(&w, n)
 	case q.Command == 1:
-		w.name(16, string(n.Interface.Name))
+		w.name(ifNameSize, string(n.Interface.Name))
 	case n.Type == ngbridge.TypeEiface:
-		w.buf = link(56, n.Interface.Index, n.Interface.Type, n.Interface.Name, n.Interface.MAC)
+		w.buf = link(sizeofInterfaceSockaddrDl, n.Interface.Index, n.Interface.Type, n.Interface.Name, n.Interface.MAC)
 	default:
 		w.put(4, uint64(n.Interface.Index))
 	}
@@ -164,8 +170,8 @@ func (r *Router) answerGeneric(w *writer, n *Node, command uint32) {
 	case listHooks:
 		w.node(n)
 		for _, hook := range slices.Backward(n.Hooks) {
-			w.name(32, hook.Name)
-			w.name(32, hook.PeerHook)
+			w.name(nameSize, hook.Name)
+			w.name(nameSize, hook.PeerHook)
 			w.node(hook.Peer)
 		}
 	case listNodes:
@@ -180,7 +186,7 @@ func (r *Router) answerGeneric(w *writer, n *Node, command uint32) {
 		}
 		w.put(4, uint64(len(census)))
 		for _, kind := range slices.Sorted(maps.Keys(census)) {
-			w.name(32, string(kind))
+			w.name(nameSize, string(kind))
 			w.put(4, census[kind])
 		}
 	}
@@ -190,8 +196,8 @@ func (r *Router) filters(w *writer, n *Node) {
 	filtered := slices.DeleteFunc(slices.Clone(n.Hooks), func(h Hook) bool { return h.Tag == 0 })
 	w.put(4, uint64(len(filtered)))
 	for _, hook := range filtered {
-		w.name(32, hook.Name)
-		if w.put(2, uint64(hook.Tag)); r.Layout.OSRelDate >= 1000000 {
+		w.name(nameSize, hook.Name)
+		if w.put(2, uint64(hook.Tag)); r.Layout.OSRelDate >= freeBSD10 {
 			w.put(2, uint64(hook.Tag), 0)
 		}
 	}
@@ -205,7 +211,7 @@ func (r *Router) hosts(w *writer, n *Node) {
 			_, _ = fmt.Sscanf(n.Hosts[mac], "link%d", &number)
 			w.put(2, number)
 		} else {
-			w.name(32, n.Hosts[mac])
+			w.name(nameSize, n.Hosts[mac])
 		}
 		w.put(2, 0, 0)
 	}
