@@ -33,7 +33,7 @@ func TestWhatWasNotAskedForIsAbsentAndNotEmpty(t *testing.T) {
 		"everything":       {everything, 0},
 	} {
 		var absent part.Set
-		for _, gap := range snapshot.Of(t, "r", synth.QinQ(2, 1), c.need).Gaps {
+		for _, gap := range snapshot.Of(t, "r", synth.ISP(2, 1), c.need).Gaps {
 			if absent |= gap.Parts; gap.Extent != part.Absent || gap.Cause != part.NotAsked {
 				t.Errorf("%s has the gap %+v", name, gap)
 			}
