@@ -41,7 +41,8 @@ func TestSelections(t *testing.T) {
 		{query.Selection{Args: []string{"02:5b:00:00:02:00"}}, "", "[10.0.2.2] 0 []"},
 		{query.Selection{Circuits: []string{"ix0:101.2"}, States: []string{"local"}}, "", "[10.0.0.1] 0 []"},
 		{query.Selection{Args: []string{"192.0.2.1"}}, "", "[] 1 [no entry matches; for an address in a routed subnet, try --route 192.0.2.1]"},
-		{query.Selection{Circuits: []string{"ix0:101.2"}}, "netgraph.bin", "refused"},
+		{query.Selection{Circuits: []string{"ix0:101.2"}}, "netgraph.bin", "[] 2 []"}, // Whether anything matches is not known.
+		{query.Selection{Nodes: []string{"ngeth0"}}, "netgraph.bin", "refused"},
 		{query.Selection{Interfaces: []string{"ngeth0"}}, "iflist.bin", "refused"},
 	} {
 		if got := answer(t, list.Request{Selection: c.selection}, synth.QinQ(3, 1), c.leftOut); got != c.want {
