@@ -19,7 +19,7 @@ import (
 )
 
 // baselines are what this program does when it runs itself as an entrant.
-var baselines = map[string]func(args []string) error{"floor": floor, "route": plainListing, "sessions": sessionFloor}
+var baselines = map[string]func(args []string) error{"floor": floor, "route": plainListing, "sessions": sessionFloor, "parents": parentFloor}
 
 const llinfo = 0x400
 
@@ -44,6 +44,19 @@ func floor(args []string) error {
 		}
 	}
 	return nil
+}
+
+// parentFloor only asks for the parent of each vlan(4). Its arguments are their trunk and their number.
+func parentFloor(args []string) error {
+	count, err := strconv.Atoi(args[1])
+	if err != nil {
+		return err
+	}
+	k, err := kernel.Open()
+	for tag := 1; tag <= count && err == nil; tag++ {
+		_, _, err = k.VLAN(args[0] + "." + strconv.Itoa(tag))
+	}
+	return err
 }
 
 // sessionFloor asks the kernel what a listing of sessions cannot do without, and does

@@ -25,11 +25,12 @@ const qinqSubscribers = 12003
 var workloads = []workload{
 	{"small", "10 ngeth, where start-up is all that counts", func(b *bench) { b.subscribers(10) }},
 	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(qinqSubscribers) }},
-	{"large", "30,000 ngeth in QinQ, to show that no cost grows faster than they do", func(b *bench) { b.describe(b.lab.AddSubscribers(30000, false)); b.raceWholeReadings() }},
+	{"large", "3,000 and then 30,000 ngeth with no address, to show how costs grow", (*bench).large},
 	{"sessions", "200 PPPoE sessions on a real mpd5", (*bench).sessions},
 	{"dualstack", "2,000 dual-stack ngeth", (*bench).dualStack},
 	{"aliases", "4,100 addresses on one interface", (*bench).aliases},
 	{"vlans", "4,000 vlan(4) interfaces, each with inet6 ifdisabled and an address", (*bench).vlans},
+	{"batch", "making those 4,000 with ifconfig, and with iface batch", (*bench).batch},
 }
 
 // picking returns a function that keeps some fields of the lines that are about
@@ -130,6 +131,19 @@ func (b *bench) raceSubscribers(count int) {
 	}
 }
 
+// large leaves out addresses, which the kernel takes quadratic time to add, and describes every tenth interface.
+func (b *bench) large() {
+	made := 0
+	for _, count := range []int{3000, 30000} {
+		for ; made < count; made++ {
+			if port := b.lab.AddPort(lab.Tags(made)); made%10 == 0 {
+				b.lab.Do(b.lab.Kernel.SetDescription(port.Name, fmt.Sprint("acct-", made)))
+			}
+		}
+		b.race(b.ours("nodes", nil), b.ours("capture -", nil))
+	}
+}
+
 func (b *bench) sessions() {
 	if !lab.HasMPD() {
 		fmt.Println("  not run, as mpd5 or jail is not installed")
@@ -155,9 +169,9 @@ func (b *bench) aliases() {
 	b.raceListings()
 }
 
-func (b *bench) vlans() {
+// vlanScripts returns the names of 4,000 vlan(4) interfaces, and two commands that each make them.
+func (b *bench) vlanScripts() (names []string, withIfconfig, withBatch *entrant) {
 	var batch, loop strings.Builder
-	var names []string
 	for tag := 1; tag <= 4000; tag++ {
 		name := fmt.Sprintf("%s.%d", b.lab.Trunk, tag)
 		names = append(names, name)
@@ -170,10 +184,21 @@ func (b *bench) vlans() {
 		b.lab.Do(os.WriteFile(path, []byte(text), 0o600))
 		return path
 	}
+	return names, &entrant{label: "ifconfig, 12,000 times", argv: []string{"sh", "-e", file("loop", loop.String())}, once: true},
+		&entrant{label: "ngarp iface batch", argv: []string{b.ngarp, "iface", "batch", file("batch", batch.String())}, once: true}
+}
 
-	// Each contender starts from nothing, and must leave the same table.
-	slow := &entrant{label: "ifconfig, 12,000 times", argv: []string{"sh", "-e", file("loop", loop.String())}, once: true}
-	fast := &entrant{label: "ngarp iface batch", argv: []string{b.ngarp, "iface", "batch", file("batch", batch.String())}, once: true}
+func (b *bench) vlans() {
+	names, _, build := b.vlanScripts()
+	b.time(build, false)
+	b.raceListings()
+	b.race(&entrant{label: "floor: the parent of each", argv: []string{b.self, "parents", b.lab.Trunk, strconv.Itoa(len(names))}}, b.ours("list", nil))
+	b.raceShow(names[len(names)/2])
+}
+
+// batch starts each command from nothing, and requires both to leave the same table.
+func (b *bench) batch() {
+	names, slow, fast := b.vlanScripts()
 	b.time(slow, false)
 	want := arpRows(b.time(stock("arp -an", nil), true))
 	for _, name := range slices.Backward(names) {
@@ -184,6 +209,4 @@ func (b *bench) vlans() {
 		b.lab.Do(fmt.Errorf("the batch left %d entries, which differ from the %d that ifconfig left", len(got), len(want)))
 	}
 	b.print(slow, fast)
-	b.raceListings()
-	b.raceShow(names[len(names)/2])
 }

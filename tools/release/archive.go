@@ -42,6 +42,8 @@ var extras = []extra{
 	{"packaging/completions/ngarp.fish", "completions/ngarp.fish", "share/fish/vendor_completions.d/ngarp.fish"},
 	{"packaging/rc.d/ngarp_watch", "rc.d/ngarp_watch", "etc/rc.d/ngarp_watch"},
 	{"packaging/newsyslog.conf.d/ngarp.conf", "newsyslog.conf.d/ngarp.conf", "etc/newsyslog.conf.d/ngarp.conf"},
+	{"packaging/prometheus/alerts.yml", "prometheus/alerts.yml", "share/examples/ngarp/alerts.yml"},
+	{"packaging/prometheus/dashboard.json", "prometheus/dashboard.json", "share/examples/ngarp/dashboard.json"},
 }
 
 // readExtras reads the extras from the checkout, and names each with nameOf.

@@ -30,8 +30,10 @@ const versionTimeLayout = "20060102150405"
 // release is the files that are built from one commit, by name.
 type release struct {
 	version, commit string
-	time            time.Time // This is the commit's time, which every archived file gets.
-	files           map[string][]byte
+	// maintainer is the address of whoever made the commit, since that is who vouches for the release.
+	maintainer string
+	time       time.Time // This is the commit's time, which every archived file gets.
+	files      map[string][]byte
 }
 
 func main() {
@@ -74,6 +76,9 @@ func describeCommit() (*release, error) {
 		return nil, fmt.Errorf("a release needs a git checkout: %w", err)
 	}
 	r := &release{commit: commit, time: time.Unix(seconds, 0).UTC(), files: map[string][]byte{}}
+	if r.maintainer, err = git("log", "-1", "--format=%ce"); err != nil {
+		return nil, err
+	}
 	r.version = "0.0." + r.time.Format(versionTimeLayout)
 	if tag, err := git("describe", "--tags", "--exact-match", "--match", "v*"); err == nil {
 		// A version cannot hold a dash, because pkg(8) takes the last dash in

@@ -39,9 +39,9 @@ func (r *release) pkg(goarch string, program []byte) ([]byte, error) {
 	}
 	manifest := map[string]any{
 		"name": "ngarp", "version": r.version, "origin": "net/ngarp", "categories": []string{"net"}, "prefix": prefix,
-		"comment":    "ARP and NDP entries with their netgraph node and circuit",
-		"desc":       "ngarp lists ARP and NDP entries with their interface, netgraph node and VLAN circuit,\non routers with tens of thousands of interfaces.",
-		"maintainer": "unknown", "www": "unknown", "licenselogic": "single", "licenses": []string{"BSD2CLAUSE"},
+		"comment":    "Find the subscribers, entries and circuits of a router",
+		"desc":       "ngarp finds subscribers and their ARP and NDP entries, netgraph nodes and VLAN circuits,\non routers with tens of thousands of interfaces.",
+		"maintainer": r.maintainer, "www": "https://github.com/ngarp/ngarp", "licenselogic": "single", "licenses": []string{"BSD2CLAUSE"},
 		"abi": "FreeBSD:*:" + freebsdArch[goarch], "flatsize": size,
 	}
 	// The compact manifest is the full one without the list of files.
