@@ -3,10 +3,8 @@ module github.com/ngarp/ngarp
 go 1.26.0
 
 require (
-	github.com/klauspost/compress v1.21.0
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/tetratelabs/wazero v1.12.0
-	github.com/ulikunitz/xz v0.5.18
 	github.com/urfave/cli/v2 v2.27.7
 	golang.org/x/net v0.64.0
 	golang.org/x/sys v0.50.0

@@ -35,7 +35,7 @@ func (f *Filter) MatchAddress(ip netip.Addr, mac parse.MAC) bool {
 
 // admitsAddress is the part that needs no interface, and so is tried first.
 func (f *Filter) admitsAddress(ip netip.Addr, mac parse.MAC) bool {
-	if f.NoIPv4 && ip.Is4() || f.NoIPv6 && ip.Is6() {
+	if f.Targets.only.IsValid() && ip != f.Targets.only || f.NoIPv4 && ip.Is4() || f.NoIPv6 && ip.Is6() {
 		return false
 	}
 	return f.Targets.Empty() || f.Targets.match(ip, mac, func(string) bool { return true })

@@ -16,11 +16,15 @@ type Targets struct {
 	prefixes   []netip.Prefix
 	macs       map[string]bool
 	has4, has6 bool
+	// only is the one target, if that is an address. Most lookups are such, and need no map.
+	only netip.Addr
 }
 
 // Add adds an IP address (IPv6 may have a %zone), a prefix, or a MAC written
 // with colons, with dashes, in Cisco's dotted form or as bare hex.
 func (t *Targets) Add(text string) error {
+	first := t.Empty()
+	t.only = netip.Addr{}
 	if t.addresses == nil {
 		t.addresses, t.macs = map[netip.Addr][]string{}, map[string]bool{}
 	}
@@ -32,7 +36,9 @@ func (t *Targets) Add(text string) error {
 	if ip, err := netip.ParseAddr(text); err == nil {
 		bare := ip.WithZone("").Unmap()
 		t.addresses[bare] = append(t.addresses[bare], ip.Zone())
-		t.note(bare)
+		if t.note(bare); first {
+			t.only = bare
+		}
 		return nil
 	}
 	if mac := parseMAC(text); mac != nil {

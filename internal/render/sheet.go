@@ -58,6 +58,8 @@ type Column[R any] struct {
 	// Width, if set, gives a cell's width in a table at less cost than writing it.
 	// It may decline, with a negative number.
 	Width func(*R) int
+	// Shared says that the cell has no color, and is the same in rows that [Sheet.Alike] pairs.
+	Shared bool
 }
 
 // Adapt turns the columns of a part of a row into columns of the row, with a
@@ -87,6 +89,9 @@ type Sheet[R any] struct {
 	Columns []Column[R]
 	// JSON, CSV and Table hold the keys that each format has unless others are asked for.
 	JSON, CSV, Table []string
+	// Alike, if set, reports whether two rows agree in every shared column. A table
+	// then formats those columns once for each run of such rows.
+	Alike func(a, b *R) bool
 }
 
 // Pick returns the columns that have the given keys, in that order. Case does not

@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -16,24 +17,41 @@ const (
 type tableColumn[R any] struct {
 	Column[R]
 	width int
+	// kept has the cell of each run of like rows, if the column is shared.
+	kept *keptCells
 }
 
-// writeTable formats each cell twice, once to measure it. Keeping the cells
-// would take more memory than the rows do.
+// keptCells is formatted cells, one after another.
+type keptCells struct {
+	Cell
+	// ends has where each cell ends, after a first zero, and widths how wide it is.
+	ends, widths []int32
+}
+
+// writeTable formats most cells twice, once to measure them, because keeping them
+// all would take more memory than the rows do. Only shared cells are kept.
 func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 	wanted, err := s.columnsFor(o)
 	if err != nil || len(rows) == 0 {
 		return err
 	}
-	out := NewBuffer(w, Table)
-	columns := measure(&out.Cell, wanted, o, rows)
+	out, runs := NewBuffer(w, Table), s.runsOf(rows)
+	columns := measure(&out.Cell, wanted, o, rows, runs)
 	if !o.NoHeader {
 		writeHeader(out, columns, o.Color)
 	}
+	run := 0
 	for r := range rows {
+		if run+1 < len(runs) && runs[run+1] == &rows[r] {
+			run++
+		}
 		for i := range columns {
-			start := len(out.buf)
-			used := draw(&out.Cell, columns[i].Write, &rows[r])
+			start, used := len(out.buf), 0
+			if kept := columns[i].kept; kept != nil {
+				out.buf, used, out.Color = append(out.buf, kept.buf[kept.ends[run]:kept.ends[run+1]]...), int(kept.widths[run]), ""
+			} else {
+				used = draw(&out.Cell, columns[i].Write, &rows[r])
+			}
 			if used == 0 {
 				// A dash stands for no value, so that the eye can follow the columns.
 				out.buf, used = append(out.buf, '-'), 1
@@ -48,36 +66,80 @@ func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 	return out.Flush()
 }
 
+// runsOf returns the first row of each run of like rows. It returns none if they
+// are too many for their cells to be kept, as after a sort by address.
+func (s *Sheet[R]) runsOf(rows []R) (runs []*R) {
+	const mostRuns = 1 << 16
+	if s.Alike == nil {
+		return nil
+	}
+	runs = make([]*R, 0, min(len(rows), mostRuns))
+	for r := range rows {
+		if r > 0 && s.Alike(&rows[r-1], &rows[r]) {
+			continue
+		}
+		if len(runs) == mostRuns {
+			return nil
+		}
+		runs = append(runs, &rows[r])
+	}
+	return runs
+}
+
 // measure returns the columns that the table shows, with their widths. Unless the
 // user named the columns, it leaves out those in which no row has a notable value.
-func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R) []tableColumn[R] {
+func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R, runs []*R) []tableColumn[R] {
 	var columns []tableColumn[R]
 	asked := len(o.Columns) > 0
 	for _, column := range wanted {
-		if !asked && column.Notable != nil && !anyRow(rows, column.Notable) {
+		shown := tableColumn[R]{Column: column}
+		switch mustBeNotable := !asked && column.Notable != nil; {
+		case column.Shared && runs != nil:
+			if mustBeNotable && !slices.ContainsFunc(runs, column.Notable) {
+				continue
+			}
+			shown.kept = keep(column.Write, runs)
+			shown.width = int(slices.Max(shown.kept.widths))
+		case mustBeNotable && !anyRow(rows, column.Notable):
+			continue
+		default:
+			shown.width = widest(c, &column, rows)
+		}
+		if shown.width == 0 && !asked {
 			continue
 		}
-		widest := 0
-		for r := range rows {
-			used := -1
-			if column.Width != nil {
-				used = column.Width(&rows[r])
-			}
-			if used < 0 {
-				used = draw(c, column.Write, &rows[r])
-				c.buf = c.buf[:0]
-			}
-			widest = max(widest, used)
+		if shown.width = max(shown.width, 1); !o.NoHeader {
+			shown.width = max(shown.width, len(column.Key))
 		}
-		if widest == 0 && !asked {
-			continue
-		}
-		if !o.NoHeader {
-			widest = max(widest, len(column.Key))
-		}
-		columns = append(columns, tableColumn[R]{column, max(widest, 1)})
+		columns = append(columns, shown)
 	}
 	return columns
+}
+
+func keep[R any](write func(*Cell, *R), runs []*R) *keptCells {
+	const usualCell = 16
+	kept := &keptCells{ends: make([]int32, len(runs)+1), widths: make([]int32, len(runs))}
+	kept.buf = make([]byte, 0, usualCell*len(runs))
+	for i, row := range runs {
+		kept.widths[i] = int32(draw(&kept.Cell, write, row))
+		kept.ends[i+1] = int32(len(kept.buf))
+	}
+	return kept
+}
+
+func widest[R any](c *Cell, column *Column[R], rows []R) (most int) {
+	for r := range rows {
+		used := -1
+		if column.Width != nil {
+			used = column.Width(&rows[r])
+		}
+		if used < 0 {
+			used = draw(c, column.Write, &rows[r])
+			c.buf = c.buf[:0]
+		}
+		most = max(most, used)
+	}
+	return most
 }
 
 func anyRow[R any](rows []R, test func(*R) bool) bool {

@@ -22,6 +22,7 @@ func List(hostnames map[netip.Addr]string, routers ...string) *render.Sheet[join
 	sheet := placedSheet(slices.Concat(entryColumns(hostnames), placement()),
 		"ip mac state expires hostname flags interface ifindex link description node node_id node_type trunk tags note",
 		"ip hostname mac state expires flags interface ifindex link node circuit description note")
+	sheet.Alike = func(a, b *join.Row) bool { return a.Interface == b.Interface && a.Port == b.Port && a.Index == b.Index }
 	if len(routers) > 0 {
 		addRouter(sheet, len(routers) > 1, func(r *join.Row) string { return routers[r.Origin] })
 	}

@@ -99,6 +99,7 @@ func Placement[R any](row func(*R) *join.Row) []render.Column[R] {
 
 func placement() (columns []column) {
 	for _, c := range placeColumns() {
+		c.Shared = true
 		columns = append(columns, c.column)
 	}
 	return columns

@@ -28,7 +28,11 @@ func NewHistory(request history.Request, o Output) (History, error) {
 // OpenLog returns the content of a stream if that is a log, compressed or not. If it is
 // none, the log is nil, and whole gives the stream again from its start.
 func OpenLog(stream io.Reader) (log, whole io.Reader) {
-	taken := &recorder{Reader: stream, isOn: true}
+	source := bufio.NewReader(stream)
+	if content := unpack.ByProgram(source); content != nil {
+		return content, nil // No capture is packed in such a way.
+	}
+	taken := &recorder{Reader: source, isOn: true}
 	if content, err := unpack.Reader(taken); err == nil {
 		buffered := bufio.NewReaderSize(content, watchlog.HeadSize)
 		if head, err := buffered.Peek(watchlog.HeadSize); watchlog.Recognize(head) && (len(head) > 0 || errors.Is(err, io.EOF)) {
@@ -36,7 +40,7 @@ func OpenLog(stream io.Reader) (log, whole io.Reader) {
 			return buffered, nil
 		}
 	}
-	return nil, io.MultiReader(bytes.NewReader(taken.copy), stream)
+	return nil, io.MultiReader(bytes.NewReader(taken.copy), source)
 }
 
 // recorder keeps a copy of what is read while it is on.

@@ -2,9 +2,12 @@ package ask_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
@@ -18,7 +21,11 @@ func TestALogIsReadInEachOfNewsyslogsFormats(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, ending := range []string{"gz", "bz2", "xz", "zst"} {
+	for ending, program := range map[string]string{"gz": "", "bz2": "", "xz": "xz", "zst": "zstd"} {
+		if _, err := exec.LookPath(program); program != "" && err != nil {
+			t.Logf("%s is not tried: %v", ending, err)
+			continue
+		}
 		packed, err := os.ReadFile("testdata/bras1.log.0." + ending)
 		log, _ := ask.OpenLog(bytes.NewReader(packed))
 		if err != nil || log == nil {
@@ -35,5 +42,18 @@ func TestALogIsReadInEachOfNewsyslogsFormats(t *testing.T) {
 				t.Errorf("%s: the cut is not reported", ending)
 			}
 		}
+	}
+}
+
+func TestALogThatCannotBeUnpackedHereSaysHow(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	packed, err := os.ReadFile("testdata/bras1.log.0.zst")
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, _ := ask.OpenLog(bytes.NewReader(packed))
+	h, _ := ask.NewHistory(history.Request{Key: "ann"}, ask.Output{})
+	if err = errors.Join(h.AddLog("old.zst", log), errors.Join(h.Report().Faults...)); err == nil || !strings.Contains(err.Error(), "unpack it with zstd -d") {
+		t.Error(err)
 	}
 }
