@@ -86,8 +86,7 @@ type Kernel struct {
 	control map[Family]Socket
 	// spare is the memory behind [Kernel.scratch].
 	spare []byte
-	// returned is the memory of a dump that is no longer in use.
-	returned []byte
+	buffers
 }
 
 // New returns the Kernel behind a System.
@@ -99,6 +98,7 @@ func (k *Kernel) Close() {
 		s.Close()
 	}
 	clear(k.control)
+	k.Release()
 }
 
 // scratch returns a buffer that is valid until the next call. It may hold old data.

@@ -55,15 +55,15 @@ func (k *Kernel) Neighbors(family Family) ([]byte, error) {
 }
 
 // BorrowNeighbors is [Kernel.Neighbors] for a caller that is done with the table
-// when use returns. The next large dump then goes into the same memory.
+// when use returns. The next large dump then goes into the same memory, until [Kernel.Release].
 func (k *Kernel) BorrowNeighbors(family Family, use func(dump []byte)) error {
+	k.lending = true
 	dump, err := k.Neighbors(family)
-	if err != nil {
+	if k.lending = false; err != nil {
 		return err
 	}
-	if use(dump); cap(dump) > cap(k.returned) {
-		k.returned = dump
-	}
+	use(dump)
+	k.giveBack(dump)
 	return nil
 }
 
@@ -139,28 +139,13 @@ func (k *Kernel) fill(mib []int32, size int) (data []byte, fits bool, err error)
 	n, err := k.sysctl(mib, buf)
 	// Some dumps drop the error of an overflow, so a full buffer counts as one.
 	if errors.Is(err, ENOMEM) || err == nil && n >= size {
-		if cap(buf) > cap(k.returned) {
-			k.returned = buf
-		}
+		k.giveBack(buf)
 		return nil, false, nil
 	}
 	if err != nil {
 		return nil, false, err
 	}
 	return buf[:n], true, nil
-}
-
-// bufferFor returns memory for a dump. A large buffer has room to spare, which
-// costs nothing until it is used, so that a somewhat larger dump can reuse it.
-func (k *Kernel) bufferFor(size int) (buf []byte) {
-	switch {
-	case size <= smallDump:
-		return make([]byte, size)
-	case size <= cap(k.returned):
-		buf, k.returned = k.returned[:size], nil
-		return buf
-	}
-	return make([]byte, size, size+size/4)
 }
 
 func (k *Kernel) sysctl(mib []int32, buf []byte) (n int, err error) {

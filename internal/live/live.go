@@ -107,6 +107,7 @@ func (r *reader) Close() part.Gaps {
 }
 
 func (r *reader) tables() (err error) {
+	defer r.Kernel.Release()
 	clock := &r.out.Clock
 	if clock.OSRelDate, err = r.Kernel.OSRelDate(); err != nil {
 		return err
