@@ -28,6 +28,8 @@ type search struct {
 	found    map[NodeType]int
 	named    map[string]bool
 	scanned  map[ID]bool
+	// sparing says that eiface nodes are not asked for their interfaces as they are met.
+	sparing bool
 }
 
 // discover finds the nodes one by one, and reports whether it found them all.
@@ -43,6 +45,10 @@ func (g *Graph) discover() (whole bool) {
 		g.err = fmt.Errorf("netgraph: the node list does not fit a socket, and the nodes cannot be counted: %w", err)
 	}
 	s.try(Address{ID: g.own})
+	if s.walkFromTrunks(); s.complete() && s.err == nil {
+		g.presumeEifaces()
+	}
+	s.identifyAll(s.order)
 
 	s.tryInterfaceNames()
 	s.tryUnitNames(TypeEiface, eifacePrefix)
@@ -80,7 +86,36 @@ func (s *search) try(at Address) {
 			_, _ = s.link(n, hookEthernet) // The point is only to meet the node below.
 		}
 	}
-	s.identifyAll(s.order[first:])
+	if !s.sparing {
+		s.identifyAll(s.order[first:])
+		return
+	}
+	for _, n := range s.order[first:] {
+		if n.Type != TypeEiface {
+			s.identify(n)
+		}
+	}
+}
+
+// walkFromTrunks tries the oldest interfaces, which are the network cards. On most
+// routers that meets every node, and the eiface nodes then need no question each.
+func (s *search) walkFromTrunks() {
+	const mostTries = 256
+	if s.host == nil {
+		return
+	}
+	s.sparing = true
+	defer func() { s.sparing = false }()
+	tries := 0
+	for ifc := range s.host.All() {
+		if s.complete() || tries == mostTries {
+			return
+		}
+		if carriesEthernet(ifc) && !namedLikeEiface(ifc) {
+			tries++
+			s.try(Address{Name: LikelyName(ifc)})
+		}
+	}
 }
 
 // tryInterfaceNames starts at the trunks, which come first in the host's list,

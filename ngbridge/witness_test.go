@@ -117,3 +117,22 @@ func TestPresumingNeverGivesAVLANAnothersNode(outer *testing.T) {
 		}
 	})
 }
+
+func TestNodesThatMustBeSearchedForAreNotAskedEither(t *testing.T) {
+	r := synth.QinQ(3000, 0)
+	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
+	// The list of all nodes does not fit a reply, and that of one node's hooks does.
+	host, conn := hostOf(t, r), &synth.Conn{Router: r, Limit: 200_000}
+	recorder := &ngbridge.Recorder{Conn: conn}
+	g := ngbridge.New(recorder, host)
+	g.Survey()
+	if wrong := wrongCircuits(r, g, host); wrong != 0 || conn.Asked > 30 {
+		t.Errorf("%d wrong, in %d questions", wrong, conn.Asked)
+	}
+	var replay ngbridge.Replay
+	must(t, replay.AddRecording(recorder.Recording))
+	replayed := ngbridge.New(&replay, host)
+	if wrong := wrongCircuits(r, replayed, host); wrong != 0 || replayed.Vanished() {
+		t.Errorf("%d wrong in the replay", wrong)
+	}
+}
