@@ -122,7 +122,7 @@ func TestNodesThatMustBeSearchedForAreNotAskedEither(t *testing.T) {
 	r := synth.QinQ(3000, 0)
 	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
 	// The list of all nodes does not fit a reply, and that of one node's hooks does.
-	host, conn := hostOf(t, r), &synth.Conn{Router: r, Limit: 200_000}
+	host, conn := hostOf(t, r), &synth.Conn{Router: r, Own: r.NextID, Limit: 200_000}
 	recorder := &ngbridge.Recorder{Conn: conn}
 	g := ngbridge.New(recorder, host)
 	g.Survey()

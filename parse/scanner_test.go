@@ -328,3 +328,17 @@ func BenchmarkScanner(b *testing.B) {
 		})
 	}
 }
+
+func TestRouteHeadIsTheHeadOfTheRoute(t *testing.T) {
+	routes := 0
+	for s := parse.NewScanner(slices.Concat(recorded.File(t, "isp", "routes.bin"), recorded.File(t, "isp", "arp.bin")), parse.Auto); s.Next(); {
+		route := s.Route()
+		if destination, flags := s.RouteHead(); destination != route.Prefix.Addr() || flags != route.Flags {
+			t.Errorf("%v and %v, for %+v", destination, flags, route)
+		}
+		routes += min(route.Prefix.Addr().BitLen(), 1)
+	}
+	if routes == 0 {
+		t.Error("no route was read")
+	}
+}

@@ -83,7 +83,7 @@ func (r *reader) ledTo() map[uint16]bool {
 			found[n.Index], settled[n.IP] = true, true
 		}
 	}
-	routes, err := r.indexRoutes(func(route *parse.Route) (keep bool) {
+	routes, err := r.indexRoutes(addresses, func(route *parse.Route) (keep bool) {
 		for _, ip := range addresses {
 			if route.Prefix.Contains(ip) {
 				keep = true

@@ -2,6 +2,9 @@ package live
 
 import (
 	"encoding/binary"
+	"maps"
+	"net/netip"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
@@ -19,8 +22,26 @@ type routeIndex struct {
 // pickedRoute marks a route that is wanted whichever its interface is.
 const pickedRoute = -1
 
-// indexRoutes reads every routing table, and shows each route to pick.
-func (r *reader) indexRoutes(pick func(*parse.Route) bool) (x routeIndex, err error) {
+// noInterface is an index that no interface has.
+const noInterface = 0
+
+// isOthersOwn reports whether a route only comes with one of the router's own addresses, and
+// cannot hold any of some others. Nearly all routes are such, and they need no decoding.
+func isOthersOwn(s *parse.Scanner, addresses []netip.Addr) bool {
+	destination, flags := s.RouteHead()
+	if flags&(parse.RoutePinned|parse.RouteGateway) != parse.RoutePinned {
+		return false
+	}
+	for _, ip := range addresses {
+		if destination == ip || flags&parse.RouteHost == 0 && destination.Less(ip) {
+			return false
+		}
+	}
+	return true
+}
+
+// indexRoutes reads every routing table, and shows to pick each route that may lead to one of some addresses.
+func (r *reader) indexRoutes(addresses []netip.Addr, pick func(*parse.Route) bool) (x routeIndex, err error) {
 	const usualRoute = 256
 	if x.dumps, err = r.routeDumps(join.FIB{}); err != nil {
 		return x, err
@@ -30,7 +51,9 @@ func (r *reader) indexRoutes(pick func(*parse.Route) bool) (x routeIndex, err er
 		leadsTo := make([]int32, 0, len(dump.Data)/usualRoute)
 		s := parse.NewScanner(dump.Data, parse.Auto)
 		for s.Next() {
-			if route = s.Route(); pick(&route) {
+			if isOthersOwn(&s, addresses) {
+				leadsTo = append(leadsTo, noInterface)
+			} else if route = s.Route(); pick(&route) {
 				leadsTo = append(leadsTo, pickedRoute)
 			} else {
 				leadsTo = append(leadsTo, int32(route.Index))
@@ -46,17 +69,14 @@ func (r *reader) indexRoutes(pick func(*parse.Route) bool) (x routeIndex, err er
 
 // only returns the tables with no other routes than the picked ones and those of some interfaces.
 func (x routeIndex) only(interfaces map[uint16]bool) []source.RouteDump {
-	var wanted [1 << 16]bool
-	for index := range interfaces {
-		wanted[index] = true
-	}
+	wanted := slices.Collect(maps.Keys(interfaces))
 	dumps := make([]source.RouteDump, len(x.dumps))
 	for i, dump := range x.dumps {
 		rest := dump.Data
 		dump.Data = nil
 		for _, index := range x.leadsTo[i] {
 			length := binary.LittleEndian.Uint16(rest) // Each message starts with its length, which the scanner has checked.
-			if index == pickedRoute || wanted[index] {
+			if index == pickedRoute || slices.Contains(wanted, uint16(index)) {
 				dump.Data = append(dump.Data, rest[:length]...)
 			}
 			rest = rest[length:]

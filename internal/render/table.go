@@ -46,7 +46,8 @@ func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 			run++
 		}
 		for i := range columns {
-			start, used := len(out.buf), 0
+			start := len(out.buf)
+			var used int
 			if kept := columns[i].kept; kept != nil {
 				out.buf, used, out.Color = append(out.buf, kept.buf[kept.ends[run]:kept.ends[run+1]]...), int(kept.widths[run]), ""
 			} else {
