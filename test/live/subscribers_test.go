@@ -79,7 +79,7 @@ func TestTheKernelSurvivesQuestionsToWhatIsGoing(t *testing.T) {
 		ifconfig bridge77 create up; ifconfig %[1]s.77 create up; ifconfig bridge77 addm %[1]s.77
 		ifconfig bridge77 static %[1]s.77 02:00:00:00:00:77
 		ifconfig lagg77 create up
-		ngctl -f - <<-END
+		{ cat <<-END; sleep 0.2; echo shutdown car77:upper; echo shutdown l2tp77:; } | ngctl -f -
 			mkpeer car a lower
 			name .:a car77
 			mkpeer car77: vlan_rotate upper ordered
@@ -87,8 +87,6 @@ func TestTheKernelSurvivesQuestionsToWhatIsGoing(t *testing.T) {
 			name .:b l2tp77
 			mkpeer l2tp77: ksocket lower inet/dgram/udp
 			msg l2tp77:lower connect inet/127.0.0.1:1701
-			shutdown car77:upper
-			shutdown l2tp77:
 		END
 		ifconfig %[1]s.77 destroy; ifconfig bridge77 destroy; ifconfig lagg77 destroy`, l.Trunk))
 	k, err := kernel.Open()
