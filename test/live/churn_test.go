@@ -185,13 +185,14 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 	}
 }
 
-// Changes go to interfaces of their own, since ifconfig too can race a destroy.
+// Changes go to interfaces of their own, since ifconfig too can race a destroy. Duplicate
+// address detection is off, because its timer can panic FreeBSD 14.0 when the interface goes.
 func TestChangesSurviveChurn(t *testing.T) {
 	l := newLab(t)
 	l.Adopt("lab1")
 	c := startChurn(t)
 	batch := strings.Repeat("create lab0 vlan 8 vlandev "+l.Trunk+" up mtu 1400 name lab1 description x inet 198.18.0.1/24 inet 198.18.1.1/24\n"+
-		"set lab1 inet6 -ifdisabled inet6 2001:db8::1 inet6 2001:db8::1 -alias inet 198.18.1.1 -alias inet6 ifdisabled down\ndestroy lab1\n", 10)
+		"set lab1 inet6 no_dad inet6 -ifdisabled inet6 2001:db8::1 inet6 2001:db8::1 -alias inet 198.18.1.1 -alias inet6 ifdisabled down\ndestroy lab1\n", 10)
 	file := filepath.Join(t.TempDir(), "batch")
 	must(t, os.WriteFile(file, []byte(batch), 0o600))
 	runs := 0
