@@ -11,9 +11,9 @@ default:
 test:
     go test ./...
 
-# Run the tests with the race detector.
+# Run the tests with the race detector, which cannot see into the plugin's wasm.
 race:
-    CGO_ENABLED=1 go test -race -timeout 40m ./...
+    CGO_ENABLED=1 go test -race -timeout 40m $(go list ./... | grep -v /cmd/ngarp-plugin)
 
 # Check that the public packages' own tests cover 95% of their statements.
 cover:

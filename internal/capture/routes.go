@@ -79,8 +79,7 @@ func (r *reader) RouteDumps(fib join.FIB) (dumps []source.RouteDump) {
 		r.markedIncomplete(&r.late, part.Routes, slot{Routes, dump.FIB}.file())
 		// Only a FIB above 0 can be empty, since each address brings a route.
 		if dump.FIB == 0 && len(dump.Data) == 0 && r.meta.Members == nil && r.hasOwnEntry(true) {
-			r.late.Add(part.Routes, part.Absent, part.NotSaved, fmt.Errorf("%s is empty, though the interfaces have addresses that would be in it", dump.Name))
-			return nil
+			r.late.Add(part.Routes, part.Partial, part.NotSaved, fmt.Errorf("%s is empty, though the interfaces have addresses that would be in it", dump.Name))
 		}
 	}
 	if !fib.Known {
