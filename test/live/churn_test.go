@@ -131,7 +131,7 @@ func TestNothingIsWrongUnderChurn(t *testing.T) {
 		}
 		for line := range strings.Lines(ok(t, ngarp, "arp", "-an")) {
 			words := strings.Fields(line)
-			c.judge(t, row{IP: strings.Trim(words[1], "()"), Interface: words[5]})
+			c.judge(t, row{IP: strings.Trim(words[1], "()"), Interface: strings.TrimPrefix(words[5], "?")}) // A question mark is an unknown name.
 		}
 	}
 	t.Logf("%d interfaces came and went; in %d runs, %d rows were about them: %d had no name, %d had a circuit", c.made.Load(), runs, judged, unnamed, withCircuit)
