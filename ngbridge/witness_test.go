@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
@@ -67,19 +68,8 @@ func TestOnlyTheDoubtfulAreAsked(t *testing.T) {
 	r.Interfaces[10].Name = []byte("renamed")
 	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
 	host, conn := hostOf(t, r), &synth.Conn{Router: r}
-	recorder := &ngbridge.Recorder{Conn: conn}
-	g := ngbridge.New(recorder, host)
-	g.Survey()
-	if wrong := wrongCircuits(r, g, host); wrong != 0 || conn.Asked > 12 {
-		t.Errorf("%d wrong, in %d questions", wrong, conn.Asked)
-	}
-	var replay ngbridge.Replay
-	must(t, replay.AddRecording(recorder.Recording))
-	replayed := ngbridge.New(&replay, host)
-	if wrong := wrongCircuits(r, replayed, host); wrong != 0 || replayed.Vanished() {
-		t.Errorf("%d wrong in the replay", wrong)
-	}
-	if got := outcome(ngbridge.New(&replay, host).Port(host.ByName("ngeth500"), nil)); got != "ix0:101.502" {
+	replay := checkSurvey(t, conn, host, 12)
+	if got := outcome(ngbridge.New(replay, host).Port(host.ByName("ngeth500"), nil)); got != "ix0:101.502" {
 		t.Errorf("one interface in the replay: %s", got)
 	}
 }
@@ -123,16 +113,24 @@ func TestNodesThatMustBeSearchedForAreNotAskedEither(t *testing.T) {
 	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
 	// The list of all nodes does not fit a reply, and that of one node's hooks does.
 	host, conn := hostOf(t, r), &synth.Conn{Router: r, Own: r.NextID, Limit: 200_000}
+	checkSurvey(t, conn, host, 30)
+}
+
+// checkSurvey requires every circuit to be right within so many questions, and again
+// in a replay of their answers, which it returns.
+func checkSurvey(t *testing.T, conn *synth.Conn, host join.Host, mostQuestions int) *ngbridge.Replay {
+	t.Helper()
 	recorder := &ngbridge.Recorder{Conn: conn}
 	g := ngbridge.New(recorder, host)
 	g.Survey()
-	if wrong := wrongCircuits(r, g, host); wrong != 0 || conn.Asked > 30 {
+	if wrong := wrongCircuits(conn.Router, g, host); wrong != 0 || conn.Asked > mostQuestions {
 		t.Errorf("%d wrong, in %d questions", wrong, conn.Asked)
 	}
 	var replay ngbridge.Replay
 	must(t, replay.AddRecording(recorder.Recording))
 	replayed := ngbridge.New(&replay, host)
-	if wrong := wrongCircuits(r, replayed, host); wrong != 0 || replayed.Vanished() {
+	if wrong := wrongCircuits(conn.Router, replayed, host); wrong != 0 || replayed.Vanished() {
 		t.Errorf("%d wrong in the replay", wrong)
 	}
+	return &replay
 }

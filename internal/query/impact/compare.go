@@ -98,6 +98,9 @@ func isDown(p *party) bool {
 	return status == router.Down || status == router.TrunkDown
 }
 
+// leadsSomewhere reports whether the party's way down was followed to a trunk or a tunnel.
+func (p *party) leadsSomewhere() bool { return p.Port.Circuit.Known() || p.Port.Tunnel.IsValid() }
+
 // kinds returns all that happened to one subscriber.
 func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 	add := func(kind Kind, happened bool) {
@@ -106,7 +109,6 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 		}
 	}
 	wasDown, nowDown := isDown(was), isDown(is)
-	leadsSomewhere := is.Port.Circuit.Known() || is.Port.Tunnel.IsValid()
 	add(Down, nowDown && !wasDown)
 	add(Quiet, !nowDown && c.wentQuiet(was, is))
 	// The kernel takes away the routes of an interface that is down, and they come back
@@ -116,7 +118,7 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 		add(Route, bothHave(was, is, part.Routes) && differ(c.routesOf(was), c.routesOf(is), netip.Prefix.Compare, wasDown))
 	}
 	add(Limit, limitChanged(was, is))
-	add(Moved, was.router != is.router || diff.HasMoved(was.Port, is.Port) && (leadsSomewhere || !nowDown))
+	add(Moved, was.router != is.router || diff.HasMoved(was.Port, is.Port) && (is.leadsSomewhere() || !nowDown))
 	return kinds
 }
 
@@ -146,8 +148,7 @@ func (c *comparison) routesOf(p *party) []netip.Prefix {
 func limitChanged(was, is *party) bool {
 	a, b := was.Service().Limits, is.Service().Limits
 	// Limits are found on the way down, so a way that was cut shows none.
-	followed := func(p *party) bool { return p.Port.Circuit.Known() || p.Port.Tunnel.IsValid() }
-	return a.Unknown == "" && b.Unknown == "" && followed(was) && followed(is) && a != b
+	return a.Unknown == "" && b.Unknown == "" && was.leadsSomewhere() && is.leadsSomewhere() && a != b
 }
 
 // unknownLimits counts the subscribers on both sides of whom a limit is not known on one.
