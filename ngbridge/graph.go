@@ -64,6 +64,8 @@ type Graph struct {
 	// own is the ID of the connection's own node, or zero if that is not known.
 	own ID
 	err error
+	// fragile says that questions need the care that [FragileConn] describes.
+	fragile bool
 
 	nodes map[ID]*Node
 	// order has the nodes in the order in which they were met.
@@ -113,6 +115,7 @@ type typeEntry struct {
 func New(conn Conn, host Host) *Graph {
 	g := &Graph{conn: conn, host: host, loaded: conn == nil, nodes: map[ID]*Node{}, rules: nodeRules, unread: Port{Unsure: true}}
 	g.detailed, _ = host.(DetailedHost)
+	g.fragile = isFragile(conn)
 	if payload, _, err := g.ask(Address{}, askNodeInfo); err == nil {
 		g.own = nodeInfo(payload).id()
 	}
@@ -166,6 +169,12 @@ func (g *Graph) ask(to Address, q Question) (payload []byte, records array, err 
 		return nil, array{}, ErrGone
 	case g.err != nil:
 		return nil, array{}, g.err
+	}
+	if g.fragile {
+		var reachable bool
+		if to, reachable = g.alongHook(to); !reachable {
+			return nil, array{}, ErrGone
+		}
 	}
 	reply, err := g.conn.Ask(to, q)
 	if errors.Is(err, ErrGone) || errors.Is(err, ErrTooBig) && q.growsWithGraph() || errors.Is(err, errNotInText) {

@@ -207,20 +207,26 @@ func (g *Graph) find(ifc *parse.Interface) standing {
 	}
 	if g.Locate != nil {
 		if at, ok := g.Locate(ifc); ok {
-			g.visit(at)
+			g.visit(at, ifc)
 		}
 		return g.standingOf(ifc)
 	}
-	g.visit(Address{Name: LikelyName(ifc)})
+	g.visit(Address{Name: LikelyName(ifc)}, ifc)
 	if !g.settled(ifc) {
 		g.Load()
 	}
 	return g.standingOf(ifc)
 }
 
-// visit learns the node at an address, its hooks and its interface.
-func (g *Graph) visit(at Address) {
-	if n, err := g.list(at); err == nil {
+// visit learns the node at an address where that of ifc is expected, its hooks and its interface.
+func (g *Graph) visit(at Address, ifc *parse.Interface) {
+	var n *Node
+	if g.fragile && (ifc.Type == parse.IfVirtual || g.mayBeEiface(ifc)) {
+		n = g.meetAtPeer(at)
+	} else {
+		n, _ = g.list(at) // A node that is not there leaves the interface unsettled.
+	}
+	if n != nil {
 		g.identify(n)
 	}
 }

@@ -70,3 +70,20 @@ func (g *Graph) idleNamesakes() (pairs []namesake) {
 	slices.SortFunc(pairs, func(a, b namesake) int { return cmp.Compare(a.node.ID, b.node.ID) })
 	return pairs
 }
+
+// presumeIdleIfaces pairs each iface node that has no hook, and gave no answer, with the
+// interface of its name. Such a node is not asked on a fragile kernel. It gives no
+// circuit, so a wrong pair could do no more than put a wrong node beside an idle interface.
+//
+// It must be called only when all other nodes are identified.
+func (g *Graph) presumeIdleIfaces() {
+	for _, n := range g.order {
+		if n.Type != TypeIface || n.Hooks > 0 || n.claim.known || g.host == nil || g.isText || g.tooNew(n) {
+			continue
+		}
+		if ifc := g.host.ByName(n.Name); ifc != nil && ifc.Type == parse.IfVirtual && g.standingOf(ifc).maker == nil {
+			n.claim = claim{name: n.Name, index: ifc.Index, asked: true, presumed: true}
+			g.acceptClaim(n)
+		}
+	}
+}

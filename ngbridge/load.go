@@ -60,6 +60,7 @@ func (g *Graph) Load() {
 		g.presumeEifaces()
 	}
 	g.identifyAll(g.order)
+	g.presumeIdleIfaces()
 	g.takeCensus(whole)
 }
 
@@ -96,7 +97,7 @@ func (g *Graph) listIsWhole() bool {
 func (g *Graph) hostHasNetgraphNames() bool {
 	if g.host != nil {
 		for ifc := range g.host.All() {
-			if namedLikeEiface(ifc) || ifc.Type == parse.IfVirtual && bytes.HasPrefix(ifc.Name, []byte("ng")) {
+			if namedLikeEiface(ifc) || ifc.Type == parse.IfVirtual && bytes.HasPrefix(ifc.Name, []byte(ifacePrefix)) {
 				return true
 			}
 		}
@@ -105,7 +106,7 @@ func (g *Graph) hostHasNetgraphNames() bool {
 }
 
 func (g *Graph) identifyAll(nodes []*Node) {
-	if prefetcher, ok := g.conn.(Prefetcher); ok && len(nodes) > 1 {
+	if prefetcher, ok := g.conn.(Prefetcher); ok && len(nodes) > 1 && !g.fragile {
 		g.identifyEifaces(prefetcher, nodes)
 	}
 	for _, n := range nodes {

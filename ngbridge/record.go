@@ -89,3 +89,6 @@ func (r *Recorder) Ask(to Address, q Question) ([]byte, error) {
 	r.Recording = append(r.Recording, reply...)
 	return reply, nil
 }
+
+// Fragile implements [FragileConn].
+func (r *Recorder) Fragile() bool { return r != nil && isFragile(r.Conn) }

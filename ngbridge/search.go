@@ -52,10 +52,11 @@ func (g *Graph) discover() (whole bool) {
 
 	s.tryInterfaceNames()
 	s.tryUnitNames(TypeEiface, eifacePrefix)
-	s.tryUnitNames(TypeIface, "ng")
+	s.tryUnitNames(TypeIface, ifacePrefix)
 	s.scanGaps()
 	s.scan(1, g.own)
-	if s.complete() || g.own != 0 && len(s.scanned) < scanBudget {
+	// On a fragile kernel the scan passes over some nodes, and so does not prove that there are no more.
+	if s.complete() || g.own != 0 && len(s.scanned) < scanBudget && !g.fragile {
 		return g.err == nil
 	}
 	const headroom = 2 // The advice leaves room for the kernel's overhead, and for growth.
@@ -71,7 +72,9 @@ func (s *search) try(at Address) {
 	if s.named[at.Name] && at.Name != "" || s.nodes[at.ID] != nil {
 		return
 	}
-	if payload, _, err := s.ask(at, askNodeInfo); err == nil {
+	if s.fragile && at.mayLeadToMaker() && at != (Address{ID: s.own}) {
+		s.meetAtPeer(at)
+	} else if payload, _, err := s.ask(at, askNodeInfo); err == nil {
 		s.remember(payload)
 	}
 	first := s.explored

@@ -117,8 +117,8 @@ func MayBeEiface(ifc *parse.Interface) bool {
 	return ifc != nil && ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= untaggedHeader && ifc.Baudrate <= gigabit)
 }
 
-// eifacePrefix starts the first name of every eiface node and of its interface.
-const eifacePrefix = "ngeth"
+// These start the first name of every eiface or iface node, and of its interface.
+const eifacePrefix, ifacePrefix = "ngeth", "ng"
 
 func namedLikeEiface(ifc *parse.Interface) bool {
 	return len(ifc.Name) > len(eifacePrefix) && string(ifc.Name[:len(eifacePrefix)]) == eifacePrefix

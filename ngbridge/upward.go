@@ -72,7 +72,7 @@ func (cl *climb) etherNodes() (ethers []*Node, all bool) {
 			continue
 		}
 		tries++
-		cl.visit(Address{Name: LikelyName(ifc)})
+		cl.visit(Address{Name: LikelyName(ifc)}, ifc)
 		if n := cl.standingOf(ifc).ether; n != nil {
 			ethers = append(ethers, n)
 		}

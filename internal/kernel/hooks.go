@@ -14,6 +14,7 @@ import (
 const cookieGeneric, cookieEiface, cookieIface = 1137070366, 948105892, 1108312559
 
 var (
+	ngmShutdown        = ngbridge.Question{Cookie: cookieGeneric, Command: 1}
 	ngmRmHook          = ngbridge.Question{Cookie: cookieGeneric, Command: 5}
 	ngmListHooks       = ngbridge.Question{Cookie: cookieGeneric, Command: 0x30000007}
 	ngmEifaceGetIfname = ngbridge.Question{Cookie: cookieEiface, Command: 1}
@@ -57,6 +58,19 @@ func (n *Netgraph) RemoveHook(id ngbridge.ID, hook string) error {
 	ourhook := make([]byte, ngNameSize)
 	copy(ourhook[:ngNameSize-1], hook)
 	return n.Tell(ngbridge.Address{ID: id}, ngmRmHook, ourhook)
+}
+
+// Shutdown removes a node, and with it the interface that it made. On a fragile kernel
+// that interface should be down, so that the router sends nothing through the node.
+func (n *Netgraph) Shutdown(id ngbridge.ID) error {
+	if n.fragile {
+		// With no hook, an eiface or iface node gets neither frames nor a Graph's questions.
+		// Each message waits for all before it, so the last leaves the node idle.
+		for _, hook := range []string{"ether", "inet", "inet6", ""} {
+			_ = n.RemoveHook(id, hook) // A node that has gone fails the shutdown too.
+		}
+	}
+	return n.Tell(ngbridge.Address{ID: id}, ngmShutdown, nil)
 }
 
 // InterfaceName returns the present name of the interface that an eiface or iface node made.

@@ -11,6 +11,7 @@ import (
 type Netgraph struct {
 	socket         Socket
 	token          uint32
+	fragile        bool
 	encoded, reply []byte
 	// batch is the messages of the last Prefetch, and sent is those whose replies wait on the socket.
 	batch, sent []message
@@ -34,8 +35,18 @@ func (k *Kernel) Netgraph() (*Netgraph, error) {
 	// The kernel keeps a ninth of kern.ipc.maxsockbuf for its own overhead.
 	const usual, most = 2 << 20, 72 << 20
 	allowed := min(max(k.number(ctlKern, kernIPC, kipcMaxSockBuf), usual), most) * 8 / 9
-	return &Netgraph{socket: s, reply: make([]byte, growReceiveBuffer(s, allowed))}, nil
+	return &Netgraph{socket: s, reply: make([]byte, growReceiveBuffer(s, allowed)), fragile: k.hangsOnQueuedShutdown()}, nil
 }
+
+// hangsOnQueuedShutdown reports whether netgraph's thread handles messages inside the
+// network epoch, whose end the removal of an interface waits for. FreeBSD 13.2 does, and 14.0 does not.
+func (k *Kernel) hangsOnQueuedShutdown() bool {
+	const releasesApart, affected = 100_000, 13
+	return k.number(ctlKern, kernOSRelDate)/releasesApart == affected
+}
+
+// Fragile implements [ngbridge.FragileConn].
+func (n *Netgraph) Fragile() bool { return n.fragile }
 
 // Close closes the socket, which removes its node.
 func (n *Netgraph) Close() { n.socket.Close() }
@@ -119,10 +130,4 @@ func (n *Netgraph) await(q ngbridge.Question, token uint32) ([]byte, error) {
 		}
 	}
 	return nil, fmt.Errorf("%d messages came, and none was the reply", mostStrays)
-}
-
-// Shutdown removes a node, and with it the interface that it made.
-func (n *Netgraph) Shutdown(id ngbridge.ID) error {
-	const genericCookie, shutdown = 1137070366, 1 // These are NGM_GENERIC_COOKIE and NGM_SHUTDOWN.
-	return n.Tell(ngbridge.Address{ID: id}, ngbridge.Question{Cookie: genericCookie, Command: shutdown}, nil)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/testkit/lab"
+	"github.com/ngarp/ngarp/ngbridge"
 )
 
 var churnTime = flag.Duration("churn", 30*time.Second, "how long interfaces are created and destroyed")
@@ -71,7 +72,7 @@ func (c *churn) add(l *lab.Lab, n int) (remove func()) {
 		remove = func() { l.Do(l.Kernel.Destroy(name)) }
 	} else {
 		port := l.AddPort(churnOuter, churnTag(n))
-		first, remove = port.Name, func() { l.Remove(port.Node) }
+		first, remove = port.Name, func() { l.Do(l.Kernel.SetUp(name, false)); l.Remove(port.Node) }
 	}
 	l.Do(errors.Join(l.Kernel.Rename(first, name), l.Kernel.SetDescription(name, name)))
 	l.AddAddress(name, netip.PrefixFrom(churnAddress(n), 30))
@@ -182,6 +183,40 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 	}
 	if t.Logf("%d rounds of calls, while %d interfaces came and went", rounds, c.made.Load()); hits == 0 {
 		t.Error("no call met an interface of the churn")
+	}
+}
+
+// A question that meets the end of a session can hang FreeBSD 13, and the end of a session is what wakes watch.
+func TestTheKernelSurvivesQuestionsToSessionsThatEnd(t *testing.T) {
+	l, server := newLab(t), newLab(t)
+	startWatch(t)
+	stopping, ended := make(chan struct{}), make(chan int)
+	go func() {
+		for count := 0; ; count++ {
+			select {
+			case <-stopping:
+				ended <- count
+				return
+			default:
+				server.DropSession(count, churnAddress(count%churnSpan))
+			}
+		}
+	}()
+	answered := 0
+	for end := time.Now().Add(*churnTime); time.Now().Before(end); {
+		conn, err := l.Kernel.Netgraph()
+		must(t, err)
+		graph := ngbridge.New(conn, nil)
+		for _, n := range graph.Nodes() {
+			if n.Type == ngbridge.TypeIface && graph.NodePort(n).Circuit.Known() {
+				answered++
+			}
+		}
+		conn.Close()
+	}
+	close(stopping)
+	if t.Logf("%d sessions came and went, and a circuit was found %d times", <-ended, answered); answered == 0 {
+		t.Error("the questions met no session")
 	}
 }
 

@@ -21,15 +21,11 @@ func TestShowFindsTheUsersOfARealMPD(t *testing.T) {
 	if !lab.HasMPD() {
 		t.Skip("mpd5 or jail is not installed")
 	}
-	const freeBSD14 = 1400000
-	if release, _ := l.Kernel.OSRelDate(); release < freeBSD14 {
-		t.Skip("on 13.2 the lab's users get no session, and removing their jail can panic the kernel")
-	}
 	trunk, users := l.AddMPD(4, t.TempDir())
 	must(t, l.Err())
 	for _, user := range users {
 		for _, key := range []string{user.User, user.Address.String()} {
-			if rows := rowsOf(t, "show", key); len(rows) != 1 || rows[0].Description != user.User || rows[0].circuit() != trunk {
+			if rows := rowsOf(t, "show", key); len(rows) != 1 || rows[0].Description != user.User || rows[0].circuit() != fmt.Sprint(trunk, ":", lab.SessionTag) {
 				t.Errorf("%s: %+v", key, rows)
 			}
 		}

@@ -34,6 +34,11 @@ func (e *Editor) destroy(name string, withCircuit bool) error {
 	if unknown != nil && withCircuit {
 		return fmt.Errorf("its circuit cannot be read, so nothing was removed: %w", unknown)
 	}
+	if socket.Fragile() {
+		if err := e.kernel.SetUp(name, false); err != nil {
+			return err
+		}
+	}
 	if err := socket.Shutdown(node.ID); err != nil {
 		return err
 	}
@@ -81,8 +86,11 @@ func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ifc := snap.Interfaces.ByName(name); ifc != nil && makerOf(ifc.Port) != nil {
-		return ifc.Port.Node, nil
+	// A reading may pair a node with its interface unasked, which is not enough for removing it.
+	if ifc := snap.Interfaces.ByName(name); ifc != nil {
+		if node := makerOf(ifc.Port); node != nil && e.nodeMade(ngbridge.Address{ID: node.ID}, node.Type, name) {
+			return node, nil
+		}
 	}
 	if reason := snap.Gaps.Reason(part.Graph); reason != nil {
 		return nil, fmt.Errorf("it is no cloned interface, and its netgraph node was not found: %w", reason)

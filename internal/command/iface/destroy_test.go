@@ -98,3 +98,13 @@ func TestManyDestroysShareOneReadingOfTheGraph(t *testing.T) {
 		t.Errorf("%d nodes were removed, with %d readings: %+v", len(m.removed), m.Count("open netgraph"), o)
 	}
 }
+
+func TestOnFreeBSD13ANodeIsIdleBeforeItIsShutDown(t *testing.T) {
+	m := newModel(t)
+	m.Layout = synth.AMD64On13
+	m.wire("ngeth0:ether vlan1:v10")
+	o := m.command("destroy ngeth0")
+	if last := len(m.removed) - 1; o.err != "" || m.Named("ngeth0").Up() || last < 2 || m.removed[0] != "ngeth0:ether" || m.removed[last] != "ngeth0" {
+		t.Errorf("removed %v, %+v", m.removed, o)
+	}
+}

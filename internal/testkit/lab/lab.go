@@ -24,6 +24,7 @@ import (
 const genericCookie = 1137070366
 
 var (
+	shutdown  = ngbridge.Question{Cookie: genericCookie, Command: 1}
 	makePeer  = ngbridge.Question{Cookie: genericCookie, Command: 2}
 	connect   = ngbridge.Question{Cookie: genericCookie, Command: 3}
 	nameNode  = ngbridge.Question{Cookie: genericCookie, Command: 4}

@@ -3,6 +3,7 @@
 package lab
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"os"
@@ -62,8 +63,8 @@ const mpdClient = `	create bundle static b%[1]s
 	open
 `
 
-// AddMPD runs a real mpd5 as a PPPoE server on a trunk of its own, and another in
-// a jail as its users. It returns once all have a session. The folder takes their files.
+// AddMPD runs a real mpd5 as a PPPoE server on [SessionTag] of a trunk of its own, and
+// another in a jail as its users. It returns once all have a session. The folder takes their files.
 func (l *Lab) AddMPD(users int, folder string) (trunk string, diallers []Dialler) {
 	trunk = l.Clone("epair")
 	far, jail := strings.TrimSuffix(trunk, "a")+"b", fmt.Sprint("lab", os.Getpid())
@@ -72,16 +73,24 @@ func (l *Lab) AddMPD(users int, folder string) (trunk string, diallers []Dialler
 	l.run("ifconfig", far, "vnet", jail)
 	l.run("jexec", jail, "ifconfig", far, "up")
 	l.Do(l.Kernel.SetUp(trunk, true))
+	near, farVLAN := l.Clone(fmt.Sprint(trunk, ".", SessionTag)), fmt.Sprint(far, ".", SessionTag)
+	l.Do(l.Kernel.SetUp(near, true))
+	l.run("jexec", jail, "ifconfig", farVLAN, "create", "up")
+	l.cleanups = append(l.cleanups, func() error {
+		// FreeBSD 13 can panic if a jail ends while a netgraph node in it is still going.
+		defer time.Sleep(time.Second)
+		return errors.Join(exec.Command("jexec", jail, "ifconfig", farVLAN, "destroy").Run(), exec.Command("ifconfig", far, "-vnet", jail).Run())
+	})
 
 	const firstAddress = 1 << 15
 	var secrets, clients strings.Builder
 	for n := range users {
 		d := Dialler{fmt.Sprint("user", n), Address(firstAddress + 1 + n)}
 		fmt.Fprintf(&secrets, "%s %[1]s %v\n", d.User, d.Address)
-		fmt.Fprintf(&clients, mpdClient, d.User, far)
+		fmt.Fprintf(&clients, mpdClient, d.User, farVLAN)
 		diallers = append(diallers, d)
 	}
-	l.startMPD(filepath.Join(folder, "server"), fmt.Sprintf(mpdServer, Address(firstAddress), trunk), secrets.String())
+	l.startMPD(filepath.Join(folder, "server"), fmt.Sprintf(mpdServer, Address(firstAddress), near), secrets.String())
 	time.Sleep(time.Second) // A call that comes before the server listens is repeated only after seconds.
 	l.startMPD(filepath.Join(folder, "users"), "default:\n"+clients.String(), "", "jexec", jail)
 	l.awaitPeers(users)

@@ -4,6 +4,7 @@ package lab
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"github.com/ngarp/ngarp/ngbridge"
@@ -32,6 +33,19 @@ func (l *Lab) AddFilteredSession(number int) string {
 	return l.addIface(limits, "iface")
 }
 
+// DropSession builds a session with a peer, and at once takes it apart in mpd5's order.
+func (l *Lab) DropSession(number int, peer netip.Addr) {
+	ppp := l.addPPP(number)
+	iface := l.next(ppp, "iface", "inet", "inet")
+	l.Do(l.Kernel.AddAddress(l.nameOf(iface), netip.PrefixFrom(Address(1), peer.BitLen()), peer))
+	l.Do(l.conn.RemoveHook(ppp.ID, "inet"))
+	l.Do(l.conn.RemoveHook(iface.ID, "inet"))
+	l.tell(iface, shutdown)
+	delete(l.nodes, iface.ID)
+	l.Remove(l.idOf(ngbridge.Address{ID: ppp.ID, Hook: "link0"}))
+	l.Remove(ppp.ID)
+}
+
 func (l *Lab) next(on ngbridge.Address, kind, hook, peerHook string) ngbridge.Address {
 	return ngbridge.Address{ID: l.peer(on, kind, hook, peerHook)}
 }
@@ -45,5 +59,9 @@ func (l *Lab) addPPP(number int) ngbridge.Address {
 }
 
 func (l *Lab) addIface(on ngbridge.Address, hook string) string {
-	return strings.TrimRight(string(l.ask(l.next(on, "iface", hook, "inet"), nodeInfo)[:32]), "\x00")
+	return l.nameOf(l.next(on, "iface", hook, "inet"))
+}
+
+func (l *Lab) nameOf(node ngbridge.Address) string {
+	return strings.TrimRight(string(l.ask(node, nodeInfo)[:32]), "\x00")
 }

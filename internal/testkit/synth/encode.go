@@ -76,6 +76,7 @@ type Layout struct {
 // These are the layouts that tests ask for by name, and then all of them.
 var (
 	AMD64     = Layout{"14 amd64", parse.LP64, 1400507, u64, u64}
+	AMD64On13 = Layout{"13 amd64", parse.LP64, 1302001, u64, u64}
 	AMD64On15 = Layout{"15 amd64", parse.LP64, 1500068, u64, u64}
 	I386      = Layout{"14 i386", parse.ILP32, 1400507, u64, u64}
 	OldAMD64  = Layout{"10 amd64", parse.LP64, 1004000, u64, u64}

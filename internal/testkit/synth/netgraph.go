@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -84,7 +85,12 @@ type Conn struct {
 	Own    ngbridge.ID // Own is the node of whoever asks, or zero if there is none.
 	Limit  int         // Limit bounds the size of a reply, unless it is zero.
 	Asked  int
+	// Endangered lists the eiface and iface nodes that got a question by way of no hook.
+	Endangered []*Node
 }
+
+// Fragile implements [ngbridge.FragileConn].
+func (c *Conn) Fragile() bool { return c.Router.Layout == AMD64On13 }
 
 // Ask implements [ngbridge.Conn].
 func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
@@ -96,8 +102,11 @@ func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
 	case to.ID == 0 || to.ID == c.Own:
 		n = &Node{ID: c.Own, Type: "socket"}
 	}
-	if n != nil && to.Hook != "" {
-		at := slices.IndexFunc(n.Hooks, func(h Hook) bool { return h.Name == to.Hook })
+	for hook := range strings.FieldsFuncSeq(to.Hook, func(r rune) bool { return r == '.' }) {
+		if n == nil {
+			break
+		}
+		at := slices.IndexFunc(n.Hooks, func(h Hook) bool { return h.Name == hook })
 		if at < 0 {
 			return nil, ngbridge.ErrGone
 		}
@@ -105,6 +114,9 @@ func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
 	}
 	if n == nil || n.Gone {
 		return nil, ngbridge.ErrGone
+	}
+	if c.Fragile() && to.Hook == "" && (n.Type == ngbridge.TypeEiface || n.Type == ngbridge.TypeIface) {
+		c.Endangered = append(c.Endangered, n)
 	}
 	payload := c.Router.answer(n, q)
 	switch {
