@@ -79,8 +79,7 @@ type Interfaces struct {
 // NewInterfaces reads a NET_RT_IFLIST or NET_RT_IFLISTL dump, which it keeps.
 // With an error it still returns the interfaces before the fault.
 func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
-	const usualRecord = 224
-	t := &Interfaces{list: make([]Interface, 0, min(len(dump)/usualRecord, 1<<16))}
+	t := &Interfaces{list: make([]Interface, 0, min(parse.Count(dump, parse.TypeIfInfo), 1<<16))}
 	s := parse.NewScanner(dump, abi)
 	start := 0
 	for s.Next() {
@@ -91,7 +90,7 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 			start = s.Offset()
 			t.add(Interface{Interface: s.Interface(), abi: s.ABI()})
 		case parse.KindAddress:
-			if len(t.list) == 0 || s.Address().Index != t.list[len(t.list)-1].Index {
+			if len(t.list) == 0 || s.AddressIndex() != t.list[len(t.list)-1].Index {
 				return t, &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: an address does not follow its interface", parse.ErrMalformed)}
 			}
 		default:

@@ -1,17 +1,17 @@
 package ngbridge
 
-import "github.com/ngarp/ngarp/parse"
+import (
+	"cmp"
 
-// attachment is the finished work on one interface.
+	"github.com/ngarp/ngarp/parse"
+)
+
+// attachment is an interface's place in the graph.
 type attachment struct {
-	port     Port
 	standing standing
 	// beneath is the way of a frame that is handed to the interface's driver. The
 	// interface's own frames can go another way, if its ether node diverts them.
 	beneath way
-	// fork is the way of its own frames, if that depends on their MAC.
-	fork    *way
-	hasPort bool
 }
 
 // attach finds an interface's nodes and the way beneath it, only once.
@@ -23,21 +23,25 @@ func (g *Graph) attach(ifc *parse.Interface) *attachment {
 	a.beneath = wayInLoop // A walk that comes back here finds this.
 	g.attached.set(ifc.Index, a)
 	a.standing = g.find(ifc)
-
-	w := wayTooDeep
-	if g.depth < deepestWay {
-		g.depth++
-		w = g.beneath(ifc, a.standing)
-		g.depth--
-	}
-	if !ifc.Up() {
-		w.outage = max(w.outage, LinkDown)
-	}
-	a.beneath = g.stepped(w, Step{Interface: ifc})
+	a.beneath = g.descend(ifc, a.standing)
 	if a.standing.disputed {
 		a.standing.maker = nil
 	}
 	return a
+}
+
+// descend works out the way beneath an interface, with the interface as its first step.
+func (g *Graph) descend(ifc *parse.Interface, s standing) way {
+	if g.depth >= deepestWay {
+		return wayTooDeep
+	}
+	g.depth++
+	w := g.beneath(ifc, s)
+	g.depth--
+	if !ifc.Up() {
+		w.outage = max(w.outage, LinkDown)
+	}
+	return g.stepped(w, Step{Interface: ifc})
 }
 
 func (g *Graph) beneath(ifc *parse.Interface, s standing) way {
@@ -78,8 +82,18 @@ func (g *Graph) throughParent(ifc *parse.Interface) way {
 	return g.tagged(g.attach(parent).beneath, tag)
 }
 
-// ownWay returns the way of the frames that the router itself sends on an interface.
-func (g *Graph) ownWay(ifc *parse.Interface, a *attachment) way {
+// ownWay returns the node of an interface, and the way of the frames that the router itself sends on it.
+func (g *Graph) ownWay(ifc *parse.Interface) (*Node, way) {
+	// Most interfaces are a subscriber's, which no other way leads through, and need no attachment kept.
+	if s := g.standingOf(ifc); s.maker != nil && s == (standing{maker: s.maker}) && g.attached.get(ifc.Index) == nil {
+		return s.maker, g.descend(ifc, s)
+	}
+	a := g.attach(ifc)
+	return cmp.Or(a.standing.maker, a.standing.ether), g.diverted(ifc, a)
+}
+
+// diverted returns the way beneath an interface, unless its ether node sends the router's own frames elsewhere.
+func (g *Graph) diverted(ifc *parse.Interface, a *attachment) way {
 	ether := a.standing.ether
 	if ether == nil {
 		if a.standing.maker == nil && a.beneath.end != endUnknown && carriesEthernet(ifc) && g.mayHideEther() {

@@ -73,6 +73,9 @@ type Graph struct {
 	// claims has the nodes that claim each interface index, chained through claim.next.
 	claims   byIndex[Node]
 	attached byIndex[attachment]
+	ports    byIndex[Port]
+	// forks has the way of each interface whose port depends on a host's MAC.
+	forks map[uint16]*way
 	// byLabel finds an interface by the likely name of its node, for ngctl text.
 	byLabel map[string]*parse.Interface
 	// unread is the port of each interface of which nothing is known without netgraph.

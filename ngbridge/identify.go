@@ -196,7 +196,7 @@ func (s standing) found(ifc *parse.Interface) bool {
 // An ether node does not settle it, since an ngeth can have one as well.
 func (g *Graph) settled(ifc *parse.Interface) bool {
 	s := g.standingOf(ifc)
-	return s.found(ifc) && (s.maker != nil || !g.mayBeEiface(ifc))
+	return s.found(ifc) && (s.maker != nil || g.noNodeMade(s) || !g.mayBeEiface(ifc))
 }
 
 // find returns the nodes of an interface. It tries the node of the same name,
@@ -212,6 +212,9 @@ func (g *Graph) find(ifc *parse.Interface) standing {
 		return g.standingOf(ifc)
 	}
 	g.visit(Address{Name: LikelyName(ifc)}, ifc)
+	if ether := g.standingOf(ifc).ether; ether != nil && !g.settled(ifc) {
+		g.accountForOlder(ether)
+	}
 	if !g.settled(ifc) {
 		g.Load()
 	}

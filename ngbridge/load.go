@@ -71,11 +71,11 @@ func (g *Graph) listIsWhole() bool {
 	switch {
 	case !recorded || replay.hasList || replay.isText:
 		return true
-	case len(replay.nodes)+len(replay.replies) == 0 && !g.hostHasNetgraphNames():
+	case replay.shelf.isEmpty() && !g.hostHasNetgraphNames():
 		return true // An empty recording stands for a kernel with no netgraph.
 	}
-	counts, counted := replay.recorded(0, askTypes)
-	if !counted {
+	counts := replay.shelf.reply(0, askTypes)
+	if counts == nil {
 		g.shortfall = cmp.Or(g.shortfall, errors.New("the recording of netgraph has no list of nodes, so it may lack some"))
 		return false
 	}

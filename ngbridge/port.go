@@ -1,7 +1,6 @@
 package ngbridge
 
 import (
-	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -53,25 +52,36 @@ func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
 	if g.conn == nil && ifc.Type != parse.IfVLAN && ifc.Type != parse.IfBridge {
 		return &g.unread
 	}
-	a := g.attach(ifc)
-	if !a.hasPort {
-		w := g.ownWay(ifc, a)
-		if carriesEthernet(ifc) {
-			w.transport = max(w.transport, Ethernet)
-		}
-		if w.end == endFork {
-			a.fork = new(w)
-		}
-		a.hasPort, a.port = true, g.portOf(cmp.Or(a.standing.maker, a.standing.ether), w)
+	shared := g.ports.get(ifc.Index)
+	if shared == nil {
+		shared = g.addPort(ifc)
 	}
 	// The router's own MAC is behind no link of a bridge.
-	if a.fork == nil || len(mac) == 0 || ifc.Type == parse.IfBridge && slices.Equal(mac, ifc.MAC) {
-		return &a.port
+	if !shared.Unsure || len(mac) == 0 || g.forks[ifc.Index] == nil || ifc.Type == parse.IfBridge && slices.Equal(mac, ifc.MAC) {
+		return shared
 	}
-	w, member := g.choose(*a.fork, mac)
+	w, member := g.choose(*g.forks[ifc.Index], mac)
 	port := g.portSlab.one()
-	*port = g.portOf(a.port.Node, w)
-	port.Member, port.Transport = member, a.port.Transport
+	*port = g.portOf(shared.Node, w)
+	port.Member, port.Transport = member, shared.Transport
+	return port
+}
+
+// addPort works out the port that all hosts on an interface share.
+func (g *Graph) addPort(ifc *parse.Interface) *Port {
+	n, w := g.ownWay(ifc)
+	if carriesEthernet(ifc) {
+		w.transport = max(w.transport, Ethernet)
+	}
+	if w.end == endFork {
+		if g.forks == nil {
+			g.forks = map[uint16]*way{}
+		}
+		g.forks[ifc.Index] = new(w)
+	}
+	port := g.portSlab.one()
+	*port = g.portOf(n, w)
+	g.ports.set(ifc.Index, port)
 	return port
 }
 

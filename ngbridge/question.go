@@ -78,15 +78,17 @@ var replyShapes = [...]replyShape{
 	{askPeerName, "NGM_KSOCKET_GETPEERNAME", 0, 0},
 }
 
-// shape returns the zero shape, which any reply fits, for a question that a Graph does not ask.
-func (q Question) shape() replyShape {
+// shape returns anyShape, which every reply fits, for a question that a Graph does not ask.
+func (q Question) shape() *replyShape {
 	for i := range replyShapes {
 		if replyShapes[i].question == q {
-			return replyShapes[i]
+			return &replyShapes[i]
 		}
 	}
-	return replyShape{}
+	return &anyShape
 }
+
+var anyShape replyShape
 
 // String returns the kernel's name for the question.
 func (q Question) String() string {

@@ -12,10 +12,7 @@ import (
 // It works out answers that were not recorded from those that were, so the
 // questions need not be the ones first asked. The zero Replay has no nodes.
 type Replay struct {
-	replies [][]byte
-	// position says where in replies the answer to a question is.
-	position map[replyKey]int32
-	nodes    map[ID]nodeInfo
+	shelf    shelf
 	textRows []listing
 	isText   bool
 	counted  nodeCount
@@ -25,11 +22,8 @@ type Replay struct {
 	// These indexes are built on first use, because a full recording needs neither.
 	names map[string]ID
 	links map[ID]map[string]linkInfo
-}
-
-type replyKey struct {
-	node     ID
-	question Question
+	// searches counts the names that were looked for without the index.
+	searches int
 }
 
 // listing is some or all of the hooks of one node.
@@ -56,58 +50,48 @@ func (r *Replay) AddRecording(recording []byte) error {
 		if err != nil {
 			return err
 		}
-		if max(len(r.nodes), len(record.array.records)/linkInfoSize) > MostNodes {
+		if max(r.shelf.described, len(record.array.records)/linkInfoSize) > MostNodes {
 			return &parse.Error{Offset: record.Offset, Err: fmt.Errorf("the recording has more than %d nodes, which is the limit", MostNodes)}
 		}
 		switch record.Question {
 		case askNodes, askNames:
 			r.hasList = r.hasList || record.Question == askNodes
 			for info := range record.array.all() {
-				r.addNode(info)
+				r.shelf.addInfo(info)
 			}
 			continue
 		case askNodeInfo, askHooks:
 			info := nodeInfo(record.payload()[:nodeInfoSize])
-			r.addNode(info)
+			r.shelf.addInfo(info)
 			r.addPeers(record.array.records)
-			r.position[replyKey{info.id(), record.Question}] = int32(len(r.replies))
+			if info.id() != record.Node {
+				r.shelf.addReply(info.id(), record.Question, record.reply())
+			}
 		}
-		r.position[replyKey{record.Node, record.Question}] = int32(len(r.replies))
-		r.replies = append(r.replies, record.reply())
+		r.shelf.addReply(record.Node, record.Question, record.reply())
 	}
 	return nil
 }
 
-// prepare sizes the tables for a recording, since growing them would leave as much garbage.
+// prepare makes room for a recording of some size, and drops the indexes that it will outdate.
 func (r *Replay) prepare(size int) {
-	if r.nodes == nil {
-		const perNode, repliesPerNode = 700, 3
-		nodes := min(size/perNode, MostNodes)
-		r.replies, r.position = make([][]byte, 0, repliesPerNode*nodes), make(map[replyKey]int32, repliesPerNode*nodes)
-		r.nodes = make(map[ID]nodeInfo, nodes)
-	}
+	r.shelf.reserve(size)
 	r.names, r.links = nil, nil
-}
-
-func (r *Replay) addNode(info nodeInfo) {
-	if _, known := r.nodes[info.id()]; !known && info.id() != 0 {
-		r.nodes[info.id()] = info
-	}
 }
 
 func (r *Replay) addPeers(links []byte) {
 	for link := range slices.Chunk(links, linkInfoSize) {
-		r.addNode(linkInfo(link).peer())
+		r.shelf.addInfo(linkInfo(link).peer())
 	}
 }
 
 // listings yields every list of hooks, recorded or from text.
 func (r *Replay) listings(yield func(listing) bool) {
-	for _, reply := range r.replies {
-		// Each reply was checked when it was added.
-		if header, _ := ParseHeader(reply); header.Question == askHooks {
-			links, _ := decode(askHooks, reply[HeaderSize:])
-			if !yield(listing{reply[HeaderSize:][:nodeInfoSize], links.records}) {
+	for _, reply := range r.shelf.replies {
+		if reply.question == askHooks {
+			payload := reply.message[HeaderSize:]
+			links, _ := decode(askHooks, payload) // Each reply was checked when it was added.
+			if !yield(listing{payload[:nodeInfoSize], links.records}) {
 				return
 			}
 		}
@@ -124,10 +108,10 @@ func (r *Replay) Ask(to Address, q Question) ([]byte, error) {
 	if !ok {
 		return nil, ErrGone
 	}
-	if reply, recorded := r.recorded(id, q); recorded {
+	if reply := r.shelf.reply(id, q); reply != nil {
 		return reply, nil
 	}
-	info := r.nodes[id]
+	info := r.shelf.info(id)
 	switch {
 	case info == nil:
 		return nil, ErrGone
@@ -143,24 +127,21 @@ func (r *Replay) Ask(to Address, q Question) ([]byte, error) {
 	return nil, ErrGone
 }
 
-func (r *Replay) recorded(id ID, q Question) (reply []byte, ok bool) {
-	at, ok := r.position[replyKey{id, q}]
-	if !ok {
-		return nil, false
-	}
-	return r.replies[at], true
-}
-
 func replyTo(q Question, payload []byte) []byte {
 	return Header{Question: q, Reply: true}.AppendMessage(nil, payload)
 }
 
 func (r *Replay) nodeList() []byte {
-	size := countSize + len(r.nodes)*nodeInfoSize
+	size := countSize + r.shelf.described*nodeInfoSize
 	reply := Header{Question: askNodes, Reply: true}.appendHeader(make([]byte, 0, HeaderSize+size), size)
-	reply = le.AppendUint32(reply, uint32(len(r.nodes)))
-	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
-		reply = append(reply, r.nodes[id]...)
+	reply = le.AppendUint32(reply, uint32(r.shelf.described))
+	ids := make([]ID, 0, r.shelf.described)
+	for info := range r.shelf.infos {
+		ids = append(ids, info.id())
+	}
+	slices.Sort(ids)
+	for _, id := range ids {
+		reply = append(reply, r.shelf.info(id)...)
 	}
 	return reply
 }
@@ -193,8 +174,8 @@ func (r *Replay) resolve(to Address) (id ID, ok bool) {
 
 // linkAt prefers the node's own listing, which spares indexing all the others.
 func (r *Replay) linkAt(id ID, hook string) linkInfo {
-	reply, recorded := r.recorded(id, askHooks)
-	if !recorded {
+	reply := r.shelf.reply(id, askHooks)
+	if reply == nil {
 		return r.linksOf(id)[hook]
 	}
 	links, _ := decode(askHooks, reply[HeaderSize:]) // The reply was checked when it was added.
@@ -206,13 +187,23 @@ func (r *Replay) linkAt(id ID, hook string) linkInfo {
 	return nil
 }
 
-func (r *Replay) named(name string) ID {
+// named returns the node that has a name, or zero. A name can pass to a newer
+// node during a recording, and it is the older one that counts.
+func (r *Replay) named(name string) (oldest ID) {
+	const fewSearches = 8 // These cost less than the index does.
+	if r.searches++; r.searches <= fewSearches {
+		for info := range r.shelf.infos {
+			if string(info.name()) == name && (oldest == 0 || info.id() < oldest) {
+				oldest = info.id()
+			}
+		}
+		return oldest
+	}
 	if r.names == nil {
-		r.names = make(map[string]ID, len(r.nodes))
-		for id, info := range r.nodes {
-			// A name can pass to a newer node during a recording; keep the first.
-			if old := r.names[string(info.name())]; old == 0 || id < old {
-				r.names[string(info.name())] = id
+		r.names = make(map[string]ID, r.shelf.described)
+		for info := range r.shelf.infos {
+			if old := r.names[string(info.name())]; old == 0 || info.id() < old {
+				r.names[string(info.name())] = info.id()
 			}
 		}
 	}

@@ -32,7 +32,8 @@ func (r *Replay) AddText(text []byte) error {
 			r.counted.begin(line, number)
 		case strings.HasPrefix(line, "Name:") || strings.Contains(line, "Num hooks:"):
 			if node, err = parseNodeLine(line); err == nil {
-				r.nodes[node.id()], rowsLeft = node, 0
+				r.shelf.replaceInfo(node)
+				rowsLeft = 0
 				r.counted.found++
 			}
 		case strings.HasPrefix(line, "Local hook") && node != nil:

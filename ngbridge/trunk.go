@@ -46,7 +46,7 @@ func (g *Graph) mayBeEiface(ifc *parse.Interface) bool {
 // interface which has some standing.
 func (g *Graph) noNodeMade(s standing) bool {
 	switch {
-	case !g.loaded || g.conn == nil || g.isText || g.err != nil:
+	case g.conn == nil || g.isText || g.err != nil:
 		return false
 	case s.ether == nil:
 		// Once ng_ether is loaded, every network card has a node. An interface with
@@ -56,6 +56,29 @@ func (g *Graph) noNodeMade(s standing) bool {
 	// An eiface node is older than its interface, and so than that interface's
 	// ether node. Only the nodes with a lower ID therefore need to be accounted for.
 	return s.ether.ID <= g.census.accountedBelow
+}
+
+// accountForOlder identifies the eiface nodes of a recording that are older than an ether
+// node. A trunk's is among the first, so this can prove it one without loading the graph.
+func (g *Graph) accountForOlder(ether *Node) {
+	const mostOlder = 1024
+	replay, recorded := g.conn.(*Replay)
+	if !recorded || ether.ID > mostOlder {
+		return
+	}
+	for id := max(g.census.accountedBelow, 1); id < ether.ID; id++ {
+		info := replay.shelf.info(id)
+		if info == nil && !replay.hasList {
+			return // The node may have been lost from the recording.
+		}
+		if info != nil && NodeType(info.kind()) == TypeEiface {
+			n := g.remember(info)
+			if g.identify(n); !n.claim.known {
+				return
+			}
+		}
+	}
+	g.census.accountedBelow = max(g.census.accountedBelow, ether.ID)
 }
 
 // census is how far the nodes that were found are known to be all.

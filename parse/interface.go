@@ -106,6 +106,15 @@ func (s *Scanner) Address() Address {
 	}
 }
 
+// AddressIndex returns only the index of [Scanner.Address], at a fraction of its
+// cost. It is zero for any other kind of message.
+func (s *Scanner) AddressIndex() uint16 {
+	if s.Kind() != KindAddress {
+		return 0
+	}
+	return le.Uint16(s.dump[s.start+ifmIndex:])
+}
+
 // Multicast decodes a message of [KindMulticast].
 func (s *Scanner) Multicast() Multicast {
 	if s.Kind() != KindMulticast {

@@ -342,3 +342,20 @@ func TestRouteHeadIsTheHeadOfTheRoute(t *testing.T) {
 		t.Error("no route was read")
 	}
 }
+
+func TestTheShortCutsAgreeWithAScan(t *testing.T) {
+	dump, interfaces := recorded.File(t, "isp", "iflist.bin"), 0
+	for s := parse.NewScanner(dump, parse.Auto); s.Next(); {
+		if s.AddressIndex() != s.Address().Index {
+			t.Errorf("index %d, for %+v", s.AddressIndex(), s.Address())
+		}
+		if s.Kind() == parse.KindInterface {
+			interfaces++
+		}
+	}
+	for _, tail := range [][]byte{nil, ifRecord[:3], ifRecord[:100], make([]byte, 8)} {
+		if got := parse.Count(slices.Concat(dump, tail), parse.TypeIfInfo); got != interfaces || got == 0 {
+			t.Errorf("%d of %d interfaces, with a tail of %d bytes", got, interfaces, len(tail))
+		}
+	}
+}
