@@ -74,6 +74,7 @@ func (n *Netgraph) Shutdown(id ngbridge.ID) error {
 }
 
 // InterfaceName returns the present name of the interface that an eiface or iface node made.
+// It asks the node directly, so on a fragile kernel nobody else must be shutting that down.
 func (n *Netgraph) InterfaceName(node ngbridge.Address, kind ngbridge.NodeType) (string, error) {
 	question := ngmEifaceGetIfname
 	if kind == ngbridge.TypeIface {

@@ -338,7 +338,10 @@ func TestSettingsAndCircuitsSurviveChurn(t *testing.T) {
 			// Any of these may fail, since the interface may be gone.
 			_, _ = k.VLANConfig(fmt.Sprint("c", n&^3))
 			_, _ = k.Get(fmt.Sprint("c", n&^3), kernel.VLANPriority)
-			_, _ = socket.InterfaceName(ngbridge.Address{Name: fmt.Sprint("ngeth", round%8)}, ngbridge.TypeEiface)
+			// On a fragile kernel this would hang. ngarp asks it only of a node that it is about to shut down itself.
+			if !socket.Fragile() {
+				_, _ = socket.InterfaceName(ngbridge.Address{Name: fmt.Sprint("ngeth", round%8)}, ngbridge.TypeEiface)
+			}
 		}
 	}
 	if t.Logf("%d batches and %d readings, while %d interfaces came and went", runs, hits, c.made.Load()); hits == 0 {
