@@ -51,16 +51,31 @@ func (t *Table) Sort() {
 	for _, g := range order {
 		for here := &groups[g]; here.next < here.end; {
 			home := &groups[groupOf(&t.Rows[here.next])]
-			t.Rows[here.next], t.Rows[home.next] = t.Rows[home.next], t.Rows[here.next]
+			if home != here {
+				t.Rows[here.next], t.Rows[home.next] = t.Rows[home.next], t.Rows[here.next]
+			}
 			home.next++
 		}
-		slices.SortFunc(t.Rows[start:groups[g].end], compareInGroup)
+		sortGroup(t.Rows[start:groups[g].end])
 		start = groups[g].end
 	}
 }
 
-func compareInGroup(a, b Row) int {
-	if c := cmp.Or(cmp.Compare(a.Index, b.Index), a.IP.Compare(b.IP)); c != 0 {
+// sortGroup orders the rows of one interface, or those that have none.
+func sortGroup(rows []Row) {
+	// Most interfaces have two rows: the router's own address and one subscriber's.
+	if len(rows) != 2 {
+		slices.SortFunc(rows, func(a, b Row) int { return compareInGroup(&a, &b) })
+	} else if compareInGroup(&rows[0], &rows[1]) > 0 {
+		rows[0], rows[1] = rows[1], rows[0]
+	}
+}
+
+func compareInGroup(a, b *Row) int {
+	if a.Index != b.Index {
+		return cmp.Compare(a.Index, b.Index)
+	}
+	if c := a.IP.Compare(b.IP); c != 0 {
 		return c
 	}
 	return cmp.Or(bytes.Compare(a.MAC, b.MAC), cmp.Compare(a.State, b.State), cmp.Compare(a.Expires, b.Expires))
@@ -68,6 +83,10 @@ func compareInGroup(a, b Row) int {
 
 // CompareNames orders names as people do: ngeth2 comes before ngeth10.
 func CompareNames[S ~string | ~[]byte](a, b S) int {
+	// Neighbors in a list mostly differ only in their last digit.
+	if last := len(a) - 1; len(a) == len(b) && last >= 0 && isDigit(a[last]) && isDigit(b[last]) && string(a[:last]) == string(b[:last]) {
+		return cmp.Compare(a[last], b[last])
+	}
 	i, j := 0, 0
 	for i < len(a) && j < len(b) {
 		if !isDigit(a[i]) || !isDigit(b[j]) {

@@ -1,7 +1,6 @@
 package ngbridge
 
 import (
-	"bytes"
 	"fmt"
 	"iter"
 	"math"
@@ -45,8 +44,13 @@ func (l linkInfo) peerHook() []byte { return beforeNUL(l[nameSize : 2*nameSize])
 func (l linkInfo) peer() nodeInfo   { return nodeInfo(l[2*nameSize:]) }
 
 func beforeNUL(b []byte) []byte {
-	before, _, _ := bytes.Cut(b, []byte{0})
-	return before
+	// Names are a few bytes long, so a loop that is inlined is faster than a call.
+	for i, c := range b {
+		if c == 0 {
+			return b[:i]
+		}
+	}
+	return b
 }
 
 // array is the run of equal records that ends a payload, after their count.

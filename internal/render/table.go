@@ -9,6 +9,8 @@ import (
 const (
 	// gutter is the number of spaces between two columns.
 	gutter = 2
+	// lastColumn stands for the width of a table's last column, which is not padded.
+	lastColumn = -1
 	// spaces is what padding is copied from, many bytes at a time.
 	spaces = "                                                                "
 )
@@ -16,6 +18,7 @@ const (
 // tableColumn is a column that the table shows, with its width on a terminal.
 type tableColumn[R any] struct {
 	Column[R]
+	// width is [lastColumn] for the column that ends the line.
 	width int
 	// kept has the cell of each run of like rows, if the column is shared.
 	kept *keptCells
@@ -40,31 +43,38 @@ func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 	if !o.NoHeader {
 		writeHeader(out, columns, o.Color)
 	}
-	run := 0
-	for r := range rows {
+	// The kept columns at the end of a line are put together once for each run.
+	split := len(columns)
+	for split > 0 && columns[split-1].kept != nil {
+		split--
+	}
+	var tail Cell
+	for r, run := 0, -1; r < len(rows); r++ {
 		if run+1 < len(runs) && runs[run+1] == &rows[r] {
 			run++
+			tail.buf = tail.buf[:0]
+			for i := split; i < len(columns); i++ {
+				tail.endCell(columns[i].width, columns[i].kept.copyTo(&tail, run))
+			}
 		}
-		for i := range columns {
-			start := len(out.buf)
-			var used int
-			if kept := columns[i].kept; kept != nil {
-				out.buf, used, out.Color = append(out.buf, kept.buf[kept.ends[run]:kept.ends[run+1]]...), int(kept.widths[run]), ""
-			} else {
-				used = draw(&out.Cell, columns[i].Write, &rows[r])
-			}
-			if used == 0 {
-				// A dash stands for no value, so that the eye can follow the columns.
-				out.buf, used = append(out.buf, '-'), 1
-			}
-			if o.Color && out.Color != "" {
+		for i := range columns[:split] {
+			column, start, used := &columns[i], len(out.buf), 0
+			if column.kept != nil {
+				used = column.kept.copyTo(&out.Cell, run)
+			} else if used = draw(&out.Cell, column.Write, &rows[r]); o.Color && out.Color != "" && used > 0 {
 				out.paint(start)
 			}
-			out.endCell(i == len(columns)-1, columns[i].width-used)
+			out.endCell(column.width, used)
 		}
-		out.Keep(out.buf)
+		out.Keep(append(out.buf, tail.buf...))
 	}
 	return out.Flush()
+}
+
+// copyTo appends the cell of a run, and returns its width.
+func (k *keptCells) copyTo(c *Cell, run int) int {
+	c.buf = append(c.buf, k.buf[k.ends[run]:k.ends[run+1]]...)
+	return int(k.widths[run])
 }
 
 // runsOf returns the first row of each run of like rows. It returns none if they
@@ -113,6 +123,9 @@ func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R, runs []*R)
 			shown.width = max(shown.width, len(column.Key))
 		}
 		columns = append(columns, shown)
+	}
+	if len(columns) > 0 {
+		columns[len(columns)-1].width = lastColumn
 	}
 	return columns
 }
@@ -165,14 +178,14 @@ func draw[R any](c *Cell, write func(*Cell, *R), row *R) int {
 }
 
 func writeHeader[R any](out *Buffer, columns []tableColumn[R], color bool) {
-	for i, column := range columns {
+	for _, column := range columns {
 		start := len(out.buf)
 		out.buf = append(out.buf, strings.ToUpper(column.Key)...)
 		if color {
 			out.Color = bold
 			out.paint(start)
 		}
-		out.endCell(i == len(columns)-1, column.width-len(column.Key))
+		out.endCell(column.width, len(column.Key))
 	}
 }
 
@@ -185,13 +198,22 @@ func (c *Cell) paint(start int) {
 	c.buf = append(c.buf, reset...)
 }
 
-// endCell pads a cell up to the next column. The last cell of a row gets no padding.
-func (c *Cell) endCell(last bool, padding int) {
-	if last {
-		c.buf = append(c.buf, '\n')
-		return
+// endCell pads a cell that has used some of its column's width, or ends the line.
+func (c *Cell) endCell(width, used int) {
+	if used == 0 {
+		// A dash stands for no value, so that the eye can follow the columns.
+		c.buf, used = append(c.buf, '-'), 1
 	}
-	c.buf = AppendSpaces(c.buf, padding+gutter)
+	const usualPadding = 16
+	switch padding := width - used + gutter; {
+	case width == lastColumn:
+		c.buf = append(c.buf, '\n')
+	case padding <= usualPadding:
+		// Copying a fixed length takes one instruction, and any other takes a call.
+		c.buf = append(c.buf, spaces[:usualPadding]...)[:len(c.buf)+padding]
+	default:
+		c.buf = AppendSpaces(c.buf, padding)
+	}
 }
 
 // AppendSpaces appends n spaces, or none if n is negative.

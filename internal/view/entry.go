@@ -75,6 +75,7 @@ func entryColumns(hostnames map[netip.Addr]string) []column {
 		Key:     "expires",
 		Write:   writeExpires,
 		Compare: func(a, b *join.Row) int { return cmp.Compare(a.Expires, b.Expires) },
+		Width:   expiresWidth,
 	}, {
 		Key:     "hostname",
 		Write:   func(c *render.Cell, r *join.Row) { render.Text(c, hostnames[r.IP]) },
@@ -98,6 +99,21 @@ func writeExpires(c *render.Cell, r *join.Row) {
 	default:
 		c.Word("unknown")
 	}
+}
+
+// expiresWidth declines all but the two commonest cases.
+func expiresWidth(r *join.Row) int {
+	switch {
+	case r.State == join.StateLocal && r.Expires == join.Permanent:
+		return len("never")
+	case r.Expires.Finite():
+		width := 1
+		for left := r.Expires; left >= 10; left /= 10 {
+			width++
+		}
+		return width
+	}
+	return -1
 }
 
 var flagNames = [...][]string{join.Published: {"published"}, join.Router: {"router"}, join.Published | join.Router: {"published", "router"}}
