@@ -3,6 +3,7 @@ module github.com/ngarp/ngarp
 go 1.26.0
 
 require (
+	github.com/klauspost/compress v1.20.5
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/tetratelabs/wazero v1.12.0
 	github.com/urfave/cli/v2 v2.27.7

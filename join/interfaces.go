@@ -8,6 +8,7 @@ package join
 import (
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"sync"
 
@@ -79,7 +80,7 @@ type Interfaces struct {
 // NewInterfaces reads a NET_RT_IFLIST or NET_RT_IFLISTL dump, which it keeps.
 // With an error it still returns the interfaces before the fault.
 func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
-	t := &Interfaces{list: make([]Interface, 0, min(parse.Count(dump, parse.TypeIfInfo), 1<<16))}
+	t := new(Interfaces)
 	s := parse.NewScanner(dump, abi)
 	start := 0
 	for s.Next() {
@@ -87,7 +88,9 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 		case parse.KindUnknown:
 			continue
 		case parse.KindInterface:
-			start = s.Offset()
+			if start = s.Offset(); len(t.list) == cap(t.list) {
+				t.makeRoom(start, len(dump)-start)
+			}
 			t.add(Interface{Interface: s.Interface(), abi: s.ABI()})
 		case parse.KindAddress:
 			if len(t.list) == 0 || s.AddressIndex() != t.list[len(t.list)-1].Index {
@@ -99,6 +102,18 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 		t.list[len(t.list)-1].records = dump[start : s.Offset()+len(s.Bytes())]
 	}
 	return t, s.Err()
+}
+
+// makeRoom grows the list by what the rest of a dump should hold, going by the part that was read.
+func (t *Interfaces) makeRoom(read, left int) {
+	const sample, shortestRecord = 256, 128
+	more := min(left/shortestRecord+1, sample)
+	if len(t.list) > 0 {
+		// A sixteenth to spare is usually enough, and a quarter of the list keeps the copying linear.
+		expected := min(left/max(read/len(t.list), shortestRecord), math.MaxUint16)
+		more = max(expected+expected/16+1, len(t.list)/4)
+	}
+	t.list = append(make([]Interface, 0, len(t.list)+more), t.list...)
 }
 
 // Described is an interface that is known from no dump, such as one that ifconfig printed.

@@ -9,32 +9,32 @@ import (
 
 // SieveInterfaces returns the records of only some interfaces of a list: those with
 // one of the indexes, and those with a peer that is wanted. That costs far less than
-// [NewInterfaces] does for all. It fails if the list has a fault, or if more than
+// [NewInterfaces] does for all. It fails if it meets a fault, or if more than
 // most interfaces have such a peer.
 func SieveInterfaces(dump []byte, indexes []uint16, wanted func(peer netip.Addr) bool, most int) (few []byte, ok bool) {
+	mayBeKept := func(index uint16, flags parse.InterfaceFlags) bool {
+		return flags&parse.InterfacePointToPoint != 0 || slices.Contains(indexes, index)
+	}
 	var (
-		start              int
-		pointToPoint, keep bool
+		start int
+		keep  bool
 	)
 	s := parse.NewScanner(dump, parse.Auto)
-	for s.Next() && most >= 0 {
+	for s.SkipInterfaces(mayBeKept); s.Next() && most >= 0; s.SkipInterfaces(mayBeKept) {
 		switch s.Kind() {
 		case parse.KindInterface:
-			if keep {
-				few = append(few, dump[start:s.Offset()]...)
-			}
-			index, flags := s.InterfaceHead()
-			start, pointToPoint, keep = s.Offset(), flags&parse.InterfacePointToPoint != 0, slices.Contains(indexes, index)
+			index, _ := s.InterfaceHead()
+			start, keep = s.Offset(), slices.Contains(indexes, index)
 		case parse.KindAddress:
-			if pointToPoint && !keep && wanted != nil && wanted(s.Address().Peer) {
+			if !keep && wanted != nil && wanted(s.Address().Peer) {
 				keep, most = true, most-1
 			}
 		default:
 			return nil, false
 		}
-	}
-	if keep {
-		few = append(few, dump[start:]...)
+		if end := s.Offset() + len(s.Bytes()); keep {
+			few, start = append(few, dump[start:end]...), end
+		}
 	}
 	return few, s.Err() == nil && most >= 0
 }

@@ -70,6 +70,28 @@ func (s *Scanner) Interface() (ifc Interface) {
 	return ifc
 }
 
+// SkipInterfaces passes over the interfaces ahead that are not wanted, and over their
+// addresses. It checks only the lengths of what it skips, so that costs far less than
+// [Scanner.Next] does. Call that afterwards, for the wanted interface, a fault or the end.
+func (s *Scanner) SkipInterfaces(wanted func(index uint16, flags InterfaceFlags) bool) {
+	if s == nil || wanted == nil || s.err != nil {
+		return
+	}
+	for skipping := false; ; {
+		msg, problem := frame(s.dump[s.end:])
+		if problem != "" || len(msg) < sizeofIfaMsghdr {
+			return
+		}
+		if Type(msg[rtmType]) == TypeIfInfo {
+			skipping = !wanted(le.Uint16(msg[ifmIndex:]), InterfaceFlags(le.Uint32(msg[ifmFlags:])))
+		}
+		if !skipping {
+			return
+		}
+		s.start, s.end, s.layout.kind = s.end+len(msg), s.end+len(msg), KindUnknown
+	}
+}
+
 // InterfaceHead returns only the index and the flags of [Scanner.Interface], at a
 // fraction of its cost. They are zero for any other kind of message.
 func (s *Scanner) InterfaceHead() (index uint16, flags InterfaceFlags) {

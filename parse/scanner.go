@@ -153,22 +153,6 @@ func frame(rest []byte) ([]byte, problem) {
 	return rest[:length], ""
 }
 
-// Count returns how many messages of a type a dump has, for sizing a table. It goes
-// only by their lengths, so a [Scanner] may meet a fault before it has found them all.
-func Count(dump []byte, wanted Type) (count int) {
-	for len(dump) >= sizeofPrefix {
-		length := int(le.Uint16(dump))
-		if length < sizeofPrefix || length > len(dump) {
-			break
-		}
-		if Type(dump[rtmType]) == wanted {
-			count++
-		}
-		dump = dump[length:]
-	}
-	return count
-}
-
 // explain turns a problem into the error that the caller sees. The message is nil
 // if the problem came from frame.
 func (s *Scanner) explain(msg []byte, p problem) *Error {

@@ -343,19 +343,23 @@ func TestRouteHeadIsTheHeadOfTheRoute(t *testing.T) {
 	}
 }
 
-func TestTheShortCutsAgreeWithAScan(t *testing.T) {
-	dump, interfaces := recorded.File(t, "isp", "iflist.bin"), 0
+func TestSkippingInterfacesLeavesTheWantedOnesWhole(t *testing.T) {
+	dump := recorded.File(t, "isp", "iflist.bin")
+	isEven := func(index uint16, _ parse.InterfaceFlags) bool { return index%2 == 0 }
+	var want, got []byte
 	for s := parse.NewScanner(dump, parse.Auto); s.Next(); {
 		if s.AddressIndex() != s.Address().Index {
 			t.Errorf("index %d, for %+v", s.AddressIndex(), s.Address())
 		}
-		if s.Kind() == parse.KindInterface {
-			interfaces++
+		if isEven(s.Interface().Index+s.Address().Index, 0) {
+			want = append(want, s.Bytes()...)
 		}
 	}
-	for _, tail := range [][]byte{nil, ifRecord[:3], ifRecord[:100], make([]byte, 8)} {
-		if got := parse.Count(slices.Concat(dump, tail), parse.TypeIfInfo); got != interfaces || got == 0 {
-			t.Errorf("%d of %d interfaces, with a tail of %d bytes", got, interfaces, len(tail))
-		}
+	s := parse.NewScanner(slices.Concat(dump, ifRecord, ifRecord[:100]), parse.Auto)
+	for s.SkipInterfaces(isEven); s.Next(); s.SkipInterfaces(isEven) {
+		got = append(got, s.Bytes()...)
+	}
+	if len(got) == 0 || !bytes.Equal(got, want) || !errors.Is(s.Err(), parse.ErrTruncated) {
+		t.Errorf("%d of %d bytes, and then %v", len(got), len(want), s.Err())
 	}
 }

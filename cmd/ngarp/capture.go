@@ -64,7 +64,7 @@ func (s *session) capture(c *cli.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(contents.Meta.Missing)) {
 		s.warn(fmt.Sprintf("%s is missing or incomplete: %s", name, contents.Meta.Missing[name]))
 	}
-	if c.Bool("routes") && !hadRoutes && c.IsSet("from") {
+	if c.Bool("routes") && !hadRoutes && given(c, "from") {
 		s.warn("the input has no routing table")
 	} else if hadRoutes && !c.Bool("routes") {
 		s.warn("the routing table is left out; --routes keeps it")

@@ -49,7 +49,7 @@ Examples:
 			}
 			const longestTimeout = 24 * time.Hour
 			seconds := c.Float64("timeout")
-			if c.IsSet("timeout") && !(seconds > 0 && seconds <= longestTimeout.Seconds()) {
+			if given(c, "timeout") && !(seconds > 0 && seconds <= longestTimeout.Seconds()) {
 				return fmt.Errorf("--timeout takes a number of seconds above 0 and up to %v, not %v", longestTimeout.Seconds(), seconds)
 			}
 			s.timeout = time.Duration(seconds * float64(time.Second))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -17,6 +18,10 @@ func switchFlag(name, usage string, aliases ...string) cli.Flag {
 func repeatedFlag(name, usage string, aliases ...string) cli.Flag {
 	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true}
 }
+
+// given reports whether a flag is on the command line. [cli.Context.IsSet] would
+// run a regular expression over the name of every other flag when it is not.
+func given(c *cli.Context, name string) bool { return slices.Contains(c.FlagNames(), name) }
 
 // commaList returns the values of a repeated flag whose values hold no commas.
 func commaList(c *cli.Context, name string) []string {

@@ -41,7 +41,7 @@ func (s *session) history(c *cli.Context) error {
 	switch {
 	case c.NArg() == 0 || len(paths) == 0:
 		return errors.New("history takes a KEY and then logs or captures, as in: ngarp history 100.64.0.2 /var/log/ngarp.log*")
-	case c.IsSet("at") && c.String("at") == "":
+	case given(c, "at") && c.String("at") == "":
 		return errors.New("--at is empty; write a time like 2026-03-10T14:05:00Z")
 	}
 	o, err := s.outputOptions(c)

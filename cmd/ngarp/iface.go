@@ -89,7 +89,7 @@ func circuitSwitch() cli.Flag {
 }
 
 func refuseFrom(c *cli.Context) error {
-	if c.IsSet("from") {
+	if given(c, "from") {
 		return fmt.Errorf("iface %s changes the running kernel, and takes no --from", c.Command.Name)
 	}
 	return nil

@@ -45,7 +45,7 @@ func (s *session) queryAll(c *cli.Context, run func([]*router.Router, ask.Output
 	if err != nil {
 		return err
 	}
-	if !c.IsSet("from") && !c.Bool("resolve") {
+	if !given(c, "from") && !c.Bool("resolve") {
 		s.collect(neverCollect)
 	}
 	return s.show(o, func() (*ask.Report, error) {

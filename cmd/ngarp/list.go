@@ -34,7 +34,7 @@ Examples:
 		}),
 		Action: func(c *cli.Context) error {
 			req := list.Request{Selection: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route")}
-			if c.IsSet("fib") {
+			if given(c, "fib") {
 				req.FIB = new(c.Int("fib"))
 			}
 			var resolver ask.Resolver

@@ -53,7 +53,7 @@ func (s *session) metrics(c *cli.Context) error {
 }
 
 func (s *session) readMetrics(c *cli.Context) (*ask.Report, error) {
-	if !c.IsSet("from") {
+	if !given(c, "from") {
 		s.collect(neverCollect)
 	}
 	r, err := s.router(inputOf(c), c.Command.HelpName)

@@ -35,7 +35,7 @@ Examples:
 			switch format := formatName(c); {
 			case c.Bool("tree") && format != "table":
 				return errors.New("--tree is text, and takes no -o")
-			case (c.Bool("tree") || format == "dot") && (c.IsSet("columns") || c.IsSet("sort")):
+			case (c.Bool("tree") || format == "dot") && (given(c, "columns") || given(c, "sort")):
 				return errors.New("--columns and --sort are for rows, not for --tree or -o dot")
 			case c.Bool("tree"):
 				as = ask.NodeTree

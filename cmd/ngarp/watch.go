@@ -44,9 +44,9 @@ func refusedFromFlag() cli.Flag { return &cli.StringSliceFlag{Name: "from", Hidd
 
 func (s *session) watch(c *cli.Context) error {
 	switch {
-	case c.IsSet("from"):
+	case given(c, "from"):
 		return errors.New("watch follows a live kernel, and takes no --from; diff compares captures, and inspect decodes saved events")
-	case c.IsSet("interval") && c.Duration("interval") <= 0:
+	case given(c, "interval") && c.Duration("interval") <= 0:
 		return errors.New("--interval must be more than zero")
 	}
 	selection := selectionOf(c, c.Args().Slice())
@@ -70,7 +70,7 @@ func (s *session) watch(c *cli.Context) error {
 		Report: report, Warn: s.warn, Now: time.Now,
 	}
 	return untilStopped(ctx, func() (err error) {
-		if !c.IsSet("log") {
+		if !given(c, "log") {
 			return watch.Run(ctx, k, options)
 		}
 		hangups := make(chan os.Signal, 1)
@@ -90,10 +90,10 @@ const sighup = syscall.Signal(1)
 func checkLogFlags(c *cli.Context) error {
 	isFiltered := c.Args().Present() || slices.ContainsFunc([]string{"ipv4", "ipv6", "state", "interface", "node", "circuit"}, c.IsSet)
 	switch {
-	case !c.IsSet("log"):
+	case !given(c, "log"):
 	case isFiltered:
 		return errors.New("--log takes no filter, since history would take an entry that was left out for one that was not there")
-	case c.IsSet("columns"), c.IsSet("output") && !strings.HasPrefix(formatName(c), "json"):
+	case given(c, "columns"), given(c, "output") && !strings.HasPrefix(formatName(c), "json"):
 		return errors.New("a log is always JSON lines with the same keys; leave out --output and --columns")
 	}
 	return nil

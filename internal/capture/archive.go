@@ -3,7 +3,6 @@ package capture
 import (
 	"archive/tar"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +10,8 @@ import (
 	"path"
 	"slices"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 const tarBlock = 512

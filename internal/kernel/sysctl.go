@@ -105,14 +105,17 @@ const smallDump = 16 << 10
 func (k *Kernel) dump(mib []int32, perInterface int) ([]byte, error) {
 	data, fits, err := k.fill(mib, smallDump)
 	if !fits && err == nil && perInterface > 0 {
-		highestIndex := min(k.number(ctlNet, int32(LinkOnly), netlinkGeneric, ifmibSystem, ifmibIfCount), math.MaxUint16)
-		if guess := highestIndex * perInterface; guess > smallDump {
+		if k.highestIndex == 0 {
+			k.highestIndex = min(k.number(ctlNet, int32(LinkOnly), netlinkGeneric, ifmibSystem, ifmibIfCount), math.MaxUint16)
+		}
+		if guess := k.highestIndex * perInterface; guess > smallDump {
 			data, fits, err = k.fill(mib, guess+guess/32+smallDump)
 		}
 	}
 	if fits || err != nil {
 		return data, err
 	}
+	k.highestIndex = 0 // It may be out of date.
 	return k.sizedDump(mib)
 }
 

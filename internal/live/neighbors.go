@@ -70,7 +70,7 @@ func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (ent
 		if keep == nil {
 			room = dump.Estimate()
 		}
-		entries = make([]parse.Neighbor, 0, room)
+		entries = kernel.MakeMapped[parse.Neighbor](r.Kernel, room)
 		macs := make([]byte, 0, room*ethernetLength)
 		fault = dump.Each(func(n *parse.Neighbor) {
 			if keep == nil || keep(n) {
