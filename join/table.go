@@ -28,26 +28,6 @@ type Table struct {
 	own map[Key]bool
 }
 
-// EachNeighbor calls visit for each entry of an ARP or NDP dump, up to the first
-// fault. The entry is valid only during the call.
-func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error {
-	var n parse.Neighbor
-	s := parse.NewScanner(dump, abi)
-	for s.Next() {
-		if s.Kind() == parse.KindUnknown {
-			continue
-		}
-		if s.Kind() != parse.KindNeighbor || s.Type() != parse.TypeGet {
-			return misplaced(&s, "an ARP or NDP dump")
-		}
-		if visit != nil {
-			n = s.Neighbor()
-			visit(&n)
-		}
-	}
-	return s.Err()
-}
-
 // Reserve makes room for so many entries, and for the peers, so that adding them
 // copies nothing.
 func (t *Table) Reserve(entries int) {

@@ -1,7 +1,5 @@
 package kernel
 
-import "unsafe"
-
 // wirer is a [System] that can hold memory in place.
 type wirer interface {
 	// Wire keeps a buffer's pages mapped until unwire is called. It does nothing if that is not allowed.
@@ -43,18 +41,6 @@ func (k *Kernel) giveBack(dump []byte) {
 	if cap(dump) > cap(k.returned) {
 		k.returned = dump
 	}
-}
-
-// MakeMapped returns an empty slice with some room, for a caller that will fill it before
-// [Kernel.Release]. One call maps all of its pages, which costs less than a fault for each.
-func MakeMapped[T any](k *Kernel, room int) []T {
-	items := make([]T, room)
-	if sys, ok := k.sys.(wirer); ok && room > 0 {
-		if size := room * int(unsafe.Sizeof(items[0])); size > smallDump {
-			k.unwire = append(k.unwire, sys.Wire(unsafe.Slice((*byte)(unsafe.Pointer(&items[0])), size)))
-		}
-	}
-	return items[:0]
 }
 
 // Release lets go of the memory that [Kernel.BorrowNeighbors] has kept for further dumps.

@@ -1,8 +1,11 @@
 package live
 
 import (
+	"fmt"
+
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router/part"
 )
@@ -61,24 +64,16 @@ func (r *reader) neighborsInFocus(t table) (dump source.Dump, ok bool) {
 }
 
 // decodedNeighbors returns the entries that pass a test, which may be nil. They take
-// a third of the dump's room, and the next dump can then have its memory: most of a
-// dump's time goes into giving the process fresh pages.
+// a third of the dump's room, and the next dump can then have its memory.
 func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (entries []parse.Neighbor, fault, err error) {
-	const ethernetLength = 6
 	err = r.Kernel.BorrowNeighbors(t.family, func(data []byte) {
-		dump, room := source.Dump{Name: t.name, Data: data}, 0
+		room := 0
 		if keep == nil {
-			room = dump.Estimate()
+			room = (&source.Dump{Data: data}).Estimate()
 		}
-		entries = kernel.MakeMapped[parse.Neighbor](r.Kernel, room)
-		macs := make([]byte, 0, room*ethernetLength)
-		fault = dump.Each(func(n *parse.Neighbor) {
-			if keep == nil || keep(n) {
-				macs = append(macs, n.MAC...)
-				entries = append(entries, *n)
-				entries[len(entries)-1].MAC = macs[len(macs)-len(n.MAC) : len(macs) : len(macs)]
-			}
-		})
+		if entries, fault = join.AppendNeighbors(make([]parse.Neighbor, 0, room), data, parse.Auto, keep); fault != nil {
+			fault = fmt.Errorf("%s: %w", t.name, fault)
+		}
 	})
 	return entries, fault, err
 }

@@ -24,18 +24,18 @@ var baselines = map[string]func(args []string) error{"floor": floor, "route": pl
 const llinfo = 0x400
 
 // floor makes only the two sysctl calls that a listing needs. Its arguments are
-// the family and the two sizes, so that it need not even ask for those.
+// the family and the size of each dump, so that it need not even ask for the sizes.
 func floor(args []string) error {
-	var numbers [3]int
+	var numbers [4]int
 	for i := range numbers {
 		var err error
 		if numbers[i], err = strconv.Atoi(args[i]); err != nil {
 			return err
 		}
 	}
-	for i, request := range [][3]int32{{int32(numbers[0]), unix.NET_RT_FLAGS, llinfo}, {unix.AF_LINK, unix.NET_RT_IFLIST, 0}} {
+	for i, request := range [][3]int32{{int32(numbers[0]), unix.NET_RT_FLAGS, llinfo}, {int32(numbers[2]), unix.NET_RT_IFLIST, 0}} {
 		mib := [6]int32{unix.CTL_NET, unix.AF_ROUTE, 0, request[0], request[1], request[2]}
-		buf := make([]byte, numbers[i+1]+4096)
+		buf := make([]byte, numbers[2*i+1]+4096)
 		size := uintptr(len(buf))
 		_, _, errno := unix.Syscall6(unix.SYS___SYSCTL, uintptr(unsafe.Pointer(&mib)), uintptr(len(mib)),
 			uintptr(unsafe.Pointer(&buf[0])), uintptr(unsafe.Pointer(&size)), 0, 0)

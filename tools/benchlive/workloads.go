@@ -72,21 +72,22 @@ func (b *bench) ours(command string, rows func(string) []string) *entrant {
 	return &entrant{label: "ngarp " + command, argv: append([]string{b.ngarp}, strings.Fields(command)...), rows: rows}
 }
 
-func (b *bench) floor(family kernel.Family) *entrant {
-	neighbors, err := b.lab.Kernel.Neighbors(family)
+// floor reads one table of neighbors, and the interfaces with their addresses of some family.
+func (b *bench) floor(table, addresses kernel.Family) *entrant {
+	neighbors, err := b.lab.Kernel.Neighbors(table)
 	b.lab.Do(err)
-	interfaces, err := b.lab.Kernel.Interfaces(kernel.LinkOnly, 0)
+	interfaces, err := b.lab.Kernel.Interfaces(addresses, 0)
 	b.lab.Do(err)
 	return &entrant{
 		label: "floor: two sysctl calls",
-		argv:  []string{b.self, "floor", fmt.Sprint(family), strconv.Itoa(len(neighbors)), strconv.Itoa(len(interfaces))},
+		argv:  []string{b.self, "floor", fmt.Sprint(table), strconv.Itoa(len(neighbors)), fmt.Sprint(addresses), strconv.Itoa(len(interfaces))},
 	}
 }
 
 func (b *bench) raceListings() {
 	b.race(stock("arp -an", arpRows), &entrant{label: "plain x/net/route", argv: []string{b.self, "route"}, rows: arpRows},
 		b.ours("arp -an", arpRows), b.ours("list -4 --no-netgraph", listRows), b.ours("list", listRows))
-	b.race(b.floor(kernel.Inet), b.ours("arp -an", nil))
+	b.race(b.floor(kernel.Inet, kernel.LinkOnly), b.ours("arp -an", nil))
 }
 
 func (b *bench) raceShow(name string) {
@@ -122,7 +123,7 @@ func (b *bench) raceSubscribers(count int) {
 	name, address := fmt.Sprint("ngeth", count/2), lab.Address(4*(count/2)+2).String()
 	b.raceListings()
 	b.raceWholeReadings()
-	b.race(stock("arp -n "+address, arpRows), b.ours("list "+address, listRows))
+	b.race(stock("arp -n "+address, arpRows), b.floor(kernel.Inet, kernel.Inet), b.ours("list "+address, listRows))
 	b.race(b.ours("list "+address, nil), b.ours(fmt.Sprintf("list --circuit %s:%d.%d", b.trunk, outer, inner), nil), b.ours("show "+address, nil))
 	b.race(stock("arp -an -i "+name, arpRows), b.ours("arp -an -i "+name, arpRows), b.ours("list -i "+name, listRows))
 	b.raceShow(name)
@@ -158,7 +159,7 @@ func (b *bench) dualStack() {
 	b.lab.AddSubscribers(2000, true)
 	slow := stock("ndp -an", ndpRows)
 	slow.once = true
-	b.race(slow, b.floor(kernel.Inet6), b.ours("ndp -an", ndpRows))
+	b.race(slow, b.floor(kernel.Inet6, kernel.LinkOnly), b.ours("ndp -an", ndpRows))
 }
 
 func (b *bench) aliases() {

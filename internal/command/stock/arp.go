@@ -32,6 +32,9 @@ func appendARPLine(b []byte, e *entry) []byte {
 	if e.published() {
 		b = append(b, " published"...)
 	}
+	if e.ifType == parse.IfEthernet { // Appending a constant takes no call, and nearly every line ends in this one.
+		return append(b, " [ethernet]\n"...)
+	}
 	if name := typeName(e.ifType); name != "" {
 		b = append(append(append(b, " ["...), name...), ']')
 	}
@@ -66,7 +69,7 @@ func appendLinkAddress(b []byte, mac parse.MAC, colons bool) []byte {
 	if len(mac) == 0 {
 		return append(b, "(incomplete)"...)
 	}
-	if colons && len(mac) == 6 {
+	if colons && len(mac) == parse.EthernetMACSize {
 		return mac.AppendTo(b)
 	}
 	for _, octet := range mac {
