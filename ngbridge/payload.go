@@ -22,7 +22,6 @@ const (
 	hostSize           = 42  // hostSize is that of struct ng_bridge_hostent.
 	hostSizeOld        = 12  // hostSizeOld is what that was through FreeBSD 12.1.
 	rotationConfigSize = 3   // rotationConfigSize is that of struct ng_vlanrotate_conf.
-	macSize            = 6
 
 	// These are the offsets of the two numbers in struct nodeinfo.
 	nodeIDAt, nodeHooksAt = 64, 68
@@ -97,9 +96,9 @@ func filterOf(record []byte) (hook []byte, tag uint16) {
 
 func hostOf(record []byte) (mac parse.MAC, hook string) {
 	if len(record) == hostSizeOld {
-		return record[:macSize], "link" + strconv.Itoa(int(le.Uint16(record[macSize:])))
+		return record[:parse.EthernetMACSize], "link" + strconv.Itoa(int(le.Uint16(record[parse.EthernetMACSize:])))
 	}
-	return record[:macSize], string(beforeNUL(record[macSize : macSize+nameSize]))
+	return record[:parse.EthernetMACSize], string(beforeNUL(record[parse.EthernetMACSize : parse.EthernetMACSize+nameSize]))
 }
 
 func typeOf(record []byte) (name []byte, nodes int) {

@@ -10,8 +10,8 @@ type tables struct {
 	// read says that the node was asked for its table or settings, and err is why that failed.
 	read bool
 	err  error
-	// filters gives the tag of each hook of an ng_vlan node.
-	filters map[string]uint16
+	// filters is the table of an ng_vlan node.
+	filters *filterTable
 	// hosts gives the hook behind which an ng_bridge node has heard each MAC.
 	hosts map[string]string
 	// setting is the reply about the settings of any other node.
@@ -37,23 +37,7 @@ func (n *Node) shared() *tables {
 	return n.tables
 }
 
-func (g *Graph) surveyFilters(n *Node) { g.filters(n) }
-func (g *Graph) surveyHosts(n *Node)   { g.hosts(n) }
-
-// filters reads an ng_vlan node's table, only once: reading it holds up the node's traffic.
-func (g *Graph) filters(n *Node) *tables {
-	t := n.shared()
-	if !t.read {
-		var records array
-		_, records, t.err = g.ask(Address{ID: n.ID}, askFilters)
-		t.read, t.filters = true, make(map[string]uint16, records.len())
-		for record := range records.all() {
-			hook, tag := filterOf(record)
-			t.filters[g.names.keep(hook)] = tag
-		}
-	}
-	return t
-}
+func (g *Graph) surveyHosts(n *Node) { g.hosts(n) }
 
 // hosts reads an ng_bridge node's table, only once.
 func (g *Graph) hosts(n *Node) *tables {
@@ -83,28 +67,4 @@ func (g *Graph) setting(n *Node, q Question) ([]byte, error) {
 		t.read, t.setting = true, slices.Clone(payload)
 	}
 	return t.setting, t.err
-}
-
-// Tag returns the VLAN ID that an ng_vlan node has on one of its hooks.
-func (g *Graph) Tag(n *Node, hook string) (tag uint16, ok bool) {
-	if n != nil && n.Type == TypeVLAN {
-		tag, ok = g.filters(n).filters[hook]
-	}
-	return tag, ok
-}
-
-// UnfilteredHooks returns the hooks of an ng_vlan node that carry no traffic
-// for want of a filter, in order. It returns none if it cannot tell.
-func (g *Graph) UnfilteredHooks(n *Node) []string {
-	if n == nil || n.Type != TypeVLAN || g.filters(n).err != nil {
-		return nil
-	}
-	var hooks []string
-	for _, link := range g.Links(n) {
-		if _, filtered := n.tables.filters[link.Hook]; !filtered && link.Hook != hookDownstream && link.Hook != hookNoMatch {
-			hooks = append(hooks, link.Hook)
-		}
-	}
-	slices.Sort(hooks)
-	return hooks
 }

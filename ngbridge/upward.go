@@ -136,13 +136,13 @@ func (cl *climb) enter(link *Link, tags int) bool {
 
 // leaveByTag leaves an ng_vlan node by the hook of the next wanted tag, and by the hook that adds none.
 func (cl *climb) leaveByTag(n *Node, tags int) bool {
-	t := cl.filters(n)
-	for hook, tag := range t.filters {
-		if tag == cl.wanted.Tags[tags] && !cl.leaveBy(n, hook, tags+1) {
+	table, err := cl.filters(n)
+	for hook, tag := range table.all() {
+		if tag == cl.wanted.Tags[tags] && !cl.leaveBy(n, string(hook), tags+1) {
 			return false
 		}
 	}
-	return t.err == nil && cl.leaveBy(n, hookNoMatch, tags)
+	return err == nil && cl.leaveBy(n, hookNoMatch, tags)
 }
 
 func (cl *climb) leaveBy(n *Node, hook string, tags int) bool {

@@ -121,11 +121,11 @@ func (g *Graph) enterVLAN(n *Node, hook string) way {
 	case hookDownstream:
 		return g.upThroughVLAN(n)
 	}
-	t := g.filters(n)
-	if t.err != nil {
-		return g.blocked(n, t.err)
+	table, err := g.filters(n)
+	if err != nil {
+		return g.blocked(n, err)
 	}
-	tag, filtered := t.filters[hook]
+	tag, filtered := table.tagOf(hook)
 	if !filtered {
 		return nowhere("hook %s of vlan node %v has no filter", hook, n)
 	}

@@ -81,6 +81,7 @@ const (
 	InterfaceUp           InterfaceFlags = 0x1      // InterfaceUp is IFF_UP: the interface is switched on.
 	InterfaceBroadcast    InterfaceFlags = 0x2      // InterfaceBroadcast is IFF_BROADCAST: the link has a broadcast address.
 	InterfacePointToPoint InterfaceFlags = 0x10     // InterfacePointToPoint is IFF_POINTOPOINT: the link has one far end.
+	InterfaceNoARP        InterfaceFlags = 0x80     // InterfaceNoARP is IFF_NOARP: the interface does not use ARP.
 	InterfaceDying        InterfaceFlags = 0x200000 // InterfaceDying is IFF_DYING: the interface is being destroyed.
 	InterfaceRenaming     InterfaceFlags = 0x400000 // InterfaceRenaming is IFF_RENAMING: the interface is being renamed.
 )

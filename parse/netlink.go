@@ -40,7 +40,8 @@ type NetlinkScanner struct {
 	dump             []byte
 	start, end, next int // The message lies from start to end, and its padding from end to next.
 	kind             Kind
-	attributesAt     int // This offset counts from the start of the message.
+	attributesAt     int    // This offset counts from the start of the message.
+	description      []byte // This is noted while a link's attributes are checked, to spare a second pass.
 	err              error
 }
 
@@ -112,12 +113,14 @@ func (s *NetlinkScanner) check() problem {
 	if le.Uint32(s.Bytes()[netlinkIfindex:]) > math.MaxUint16 {
 		return "its interface index is past 65535"
 	}
-	rest := s.Bytes()[s.attributesAt:]
-	for len(rest) > 0 {
-		var ok bool
-		_, _, rest, ok = cutAttribute(rest)
+	s.description = nil
+	for rest := s.Bytes()[s.attributesAt:]; len(rest) > 0; {
+		id, value, after, ok := cutAttribute(rest)
 		if !ok {
 			return "an attribute runs past its end"
+		}
+		if rest = after; id == iflaIfalias && len(s.description) == 0 {
+			s.description = beforeNUL(value)
 		}
 	}
 	if s.kind == KindNeighbor && !s.Neighbor().IP.IsValid() {

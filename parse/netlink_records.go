@@ -120,18 +120,10 @@ func (s *NetlinkScanner) Interface() (ifc Interface) {
 // message of [KindInterface], or nil if it has none. The bytes point into the
 // dump.
 func (s *NetlinkScanner) Description() []byte {
-	if s.Kind() != KindInterface {
+	if s.Kind() != KindInterface || len(s.description) == 0 {
 		return nil
 	}
-	for id, value := range attributes(s.Bytes()[s.attributesAt:]) {
-		if id != iflaIfalias {
-			continue
-		}
-		if text := beforeNUL(value); len(text) > 0 {
-			return text
-		}
-	}
-	return nil
+	return s.description
 }
 
 // Address decodes a message of [KindAddress].

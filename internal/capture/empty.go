@@ -21,9 +21,8 @@ func (r *reader) doubtEmptyTables() {
 }
 
 func (r *reader) hasOwnEntry(ipv4 bool) bool {
-	const iffNoARP = 0x80
 	for ifc := range r.out.Interfaces.All() {
-		if ifc.Type != parse.IfEthernet && ifc.Type != parse.IfVLAN || !ifc.Up() || ifc.Flags&iffNoARP != 0 {
+		if ifc.Type != parse.IfEthernet && ifc.Type != parse.IfVLAN || !ifc.Up() || ifc.Flags&parse.InterfaceNoARP != 0 {
 			continue
 		}
 		for own := range ifc.Addresses() {

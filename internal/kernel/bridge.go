@@ -21,7 +21,6 @@ const (
 	// ifbareqSize is the size of a host's record: its member's name, a word, a byte and the MAC.
 	ifbareqSize  = 24 + 2*wordSize
 	ifbareqMACAt = valueAt + wordSize + 1
-	macSize      = 6
 )
 
 // BridgeHost is a MAC that an if_bridge has heard, and the member that it is behind.
@@ -35,7 +34,7 @@ type BridgeHost struct {
 func (k *Kernel) BridgeHosts(name string) (hosts []BridgeHost, err error) {
 	records, err := k.bridgeList(name, brdgRts, ifbareqSize)
 	for record := range slices.Chunk(records, ifbareqSize) {
-		hosts = append(hosts, BridgeHost{MAC: record[ifbareqMACAt:][:macSize], Member: beforeNUL(record[:valueAt])})
+		hosts = append(hosts, BridgeHost{MAC: record[ifbareqMACAt:][:parse.EthernetMACSize], Member: beforeNUL(record[:valueAt])})
 	}
 	return hosts, err
 }

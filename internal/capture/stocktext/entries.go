@@ -95,7 +95,7 @@ func (r *reader) reserve(table Table) {
 	}
 	count = max(min(count, len(rest)/shortestEntry), 0) + 1
 	r.entries[table] = make([]entry, 0, count)
-	r.macs = slices.Grow(r.macs, count*ethernetLength)
+	r.macs = slices.Grow(r.macs, count*parse.EthernetMACSize)
 }
 
 // dropRepeats keeps only the last of the entries for one address on one interface.

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"net/netip"
 	"slices"
+
+	"github.com/ngarp/ngarp/parse"
 )
 
 // The functions here take a line apart without allocating, since a text can have a million lines.
@@ -117,7 +119,6 @@ func parseIPv6(word []byte) (ip netip.Addr, ok bool) {
 }
 
 const (
-	ethernetLength = 6
 	// longestLinkAddress is that of InfiniBand.
 	longestLinkAddress = 20
 	// longestName is the most bytes that the kernel allows in an interface's name.
@@ -136,14 +137,14 @@ func (a *linkAddress) bytes() []byte { return a.octets[:a.length] }
 func (a *linkAddress) parse(word []byte) bool {
 	const ethernetText = len("00:00:00:00:00:00")
 	if a.length = 0; len(word) == ethernetText && (word[2] == ':' || word[2] == '-') {
-		for i := range ethernetLength {
+		for i := range parse.EthernetMACSize {
 			value, ok := number(word[3*i:3*i+2], 16, 255)
 			if !ok || i > 0 && word[3*i-1] != word[2] {
 				return false
 			}
 			a.octets[i] = byte(value)
 		}
-		a.length = ethernetLength
+		a.length = parse.EthernetMACSize
 		return true
 	}
 	if string(word) == "(incomplete)" {
@@ -157,5 +158,5 @@ func (a *linkAddress) parse(word []byte) bool {
 		a.octets[a.length] = byte(value)
 		a.length++
 	}
-	return a.length >= ethernetLength
+	return a.length >= parse.EthernetMACSize
 }

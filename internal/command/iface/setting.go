@@ -24,7 +24,7 @@ type settingStep struct {
 // switches has the step for each word that takes no value. It is built on first use, so
 // that the other commands start no slower for it.
 var switches = sync.OnceValue(func() map[string]settingStep {
-	const iffUp, iffNoARP = uint32(parse.InterfaceUp), 0x80
+	const iffUp, iffNoARP = uint32(parse.InterfaceUp), uint32(parse.InterfaceNoARP)
 	steps := map[string]settingStep{
 		"up":   {"up", kernel.Flags, bitField{iffUp, iffUp}},
 		"down": {"down", kernel.Flags, bitField{iffUp, 0}},

@@ -10,8 +10,6 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-const ethernetLength = 6
-
 func duplicateIPs(e *evidence) (found []Finding) {
 	byIP := func(key []byte, at int) []byte {
 		// A link-local address is meant to be used again on each link.
@@ -37,7 +35,7 @@ func duplicateIPs(e *evidence) (found []Finding) {
 
 func duplicateMACs(e *evidence) (found []Finding) {
 	byMAC := func(key []byte, at int) []byte {
-		if mac := e.Entries[at].MAC; len(mac) == ethernetLength && !isVirtual(mac) {
+		if mac := e.Entries[at].MAC; len(mac) == parse.EthernetMACSize && !isVirtual(mac) {
 			key = append(key, mac...)
 		}
 		return key
@@ -85,7 +83,7 @@ func crowdedCircuits(e *evidence) (found []Finding) {
 		return binary.LittleEndian.AppendUint32(append(key, e.Entries[at].MAC...), uint32(e.placeOf[at]))
 	})
 	for i, s := range e.sightings() {
-		if len(s.MAC) != ethernetLength {
+		if len(s.MAC) != parse.EthernetMACSize {
 			continue
 		}
 		if _, counted := e.index.Put(i); !counted {
