@@ -94,10 +94,14 @@ func (r *reader) ledTo() map[uint16]bool {
 		}
 		return keep
 	})
-	if err != nil || len(found) > mostInFocus || slices.ContainsFunc(addresses, func(ip netip.Addr) bool { return !settled[ip] }) || r.anyIsBridge(found) {
+	if err != nil {
 		return nil
 	}
-	r.focusedRoutes = routes.only(found)
+	r.earlyRoutes = routes.dumps
+	if len(found) > mostInFocus || slices.ContainsFunc(addresses, func(ip netip.Addr) bool { return !settled[ip] }) || r.anyIsBridge(found) {
+		return nil
+	}
+	r.earlyRoutes = routes.only(found)
 	return found
 }
 

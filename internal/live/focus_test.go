@@ -184,3 +184,14 @@ func TestAnEntryThatOutlivedItsInterfaceGetsNoName(t *testing.T) {
 	}
 	recorded.Same(t, got, []string{"10.0.0.1 ngeth0", "10.0.2.1 ngeth2", "10.0.1.1 "})
 }
+
+func TestAnAddressThatNarrowsNothingStillTakesOneDumpOfRoutes(t *testing.T) {
+	dumpsFor := func(addresses ...netip.Addr) int {
+		fake := scripted.FromRouter(t, synth.ISP(200, 1))
+		read(t, fake, router.Need{Addresses: addresses, Routes: true, Circuits: true})
+		return fake.Count("routes")
+	}
+	if got, want := dumpsFor(netip.MustParseAddr("192.0.2.1")), dumpsFor(); got != want || want == 0 {
+		t.Errorf("%d calls, where a reading of all takes %d", got, want)
+	}
+}

@@ -46,8 +46,8 @@ type reader struct {
 	interfaceList []byte
 	described     *describedLinks
 	fibs          int
-	// focusedRoutes are the routes that the search for the focus has already read.
-	focusedRoutes []source.RouteDump
+	// earlyRoutes are the routes that the search for the focus has already read.
+	earlyRoutes []source.RouteDump
 
 	departures *kernel.Departures
 	socket     *kernel.Netgraph

@@ -42,8 +42,8 @@ func (r *reader) BestRoute(ip netip.Addr, fib join.FIB) (routes []parse.Route) {
 
 // RouteDumps implements [source.Lookups].
 func (r *reader) RouteDumps(fib join.FIB) []source.RouteDump {
-	if r.focusedRoutes != nil && !fib.Known && r.allStayed() {
-		return r.focusedRoutes
+	if r.earlyRoutes != nil && !fib.Known && r.allStayed() {
+		return r.earlyRoutes
 	}
 	dumps, err := r.routeDumps(fib)
 	r.late.Add(part.Routes, part.Absent, part.Unreadable, err)

@@ -102,6 +102,17 @@ func (d Demand) refusal(gaps part.Gaps) error {
 	return errors.Join(shortfalls...)
 }
 
+// Unmet returns the refusal of the first snapshot that falls short of the demand. It
+// is for a demand that only an empty result makes, after [Judge] has had its say.
+func (d Demand) Unmet(snaps ...*router.Snapshot) error {
+	for _, snap := range snaps {
+		if refusal := d.refusal(snap.Gaps); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
 // NoMatch reports that a filter selected nothing. That is an answer only if the
 // parts which the filter looks at are whole; otherwise it is not known, and a fault.
 func (o *Outcome) NoMatch(parts part.Set, message string, snaps ...*router.Snapshot) {
@@ -146,14 +157,6 @@ func (o *Outcome) WarnUnnamed(snap *router.Snapshot, rows []join.Row) {
 	default:
 		o.Warn("%s no interface name: the interface is not in the list, or changed while it was read", Plural(unnamed, "entry has", "entries have"))
 	}
-}
-
-// Plural returns a count with the form of a word that goes with it.
-func Plural[N int | uint64](n N, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }
 
 // KnowsCircuits reports whether a row's lack of a circuit is a fact about the

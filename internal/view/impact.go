@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/impact"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/router"
@@ -67,24 +68,14 @@ func writeImpact(w io.Writer, o render.Options, changes []impact.Change, nameRou
 		{Key: "where", Write: func(c *render.Cell, e *event) { render.Text(c, cmp.Or(e.Place, "no circuit")) }},
 		{Key: "count", Write: func(c *render.Cell, e *event) { c.Int(int64(len(e.changes))) }},
 		{Key: "who", Write: func(c *render.Cell, e *event) {
-			render.Text(c, few(e.changes, func(ch *impact.Change) string { return whoAndWhat(ch, nameRouters) }))
+			render.Text(c, query.Few(e.changes, fewInACell, func(ch *impact.Change) string { return whoAndWhat(ch, nameRouters) }))
 		}},
 	}}
 	return sheet.Write(w, o, eventsOf(changes))
 }
 
-// few names the first items of a list that may have thousands.
-func few[T any](items []T, name func(T) string) string {
-	const shown = 3
-	var names []string
-	for _, item := range items[:min(shown, len(items))] {
-		names = append(names, name(item))
-	}
-	if len(items) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+// fewInACell is how many items of a list a table names.
+const fewInACell = 3
 
 func whoAndWhat(ch *impact.Change, nameRouters bool) string {
 	who := nameOf(ch.Subscriber())
@@ -94,7 +85,7 @@ func whoAndWhat(ch *impact.Change, nameRouters bool) string {
 	switch ch.Kind {
 	case impact.Address:
 		addresses := func(s *router.Subscriber) string {
-			return few(s.Addresses(), func(a router.Address) string { return a.IP.String() })
+			return query.Few(s.Addresses(), fewInACell, func(a router.Address) string { return a.IP.String() })
 		}
 		if addresses(ch.Before) == addresses(ch.After) {
 			return who + " (its subnet or host route)"
@@ -123,7 +114,7 @@ func routeChange(before, after []netip.Prefix) string {
 			return shared
 		})
 		if len(only) > 0 {
-			parts = append(parts, verb+" "+few(only, netip.Prefix.String))
+			parts = append(parts, verb+" "+query.Few(only, fewInACell, netip.Prefix.String))
 		}
 	}
 	add("lost", before, after)

@@ -103,15 +103,6 @@ func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 	return result
 }
 
-// few joins the first names of a list that may have thousands.
-func few(names []string) string {
-	const shown = 4
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-}
-
 // distinct sorts names and drops empty and repeated ones.
 func distinct(names []string) []string {
 	slices.SortFunc(names, join.CompareNames)

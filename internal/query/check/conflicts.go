@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -109,7 +110,8 @@ func placesOf(group []sighting) string {
 	for _, s := range group {
 		names = append(names, s.at.name)
 	}
-	return few(distinct(names))
+	const shown = 4
+	return query.Few(distinct(names), shown, func(name string) string { return name })
 }
 
 func aboutSightings(group []sighting, message string) Finding {

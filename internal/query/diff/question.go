@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -65,10 +64,10 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	})
 	if len(changes) > 0 {
 		outcome.Negative()
-	} else if doubt := (query.Demand{Whole: query.PartsOf(&q.filter) & part.Graph, Purpose: "cannot filter by node or circuit"}); q.filter.NeedsPorts() {
-		_, earlier := query.Judge(before, doubt)
-		_, later := query.Judge(after, doubt)
-		return nil, outcome, cmp.Or(earlier, later)
+	} else if q.filter.NeedsPorts() {
+		// An unknown circuit matches no filter, so finding no change proves nothing without the whole graph.
+		demand := query.Demand{Whole: query.PartsOf(&q.filter) & part.Graph, Purpose: "cannot filter by node or circuit"}
+		return nil, outcome, demand.Unmet(before, after)
 	}
 	return changes, outcome, nil
 }
