@@ -34,8 +34,8 @@ func TestTwelveThousandSubscribers(t *testing.T) {
 			delete(want, r.IP)
 		}
 	}
-	if len(want) > 0 {
-		t.Errorf("%d subscribers lack their circuit", len(want))
+	if t.Logf("%d subscribers lack their circuit", len(want)); len(want) > 0 {
+		t.Fail()
 	}
 }
 
