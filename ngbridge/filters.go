@@ -70,6 +70,7 @@ func (t *filterTable) search(hook string) (at int, ok bool) {
 	return at, ok
 }
 
+// surveyFilters reads a table for the sake of a capture. A failure shows in the circuits that need it.
 func (g *Graph) surveyFilters(n *Node) { _, _ = g.filters(n) }
 
 // filters reads an ng_vlan node's table, only once: reading it holds up the node's traffic.

@@ -38,7 +38,7 @@ func (g *Graph) alongHook(to Address) (_ Address, ok bool) {
 	}
 	// Only an operator shuts an eiface node down, and seldom. With no hook, one
 	// must still be asked, or it could be what made any of the trunks.
-	if n.Hooks == 0 {
+	if n.Hooks == 0 && len(n.links) == 0 {
 		return to, n.Type == TypeEiface
 	}
 	if len(n.links) == 0 {

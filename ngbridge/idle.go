@@ -78,10 +78,11 @@ func (g *Graph) idleNamesakes() (pairs []namesake) {
 // It must be called only when all other nodes are identified.
 func (g *Graph) presumeIdleIfaces() {
 	for _, n := range g.order {
-		if n.Type != TypeIface || n.Hooks > 0 || n.claim.known || g.host == nil || g.isText || g.tooNew(n) {
+		if n.Type != TypeIface || n.Hooks+len(n.links) > 0 || n.claim.known || g.host == nil || g.isText || g.tooNew(n) {
 			continue
 		}
 		if ifc := g.host.ByName(n.Name); ifc != nil && ifc.Type == parse.IfVirtual && g.standingOf(ifc).maker == nil {
+			n.listed = true // A hook that it gains from now on must not give the pair a circuit.
 			n.claim = claim{name: n.Name, index: ifc.Index, asked: true, presumed: true}
 			g.acceptClaim(n)
 		}
