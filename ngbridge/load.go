@@ -71,8 +71,8 @@ func (g *Graph) listIsWhole() bool {
 	switch {
 	case !recorded || replay.hasList || replay.isText:
 		return true
-	case replay.shelf.isEmpty() && !g.hostHasNetgraphNames():
-		return true // An empty recording stands for a kernel with no netgraph.
+	case replay.shelf.isUnused() && !g.hostHasNetgraphNames():
+		return true // The zero Replay stands for a kernel with no netgraph. An empty recording may have lost all.
 	}
 	counts := replay.shelf.reply(0, askTypes)
 	if counts == nil {

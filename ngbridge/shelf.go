@@ -136,4 +136,5 @@ func (s *shelf) inChain(entry *shelved, q Question) *shelvedReply {
 	return nil
 }
 
-func (s *shelf) isEmpty() bool { return len(s.entries)+len(s.unusual) == 0 }
+// isUnused reports whether nothing was ever added, not even an empty recording.
+func (s *shelf) isUnused() bool { return s.position == nil }

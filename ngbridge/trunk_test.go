@@ -25,11 +25,13 @@ func TestARenamedNgethWithAnEtherNodeIsNeverItsOwnTrunk(t *testing.T) {
 
 	for lost := range 1 << len(records) {
 		var replay ngbridge.Replay
+		var kept []byte
 		for i, record := range records {
 			if lost>>i&1 == 0 {
-				must(t, replay.AddRecording(record))
+				kept = append(kept, record...)
 			}
 		}
+		must(t, replay.AddRecording(kept))
 		port := ngbridge.New(&replay, host).Port(host.ByName("flat"), nil)
 		if isRight := port.Circuit.Trunk == "ix0" && slices.Equal(port.Circuit.Tags, []uint16{7}); !isRight && (lost == 0 || port.Circuit.Known() || port.Note == "") {
 			t.Fatalf("without the replies %b: %+v", lost, port)
