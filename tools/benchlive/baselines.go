@@ -4,10 +4,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -19,7 +22,9 @@ import (
 )
 
 // baselines are what this program does when it runs itself as an entrant.
-var baselines = map[string]func(args []string) error{"floor": floor, "route": plainListing, "sessions": sessionFloor, "parents": parentFloor}
+var baselines = map[string]func(args []string) error{
+	"floor": floor, "route": plainListing, "circuits": circuitFloor, "sessions": sessionFloor, "parents": parentFloor,
+}
 
 const llinfo = 0x400
 
@@ -59,9 +64,9 @@ func parentFloor(args []string) error {
 	return err
 }
 
-// sessionFloor asks the kernel what a listing of sessions cannot do without, and does
-// nothing with the answers: the dumps, the descriptions, and the hooks of the nodes.
-func sessionFloor([]string) error {
+// listingFloor asks the kernel for the dumps and descriptions that every listing needs, and then lets
+// walk put the questions to netgraph. Nothing is done with the answers.
+func listingFloor(walk func(*kernel.Netgraph) error) error {
 	k, err := kernel.Open()
 	if err != nil {
 		return err
@@ -70,12 +75,49 @@ func sessionFloor([]string) error {
 	if err != nil {
 		return err
 	}
-	_, arpErr := k.Neighbors(kernel.Inet)
+	arpErr := k.BorrowNeighbors(kernel.Inet, func([]byte) {})
 	_, ndpErr := k.Neighbors(kernel.Inet6)
 	_, listErr := k.Interfaces(kernel.AnyFamily, 0)
-	graph := ngbridge.New(conn, nil)
-	graph.Load()
-	return errors.Join(arpErr, ndpErr, listErr, k.EachLink(func(uint16, []byte) {}), graph.Err())
+	return errors.Join(arpErr, ndpErr, listErr, k.EachLink(func(uint16, []byte) {}), walk(conn))
+}
+
+// circuitFloor asks netgraph only for the list of nodes, and for the hooks and tags of each ng_vlan node.
+func circuitFloor([]string) error {
+	const genericCookie, vlanCookie = 1137070366, 1068486472
+	var (
+		listNodes = ngbridge.Question{Cookie: genericCookie, Command: 0x30000009}
+		listHooks = ngbridge.Question{Cookie: genericCookie, Command: 0x30000007}
+		getTable  = ngbridge.Question{Cookie: vlanCookie, Command: 3}
+	)
+	// These are the size of the count before the nodes, that of struct nodeinfo, and two offsets in it.
+	const countSize, nodeInfoSize, typeAt, idAt = 4, 72, 32, 64
+	return listingFloor(func(conn *kernel.Netgraph) error {
+		reply, err := conn.Ask(ngbridge.Address{}, listNodes)
+		if err != nil {
+			return err
+		}
+		var vlans []ngbridge.Address
+		for info := range slices.Chunk(reply[ngbridge.HeaderSize+countSize:], nodeInfoSize) {
+			if len(info) == nodeInfoSize && bytes.HasPrefix(info[typeAt:], []byte("vlan\x00")) {
+				vlans = append(vlans, ngbridge.Address{ID: ngbridge.ID(binary.LittleEndian.Uint32(info[idAt:]))})
+			}
+		}
+		for _, vlan := range vlans {
+			_, hooksErr := conn.Ask(vlan, listHooks)
+			_, tableErr := conn.Ask(vlan, getTable)
+			err = errors.Join(err, hooksErr, tableErr)
+		}
+		return err
+	})
+}
+
+// sessionFloor asks netgraph for the hooks of every node, and for the interface of each session.
+func sessionFloor([]string) error {
+	return listingFloor(func(conn *kernel.Netgraph) error {
+		graph := ngbridge.New(conn, nil)
+		graph.Load()
+		return graph.Err()
+	})
 }
 
 func fetch(family int, kind route.RIBType, arg int) ([]route.Message, error) {

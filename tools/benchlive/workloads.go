@@ -122,6 +122,7 @@ func (b *bench) raceSubscribers(count int) {
 	outer, inner := lab.Tags(count / 2)
 	name, address := fmt.Sprint("ngeth", count/2), lab.Address(4*(count/2)+2).String()
 	b.raceListings()
+	b.race(stock("arp -an", nil), &entrant{label: "floor: the dumps, and each VLAN's hooks", argv: []string{b.self, "circuits"}}, b.ours("list", nil))
 	b.raceWholeReadings()
 	b.race(stock("arp -n "+address, arpRows), b.floor(kernel.Inet, kernel.Inet), b.ours("list "+address, listRows))
 	b.race(b.ours("list "+address, nil), b.ours(fmt.Sprintf("list --circuit %s:%d.%d", b.trunk, outer, inner), nil), b.ours("show "+address, nil))
