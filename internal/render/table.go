@@ -58,10 +58,13 @@ func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 			}
 		}
 		for i := range columns[:split] {
-			column, start, used := &columns[i], len(out.buf), 0
+			column, start := &columns[i], len(out.buf)
 			if column.kept != nil {
-				used = column.kept.copyTo(&out.Cell, run)
-			} else if used = draw(&out.Cell, column.Write, &rows[r]); o.Color && out.Color != "" && used > 0 {
+				out.endCell(column.width, column.kept.copyTo(&out.Cell, run))
+				continue
+			}
+			used := draw(&out.Cell, column.Write, &rows[r])
+			if o.Color && out.Color != "" && used > 0 {
 				out.paint(start)
 			}
 			out.endCell(column.width, used)
