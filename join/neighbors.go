@@ -6,34 +6,22 @@ import "github.com/ngarp/ngarp/parse"
 // fault. The entry is valid only during the call.
 func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error {
 	var n parse.Neighbor
-	s := parse.NewScanner(dump, abi)
-	for s.Next() {
-		if !isEntry(&s) {
-			if s.Kind() == parse.KindUnknown {
-				continue
-			}
-			return misplaced(&s, neighborDump)
-		}
+	s := entryScanner{Scanner: parse.NewScanner(dump, abi)}
+	for s.nextEntry() {
 		if visit != nil {
 			n = s.Neighbor()
 			visit(&n)
 		}
 	}
-	return s.Err()
+	return s.err
 }
 
 // AppendNeighbors appends the entries of an ARP or NDP dump that pass a test, which may be
 // nil. They share no memory with the dump. With an error it has appended those before the fault.
 func AppendNeighbors(entries []parse.Neighbor, dump []byte, abi parse.ABI, keep func(*parse.Neighbor) bool) ([]parse.Neighbor, error) {
 	macs := make([]byte, 0, (cap(entries)-len(entries))*parse.EthernetMACSize)
-	s := parse.NewScanner(dump, abi)
-	for s.Next() {
-		if !isEntry(&s) {
-			if s.Kind() == parse.KindUnknown {
-				continue
-			}
-			return entries, misplaced(&s, neighborDump)
-		}
+	s := entryScanner{Scanner: parse.NewScanner(dump, abi)}
+	for s.nextEntry() {
 		entries = append(entries, s.Neighbor())
 		n := &entries[len(entries)-1]
 		if keep != nil && !keep(n) {
@@ -44,11 +32,26 @@ func AppendNeighbors(entries []parse.Neighbor, dump []byte, abi parse.ABI, keep 
 		macs = append(macs, n.MAC...)
 		n.MAC = macs[start:len(macs):len(macs)]
 	}
-	return entries, s.Err()
+	return entries, s.err
 }
 
-const neighborDump = "an ARP or NDP dump"
+// entryScanner reads a dump that may hold nothing but ARP or NDP entries.
+type entryScanner struct {
+	parse.Scanner
+	err error
+}
 
-func isEntry(s *parse.Scanner) bool {
-	return s.Kind() == parse.KindNeighbor && s.Type() == parse.TypeGet
+// nextEntry moves to the next entry. It passes over records of unknown kinds, which a later kernel may add.
+func (s *entryScanner) nextEntry() bool {
+	for s.Next() {
+		if s.Kind() == parse.KindNeighbor && s.Type() == parse.TypeGet {
+			return true
+		}
+		if s.Kind() != parse.KindUnknown {
+			s.err = misplaced(&s.Scanner, "an ARP or NDP dump")
+			return false
+		}
+	}
+	s.err = s.Err()
+	return false
 }

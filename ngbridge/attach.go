@@ -85,7 +85,7 @@ func (g *Graph) throughParent(ifc *parse.Interface) way {
 // ownWay returns the node of an interface, and the way of the frames that the router itself sends on it.
 func (g *Graph) ownWay(ifc *parse.Interface) (*Node, way) {
 	// Most interfaces are a subscriber's, which no other way leads through, and need no attachment kept.
-	if s := g.standingOf(ifc); s.maker != nil && s == (standing{maker: s.maker}) && g.attached.get(ifc.Index) == nil {
+	if s := g.standingOf(ifc); s.hasOnlyMaker() && g.attached.get(ifc.Index) == nil {
 		return s.maker, g.descend(ifc, s)
 	}
 	a := g.attach(ifc)

@@ -187,6 +187,9 @@ func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
 	return s
 }
 
+// hasOnlyMaker reports whether the node that made the interface is its one node.
+func (s standing) hasOnlyMaker() bool { return s.maker != nil && s.ether == nil && !s.disputed }
+
 // found reports whether the interface has a node, or is of a kind that has none.
 func (s standing) found(ifc *parse.Interface) bool {
 	return s.maker != nil || s.ether != nil || !mayHaveNode(ifc)

@@ -51,11 +51,7 @@ func (g *Graph) Load() {
 	if whole {
 		g.presumeIdleEthers()
 	}
-	for _, n := range g.order {
-		if n.Type != TypeEiface {
-			g.identify(n)
-		}
-	}
+	g.identifyAllButEifaces(g.order)
 	if whole && slices.ContainsFunc(g.order, func(n *Node) bool { return n.Type == TypeEiface && !n.claim.known }) {
 		g.presumeEifaces()
 	}
@@ -111,6 +107,15 @@ func (g *Graph) identifyAll(nodes []*Node) {
 	}
 	for _, n := range nodes {
 		g.identify(n)
+	}
+}
+
+// identifyAllButEifaces leaves the eiface nodes to [Graph.presumeEifaces].
+func (g *Graph) identifyAllButEifaces(nodes []*Node) {
+	for _, n := range nodes {
+		if n.Type != TypeEiface {
+			g.identify(n)
+		}
 	}
 }
 

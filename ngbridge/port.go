@@ -56,11 +56,16 @@ func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
 	if shared == nil {
 		shared = g.addPort(ifc)
 	}
-	// The router's own MAC is behind no link of a bridge.
-	if !shared.Unsure || len(mac) == 0 || g.forks[ifc.Index] == nil || ifc.Type == parse.IfBridge && slices.Equal(mac, ifc.MAC) {
+	// A port that ends at a fork is unsure, so the others are spared the lookup.
+	if !shared.Unsure || len(mac) == 0 {
 		return shared
 	}
-	w, member := g.choose(*g.forks[ifc.Index], mac)
+	// The router's own MAC is behind no link of a bridge.
+	fork := g.forks[ifc.Index]
+	if fork == nil || ifc.Type == parse.IfBridge && slices.Equal(mac, ifc.MAC) {
+		return shared
+	}
+	w, member := g.choose(*fork, mac)
 	port := g.portSlab.one()
 	*port = g.portOf(shared.Node, w)
 	port.Member, port.Transport = member, shared.Transport

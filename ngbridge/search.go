@@ -89,14 +89,10 @@ func (s *search) try(at Address) {
 			_, _ = s.link(n, hookEthernet) // The point is only to meet the node below.
 		}
 	}
-	if !s.sparing {
+	if s.sparing {
+		s.identifyAllButEifaces(s.order[first:])
+	} else {
 		s.identifyAll(s.order[first:])
-		return
-	}
-	for _, n := range s.order[first:] {
-		if n.Type != TypeEiface {
-			s.identify(n)
-		}
 	}
 }
 

@@ -7,8 +7,8 @@ type wirer interface {
 }
 
 // buffers is the memory of large dumps. The kernel wires each page of a buffer before
-// it writes a dump, and that takes longer than the dump itself. A buffer that is wired
-// already is spared it, so one that will be used twice is wired by hand.
+// it writes a dump, and unwires it afterwards. A buffer that is wired
+// already is spared that, so one that will be used twice is wired by hand.
 type buffers struct {
 	// returned is the memory of a dump that is no longer in use.
 	returned []byte

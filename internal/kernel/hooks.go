@@ -65,8 +65,9 @@ func (n *Netgraph) RemoveHook(id ngbridge.ID, hook string) error {
 func (n *Netgraph) Shutdown(id ngbridge.ID) error {
 	if n.fragile {
 		// With no hook, an eiface or iface node gets neither frames nor a Graph's questions.
-		// Each message waits for all before it, so the last leaves the node idle.
-		for _, hook := range []string{"ether", "inet", "inet6", ""} {
+		// Each message waits for all before it, so one more leaves the node idle.
+		const noSuchHook = ""
+		for _, hook := range []string{"ether", "inet", "inet6", noSuchHook} {
 			_ = n.RemoveHook(id, hook) // A node that has gone fails the shutdown too.
 		}
 	}

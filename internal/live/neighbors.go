@@ -69,7 +69,7 @@ func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (ent
 	err = r.Kernel.BorrowNeighbors(t.family, func(data []byte) {
 		room := 0
 		if keep == nil {
-			room = (&source.Dump{Data: data}).Estimate()
+			room = source.EstimateEntries(data)
 		}
 		if entries, fault = join.AppendNeighbors(make([]parse.Neighbor, 0, room), data, parse.Auto, keep); fault != nil {
 			fault = fmt.Errorf("%s: %w", t.name, fault)

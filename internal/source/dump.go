@@ -37,20 +37,25 @@ type Decoded struct {
 	Each  func(visit func(*parse.Neighbor))
 }
 
-// Estimate returns the number of entries, if all are as long as the first. In
-// both encodings an entry starts with its length.
+// Estimate returns about how many entries the dump has.
 func (d *Dump) Estimate() int {
-	const shortestEntry = 64
-	if d.Entries != nil {
+	switch {
+	case d.Entries != nil:
 		return len(d.Entries)
-	}
-	if d.Decoded != nil {
+	case d.Decoded != nil:
 		return d.Decoded.Count
 	}
-	if len(d.Data) < shortestEntry {
+	return EstimateEntries(d.Data)
+}
+
+// EstimateEntries returns the number of entries in a kernel's bytes, if all are as long
+// as the first. From the routing socket and from netlink alike, an entry starts with its length.
+func EstimateEntries(data []byte) int {
+	const shortestEntry = 64
+	if len(data) < shortestEntry {
 		return 0
 	}
-	return len(d.Data) / max(shortestEntry, int(binary.LittleEndian.Uint16(d.Data)))
+	return len(data) / max(shortestEntry, int(binary.LittleEndian.Uint16(data)))
 }
 
 // Verify returns the fault that [Dump.Each] would.
