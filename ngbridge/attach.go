@@ -32,12 +32,12 @@ func (g *Graph) attach(ifc *parse.Interface) *attachment {
 
 // descend works out the way beneath an interface, with the interface as its first step.
 func (g *Graph) descend(ifc *parse.Interface, s standing) way {
-	if g.depth >= deepestWay {
-		return wayTooDeep
+	w := wayTooDeep
+	if g.depth < deepestWay {
+		g.depth++
+		w = g.beneath(ifc, s)
+		g.depth--
 	}
-	g.depth++
-	w := g.beneath(ifc, s)
-	g.depth--
 	if !ifc.Up() {
 		w.outage = max(w.outage, LinkDown)
 	}

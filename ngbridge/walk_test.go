@@ -165,6 +165,21 @@ func TestLongWaysEnd(t *testing.T) {
 	}
 }
 
+func TestAWayThatIsTooLongStillHasItsOutage(t *testing.T) {
+	// The eiface's interface and the tees use up all steps, so the trunk is the first past the bound.
+	const tees = 998
+	lines := []string{"ngeth0 ether tee1 right", fmt.Sprintf("tee%d left ix0 lower", tees)}
+	for i := 1; i < tees; i++ {
+		lines = append(lines, fmt.Sprintf("tee%d left tee%d right", i, i+1))
+	}
+	r, _ := sketch(synth.AMD64, strings.Join(lines, ";"))
+	r.Named("ix0").Flags = 0
+	host := hostOf(t, r)
+	if port := ngbridge.New(&synth.Conn{Router: r}, host).Port(host.ByName("ngeth0"), nil); !port.Unsure || port.Outage == ngbridge.NoOutage {
+		t.Errorf("%+v", port)
+	}
+}
+
 func TestANodeThatVanishesGivesNoCircuit(t *testing.T) {
 	for _, name := range []string{"ng0", "ppp0", "tee0", "pppoe0", "bridge0", "vlan0", "ix0"} {
 		r, nodes := sketch(synth.AMD64, "ng0 inet ppp0 inet; ppp0 link0 tee0 right; tee0 left pppoe0 a; pppoe0 ethernet bridge0 link0; bridge0 link1 vlan0 7; vlan0 downstream ix0 lower")
