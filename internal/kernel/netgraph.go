@@ -27,6 +27,10 @@ type message struct {
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
 // (else EAFNOSUPPORT); no module is loaded for it.
 func (k *Kernel) Netgraph() (*Netgraph, error) {
+	release, err := k.OSRelDate()
+	if err != nil {
+		return nil, err
+	}
 	const control = 2 // control is NG_CONTROL.
 	s, err := k.socket(netgraph, datagram, control)
 	if err != nil {
@@ -35,14 +39,14 @@ func (k *Kernel) Netgraph() (*Netgraph, error) {
 	// The kernel keeps a ninth of kern.ipc.maxsockbuf for its own overhead.
 	const usual, most = 2 << 20, 72 << 20
 	allowed := min(max(k.number(ctlKern, kernIPC, kipcMaxSockBuf), usual), most) * 8 / 9
-	return &Netgraph{socket: s, reply: make([]byte, growReceiveBuffer(s, allowed)), fragile: k.hangsOnQueuedShutdown()}, nil
+	return &Netgraph{socket: s, reply: make([]byte, growReceiveBuffer(s, allowed)), fragile: hangsOnQueuedShutdown(release)}, nil
 }
 
 // hangsOnQueuedShutdown reports whether netgraph's thread handles messages inside the
 // network epoch, whose end the removal of an interface waits for. FreeBSD 13.2 does, and 14.0 does not.
-func (k *Kernel) hangsOnQueuedShutdown() bool {
+func hangsOnQueuedShutdown(osRelDate int) bool {
 	const releasesApart, affected = 100_000, 13
-	return k.number(ctlKern, kernOSRelDate)/releasesApart == affected
+	return osRelDate/releasesApart == affected
 }
 
 // Fragile implements [ngbridge.FragileConn].
