@@ -1,5 +1,9 @@
 export CGO_ENABLED := "0"
 
+# The linter's cache holds absolute paths, so each place that a checkout stands in gets its own.
+# A shared cache replays another checkout's findings, and misses their nolint lines once it is gone.
+export GOLANGCI_LINT_CACHE := justfile_directory() / ".cache/lint" / sha256(justfile_directory())
+
 # The tag drops urfave/cli's Markdown renderer, which would run at every start.
 build_flags := "-trimpath -tags urfave_cli_no_docs -ldflags '-s -w'"
 
