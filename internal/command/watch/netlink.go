@@ -65,6 +65,19 @@ func (w *watcher) applyAddress(l *link, a parse.Address, added bool) {
 func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
 	// A rename is announced as a deletion and then a creation, both with this flag.
 	renaming := ifc.Flags&parse.InterfaceRenaming != 0
+	switch {
+	case l == nil:
+	case deleted && renaming:
+		l.awaitsName = bytes.Equal(l.ifc.Name, ifc.Name)
+	case deleted, w.lost:
+		// After a loss, any other name may be that of the next interface on this index.
+	case l.awaitsName:
+		renaming = true
+	case l.formerName != nil && bytes.Equal(l.formerName, ifc.Name):
+		// The kernel tells of a link's state from another thread, so a message that was
+		// written before a rename can arrive after it. The rename's own is newer.
+		return
+	}
 	if l != nil && !renaming && (deleted || !bytes.Equal(l.ifc.Name, ifc.Name)) {
 		w.destroy(l)
 		delete(w.stale, ifc.Index)

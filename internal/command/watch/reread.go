@@ -69,17 +69,15 @@ func (w *watcher) reread(ctx context.Context) error {
 		return nil
 	}
 	w.lost = false
-	var queued [][]byte
+	queued, err := w.drain(0)
+	if err != nil {
+		return err
+	}
 	touched := doubted(s)
-	err = w.drain(0, func(messages []byte) error {
-		queued = append(queued, bytes.Clone(messages))
+	for _, messages := range queued {
 		for m := parse.NewNetlinkScanner(messages); m.Next(); {
 			touched[subject(&m)] = true
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 
 	if afterLoss {

@@ -24,6 +24,11 @@ type link struct {
 	node ngbridge.Address
 	session
 
+	// formerName is the name before the last rename. awaitsName says that the kernel has
+	// announced the first half of a rename, which does not have the new name yet.
+	formerName []byte
+	awaitsName bool
+
 	// announced is when the kernel told of the new interface. It is zero for one that a reading found.
 	announced time.Time
 	// described is when the description was last asked for.
@@ -109,6 +114,7 @@ func (s *state) update(l *link, ifc parse.Interface) {
 	if !bytes.Equal(old.Name, ifc.Name) {
 		s.forgetName(l, old)
 		s.byName[string(ifc.Name)] = l
+		l.formerName, l.awaitsName = old.Name, false
 		s.note(Renamed, l).OldName = old.Name
 	}
 	switch {

@@ -10,6 +10,7 @@
 package watch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -203,17 +204,27 @@ func (w *watcher) collect(wait time.Duration) error {
 	if w.lost {
 		return nil
 	}
-	return w.drain(wait, func(messages []byte) error {
-		w.since, w.now = w.quiet, w.Now()
-		return w.apply(messages)
-	})
+	since := w.quiet
+	queued, err := w.drain(wait)
+	if len(queued) > 0 {
+		w.since, w.now = since, w.Now()
+	}
+	for _, messages := range queued {
+		if err := w.apply(messages); err != nil {
+			w.warnOnce("an event cannot be read: " + err.Error())
+			w.lost, w.quiet = true, since
+			break
+		}
+	}
+	return err
 }
 
-// drain reads until the socket is empty, because some kernels report an overflow
-// only then. Falling too far behind counts as an overflow.
-func (w *watcher) drain(wait time.Duration, handle func([]byte) error) error {
+// drain returns all that is queued. Some kernels report an overflow only when the
+// socket is empty, so no message can be judged before then. Falling too far behind
+// counts as an overflow.
+func (w *watcher) drain(wait time.Duration) (queued [][]byte, err error) {
 	if w.events == nil {
-		return nil
+		return nil, nil
 	}
 	for range kernel.MostQueuedEvents {
 		asked := w.Now()
@@ -222,20 +233,18 @@ func (w *watcher) drain(wait time.Duration, handle func([]byte) error) error {
 			break
 		}
 		if err != nil {
-			return err
+			return queued, err
 		}
-		if len(messages) == 0 && wait <= 0 {
+		if len(messages) > 0 {
+			queued = append(queued, bytes.Clone(messages))
+		} else if wait <= 0 {
 			w.quiet = asked
-			return nil
+			return queued, nil
 		}
 		wait = 0
-		if err := handle(messages); err != nil {
-			w.warnOnce("an event cannot be read: " + err.Error())
-			break
-		}
 	}
 	w.lost = true
-	return nil
+	return queued, nil
 }
 
 // warnOnce gives a warning unless it was given a short while ago.
