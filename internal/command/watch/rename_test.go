@@ -50,7 +50,7 @@ func TestAMessageThatCrossesARenameChangesNoName(t *testing.T) {
 			got := play(t, fake, watch.Options{}, func() {
 				r.Interfaces[2].Name = []byte("ann")
 				fake.Become(r)
-				fake.Events = append(c.messages, heard(ngeth.Index, "192.0.2.1", "first!"))
+				fake.Events = append(slices.Clone(c.messages), heard(ngeth.Index, "192.0.2.1", "first!"))
 			})
 			recorded.Same(t, got, c.want)
 		})
