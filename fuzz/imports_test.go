@@ -69,8 +69,7 @@ func TestDataMovesOneWay(t *testing.T) {
 	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {
 		for _, imported := range words[1:] {
 			for _, rule := range rules {
-				// Package part is the one piece of router that the sources share with it.
-				if within(words[0], rule.packages) && within(imported, rule.banned) && imported != "router/part" {
+				if within(words[0], rule.packages) && within(imported, rule.banned) {
 					t.Errorf("%s imports %s, but %s", words[0], imported, rule.reason)
 				}
 			}

@@ -1,9 +1,9 @@
 package router
 
 import (
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Status says how a subscriber is doing.

@@ -3,8 +3,8 @@ package capture
 import (
 	"fmt"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // doubtEmptyTables marks a neighbor table that is empty although it cannot be: the

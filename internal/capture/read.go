@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/capture/stocktext"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // reader is one reading of a recording, and its [source.Lookups].

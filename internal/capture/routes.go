@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // The routes of FIB 0 are in routes.bin, and those of FIB N above it in routes-fibN.bin.

@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/capture/stocktext"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // savedText is a file of the stock tools' output, after it was read.

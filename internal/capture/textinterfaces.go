@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/capture/stocktext"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // namedInterfaces returns each interface that the texts name, as the best informed of them has it.

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Capture reads all that any command could need. What cannot be read, short of

@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // answers keeps what the kernel has said about single interfaces, by index, so

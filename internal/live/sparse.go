@@ -5,9 +5,9 @@ import (
 	"iter"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // sparseHost is an [ngbridge.DetailedHost] for a reading that lists only a few

@@ -1,9 +1,9 @@
 package query
 
 import (
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Rebooted reports whether a router is known to have started again between two

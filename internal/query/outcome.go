@@ -11,9 +11,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // These are the exit statuses of every command but check, arp and ndp.

@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Selection is a filter as a user writes it.

@@ -7,10 +7,10 @@ import (
 	"iter"
 	"net/netip"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Source is a router, or a recording of one.

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
 	"github.com/ngarp/ngarp/internal/query/show"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 type subscriberColumn = render.Column[router.Subscriber]

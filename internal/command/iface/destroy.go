@@ -9,9 +9,9 @@ import (
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 var errHalfRemoved = errors.New("the interface is gone, but not all of its circuit")

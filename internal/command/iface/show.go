@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // card is all that is shown of an interface.

@@ -9,12 +9,12 @@ import (
 	"net/netip"
 	"strconv"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Names is the name service.

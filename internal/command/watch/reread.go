@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // read takes a whole reading. Damage to the tables is an error, since lost rows

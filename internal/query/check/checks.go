@@ -1,6 +1,6 @@
 package check
 
-import "github.com/ngarp/ngarp/router/part"
+import "github.com/ngarp/ngarp/internal/part"
 
 // Check is one kind of thing that can be wrong.
 type Check struct {

@@ -4,11 +4,11 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // evidence is a snapshot sorted by place, which is what most checks look at.

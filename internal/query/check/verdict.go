@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Run gives the verdict on a snapshot. The outcome's status is that of the worst

@@ -4,12 +4,12 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // comparison is the two sides, paired.

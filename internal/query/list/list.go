@@ -8,10 +8,10 @@ import (
 	"math"
 	"net/netip"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Request is the question as a user writes it.

@@ -6,11 +6,11 @@
 package metrics
 
 import (
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 var (

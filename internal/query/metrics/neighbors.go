@@ -1,9 +1,9 @@
 package metrics
 
 import (
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 var neighbors = &Metric{

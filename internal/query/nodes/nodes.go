@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Request is the question as a user writes it. Its Args are names of nodes or of interfaces.

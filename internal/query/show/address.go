@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // byAddress matches each address by its entries and by the longest route to it in each FIB.

@@ -5,11 +5,11 @@ package show
 import (
 	"errors"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/key"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
-	"github.com/ngarp/ngarp/router/part"
 )
 
 // Question is the keys to look for.

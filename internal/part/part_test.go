@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/ngarp/ngarp/router/part"
+	"github.com/ngarp/ngarp/internal/part"
 )
 
 func TestEveryPartHasAName(t *testing.T) {
