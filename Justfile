@@ -23,15 +23,6 @@ race:
 cover:
     go test -cover ./parse ./join ./ngbridge | awk '{ print } $1 != "ok" || $5 + 0 < 95 { bad = 1 } END { exit bad || NR != 3 }'
 
-# Check that the public packages are compatible with each release in tools/apicheck/baselines.
-api:
-    go -C tools/apicheck test .
-    go -C tools/apicheck run .
-
-# Record the public packages as they are now, as one more baseline for the api recipe.
-api-baseline name:
-    go -C tools/apicheck run . -add {{ quote(name) }}
-
 # Check the metrics, the alert rules and the dashboard with promtool, which must be installed.
 prometheus:
     go test -count=1 ./packaging/prometheus -promtool
@@ -41,7 +32,6 @@ lint:
     test -z "$(gofmt -l . | tee /dev/stderr)"
     for goos in linux freebsd; do GOOS=$goos go vet ./... && GOOS=$goos golangci-lint run || exit; done
     GOOS=wasip1 GOARCH=wasm go vet ./cmd/ngarp-plugin
-    cd tools/apicheck && golangci-lint run
     mandoc -Tlint packaging/ngarp.8
 
 # Build ngarp for this machine, into dist.
