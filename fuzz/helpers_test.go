@@ -11,7 +11,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/match"
 	listquery "github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/source"
@@ -54,7 +54,7 @@ func textOf(t failer, report *ask.Report) string {
 }
 
 // listing returns list's rows as JSON lines, every key filled.
-func listing(t failer, src source.Source, selection query.Selection) string {
+func listing(t failer, src source.Source, selection match.Request) string {
 	t.Helper()
 	report, err := ask.List(context.Background(), []*router.Router{router.FromSource(src)}, listquery.Request{Selection: selection}, nil, ask.Output{Sort: []string{"description"}})
 	must(t, err)

@@ -15,7 +15,7 @@ import (
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
@@ -168,7 +168,7 @@ func TestJoinEqualsANestedLoopInAnyOrder(t *testing.T) {
 func TestCircuitsEqualTheModels(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := genRouter(t)
-		tables, lookups, err := recordingOf(t, r).Read(source.Need{Netgraph: true})
+		tables, lookups, err := recordingOf(t, r).Read(source.Plan{Netgraph: true})
 		must(t, err)
 		host := r.Host(tables.Interfaces)
 		// The limit is large enough for any node's hooks, and too small for a list of 15 nodes.
@@ -254,7 +254,7 @@ func TestACaptureListsLikeTheRouter(outer *testing.T) {
 		must(t, saved.AddReader("capture", bytes.NewReader(packed)))
 
 		one := string(rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Name)
-		for _, selection := range []query.Selection{{}, {Interfaces: []string{one}}} {
+		for _, selection := range []match.Request{{}, {Interfaces: []string{one}}} {
 			want := listing(t, recordingOf(t, r), selection)
 			same(t, "live, then captured", []string{listing(t, running, selection), listing(t, saved, selection)}, []string{want, want})
 		}

@@ -27,9 +27,6 @@ func (l Lifetime) Finite() bool { return l != Permanent && l != UnknownLifetime 
 
 // Lifetime returns how long an entry has left.
 func (c Clock) Lifetime(n *parse.Neighbor) Lifetime {
-	if n == nil {
-		return UnknownLifetime
-	}
 	if n.Countdown {
 		return clamped(n.Expire)
 	}

@@ -25,6 +25,9 @@ type Details struct {
 	Bridged bool
 	// Service is nil unless the interface has routes or rate limits, and they were read.
 	Service *Service
+
+	// members is the list that an if_bridge's members are in.
+	members *Interfaces
 }
 
 // Service is what the router does for whoever is behind an interface.
@@ -51,6 +54,14 @@ func (i *Interface) Description() string {
 		return ""
 	}
 	return i.Details.Description
+}
+
+// Service returns the routes and rate limits of the interface, as far as they were read.
+func (i *Interface) Service() Service {
+	if i.Details == nil || i.Details.Service == nil {
+		return Service{}
+	}
+	return *i.Details.Service
 }
 
 // HasAddress reports whether the interface has an address other than an IPv6

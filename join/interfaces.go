@@ -43,7 +43,8 @@ func (i *Interface) Addresses() iter.Seq[parse.Address] {
 	return func(yield func(parse.Address) bool) {
 		if i.described != nil {
 			for _, address := range i.described.Addresses {
-				if address.Index = i.Index; !yield(address) {
+				address.Index = i.Index
+				if !yield(address) {
 					return
 				}
 			}
@@ -88,7 +89,8 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 		case parse.KindUnknown:
 			continue
 		case parse.KindInterface:
-			if start = s.Offset(); len(t.list) == cap(t.list) {
+			start = s.Offset()
+			if len(t.list) == cap(t.list) {
 				t.makeRoom(start, len(dump)-start)
 			}
 			t.add(Interface{Interface: s.Interface(), abi: s.ABI()})

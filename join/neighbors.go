@@ -8,10 +8,8 @@ func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error
 	var n parse.Neighbor
 	s := entryScanner{Scanner: parse.NewScanner(dump, abi)}
 	for s.nextEntry() {
-		if visit != nil {
-			n = s.Neighbor()
-			visit(&n)
-		}
+		n = s.Neighbor()
+		visit(&n)
 	}
 	return s.err
 }

@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -84,6 +85,18 @@ func (r *Row) Up() bool {
 	return r.Interface != nil && r.Interface.Up() && (r.Port == nil || r.Port.Outage == ngbridge.NoOutage)
 }
 
+// Owner returns the interface that the row belongs to. That is its own, unless that is an
+// if_bridge and the member that the host is behind is known. It is nil if the row has none.
+func (r *Row) Owner() *Interface {
+	if r.Interface == nil || r.Interface.Details == nil || r.Port == nil || r.Port.Member == nil {
+		return r.Interface
+	}
+	return cmp.Or(r.Interface.Details.members.ByIndex(r.Port.Member.Index), r.Interface)
+}
+
+// Description returns the description of the row's [Row.Owner], or failing that of its own interface.
+func (r *Row) Description() string { return cmp.Or(r.Owner().Description(), r.Interface.Description()) }
+
 // InterfaceName returns the name of the row's interface, or nil.
 func (r *Row) InterfaceName() []byte {
 	if r.Interface == nil {
@@ -92,7 +105,7 @@ func (r *Row) InterfaceName() []byte {
 	return r.Interface.Name
 }
 
-// State is the standing of a row.
+// State says what kind of entry a row is, and how fresh.
 type State uint8
 
 // These are the states. Of local, static and incomplete, a row has the first that applies.
@@ -113,9 +126,6 @@ var stateNames = [...]string{"unknown", "local", "static", "incomplete", "reacha
 
 // String returns the word that [ParseState] takes, such as "reachable".
 func (s State) String() string {
-	if int(s) >= len(stateNames) {
-		s = StateUnknown
-	}
 	return stateNames[s]
 }
 

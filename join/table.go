@@ -2,7 +2,6 @@ package join
 
 import (
 	"net/netip"
-	"slices"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -18,7 +17,8 @@ type Key struct {
 type Table struct {
 	Interfaces *Interfaces
 	Clock      Clock
-	Filter     Filter
+	// Keep, if set, says which rows are wanted.
+	Keep func(*Row) bool
 	// Doubted entries get no name: their index may have passed to another
 	// interface between the dumps.
 	Doubted map[Key]bool
@@ -28,23 +28,12 @@ type Table struct {
 	own map[Key]bool
 }
 
-// Reserve makes room for so many entries, and for the peers, so that adding them
-// copies nothing.
-func (t *Table) Reserve(entries int) {
-	if t.Filter.Targets.Empty() {
-		t.Rows = slices.Grow(t.Rows, max(entries, 0)+t.Interfaces.Len())
-	}
-}
-
 // AddDump adds the entries of an ARP or NDP dump, which the rows point into.
 // With an error it has still added those before the fault.
 func (t *Table) AddDump(dump []byte, abi parse.ABI) error { return EachNeighbor(dump, abi, t.Add) }
 
-// Add adds one entry, if it passes the filter.
+// Add adds one entry.
 func (t *Table) Add(n *parse.Neighbor) {
-	if n == nil || !t.Filter.admitsAddress(n.IP, n.MAC) {
-		return
-	}
 	row := Row{IP: n.IP, MAC: n.MAC, Index: n.Index, Expires: t.Clock.Lifetime(n), Flags: flagsOf(n)}
 	if len(t.Doubted) == 0 || !t.Doubted[Key{n.IP, n.Index}] {
 		row.Interface = t.Interfaces.ByIndex(n.Index)
@@ -68,19 +57,19 @@ func (t *Table) AddPeers() {
 			if !address.Peer.IsValid() || address.Peer.IsUnspecified() {
 				continue
 			}
-			if row.IP, hasPeer = address.Peer, true; t.Filter.admitsAddress(row.IP, nil) {
-				t.keep(&row)
-			}
+			row.IP, hasPeer = address.Peer, true
+			t.keep(&row)
 		}
-		if !hasPeer && hasIPv6 && ifc.Type == parse.IfVirtual && ifc.Up() && !t.Filter.NoIPv6 && t.Filter.admitsAddress(netip.Addr{}, nil) {
+		if !hasPeer && hasIPv6 && ifc.Type == parse.IfVirtual && ifc.Up() {
 			t.keep(&row)
 		}
 	}
 }
 
 func (t *Table) keep(row *Row) {
-	if t.Filter.admitsRow(row) {
-		t.Rows = append(t.Rows, *row)
+	t.Rows = append(t.Rows, *row)
+	if last := len(t.Rows) - 1; t.Keep != nil && !t.Keep(&t.Rows[last]) {
+		t.Rows = t.Rows[:last]
 	}
 }
 
@@ -120,12 +109,8 @@ func (t *Table) isOwn(key Key) bool {
 	return t.own[key]
 }
 
-// AddPorts gives each row its node and circuit, and drops the rows that the
-// filter then rules out.
+// AddPorts gives each row its node and circuit.
 func (t *Table) AddPorts(g *ngbridge.Graph) {
-	if g == nil {
-		g = new(ngbridge.Graph)
-	}
 	// Looking up one interface takes about four questions, and loading costs about
 	// as much as one question for every four interfaces that there are.
 	const few, lookupsPerLoad = 16, 16
@@ -135,10 +120,10 @@ func (t *Table) AddPorts(g *ngbridge.Graph) {
 	for i := range t.Rows {
 		if row := &t.Rows[i]; row.Interface != nil {
 			row.Port = g.Port(&row.Interface.Interface, row.MAC)
+			if row.Port.Member != nil {
+				row.Interface.Detail().members = t.Interfaces
+			}
 		}
-	}
-	if t.Filter.NeedsPorts() {
-		t.Rows = slices.DeleteFunc(t.Rows, func(row Row) bool { return !t.Filter.MatchPort(row.Port) })
 	}
 }
 

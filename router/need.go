@@ -2,149 +2,73 @@ package router
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/ngbridge"
-	"github.com/ngarp/ngarp/parse"
 )
 
-// Need says what a reading is for, so that a lookup of one address costs far
-// less than a listing of all. The zero Need gives every entry with the name of
-// its interface, and does not ask netgraph.
+// Need says what is wanted of a reading, which works out by itself how little it can
+// fetch. The zero Need gives every entry with the name of its interface, and does not ask netgraph.
 type Need struct {
-	// Entries says in which form the ARP and NDP entries are wanted.
-	Entries EntryForm
-	// OptionalEntries lets a capture lack both neighbor tables, which is otherwise an error.
-	OptionalEntries bool
-	// AnyOrder spares sorting the entries, and leaves them in the kernel's order.
-	AnyOrder bool
-	// Filter keeps only some entries. Its nodes and circuits need Circuits.
-	Filter join.Filter
-	// Addresses narrows the reading to the interfaces that these addresses lead
+	// Selection says whom the reading is about. [Keys] makes one.
+	Selection Selection
+	// Addresses makes the reading about the interfaces that these addresses lead
 	// to, by an entry or by a route. [Snapshot.Lookups] has the routes. In a capture
 	// without routes, the interfaces' own subnets stand in for them.
 	Addresses []netip.Addr
-	// KeepOthers makes Addresses only be looked up, and narrow nothing.
-	KeepOthers bool
 	// FIB is the one routing table to look in. If it is unknown, Addresses are looked up
 	// in the caller's own table, or in FIB 0 of a capture; with Routes, in every table.
 	FIB join.FIB
-	// Interface narrows the reading to the one interface with this name.
-	Interface string
-	// SkipIdle leaves interfaces that have no entry in the snapshot without a
-	// circuit and a description.
-	SkipIdle bool
 
-	// Circuits asks for the node and circuit of each interface and entry.
+	// Neighbors asks for [Snapshot.Neighbors] in place of [Snapshot.Entries].
+	Neighbors bool
+	// OptionalEntries lets a capture lack both neighbor tables, which is otherwise an error.
+	OptionalEntries bool
+	// Circuits asks for the node and circuit of each entry.
 	Circuits bool
-	// Nodes asks for [Snapshot.Nodes], and implies Circuits.
+	// Subscribers asks for [Snapshot.Subscribers], and implies Circuits.
+	Subscribers bool
+	// Nodes asks for [Snapshot.Nodes], and implies Subscribers.
 	Nodes bool
 	// Hooks asks for [Snapshot.Hooks], and implies Nodes.
 	Hooks bool
 	// Descriptions asks for the description of each interface.
-	Descriptions Effort
-	// FIBs asks for the FIB of each interface.
-	FIBs Effort
-	// Routes asks for the prefixes and single addresses that are routed to each
-	// interface. It takes a dump of every routing table.
+	Descriptions bool
+	// FIBs asks for the FIB of each interface. In a reading of everybody on a large router,
+	// it stays unknown for those that no route outside FIB 0 leads to.
+	FIBs bool
+	// Routes asks for the prefixes and single addresses that are routed to each interface.
 	Routes bool
-	// Limits asks for the path down from each interface and the rate limits on
-	// it, and implies Circuits.
+	// Limits asks for the path down from each interface and the rate limits on it, and implies Circuits.
 	Limits bool
-	// Subscribers makes [Snapshot.Subscribers] complete, and implies Circuits.
-	// Without it, a member of a bridge is found only by an entry behind it.
-	Subscribers bool
-	// Choose, if set, picks the interfaces that are worth their FIBs and Limits,
-	// since each of those costs a live kernel a call. It is called once, with a
-	// snapshot that has all else, and must not change it.
-	Choose func(*Snapshot) []*join.Interface
+
+	// descriptionColumn and fibColumn are what [Need.ForColumns] adds.
+	descriptionColumn, fibColumn source.Effort
 }
 
-// EntryForm is a form in which a snapshot can hold the ARP and NDP entries.
-type EntryForm uint8
+// Selection is some subscribers or entries. The zero Selection is all of them.
+type Selection = match.Selection
 
-// These are the forms.
-const (
-	// Joined entries are in [Snapshot.Entries].
-	Joined EntryForm = iota
-	// Raw entries are left as the kernel gave them, for [Snapshot.EachNeighbor].
-	// Of the filter only the families count, and interfaces have no addresses.
-	Raw
-	// NoEntries leaves both tables unread.
-	NoEntries
-)
+// Keys selects what the keys of ngarp show find: addresses, MACs, circuits, and
+// the names and descriptions of interfaces.
+func Keys(keys ...string) (Selection, error) { return (&match.Request{Keys: keys}).Selection() }
 
-// Effort says how much time a detail is worth. It matters only on a live
-// kernel, where some details cost a search of all interfaces for each one.
-type Effort uint8
-
-// These are the efforts.
-const (
-	// Never leaves the detail unknown.
-	Never = Effort(source.Never)
-	// IfCheap leaves it unknown where it would take many searches.
-	IfCheap = Effort(source.IfCheap)
-	// IfItMatters gets every description at any cost. On a large router it gets the
-	// FIB only of the interfaces that have a route outside FIB 0.
-	IfItMatters = Effort(source.IfItMatters)
-	// Always gets the detail at any cost.
-	Always = Effort(source.Always)
-)
-
-// withImplied sets the fields that others imply.
-func (n Need) withImplied() Need {
-	n.Nodes = n.Nodes || n.Hooks
-	n.Circuits = n.Circuits || n.Nodes || n.Limits || n.Subscribers || n.Filter.NeedsPorts()
+// ForColumns returns the need with what it takes to print the columns of ngarp list that
+// are named, and with defaults the others too. On a large router a column that is not
+// named may stay unknown, where the kernel would have to search for each interface.
+func (n Need) ForColumns(named []string, defaults bool) Need {
+	effort := func(column string) source.Effort {
+		switch {
+		case slices.ContainsFunc(named, func(name string) bool { return strings.EqualFold(name, column) }):
+			return source.Always
+		case defaults:
+			return source.IfCheap
+		}
+		return source.Never
+	}
+	n.descriptionColumn, n.fibColumn = effort("description"), effort("fib")
 	return n
-}
-
-// onlyInterface returns the name of the only interface that the need is about, if there is one.
-func (n *Need) onlyInterface() string {
-	const globCharacters = `*?[\`
-	if names := n.Filter.Interfaces; n.Interface == "" && len(names) == 1 && !strings.ContainsAny(names[0], globCharacters) {
-		return names[0]
-	}
-	return n.Interface
-}
-
-// isNarrow reports whether the reading is likely to be about few interfaces.
-func (n *Need) isNarrow() bool {
-	return n.onlyInterface() != "" || len(n.Addresses) > 0 && !n.KeepOthers || !n.Filter.Targets.Empty() || n.Filter.NeedsPorts()
-}
-
-// filtersOthers reports whether the need can leave out the entry of a machine on an interface that it is about.
-func (n *Need) filtersOthers() bool {
-	return n.Entries != Joined || !n.Filter.Targets.Empty() || len(n.Filter.States)+len(n.Filter.Interfaces) > 0 || n.Filter.NeedsPorts()
-}
-
-// ofSource asks a source for no more than the filter could match.
-func (n *Need) ofSource() source.Need {
-	ipv4, ipv6 := n.Filter.Targets.Families()
-	need := source.Need{
-		IPv4:             n.Entries != NoEntries && ipv4 && !n.Filter.NoIPv4,
-		IPv6:             n.Entries != NoEntries && ipv6 && !n.Filter.NoIPv6,
-		OptionalTables:   n.OptionalEntries,
-		Addresses:        n.Entries != Raw,
-		Netgraph:         n.Circuits,
-		Details:          n.Descriptions != Never || n.FIBs != Never,
-		ManyDescriptions: n.Descriptions != Never && !n.isNarrow(),
-		Interface:        n.onlyInterface(),
-	}
-	switch {
-	case n.Entries != Joined || n.Nodes:
-	case len(n.Addresses) > 0:
-		if n.Routes && !n.KeepOthers && !n.FIB.Known {
-			need.LeadsTo = n.Addresses
-		}
-	case !n.SkipIdle:
-	case !n.Filter.Targets.Empty():
-		need.Keep = func(entry *parse.Neighbor) bool { return n.Filter.MatchAddress(entry.IP, entry.MAC) }
-	default:
-		for _, pattern := range n.Filter.Circuits {
-			need.Circuits = append(need.Circuits, ngbridge.Circuit(pattern))
-		}
-	}
-	return need
 }

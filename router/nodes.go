@@ -3,15 +3,15 @@ package router
 // listNodes copies the graph into the snapshot, since a graph answers questions
 // only while its socket is open.
 func (r *reading) listNodes() {
-	if !r.need.Nodes {
+	if !r.Need.Nodes {
 		return
 	}
 	nodes := r.graph.Nodes()
-	r.Nodes = make([]Node, len(nodes))
+	r.Snapshot.Nodes = make([]Node, len(nodes))
 	for i, n := range nodes {
-		r.Nodes[i] = Node{Node: n, Port: r.graph.NodePort(n), Absent: r.graph.Absent(n)}
+		r.Snapshot.Nodes[i] = Node{Node: n, Port: r.graph.NodePort(n), Absent: r.graph.Absent(n)}
 		if ifc := r.graph.Interface(n); ifc != nil {
-			r.Nodes[i].Interface = r.Interfaces.ByIndex(ifc.Index)
+			r.Snapshot.Nodes[i].Interface = r.Interfaces.ByIndex(ifc.Index)
 		}
 		for _, name := range r.graph.UnfilteredHooks(n) {
 			r.UnfilteredHooks = append(r.UnfilteredHooks, Hook{Node: n, Name: name})
@@ -19,12 +19,12 @@ func (r *reading) listNodes() {
 		if port := r.graph.PPPoEPort(n); port != nil {
 			r.PPPoEPorts = append(r.PPPoEPorts, port)
 		}
-		if !r.need.Hooks {
+		if !r.Need.Hooks {
 			continue
 		}
 		for _, link := range r.graph.Links(n) {
 			tag, tagged := r.graph.Tag(n, link.Hook)
-			r.Hooks = append(r.Hooks, Hook{Node: n, Name: link.Hook, Peer: link.Peer, Tag: tag, Tagged: tagged})
+			r.Snapshot.Hooks = append(r.Snapshot.Hooks, Hook{Node: n, Name: link.Hook, Peer: link.Peer, Tag: tag, Tagged: tagged})
 		}
 	}
 }

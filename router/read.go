@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/part"
@@ -15,12 +16,10 @@ import (
 // reading is a snapshot while it is being filled in.
 type reading struct {
 	*Snapshot
-	need    Need
+	*plan
 	lookups source.Lookups
 	graph   *ngbridge.Graph // graph is nil unless circuits are needed.
 	table   join.Table
-	// led holds the indexes of the interfaces that Need.Addresses lead to.
-	led map[uint16]bool
 
 	routes        []source.RouteDump
 	routesFetched bool
@@ -30,28 +29,29 @@ type reading struct {
 var errNotAsked = errors.New("it was not asked for")
 
 // read takes the steps of a reading in their one right order.
-func read(ctx context.Context, src source.Source, need Need) (*Snapshot, error) {
+func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	need = need.withImplied()
-	asked := need.ofSource()
-	tables, lookups, err := src.Read(asked)
+	tables, lookups, err := src.Read(p.fetch)
 	if err != nil {
 		return nil, err
 	}
-	r := &reading{need: need, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
+	r := &reading{plan: p, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
 		Name: tables.Name, Router: tables.Router, Hostname: tables.Hostname, Live: tables.Live, Loose: tables.Loose,
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
-		Interfaces: tables.Interfaces, dumps: tables.Neighbors, doubted: tables.Doubted, filtered: need.filtersOthers(),
+		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers,
+		filtered: p.filter && len(p.Selection.States) > 0,
 	}}
-	for _, step := range []func(){r.joinEntries, r.followAddresses, r.findCircuits, r.listNodes, r.addRoutes, r.addDetails} {
-		if err = ctx.Err(); err != nil {
-			break
-		}
-		step()
+	steps := []func(){
+		func() { r.addEntries(tables.Neighbors) },
+		r.lookUpAddresses, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes, r.addRoutes, r.markFound, r.addDetails,
 	}
-	r.noteWhatWasNotRead(asked)
+	for i := 0; i < len(steps) && err == nil; i++ {
+		steps[i]()
+		err = ctx.Err()
+	}
+	r.noteWhatWasNotRead()
 	r.Gaps = append(r.Gaps, lookups.Close()...)
 	if err != nil {
 		return nil, err
@@ -59,79 +59,119 @@ func read(ctx context.Context, src source.Source, need Need) (*Snapshot, error) 
 	return r.Snapshot, nil
 }
 
-// joinEntries gives each entry that passes the filter its interface and state.
-func (r *reading) joinEntries() {
-	r.table = join.Table{Interfaces: r.Interfaces, Clock: r.Clock, Doubted: r.doubted, Filter: r.need.Filter}
-	if r.need.Entries != Joined {
-		// The tables are still decoded once, so that a fault in them is in Gaps.
-		for i := range r.dumps {
-			r.Gaps.Damage(r.dumps[i].Parts, r.dumps[i].Verify())
+// addEntries decodes the neighbor tables, and gives each entry that is wanted its interface and state.
+func (r *reading) addEntries(dumps []source.Dump) {
+	r.table = join.Table{Interfaces: r.Interfaces, Clock: r.Clock, Doubted: r.doubted}
+	count := 0
+	for i := range dumps {
+		count += dumps[i].Estimate()
+	}
+	add := r.table.Add
+	switch keys := &r.Selection.Keys; {
+	case r.Need.Neighbors && len(dumps) == 1 && dumps[0].Entries != nil:
+		r.Snapshot.Neighbors = dumps[0].Entries
+		r.Gaps.Damage(dumps[0].Parts, dumps[0].Fault)
+		return
+	case r.Need.Neighbors:
+		r.Snapshot.Neighbors = make([]parse.Neighbor, 0, count)
+		add = func(n *parse.Neighbor) { r.Snapshot.Neighbors = append(r.Snapshot.Neighbors, *n) }
+	case r.filtersByIP():
+		r.table.Keep = func(row *join.Row) bool { return r.Selection.AdmitsEntry(row) && keys.Names(row) }
+		add = func(n *parse.Neighbor) {
+			if keys.MayName(n.IP, n.MAC) {
+				r.table.Add(n)
+			}
 		}
-		return
+	default:
+		r.table.Rows = make([]join.Row, 0, count+r.Interfaces.Len())
+		if r.filter && r.Selection.Narrows() {
+			r.table.Keep = r.Selection.AdmitsEntry
+		}
 	}
-	if r.need.Interface != "" {
-		r.table.Rows = r.rowsOn(r.Interfaces.ByName(r.need.Interface))
-		return
+	for i := range dumps {
+		r.Gaps.Damage(dumps[i].Parts, dumps[i].Each(add))
 	}
-	r.table.Reserve(r.NeighborCount())
-	r.eachInDumps(r.table.Add)
-	r.table.AddPeers()
+	if !r.Need.Neighbors {
+		r.table.AddPeers()
+	}
 }
 
-// rowsOn returns the rows of one interface, which may be nil.
-func (r *reading) rowsOn(ifc *join.Interface) []join.Row {
-	r.eachInDumps(func(n *parse.Neighbor) {
-		if ifc != nil && n.Index == ifc.Index {
-			r.table.Add(n)
-		}
-	})
-	r.table.AddPeers()
-	return slices.DeleteFunc(r.table.Rows, func(row join.Row) bool { return ifc == nil || row.Index != ifc.Index })
-}
-
-func (r *reading) eachInDumps(visit func(*parse.Neighbor)) {
-	for i := range r.dumps {
-		r.Gaps.Damage(r.dumps[i].Parts, r.dumps[i].Each(visit))
+// addSearchedDetails reads what keys are compared with, which must be known of every interface.
+func (r *reading) addSearchedDetails() {
+	if r.Need.Subscribers {
+		r.lookups.MarkBridged()
+	}
+	if r.Selection.Searches() {
+		r.lookups.AddDescriptions(slices.Collect(r.Interfaces.All()))
 	}
 }
 
-// followAddresses looks up the routes to Need.Addresses, and drops the entries
-// of all interfaces that neither those routes nor the addresses' own entries lead to.
-func (r *reading) followAddresses() {
-	if len(r.need.Addresses) == 0 {
-		return
+// findCircuits puts the entries in order, and gives them and the interfaces in scope their nodes and circuits.
+func (r *reading) findCircuits() {
+	r.table.Sort()
+	if r.graph != nil {
+		r.graph.KeepPaths = r.Limits || r.Selection.Searches()
+		if prefetcher, ok := r.lookups.(source.Prefetcher); ok {
+			prefetcher.ExpectCircuits(r.expected())
+		}
+		if r.scope == nil && r.Need.Subscribers {
+			r.graph.Load()
+		}
+		r.table.AddPorts(r.graph)
 	}
-	if r.lookUpAddresses(); r.need.KeepOthers {
-		return
+	r.Entries = r.table.Rows
+	if r.filter && r.Selection.NeedsPorts() {
+		r.Entries = slices.DeleteFunc(r.Entries, func(row join.Row) bool { return !r.Selection.AdmitsPort(row.Port) })
 	}
-	r.led = map[uint16]bool{}
-	wanted := make(map[join.Key]bool, len(r.need.Addresses))
-	for _, ip := range r.need.Addresses {
-		wanted[join.Key{IP: ip}] = true
-	}
-	for _, lookup := range r.Lookups {
-		for _, route := range lookup.Routes {
-			r.led[route.Index] = true
+	r.scopeToEntries()
+	if r.graph != nil {
+		for ifc := range r.inScope() {
+			ifc.Port = r.graph.Port(&ifc.Interface, nil)
 		}
 	}
-	if len(r.Lookups) == 0 {
-		r.followSubnets()
+}
+
+// expected yields the interfaces whose circuits the reading is sure to need.
+func (r *reading) expected() iter.Seq[*join.Interface] {
+	if r.scope != nil || r.Need.Subscribers {
+		return r.inScope()
 	}
-	for i := range r.table.Rows {
-		if row := &r.table.Rows[i]; wanted[join.Key{IP: row.IP}] {
-			r.led[row.Index] = true
+	return func(yield func(*join.Interface) bool) {
+		for i := range r.table.Rows {
+			if ifc := r.table.Rows[i].Interface; ifc != nil && !yield(ifc) {
+				return
+			}
 		}
 	}
-	r.table.Rows = slices.DeleteFunc(r.table.Rows, func(row join.Row) bool { return !r.led[row.Index] })
+}
+
+// addDetails looks up what the interface list does not say.
+func (r *reading) addDetails() {
+	if r.Need.Neighbors {
+		return
+	}
+	interfaces := r.wanted()
+	if r.fetch.Descriptions != source.Never && !r.Selection.Searches() {
+		r.lookups.AddDescriptions(interfaces)
+	}
+	if r.Need.Hooks || r.Need.Subscribers && r.fetch.Interface != "" {
+		r.lookups.AddParents(interfaces)
+	}
+	if r.fetch.FIBs != source.Never {
+		r.lookups.AddFIBs(interfaces)
+	}
+	if r.Limits {
+		r.addLimits(interfaces)
+	}
 }
 
 // noteWhatWasNotRead makes sure that no part which was left out looks empty.
-func (r *reading) noteWhatWasNotRead(asked source.Need) {
+func (r *reading) noteWhatWasNotRead() {
 	for _, one := range []struct {
 		part part.Set
 		read bool
 	}{
-		{part.ARP, asked.IPv4}, {part.NDP, asked.IPv6}, {part.Graph, asked.Netgraph}, {part.Routes, len(r.need.Addresses) > 0 || r.need.Routes},
+		{part.ARP, r.fetch.IPv4}, {part.NDP, r.fetch.IPv6}, {part.Graph, r.fetch.Netgraph}, {part.Routes, len(r.lookUp) > 0 || r.Routes},
 	} {
 		if !one.read {
 			r.Gaps.Add(one.part, part.Absent, part.NotAsked, errNotAsked)

@@ -53,9 +53,6 @@ func FromSource(src source.Source) *Router { return &Router{source: src} }
 
 // Close lets go of the kernel or of the capture's memory. Snapshots stay valid.
 func (r *Router) Close() error {
-	if r == nil {
-		return nil
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.release != nil {
@@ -69,16 +66,10 @@ func (r *Router) Close() error {
 // show; whatever is missing from a snapshot is in [Snapshot.Gaps]. The context
 // is looked at between the steps of a reading, none of which waits for ever.
 func (r *Router) Read(ctx context.Context, need Need) (*Snapshot, error) {
-	if r == nil {
-		return nil, fs.ErrClosed
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.source == nil {
 		return nil, fs.ErrClosed
 	}
-	if ctx == nil {
-		ctx = context.Background()
-	}
-	return read(ctx, r.source, need)
+	return read(ctx, r.source, planFor(need))
 }

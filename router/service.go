@@ -27,13 +27,13 @@ func (r *reading) addLimits(interfaces []*join.Interface) {
 
 // addRoutes hands each route of every FIB to the interface that it leads to.
 func (r *reading) addRoutes() {
-	if !r.need.Routes {
+	if !r.Routes {
 		return
 	}
 	members := r.membersByHost()
 	for _, dump := range r.routeDumps() {
 		r.eachRoute(dump, func(route *parse.Route) {
-			if r.led != nil && !r.led[route.Index] {
+			if r.scope != nil && !r.scope.has(route.Index) {
 				return
 			}
 			ifc := r.Interfaces.ByIndex(route.Index)
@@ -55,7 +55,7 @@ func (r *reading) addRoutes() {
 		})
 	}
 	// A route comes once for each FIB and each next hop that it has.
-	for ifc := range r.about() {
+	for ifc := range r.inScope() {
 		if ifc.Details != nil && ifc.Details.Service != nil {
 			service := ifc.Details.Service
 			slices.SortFunc(service.Hosts, netip.Addr.Compare)
@@ -70,7 +70,7 @@ func (r *reading) membersByHost() map[join.Key]*join.Interface {
 	members := map[join.Key]*join.Interface{}
 	for i := range r.Entries {
 		if row := &r.Entries[i]; row.Port != nil && row.Port.Member != nil {
-			members[join.Key{IP: row.IP, Index: row.Index}] = r.Interfaces.ByIndex(row.Port.Member.Index)
+			members[join.Key{IP: row.IP, Index: row.Index}] = row.Owner()
 		}
 	}
 	return members

@@ -2,9 +2,10 @@ package router
 
 import (
 	"net/netip"
+	"slices"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -27,20 +28,23 @@ type Snapshot struct {
 	// Clock is the router's time just before the reading.
 	Clock join.Clock
 	// Gaps says which parts are partial or absent, and why.
-	Gaps part.Gaps
+	Gaps Gaps
 	// Remarks are things that the user should be told, and that are no gap.
 	Remarks []string
 
 	// Entries are the ARP and NDP entries and the peers of point-to-point
-	// interfaces, in order of interface name and then of address.
+	// interfaces, in order of interface name and then of address. They are at
+	// least those that the Need selects.
 	Entries []join.Row
+	// Neighbors are the entries as the kernel gave them, in its order, if they were asked for.
+	Neighbors []parse.Neighbor
 	// Interfaces is nil if there is no interface list. Only the interfaces that
 	// the Need was about have their Port and Details, and a live kernel may list no others.
 	Interfaces *join.Interfaces
 	// Hostnames are the names that came with the entries, as in saved text of arp -a.
 	Hostnames map[netip.Addr]string
 	// Lookups has the routes to each of Need.Addresses, in their order, for each FIB in turn.
-	Lookups []Lookup
+	Lookups []join.Lookup
 
 	// Nodes are the netgraph nodes, in order of ID.
 	Nodes []Node
@@ -53,14 +57,27 @@ type Snapshot struct {
 	// Hooks are both ends of every connection between two nodes, in the order of Nodes.
 	Hooks []Hook
 
-	dumps   []source.Dump
 	doubted map[join.Key]bool
-	// selected holds the interfaces that the reading is about, if it is narrowed to some.
-	selected []*join.Interface
-	narrowed bool
+	// scope holds the interfaces that were read in full, and found those that the keys find. Nil stands for all.
+	scope, found   *indexSet
+	hasSubscribers bool
 	// filtered says that a filter may have left out entries of other machines.
 	filtered bool
 }
+
+// Gaps is all that a reading does not know. Ask it about a part, as in Gaps.Whole(router.ARP).
+type Gaps = part.Gaps
+
+// These are the parts of a reading. They can be joined with the | operator.
+const (
+	ARP        = part.ARP        // ARP is the table of IPv4 neighbors.
+	NDP        = part.NDP        // NDP is the table of IPv6 neighbors.
+	Interfaces = part.Interfaces // Interfaces is the list of interfaces and their addresses.
+	Graph      = part.Graph      // Graph is the netgraph nodes and the way that they are connected.
+	Links      = part.Links      // Links is what the interface list leaves out, such as descriptions and VLAN tags.
+	Routes     = part.Routes     // Routes is the routing tables.
+	Clocks     = part.Clocks     // Clocks is the router's time.
+)
 
 // Node is a netgraph node, and what it stands for.
 type Node struct {
@@ -85,41 +102,16 @@ type Hook struct {
 	Tagged bool
 }
 
-// EachNeighbor calls visit for each entry of the neighbor tables that were read,
-// in the kernel's order and whatever the filter. The entry is valid only during the call.
-func (s *Snapshot) EachNeighbor(visit func(*parse.Neighbor)) {
-	if s == nil || visit == nil {
-		return
-	}
-	for i := range s.dumps {
-		_ = s.dumps[i].Each(visit) // Read has already put the fault into Gaps.
-	}
-}
-
-// Neighbors returns the entries that [Snapshot.EachNeighbor] visits. They must not be changed.
-func (s *Snapshot) Neighbors() []parse.Neighbor {
-	if s != nil && len(s.dumps) == 1 && s.dumps[0].Entries != nil {
-		return s.dumps[0].Entries
-	}
-	entries := make([]parse.Neighbor, 0, s.NeighborCount())
-	s.EachNeighbor(func(n *parse.Neighbor) { entries = append(entries, *n) })
-	return entries
-}
-
-// NeighborCount returns about how many entries [Snapshot.EachNeighbor] visits.
-func (s *Snapshot) NeighborCount() (count int) {
-	if s != nil {
-		for i := range s.dumps {
-			count += s.dumps[i].Estimate()
-		}
-	}
-	return count
+// Searchable returns the snapshot in the form that keys are looked for in. It is for ngarp's own commands.
+func (s *Snapshot) Searchable() match.Router {
+	lines := slices.AppendSeq(make([]join.Line, 0, s.Interfaces.Len()), s.lines())
+	return match.Router{Lines: lines, Lookups: s.Lookups, HasRoutes: s.Gaps.Has(part.Routes)}
 }
 
 // InterfaceOf returns the interface that an entry is on. It returns nil if that
 // has gone, or if its index may have passed to another one during the reading.
 func (s *Snapshot) InterfaceOf(n *parse.Neighbor) *join.Interface {
-	if s == nil || n == nil || len(s.doubted) > 0 && s.doubted[join.Key{IP: n.IP, Index: n.Index}] {
+	if len(s.doubted) > 0 && s.doubted[join.Key{IP: n.IP, Index: n.Index}] {
 		return nil
 	}
 	return s.Interfaces.ByIndex(n.Index)

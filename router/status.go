@@ -28,9 +28,6 @@ const (
 // String returns a word such as "no-entry", or nothing if the status is unknown.
 func (s Status) String() string {
 	names := [...]string{Active: "active", NoEntry: "no-entry", NeverHeard: "never-heard", Down: "down", TrunkDown: "trunk-down"}
-	if int(s) >= len(names) {
-		return ""
-	}
 	return names[s]
 }
 
@@ -38,8 +35,6 @@ func (s Status) String() string {
 func (s *Subscriber) Status() Status {
 	ifc := s.Interface
 	switch {
-	case ifc == nil || s.Port == nil:
-		return UnknownStatus
 	case s.Port.Outage == ngbridge.TrunkDown:
 		return TrunkDown
 	case s.Port.Outage == ngbridge.LinkDown, ifc.Knows(join.LinkFact) && !ifc.Up():
@@ -74,5 +69,5 @@ func (s *Subscriber) entriesAreWhole() bool {
 			tables |= part.NDP
 		}
 	}
-	return s.Snapshot != nil && s.Snapshot.Gaps.Whole(tables) && !s.Snapshot.filtered
+	return s.Snapshot.Gaps.Whole(tables) && !s.Snapshot.filtered
 }

@@ -2,6 +2,7 @@ package router
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"net/netip"
 	"slices"
@@ -17,19 +18,11 @@ import (
 type Subscriber struct {
 	// Snapshot is the reading that the subscriber is from.
 	Snapshot *Snapshot
-	// Interface has the name, description, FIB and counters.
-	Interface *join.Interface
-	// Port has the node, the circuit or tunnel, and the path down. It is never nil.
-	Port *ngbridge.Port
-	// Entries are the interface's own, followed by those that a bridge has behind it.
-	Entries []join.Row
-	// Infrastructure marks an interface that is no subscriber's, such as a trunk.
-	// Only [Snapshot.EveryInterface] yields those.
-	Infrastructure bool
+	join.Line
 }
 
-// Subscribers yields the subscribers that the reading is about, oldest first. Each
-// call takes one pass over the entries.
+// Subscribers yields the subscribers that the reading is about, oldest first, and none
+// unless [Need.Subscribers] was set. Each call takes one pass over the entries.
 func (s *Snapshot) Subscribers() iter.Seq[Subscriber] {
 	return func(yield func(Subscriber) bool) {
 		for sub := range s.EveryInterface() {
@@ -43,19 +36,25 @@ func (s *Snapshot) Subscribers() iter.Seq[Subscriber] {
 // EveryInterface is like [Snapshot.Subscribers], and yields the other interfaces in the same form.
 func (s *Snapshot) EveryInterface() iter.Seq[Subscriber] {
 	return func(yield func(Subscriber) bool) {
-		if s == nil {
+		for line := range s.lines() {
+			if (s.found == nil || s.found.has(line.Interface.Index)) && !yield(Subscriber{s, line}) {
+				return
+			}
+		}
+	}
+}
+
+// lines yields every interface in scope with its entries.
+func (s *Snapshot) lines() iter.Seq[join.Line] {
+	return func(yield func(join.Line) bool) {
+		if !s.hasSubscribers {
 			return
 		}
 		entries := s.entriesByIndex()
-		for ifc := range s.about() {
-			sub := Subscriber{Snapshot: s, Interface: ifc, Port: ifc.Port}
-			if sub.Port == nil {
-				sub.Port = &unreadPort
-			}
-			if int(ifc.Index) < len(entries) {
-				sub.Entries = entries[ifc.Index]
-			}
-			if sub.Infrastructure = !sub.endsCircuit(); !yield(sub) {
+		for ifc := range s.inScope() {
+			sub := Subscriber{s, join.Line{Interface: ifc, Port: cmp.Or(ifc.Port, &unreadPort), Entries: entries[ifc.Index]}}
+			sub.Infrastructure = !sub.endsCircuit()
+			if !yield(sub.Line) {
 				return
 			}
 		}
@@ -69,7 +68,7 @@ var unreadPort = ngbridge.Port{Unsure: true}
 // the member that it is behind, if that is known.
 func (s *Snapshot) entriesByIndex() [][]join.Row {
 	highest := 0
-	for ifc := range s.about() {
+	for ifc := range s.inScope() {
 		highest = max(highest, int(ifc.Index))
 	}
 	groups := make([][]join.Row, highest+1)
@@ -93,13 +92,10 @@ func (s *Snapshot) entriesByIndex() [][]join.Row {
 
 // ownerOf returns the index of the interface that an entry belongs to, or zero if none is known.
 func ownerOf(row *join.Row) uint16 {
-	switch {
-	case row.Interface == nil:
-		return 0
-	case row.Port != nil && row.Port.Member != nil:
-		return row.Port.Member.Index
+	if owner := row.Owner(); owner != nil {
+		return owner.Index
 	}
-	return row.Index
+	return 0
 }
 
 // endsCircuit reports whether the interface is a subscriber's.
@@ -120,9 +116,6 @@ func (s *Subscriber) endsCircuit() bool {
 
 // Bridged reports whether the subscriber's interface is known to be a member of an if_bridge.
 func (s *Subscriber) Bridged() bool {
-	if s.Interface == nil {
-		return false
-	}
 	if s.Interface.Details != nil && s.Interface.Details.Bridged {
 		return true
 	}
@@ -131,16 +124,11 @@ func (s *Subscriber) Bridged() bool {
 
 // Session reports whether the subscriber dialled in, so that its interface is
 // whichever was free at the time.
-func (s *Subscriber) Session() bool { return s.Interface != nil && s.Interface.Type == parse.IfVirtual }
+func (s *Subscriber) Session() bool { return s.Interface.Type == parse.IfVirtual }
 
 // Service returns the routes and rate limits of the subscriber. It has only what
 // [Need.Routes] and [Need.Limits] asked for.
-func (s *Subscriber) Service() join.Service {
-	if ifc := s.Interface; ifc != nil && ifc.Details != nil && ifc.Details.Service != nil {
-		return *ifc.Details.Service
-	}
-	return join.Service{}
-}
+func (s *Subscriber) Service() join.Service { return s.Interface.Service() }
 
 // Address is one address of a subscriber.
 type Address struct {

@@ -14,7 +14,7 @@ func (s *session) diffCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "diff",
 		Usage:     "say who left, came, moved or changed",
-		ArgsUsage: "BEFORE [AFTER]",
+		ArgsUsage: "BEFORE [AFTER [KEY]...]",
 		Description: `Without AFTER, BEFORE is compared with the live kernel, or with --from. The
 exit status is 1 if they differ.
 
@@ -34,19 +34,20 @@ Examples:
 func (s *session) diff(c *cli.Context) error {
 	o, err := s.outputOptions(c)
 	before, after := inputOf(c), inputOf(c)
+	var keys []string
 	switch {
 	case err != nil:
 		return err
-	case c.NArg() == 2 && len(after.paths) == 0:
-		after.paths = c.Args().Tail()
+	case c.NArg() >= 2 && len(after.paths) == 0:
+		after.paths, keys = []string{c.Args().Get(1)}, c.Args().Slice()[2:]
 	case c.NArg() != 1:
-		return errors.New("diff takes BEFORE, and then AFTER, --from or neither")
+		return errors.New("diff takes BEFORE, and then AFTER, --from or neither; without AFTER, give a key with --circuit")
 	}
 	before.paths = []string{c.Args().First()}
 	if len(after.paths) == 0 {
 		after.abi = ""
 	}
-	req := diff.Request{Selection: selectionOf(c, nil), Unheard: c.Bool("unheard")}
+	req := diff.Request{Request: selectionOf(c, keys), Unheard: c.Bool("unheard")}
 	return s.show(o, func() (*ask.Report, error) {
 		earlier, err := s.routers(before, "")
 		if err != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/render"
 )
 
@@ -57,7 +57,7 @@ func placeFlags() []cli.Flag {
 	return []cli.Flag{
 		repeatedFlag("interface", "only interfaces with this `NAME` or glob", "i"),
 		repeatedFlag("node", "only netgraph nodes with this `NAME`, glob or ID"),
-		repeatedFlag("circuit", "only this `CIRCUIT` and those within it: ix0, ix0:100 or ix0:100.12"),
+		repeatedFlag("circuit", "only this `CIRCUIT` and those within it, such as ix0, ix0:100 or 100.12, or whom another key finds"),
 	}
 }
 
@@ -70,9 +70,9 @@ func entryFlags() []cli.Flag {
 	}, placeFlags()...)
 }
 
-func selectionOf(c *cli.Context, args []string) query.Selection {
-	return query.Selection{
-		Args: args, IPv4: c.Bool("ipv4"), IPv6: c.Bool("ipv6"), NoNetgraph: c.Bool("no-netgraph"), States: commaList(c, "state"),
+func selectionOf(c *cli.Context, args []string) match.Request {
+	return match.Request{
+		Keys: args, IPv4: c.Bool("ipv4"), IPv6: c.Bool("ipv6"), NoNetgraph: c.Bool("no-netgraph"), States: commaList(c, "state"),
 		Interfaces: c.StringSlice("interface"), Nodes: c.StringSlice("node"), Circuits: c.StringSlice("circuit"),
 	}
 }

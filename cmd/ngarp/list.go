@@ -15,12 +15,13 @@ func (s *session) listCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "list",
 		Usage:     "list ARP and NDP entries and point-to-point peers",
-		ArgsUsage: "[ADDRESS|PREFIX|MAC]...",
-		Description: `Each row has its interface, netgraph node and circuit. The exit status is 1 if
-a filter matches nothing.
+		ArgsUsage: "[KEY]...",
+		Description: `KEY is any key of show. Each row has its interface, netgraph node and circuit.
+The exit status is 1 if a filter matches nothing.
 
 Examples:
   ngarp list 100.64.0.2
+  ngarp list acct-1001
   ngarp list 025b.0000.0001 -o json
   ngarp list --circuit ix0:100 --state reachable
   ngarp list --route 203.0.113.9
@@ -33,7 +34,7 @@ Examples:
 			&cli.DurationFlag{Name: "resolve-timeout", Value: resolve.DefaultDeadline, Usage: "give all lookups together this `TIME`"},
 		}),
 		Action: func(c *cli.Context) error {
-			req := list.Request{Selection: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route")}
+			req := list.Request{Request: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route")}
 			if given(c, "fib") {
 				req.FIB = new(c.Int("fib"))
 			}

@@ -15,8 +15,8 @@ func (s *session) nodesCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "nodes",
 		Usage:     "list the netgraph nodes that stand for interfaces, with their circuits",
-		ArgsUsage: "[NAME]...",
-		Description: `NAME is the name of a node or of its interface, a glob, or a node ID. The exit
+		ArgsUsage: "[KEY]...",
+		Description: `KEY is the name or ID of a node, a glob, or any key of show. The exit
 status is 1 if a filter matches nothing.
 
 Examples:
@@ -30,7 +30,7 @@ Examples:
 			switchFlag("tree", "draw trunks, outer tags and inner tags, with counts"),
 		}),
 		Action: func(c *cli.Context) error {
-			req := nodes.Request{Selection: selectionOf(c, c.Args().Slice()), All: c.Bool("all")}
+			req := nodes.Request{Request: selectionOf(c, c.Args().Slice()), All: c.Bool("all")}
 			as := ask.NodeRows
 			switch format := formatName(c); {
 			case c.Bool("tree") && format != "table":

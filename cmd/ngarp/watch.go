@@ -21,8 +21,8 @@ func (s *session) watchCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "watch",
 		Usage:     "print changes of neighbors and interfaces as they happen",
-		ArgsUsage: "[ADDRESS|PREFIX|MAC]...",
-		Description: `It runs until it is interrupted, and takes the filters of list.
+		ArgsUsage: "[KEY]...",
+		Description: `It runs until it is interrupted, and takes the keys and filters of list.
 
 Examples:
   ngarp watch
@@ -49,10 +49,10 @@ func (s *session) watch(c *cli.Context) error {
 	case given(c, "interval") && c.Duration("interval") <= 0:
 		return errors.New("--interval must be more than zero")
 	}
-	selection := selectionOf(c, c.Args().Slice())
-	filter, filterErr := selection.Filter()
+	request := selectionOf(c, c.Args().Slice())
+	selection, selectionErr := request.Selection()
 	o, err := s.outputOptions(c)
-	if err := errors.Join(filterErr, err, checkLogFlags(c)); err != nil {
+	if err := errors.Join(selectionErr, err, checkLogFlags(c)); err != nil {
 		return err
 	}
 	report, err := watch.NewPrinter(s.stdout, o)
@@ -66,7 +66,7 @@ func (s *session) watch(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	options := watch.Options{
-		Filter: filter, NoNetgraph: selection.NoNetgraph, Interval: c.Duration("interval"), Initial: c.Bool("initial"),
+		Selection: selection, NoNetgraph: request.NoNetgraph, Interval: c.Duration("interval"), Initial: c.Bool("initial"),
 		Report: report, Warn: s.warn, Now: time.Now,
 	}
 	return untilStopped(ctx, func() (err error) {

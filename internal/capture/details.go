@@ -58,29 +58,31 @@ func (r *reader) memberOf(bridge *parse.Interface, mac parse.MAC) (string, error
 	return r.bridges[link][string(mac)], nil
 }
 
-// AddDetails implements [source.Lookups]. A recording gives every detail that it has, as none costs more than another.
-func (r *reader) AddDetails(interfaces []*join.Interface, want source.Want) {
-	unlistedAreInFIB0 := r.links != nil && !r.unlistedFIBsUnknown
+// AddDescriptions implements [source.Lookups].
+func (r *reader) AddDescriptions(interfaces []*join.Interface) {
 	for _, ifc := range interfaces {
-		link := r.links.of(&ifc.Interface)
-		if link.Description != "" && want.Descriptions != source.Never {
-			ifc.Detail().Description = string(link.Description)
+		if text := r.links.of(&ifc.Interface).Description; text != "" {
+			ifc.Detail().Description = string(text)
 		}
-		if ifc.FIB = (join.FIB{Known: unlistedAreInFIB0}); link.FIB != nil {
-			ifc.FIB = join.KnownFIB(*link.FIB)
-		}
-		if parent, tag, err := r.parentOf(&ifc.Interface); err == nil && want.Parents && ifc.Type == parse.IfVLAN {
-			ifc.Detail().Parent, ifc.Detail().Tag = parent, tag
-		}
-	}
-	if want.Members {
-		r.markBridged()
 	}
 }
 
-// markBridged marks the members of every if_bridge. Where only a bridge's hosts
+// AddFIBs implements [source.Lookups].
+func (r *reader) AddFIBs(interfaces []*join.Interface) {
+	for _, ifc := range interfaces {
+		ifc.FIB = join.FIB{Known: r.links != nil && !r.unlistedFIBsUnknown}
+		if number := r.links.of(&ifc.Interface).FIB; number != nil {
+			ifc.FIB = join.KnownFIB(*number)
+		}
+	}
+}
+
+// AddParents implements [source.Lookups].
+func (r *reader) AddParents(interfaces []*join.Interface) { source.AddParents(interfaces, r.parentOf) }
+
+// MarkBridged implements [source.Lookups]. Where only a bridge's hosts
 // were recorded, the members that they are behind are all that is known.
-func (r *reader) markBridged() {
+func (r *reader) MarkBridged() {
 	mark := func(name Text) {
 		if member := r.out.Interfaces.ByName(string(name)); member != nil {
 			member.Detail().Bridged = true

@@ -30,7 +30,7 @@ type reader struct {
 }
 
 // Read implements [source.Source].
-func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error) {
+func (r *Recording) Read(need source.Plan) (source.Tables, source.Lookups, error) {
 	saved, err := r.savedTexts()
 	if err != nil {
 		return source.Tables{}, nil, err
@@ -69,7 +69,7 @@ func (r *Recording) Read(need source.Need) (source.Tables, source.Lookups, error
 	return rd.out, rd, nil
 }
 
-func (r *reader) readTables(need source.Need) error {
+func (r *reader) readTables(need source.Plan) error {
 	// The interfaces come first, because a text's entries name them and have no index.
 	r.readInterfaces()
 	if slices.ContainsFunc(r.saved, (*savedText).namesInterfaces) {
@@ -151,7 +151,7 @@ func (r *reader) addTable(parts part.Set, kind Kind, table stocktext.Table) {
 	}
 }
 
-func (r *reader) readNeighbors(need source.Need) error {
+func (r *reader) readNeighbors(need source.Plan) error {
 	if !need.IPv4 && !need.IPv6 {
 		return nil
 	}

@@ -27,7 +27,7 @@ func gapsOf(files ...[]byte) (part.Gaps, error) {
 			return nil, err
 		}
 	}
-	tables, lookups, err := r.Read(source.Need{IPv4: true, IPv6: true, Netgraph: true})
+	tables, lookups, err := r.Read(source.Plan{IPv4: true, IPv6: true, Netgraph: true})
 	if err != nil {
 		return nil, err
 	}

@@ -129,7 +129,7 @@ func (r *reader) textsWith(table stocktext.Table) []*savedText {
 }
 
 // noteTextGaps records what each text lacks of the tables that it has.
-func (r *reader) noteTextGaps(need source.Need) {
+func (r *reader) noteTextGaps(need source.Plan) {
 	var unneeded part.Set
 	for parts, needed := range map[part.Set]bool{part.ARP: need.IPv4, part.NDP: need.IPv6, part.Graph: need.Netgraph} {
 		if !needed {

@@ -16,7 +16,7 @@ import (
 // Capture reads all that any command could need. What cannot be read, short of
 // the neighbors and interfaces, is recorded as missing.
 func (s Source) Capture(withRoutes bool) (capture.Contents, error) {
-	r, err := s.read(source.Need{IPv4: true, IPv6: true, Addresses: true, Netgraph: true, Details: true, ManyDescriptions: true}, true)
+	r, err := s.read(source.Plan{IPv4: true, IPv6: true, Addresses: true, Netgraph: true, Descriptions: source.Always, AllDescriptions: true, FIBs: source.IfRouted}, true)
 	if err != nil {
 		return capture.Contents{}, err
 	}
@@ -73,7 +73,8 @@ const mostDriversAsked = 32
 // recordLinks returns what no dump says about the interfaces.
 func (r *reader) recordLinks(meta *capture.Meta) []capture.Link {
 	all := slices.Collect(r.out.Interfaces.All())
-	r.AddDetails(all, source.Want{Descriptions: source.Always, FIBs: source.IfItMatters})
+	r.AddDescriptions(all)
+	r.AddFIBs(all)
 	meta.UnlistedFIBsUnknown = slices.ContainsFunc(all, func(ifc *join.Interface) bool { return !ifc.FIB.Known })
 	driversAsked, links := 0, make([]capture.Link, 0, len(all))
 	for _, ifc := range all {

@@ -13,22 +13,8 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// AddDetails implements [source.Lookups].
-func (r *reader) AddDetails(interfaces []*join.Interface, want source.Want) {
-	r.addDescriptions(interfaces, want.Descriptions)
-	r.addFIBs(interfaces, want.FIBs)
-	for _, ifc := range interfaces {
-		if want.Parents && ifc.Type == parse.IfVLAN {
-			// If this fails, the note on the interface's port says why.
-			if name, tag, err := r.parentOf(&ifc.Interface); err == nil {
-				ifc.Detail().Parent, ifc.Detail().Tag = name, tag
-			}
-		}
-	}
-	if want.Members {
-		r.markBridged()
-	}
-}
+// AddParents implements [source.Lookups].
+func (r *reader) AddParents(interfaces []*join.Interface) { source.AddParents(interfaces, r.parentOf) }
 
 // fewInterfaces is the number of searches by name that cost less than one dump of a large router.
 const fewInterfaces = 32
@@ -64,10 +50,8 @@ func (r *reader) dumpDescriptions(early bool) {
 	r.described = d
 }
 
-func (r *reader) addDescriptions(interfaces []*join.Interface, effort source.Effort) {
-	if effort == source.Never {
-		return
-	}
+// AddDescriptions implements [source.Lookups].
+func (r *reader) AddDescriptions(interfaces []*join.Interface) {
 	few := len(interfaces) <= fewInterfaces
 	if r.described == nil && !few {
 		r.dumpDescriptions(false)
@@ -81,7 +65,7 @@ func (r *reader) addDescriptions(interfaces []*join.Interface, effort source.Eff
 				ifc.Details.Description = text
 			}
 		}
-	case few || effort != source.IfCheap:
+	case few || r.need.Descriptions != source.IfCheap:
 		for _, ifc := range interfaces {
 			text, err := r.Description(&ifc.Interface)
 			r.missed("descriptions", &ifc.Interface, err)
@@ -112,12 +96,9 @@ func (r *reader) dumpedDescription(ifc *join.Interface) string {
 // detail that is wanted only if it is cheap. It covers a router of 512 interfaces.
 const cheapComparisons = 512 * 512
 
-// addFIBs fills in the routing table of each interface. No dump has it, so on a
-// kernel with several tables each costs a search.
-func (r *reader) addFIBs(interfaces []*join.Interface, effort source.Effort) {
-	if effort == source.Never {
-		return
-	}
+// AddFIBs implements [source.Lookups]. No dump has the FIB of an interface, so on a
+// kernel with several each costs a search.
+func (r *reader) AddFIBs(interfaces []*join.Interface) {
 	if r.fibCount() == 1 {
 		for _, ifc := range interfaces {
 			ifc.FIB = join.KnownFIB(0)
@@ -125,8 +106,8 @@ func (r *reader) addFIBs(interfaces []*join.Interface, effort source.Effort) {
 		return
 	}
 	if len(interfaces) > fewInterfaces && len(interfaces) > cheapComparisons/r.out.Interfaces.Len() {
-		switch effort {
-		case source.IfItMatters:
+		switch r.need.FIBs {
+		case source.IfRouted:
 			routed := r.routedOutsideFIB0()
 			interfaces = slices.DeleteFunc(slices.Clone(interfaces), func(ifc *join.Interface) bool { return !routed[ifc.Index] })
 		case source.Always:
@@ -141,8 +122,8 @@ func (r *reader) addFIBs(interfaces []*join.Interface, effort source.Effort) {
 	}
 }
 
-// markBridged marks the members of every if_bridge.
-func (r *reader) markBridged() {
+// MarkBridged implements [source.Lookups].
+func (r *reader) MarkBridged() {
 	for ifc := range r.out.Interfaces.All() {
 		if ifc.Type != parse.IfBridge {
 			continue

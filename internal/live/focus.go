@@ -27,7 +27,10 @@ func (r *reader) findFocus() (indexes []uint16, err error) {
 		if errors.Is(err, kernel.ENXIO) {
 			return []uint16{}, nil
 		}
-		return []uint16{index}, err
+		if err != nil || r.need.Netgraph && r.anyIsBridge(map[uint16]bool{index: true}) {
+			return nil, err
+		}
+		return []uint16{index}, nil
 	case len(r.need.Circuits) > 0 && r.conn != nil:
 		found = r.aboveCircuits()
 	case len(r.need.LeadsTo) > 0:
@@ -49,10 +52,13 @@ func (r *reader) aboveCircuits() map[uint16]bool {
 	if err != nil {
 		return nil
 	}
-	// A scout of its own keeps what this search is told, and what it fails to find out, from the reading.
-	scout := &reader{Links: r.Links, answers: newAnswers(), reported: map[string]bool{}, out: source.Tables{Clock: r.out.Clock, Interfaces: list}}
-	graph, found := ngbridge.New(r.conn, scout.host()), map[uint16]bool{}
+	// The search has a reader of its own, so that its answers and gaps stay out of the reading.
+	searcher := &reader{Links: r.Links, answers: newAnswers(), reported: map[string]bool{}, out: source.Tables{Clock: r.out.Clock, Interfaces: list}}
+	graph, found := ngbridge.New(r.conn, searcher.host()), map[uint16]bool{}
 	for _, circuit := range r.need.Circuits {
+		if circuit.Trunk == "" {
+			return nil
+		}
 		above := graph.Above(circuit, mostInFocus)
 		if above == nil {
 			return nil
@@ -118,10 +124,11 @@ func (r *reader) anyIsBridge(indexes map[uint16]bool) bool {
 // listInterfaces reads the interface list, or the part of it that is in focus.
 func (r *reader) listInterfaces() (list []byte, err error) {
 	if r.focus == nil {
-		if list, err = r.Kernel.Interfaces(r.addressFamily(), 0); err != nil || r.need.Keep == nil {
+		list, err = r.Kernel.Interfaces(r.addressFamily(), 0)
+		if err != nil || r.need.Keep == nil {
 			return list, err
 		}
-		return r.sieved(list), nil
+		return r.withKeptEntries(list), nil
 	}
 	for _, index := range r.focus {
 		one, err := r.Kernel.Interfaces(r.addressFamily(), index)
@@ -133,9 +140,9 @@ func (r *reader) listInterfaces() (list []byte, err error) {
 	return list, nil
 }
 
-// sieved drops the interfaces that can give no row from a list, if few entries were
+// withKeptEntries drops the interfaces that can give no row from a list, if few entries were
 // kept. Those that stay have one of the entries, or have a peer that is wanted.
-func (r *reader) sieved(list []byte) []byte {
+func (r *reader) withKeptEntries(list []byte) []byte {
 	var indexes []uint16
 	for _, dump := range r.out.Neighbors {
 		if len(dump.Entries) > mostInFocus {
@@ -145,8 +152,10 @@ func (r *reader) sieved(list []byte) []byte {
 			indexes = append(indexes, n.Index)
 		}
 	}
-	few, ok := join.SieveInterfaces(list, indexes, func(peer netip.Addr) bool { return r.need.Keep(&parse.Neighbor{IP: peer}) }, mostInFocus)
-	if !ok {
+	few, ok := join.SomeInterfaces(list, indexes, func(peer netip.Addr) bool { return r.need.Keep(&parse.Neighbor{IP: peer}) }, mostInFocus)
+	kept, _ := join.NewInterfaces(few, parse.Auto) // SomeInterfaces has checked the records.
+	// The entries on an if_bridge belong to its members.
+	if !ok || slices.ContainsFunc(slices.Collect(kept.All()), func(ifc *join.Interface) bool { return ifc.Type == parse.IfBridge }) {
 		return list
 	}
 	r.sparse, r.wholeList = true, list

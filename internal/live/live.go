@@ -27,7 +27,7 @@ type Source struct{ Kernel *kernel.Kernel }
 type reader struct {
 	Links
 	answers
-	need source.Need
+	need source.Plan
 	out  source.Tables
 	// late holds the gaps that the lookups meet after the tables were handed over,
 	// and reported says which kinds of them it has already.
@@ -56,7 +56,7 @@ type reader struct {
 }
 
 // Read implements [source.Source].
-func (s Source) Read(need source.Need) (source.Tables, source.Lookups, error) {
+func (s Source) Read(need source.Plan) (source.Tables, source.Lookups, error) {
 	r, err := s.read(need, false)
 	if err != nil {
 		return source.Tables{}, nil, err
@@ -67,12 +67,12 @@ func (s Source) Read(need source.Need) (source.Tables, source.Lookups, error) {
 	return r.out, r, nil
 }
 
-func (s Source) read(need source.Need, verbatim bool) (*reader, error) {
+func (s Source) read(need source.Plan, verbatim bool) (*reader, error) {
 	r := &reader{
 		Links: Links{Kernel: s.Kernel}, answers: newAnswers(), need: need, reported: map[string]bool{},
 		out: source.Tables{Name: "the kernel", Live: true}, verbatim: verbatim,
 	}
-	if need.Netgraph || need.Details {
+	if need.Netgraph || max(need.Descriptions, need.FIBs) != source.Never {
 		r.out.Hostname = s.Kernel.Hostname()
 		r.out.Router = r.out.Hostname
 		r.departures, _ = s.Kernel.Departures() // Without it, young interfaces get no details.
@@ -122,7 +122,7 @@ func (r *reader) tables() (err error) {
 	if r.out.Neighbors, err = r.neighbors(); err != nil {
 		return err
 	}
-	if r.need.ManyDescriptions {
+	if r.need.AllDescriptions {
 		r.dumpDescriptions(true)
 	}
 	if r.interfaceList, err = r.listInterfaces(); err != nil {
@@ -130,7 +130,7 @@ func (r *reader) tables() (err error) {
 	}
 	r.out.Interfaces, err = join.NewInterfaces(r.interfaceList, parse.Auto)
 	r.out.Gaps.Damage(part.Interfaces, inInterfaceList(err))
-	return r.doubt()
+	return r.findReusedIndexes()
 }
 
 func (r *reader) addressFamily() kernel.Family {

@@ -25,9 +25,9 @@ const pickedRoute = -1
 // noInterface is an index that no interface has.
 const noInterface = 0
 
-// isOthersOwn reports whether a route only comes with one of the router's own addresses, and
+// isUnrelatedInterfaceRoute reports whether a route only comes with one of the router's own addresses, and
 // cannot hold any of some others. Nearly all routes are such, and they need no decoding.
-func isOthersOwn(s *parse.Scanner, addresses []netip.Addr) bool {
+func isUnrelatedInterfaceRoute(s *parse.Scanner, addresses []netip.Addr) bool {
 	destination, flags := s.RouteHead()
 	if flags&(parse.RoutePinned|parse.RouteGateway) != parse.RoutePinned {
 		return false
@@ -51,7 +51,7 @@ func (r *reader) indexRoutes(addresses []netip.Addr, pick func(*parse.Route) boo
 		leadsTo := make([]int32, 0, len(dump.Data)/usualRoute)
 		s := parse.NewScanner(dump.Data, parse.Auto)
 		for s.Next() {
-			if isOthersOwn(&s, addresses) {
+			if isUnrelatedInterfaceRoute(&s, addresses) {
 				leadsTo = append(leadsTo, noInterface)
 			} else if route = s.Route(); pick(&route) {
 				leadsTo = append(leadsTo, pickedRoute)

@@ -8,6 +8,7 @@ package part
 
 import (
 	"errors"
+	"net/netip"
 	"strings"
 )
 
@@ -31,6 +32,14 @@ const (
 	// All is every part.
 	All = Neighbors | Circuits | Routes | Clocks
 )
+
+// TableOf returns the neighbor table that the entry of an address would be in.
+func TableOf(ip netip.Addr) Set {
+	if ip.Is4() {
+		return ARP
+	}
+	return NDP
+}
 
 // names has a row for each part, in the order of the constants.
 var names = [...]struct{ word, prose string }{
@@ -114,7 +123,7 @@ type Gaps []Gap
 // Add records a gap. It does nothing if reason is nil, so that it can be handed
 // the result of a step that may have succeeded.
 func (g *Gaps) Add(parts Set, extent Extent, cause Cause, reason error) {
-	if g != nil && reason != nil {
+	if reason != nil {
 		*g = append(*g, Gap{Parts: parts, Extent: extent, Cause: cause, Reason: reason})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/router"
@@ -54,7 +55,7 @@ func TestNoMatchIsAnAnswerOnlyWhereAllIsKnown(t *testing.T) {
 }
 
 func TestBadSelectionsAreRefused(t *testing.T) {
-	for _, s := range []query.Selection{
+	for _, s := range []match.Request{
 		{Args: []string{"10.0.0.256"}}, {States: []string{"asleep"}}, {Circuits: []string{"ix0:x"}}, {Nodes: []string{"n"}, NoNetgraph: true},
 	} {
 		if _, err := s.Filter(); err == nil {

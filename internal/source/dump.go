@@ -58,14 +58,6 @@ func EstimateEntries(data []byte) int {
 	return len(data) / max(shortestEntry, int(binary.LittleEndian.Uint16(data)))
 }
 
-// Verify returns the fault that [Dump.Each] would.
-func (d *Dump) Verify() error {
-	if d.Entries != nil {
-		return d.Fault
-	}
-	return d.Each(func(*parse.Neighbor) {})
-}
-
 // Each calls visit for each entry up to the first fault, whose error names the
 // dump. The entry is valid only during the call.
 func (d *Dump) Each(visit func(*parse.Neighbor)) error {

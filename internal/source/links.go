@@ -1,6 +1,22 @@
 package source
 
-import "github.com/ngarp/ngarp/parse"
+import (
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// AddParents gives each vlan(4) among some interfaces its parent and tag. Where
+// parentOf fails, the note on the interface's port says why.
+func AddParents(interfaces []*join.Interface, parentOf func(*parse.Interface) (string, uint16, error)) {
+	for _, ifc := range interfaces {
+		if ifc.Type != parse.IfVLAN {
+			continue
+		}
+		if name, tag, err := parentOf(&ifc.Interface); err == nil {
+			ifc.Detail().Parent, ifc.Detail().Tag = name, tag
+		}
+	}
+}
 
 // BridgeTable gives the member of an if_bridge that each MAC is behind.
 type BridgeTable map[string]string

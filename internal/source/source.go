@@ -1,6 +1,6 @@
-// Package source is the seam between package router and the two places that a
+// Package source is the boundary between package router and the two places that a
 // router's bytes come from: package live for a kernel, and package capture for
-// files. Everything above this seam is the same live and offline.
+// files. Everything above it is the same live and offline.
 package source
 
 import (
@@ -17,11 +17,11 @@ import (
 type Source interface {
 	// Read returns the tables, and a way to look up the rest. After a nil error
 	// the caller must close the Lookups.
-	Read(Need) (Tables, Lookups, error)
+	Read(Plan) (Tables, Lookups, error)
 }
 
-// Need says what the caller will use. A source may give more.
-type Need struct {
+// Plan says what a reading will use, and package router works it out. A source may give more.
+type Plan struct {
 	// IPv4 and IPv6 ask for the ARP and the NDP table.
 	IPv4, IPv6 bool
 	// OptionalTables lets a recording lack both of those tables.
@@ -31,10 +31,13 @@ type Need struct {
 	Addresses bool
 	// Netgraph asks for [Lookups.Graph].
 	Netgraph bool
-	// Details says that [Lookups.AddDetails] will be called.
-	Details bool
-	// ManyDescriptions says that it will be asked for the descriptions of most interfaces.
-	ManyDescriptions bool
+	// Descriptions and FIBs say how much time [Lookups] may spend on each.
+	Descriptions, FIBs Effort
+	// AllDescriptions says that the descriptions of most interfaces will be asked for.
+	AllDescriptions bool
+
+	// The fields from here on let a source leave out interfaces. At most one is set.
+
 	// Interface, if set, says that no other interface is of interest.
 	Interface string
 	// Circuits, if set, says that no interface is of interest that is on none of them.
@@ -81,8 +84,13 @@ type Tables struct {
 type Lookups interface {
 	// Graph returns netgraph as it belongs to the tables, or nil unless it was needed.
 	Graph() *ngbridge.Graph
-	// AddDetails fills in the Details and the FIB of some interfaces.
-	AddDetails(interfaces []*join.Interface, want Want)
+	// AddDescriptions, AddFIBs and AddParents fill in what the interface list does not
+	// say about some interfaces. A parent, with its tag, is a vlan(4) interface's.
+	AddDescriptions(interfaces []*join.Interface)
+	AddFIBs(interfaces []*join.Interface)
+	AddParents(interfaces []*join.Interface)
+	// MarkBridged marks the members of every if_bridge.
+	MarkBridged()
 	// RouteDumps returns the routing table of one FIB, or of each if fib is unknown.
 	// If it cannot, it returns none and Close reports why.
 	RouteDumps(fib join.FIB) []RouteDump
@@ -112,22 +120,14 @@ type RouteDump struct {
 	ABI  parse.ABI
 }
 
-// Want says which details are wanted.
-type Want struct {
-	Descriptions, FIBs Effort
-	// Parents asks for the parent and tag of each vlan(4) interface.
-	Parents bool
-	// Members asks which interfaces are members of an if_bridge.
-	Members bool
-}
-
-// Effort is router.Effort, whose constants are explained there.
+// Effort says how much time a detail is worth. It matters only on a live
+// kernel, where some details cost a search of all interfaces for each one.
 type Effort uint8
 
-// These are the efforts, in the order of router.Effort's.
+// These are the efforts, the least first.
 const (
-	Never Effort = iota
-	IfCheap
-	IfItMatters
+	Never    Effort = iota
+	IfCheap         // IfCheap leaves the detail unknown where it would take many searches.
+	IfRouted        // IfRouted then still gets the FIB of each interface that has a route outside FIB 0.
 	Always
 )

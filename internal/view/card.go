@@ -167,7 +167,7 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 	for _, a := range s.Addresses() {
 		row := a.Entry
 		if row == nil {
-			lines = append(lines, a.IP.String()+"  routed here"+ifWhole(s, query.TableOf(a.IP), ", with no entry"))
+			lines = append(lines, a.IP.String()+"  routed here"+ifWhole(s, part.TableOf(a.IP), ", with no entry"))
 			continue
 		}
 		words := []string{a.IP.String()}

@@ -38,7 +38,7 @@ func placeColumns() []placeColumn {
 			Notable: func(r *join.Row) bool { return r.Interface == nil && r.Index != 0 },
 		}},
 		{column: notableIf(textColumn("link", linkOf), func(r *join.Row) bool { return linkOf(r) == "down" })},
-		{column: textColumn("description", func(r *join.Row) string { return r.Interface.Description() })},
+		{column: textColumn("description", func(r *join.Row) string { return r.Description() })},
 		{column: column{
 			Key:     "node",
 			Write:   writeNode,

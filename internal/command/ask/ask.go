@@ -36,25 +36,13 @@ func checkKeys[R any](sheet *render.Sheet[R], o Output) error {
 	return sheet.Sort(nil, o.Sort)
 }
 
-// effortFor says how much a key that can be costly on a live kernel is worth.
-func (o Output) effortFor(key string) router.Effort {
-	named := slices.ContainsFunc(slices.Concat(o.Columns, o.Sort), func(name string) bool {
-		return strings.EqualFold(strings.TrimPrefix(name, "-"), key)
-	})
-	switch {
-	case named:
-		return router.Always
-	case len(o.Columns) > 0:
-		return router.Never
-	}
-	return router.IfCheap
-}
-
-// withDetails adds to a need the details that will be printed.
+// withDetails adds to a need what the columns that will be printed take.
 func (o Output) withDetails(need router.Need) router.Need {
-	need.Descriptions = o.effortFor("description")
-	need.FIBs = o.effortFor("fib")
-	return need
+	named := slices.Clone(o.Columns)
+	for _, key := range o.Sort {
+		named = append(named, strings.TrimPrefix(key, "-"))
+	}
+	return need.ForColumns(named, len(o.Columns) == 0)
 }
 
 // readAll reads some routers, one after another.
@@ -65,7 +53,8 @@ func readAll(ctx context.Context, routers []*router.Router, need router.Need) ([
 	snaps := make([]*router.Snapshot, len(routers))
 	for i, r := range routers {
 		var err error
-		if snaps[i], err = r.Read(ctx, need); err != nil {
+		snaps[i], err = r.Read(ctx, need)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -41,7 +41,7 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 	if request.Unheard {
 		return nil, errors.New("--by subscriber always reports who went quiet, and takes no --unheard")
 	}
-	q, err := impact.Prepare(request.Selection)
+	q, err := impact.Prepare(request.Request)
 	if err := errors.Join(err, checkKeys(view.Impact(nil, false).Sheet, o)); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,8 @@ func List(ctx context.Context, routers []*router.Router, request list.Request, r
 	}
 	hostnames, names := snaps[0].Hostnames, make([]string, len(snaps))
 	for i, snap := range snaps {
-		if names[i] = snap.Router; i > 0 && len(snap.Hostnames) > 0 {
+		names[i] = snap.Router
+		if i > 0 && len(snap.Hostnames) > 0 {
 			hostnames = maps.Collect(maps.All(hostnames))
 			maps.Copy(hostnames, snap.Hostnames)
 		}

@@ -67,7 +67,7 @@ const fewSearches = 4
 // findNode returns the eiface or iface node that made an interface.
 func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
 	if e.searches++; e.searches == fewSearches+1 {
-		snap, err := e.readRouter(router.Need{Circuits: true})
+		snap, err := e.readRouter()
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +82,7 @@ func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
 			return node, nil
 		}
 	}
-	snap, err := e.readRouter(router.Need{Interface: name, Circuits: true})
+	snap, err := e.readRouter(name)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +98,13 @@ func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
 	return nil, errors.New("it is neither a cloned interface nor one that a netgraph node made")
 }
 
-func (e *Editor) readRouter(need router.Need) (*router.Snapshot, error) {
-	need.Entries = router.NoEntries
+// withoutEntries selects the interfaces with some names, or all, and none of their entries.
+func withoutEntries(names ...string) router.Selection {
+	return router.Selection{Interfaces: names, NoIPv4: true, NoIPv6: true}
+}
+
+func (e *Editor) readRouter(names ...string) (*router.Snapshot, error) {
+	need := router.Need{Selection: withoutEntries(names...), Subscribers: true}
 	return router.FromSource(live.Source{Kernel: e.kernel}).Read(context.Background(), need)
 }
 

@@ -33,7 +33,7 @@ func Show(ctx context.Context, r *router.Router, name string) (*ask.Report, erro
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, router.Need{Entries: router.NoEntries, Interface: name, Circuits: true, Descriptions: router.Always, FIBs: router.Always})
+	snap, err := r.Read(ctx, router.Need{Selection: withoutEntries(name), Subscribers: true, Descriptions: true, FIBs: true})
 	if err != nil {
 		return nil, err
 	}

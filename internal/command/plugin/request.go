@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/check"
@@ -141,13 +142,13 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 		return nil, err
 	}
 	ctx, o := context.Background(), ask.Output{Options: render.Options{Format: render.JSON, Columns: r.Columns}, Sort: r.Sort}
-	selection := query.Selection{
-		Args: r.Args, IPv4: r.IPv4, IPv6: r.IPv6, Interfaces: r.Interface, States: r.State,
+	selection := match.Request{
+		Keys: r.Args, IPv4: r.IPv4, IPv6: r.IPv6, Interfaces: r.Interface, States: r.State,
 		Nodes: r.Node, Circuits: r.Circuit, NoNetgraph: r.NoNetgraph,
 	}
 	switch r.Command {
 	case "list":
-		return ask.List(ctx, routers, list.Request{Selection: selection, Routes: r.Route, FIB: r.FIB}, nil, o)
+		return ask.List(ctx, routers, list.Request{Request: selection, Routes: r.Route, FIB: r.FIB}, nil, o)
 	case "show":
 		var makers oui.Makers
 		if r.Vendors != "" {
@@ -161,7 +162,7 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		return ask.DiffBy(ctx, r.By, routers, after, diff.Request{Selection: selection, Unheard: r.Unheard}, o)
+		return ask.DiffBy(ctx, r.By, routers, after, diff.Request{Request: selection, Unheard: r.Unheard}, o)
 	}
 	src, err := ask.One(r.Command, routers)
 	if err != nil {
@@ -169,7 +170,7 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	}
 	switch r.Command {
 	case "nodes":
-		return ask.Nodes(ctx, src, nodes.Request{Selection: selection, All: r.All}, ask.NodeRows, o)
+		return ask.Nodes(ctx, src, nodes.Request{Request: selection, All: r.All}, ask.NodeRows, o)
 	case "metrics":
 		return ask.Metrics(ctx, src, metrics.Options{PerSubscriber: r.PerSubscriber}, o)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
+	"slices"
 	"strconv"
 
 	"github.com/ngarp/ngarp/internal/part"
@@ -47,15 +48,20 @@ type listing struct {
 // Run lists, and returns the stock tool's exit status. An error is one of ngarp's own.
 func (r *Request) Run(ctx context.Context, from *router.Router, names Names, console Console) (status int, err error) {
 	l := &listing{Request: r, Console: console, out: render.NewBuffer(console.Stdout, render.Table)}
-	family := join.Filter{NoIPv4: r.Program != ARP, NoIPv6: r.Program != NDP}
-	if l.snap, err = from.Read(ctx, router.Need{Entries: router.Raw, Filter: family, Interface: r.interfaceName, SkipIdle: true}); err != nil {
+	selection := router.Selection{NoIPv4: r.Program != ARP, NoIPv6: r.Program != NDP}
+	if r.interfaceName != "" {
+		selection.Interfaces = []string{r.interfaceName}
+	}
+	l.snap, err = from.Read(ctx, router.Need{Selection: selection, Neighbors: true})
+	if err != nil {
 		return 0, err
 	}
 	demand := query.Demand{Purpose: "-i cannot be judged"}
 	if r.oneInterface {
 		demand.Present = part.Interfaces
 	}
-	if l.outcome, err = query.Judge(l.snap, demand); err != nil {
+	l.outcome, err = query.Judge(l.snap, demand)
+	if err != nil {
 		return 0, err
 	}
 	status = l.run(names)
@@ -74,7 +80,8 @@ func (l *listing) print(text string) { l.out.Keep(append(l.out.Bytes(), text...)
 func (l *listing) run(names Names) (status int) {
 	var only *join.Interface
 	if l.oneInterface {
-		if only = l.snap.Interfaces.ByName(l.interfaceName); only == nil {
+		only = l.snap.Interfaces.ByName(l.interfaceName)
+		if only == nil {
 			l.complain("interface %s does not exist", l.interfaceName)
 			l.printIfJSON("{ }\n")
 			return 1
@@ -84,7 +91,8 @@ func (l *listing) run(names Names) (status int) {
 	var zone uint16
 	if !l.all {
 		var known bool
-		if host, known = l.address(names); known {
+		host, known = l.address(names)
+		if known {
 			zone, known = l.zoneOf(host)
 		}
 		if !known {
@@ -139,23 +147,19 @@ func (l *listing) noEntry(host netip.Addr) {
 }
 
 func (l *listing) entries(only *join.Interface, host netip.Addr, zone uint16) []parse.Neighbor {
-	var entries []parse.Neighbor
 	everyHost := !host.IsValid() || host.Is4() && host.IsUnspecified()
 	if everyHost && only == nil && l.Program == ARP && l.snap.Live {
-		return l.snap.Neighbors() // A kernel's ARP table holds nothing that is left out below.
+		return l.snap.Neighbors // A kernel's ARP table holds nothing that is left out below.
 	}
-	if everyHost && only == nil {
-		entries = make([]parse.Neighbor, 0, l.snap.NeighborCount())
-	}
-	l.snap.EachNeighbor(func(n *parse.Neighbor) {
+	return slices.DeleteFunc(l.snap.Neighbors, func(n parse.Neighbor) bool {
 		switch {
 		case n.IP.Is4() != (l.Program == ARP), only != nil && n.Index != only.Index:
-		case everyHost && n.IP.Is6() && n.IP.IsMulticast() && !l.onNetlink():
-		case everyHost, n.IP == host && (!isScoped(n.IP) || n.Index == zone):
-			entries = append(entries, *n)
+			return true
+		case everyHost:
+			return n.IP.Is6() && n.IP.IsMulticast() && !l.onNetlink()
 		}
+		return n.IP != host || isScoped(n.IP) && n.Index != zone
 	})
-	return entries
 }
 
 func isScoped(ip netip.Addr) bool {
@@ -165,7 +169,8 @@ func isScoped(ip netip.Addr) bool {
 func (l *listing) onNetlink() bool { return l.snap.Clock.OSRelDate >= firstOnNetlink }
 
 func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr) {
-	if l.hostnames = l.snap.Hostnames; l.hostnames != nil {
+	l.hostnames = l.snap.Hostnames
+	if l.hostnames != nil {
 		return // The router's own resolver gave these names, and this machine's may give others.
 	}
 	var addresses []netip.Addr
@@ -176,7 +181,8 @@ func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr
 		addresses = append(addresses, host.WithZone(""))
 	}
 	var err error
-	if l.hostnames, err = names.Reverse(addresses); err != nil {
+	l.hostnames, err = names.Reverse(addresses)
+	if err != nil {
 		l.outcome.Warn("%v", err)
 	}
 }

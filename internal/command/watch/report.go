@@ -125,7 +125,7 @@ func (w *watcher) rotate() {
 
 // selects applies the filter to an event's new values and to its old ones.
 func (w *watcher) selects(e *Event) bool {
-	if e.entry == nil && (!w.Filter.Targets.Empty() || len(w.Filter.States) > 0) {
+	if e.entry == nil && len(w.Selection.States) > 0 {
 		return false
 	}
 	old := e.Row
@@ -135,5 +135,5 @@ func (w *watcher) selects(e *Event) bool {
 	if e.OldName != nil {
 		old.Interface = own(parse.Interface{Name: e.OldName}, nil)
 	}
-	return w.Filter.Match(&e.Row) || w.Filter.Match(&old)
+	return w.filter.Entry(&e.Row) || w.filter.Entry(&old)
 }

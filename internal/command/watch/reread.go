@@ -20,14 +20,19 @@ import (
 // read takes a whole reading. Damage to the tables is an error, since lost rows
 // would be reported as gone. Trouble with netgraph only leaves some circuits unknown.
 func (w *watcher) read(ctx context.Context) (*router.Snapshot, error) {
-	snap, err := router.FromSource(live.Source{Kernel: w.kernel}).Read(ctx, router.Need{Circuits: !w.NoNetgraph})
+	need := router.Need{Subscribers: !w.NoNetgraph}
+	if w.filter == nil && w.Selection.Searches() {
+		need.Selection = w.Selection
+		need.Selection.KeepsOthers = true
+	}
+	snap, err := router.FromSource(live.Source{Kernel: w.kernel}).Read(ctx, need)
 	if err != nil {
 		return nil, err
 	}
 	if err := snap.Gaps.Reason(part.Neighbors | part.Interfaces); err != nil {
 		return nil, err
 	}
-	outcome, err := query.Judge(snap, query.DemandsOf(&w.Filter)...)
+	outcome, err := query.Judge(snap, query.DemandsOf(&w.Selection)...)
 	for _, warning := range outcome.Warnings {
 		w.warnOnce(warning)
 	}

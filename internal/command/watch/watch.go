@@ -20,20 +20,21 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
 )
 
 // Options say what to watch, and where to report.
 type Options struct {
-	Filter     join.Filter
+	Selection  match.Selection
 	NoNetgraph bool
 	// Interval is the time between whole readings. Zero picks the usual one.
 	Interval time.Duration
 	// Initial reports the present entries first.
 	Initial bool
 	Report  func([]Event) error
-	// Log, if set, takes the place of Report, Initial and Filter. It is opened again at each signal on Reopen.
+	// Log, if set, takes the place of Report, Initial and Selection. It is opened again at each signal on Reopen.
 	Log    *watchlog.File
 	Reopen <-chan os.Signal
 	Warn   func(string)
@@ -59,6 +60,8 @@ type watcher struct {
 	events  *kernel.Events // events is nil if the kernel announces nothing.
 	journal *journal       // journal is nil without a log.
 	flaps   flaps
+	// filter is the selection, with its keys looked for in the first reading.
+	filter *match.Filter
 
 	// quiet is when no announcement was last found waiting, and lastRead is when the last whole reading began.
 	quiet, lastRead time.Time
@@ -111,6 +114,7 @@ func (w *watcher) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	w.filter = w.Selection.Filter(s.Searchable())
 	w.reconcile(s, doubted(s), began)
 	if err := w.collect(0); err != nil {
 		return err

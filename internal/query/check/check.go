@@ -76,7 +76,7 @@ type Result struct {
 
 // Need says what must be read for the checks.
 func Need() router.Need {
-	return router.Need{Filter: join.Filter{States: query.OthersStates()}, Nodes: true, Subscribers: true, FIBs: router.IfItMatters}
+	return router.Need{Selection: router.Selection{States: query.OthersStates()}, Nodes: true, FIBs: true}
 }
 
 // Find runs each check that is not skipped and whose parts are whole.

@@ -81,6 +81,8 @@ func compare(before, after *router.Snapshot, o options) []Change {
 
 func (o options) counts(row *join.Row) bool {
 	switch {
+	case row.State == join.StateLocal || row.State == join.StateIncomplete:
+		return false
 	case row.State == join.StatePeer:
 		return !o.NoPeers
 	case row.IP.Is4():

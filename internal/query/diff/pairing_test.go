@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
@@ -26,8 +27,8 @@ func TestRowsArePaired(t *testing.T) {
 	move := func(r *synth.Router, entry int) { r.Neighbors[entry].Index = r.Named("ngeth2").Index }
 	newMAC := func(r *synth.Router, entry int) { r.Neighbors[entry].MAC = parse.MAC("third.") }
 	later := func(r *synth.Router) { r.Uptime, r.Unix = r.Uptime+100, r.Unix+100 }
-	selecting := func(s query.Selection) diff.Request { return diff.Request{Selection: s} }
-	ipv4, ipv6, unheard := selecting(query.Selection{IPv4: true}), selecting(query.Selection{IPv6: true}), diff.Request{Unheard: true}
+	selecting := func(s match.Request) diff.Request { return diff.Request{Selection: s} }
+	ipv4, ipv6, unheard := selecting(match.Request{IPv4: true}), selecting(match.Request{IPv6: true}), diff.Request{Unheard: true}
 	for name, c := range map[string]struct {
 		change  func(*synth.Router)
 		request diff.Request
@@ -40,7 +41,7 @@ func TestRowsArePaired(t *testing.T) {
 		"a new MAC":             {func(r *synth.Router) { newMAC(r, linkLocalOn0) }, ipv6, []string{"mac fe80::2"}},
 		"a move with a new MAC": {func(r *synth.Router) { move(r, hostOn0); newMAC(r, hostOn0) }, ipv4, []string{"moved 10.0.0.2"}},
 		"a move out of the selection": {
-			func(r *synth.Router) { move(r, hostOn0) }, selecting(query.Selection{Circuits: []string{"ix0:101.2"}}), []string{"moved 10.0.0.2"},
+			func(r *synth.Router) { move(r, hostOn0) }, selecting(match.Request{Circuits: []string{"ix0:101.2"}}), []string{"moved 10.0.0.2"},
 		},
 		"an entry that lost its MAC": {func(r *synth.Router) { r.Neighbors[hostOn0].MAC = nil }, ipv4, []string{"gone 10.0.0.2"}},
 		"a hook that lost its tag": {
@@ -51,7 +52,7 @@ func TestRowsArePaired(t *testing.T) {
 			a.Name, b.Name = b.Name, a.Name
 		}, ipv6, []string{"renamed fe80::2", "renamed fe80::2"}},
 		"only ageing": {
-			func(r *synth.Router) { later(r); r.Neighbors[linkLocalOn0].State = parse.NDStale }, selecting(query.Selection{Interfaces: []string{"*"}}), nil,
+			func(r *synth.Router) { later(r); r.Neighbors[linkLocalOn0].State = parse.NDStale }, selecting(match.Request{Interfaces: []string{"*"}}), nil,
 		},
 		"some hosts are heard again": {func(r *synth.Router) {
 			later(r)

@@ -5,38 +5,40 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
 
 // Request is the question as a user writes it. A change is selected if either side of it is.
 type Request struct {
-	query.Selection
+	match.Request
 	// Unheard also reports the learned entries that did nothing but age.
 	Unheard bool
 }
 
 // Question is a request that has been checked.
 type Question struct {
-	request Request
-	filter  join.Filter
+	request   Request
+	selection match.Selection
 }
 
 // Prepare checks a request.
 func Prepare(request Request) (*Question, error) {
-	filter, err := request.Filter()
-	return &Question{request, filter}, err
+	selection, err := request.Selection()
+	return &Question{request, selection}, err
 }
 
 // Need says what must be read on each side. Both are read whole, because a move
 // out of the selection would otherwise look like a loss.
 func (q *Question) Need() router.Need {
-	return router.Need{
-		Filter:   join.Filter{NoIPv4: q.filter.NoIPv4, NoIPv6: q.filter.NoIPv6, States: query.OthersStates()},
-		Circuits: !q.request.NoNetgraph, SkipIdle: true, AnyOrder: true,
+	all := match.Selection{NoIPv4: q.selection.NoIPv4, NoIPv6: q.selection.NoIPv6, States: query.OthersStates()}
+	if q.selection.Searches() || q.selection.HasCircuits() {
+		all = q.selection
+		all.KeepsOthers = true
 	}
+	return router.Need{Selection: all, Circuits: !q.request.NoNetgraph, Subscribers: q.selection.HasCircuits()}
 }
 
 // Answer returns what changed between two snapshots.
@@ -48,7 +50,7 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	}
 	for _, sides := range [][2]*router.Snapshot{{before, after}, {after, before}} {
 		snap := sides[0]
-		side, err := query.Judge(snap, append(query.DemandsOf(&q.filter), query.Comparable(snap, sides[1], parts))...)
+		side, err := query.Judge(snap, append(query.DemandsOf(&q.selection), query.Comparable(snap, sides[1], parts))...)
 		if err != nil {
 			return nil, outcome, err
 		}
@@ -59,17 +61,22 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	if err != nil {
 		return nil, outcome, err
 	}
+	sides := query.Searchable(before, after)
+	filter := q.selection.Filter(sides...)
 	changes := slices.DeleteFunc(compare(before, after, o), func(c Change) bool {
-		return (c.Before == nil || !q.filter.Match(c.Before)) && (c.After == nil || !q.filter.Match(c.After))
+		return (c.Before == nil || !filter.Entry(c.Before)) && (c.After == nil || !filter.Entry(c.After))
 	})
 	if len(changes) > 0 {
 		outcome.Negative()
-	} else if q.filter.NeedsPorts() {
-		// An unknown circuit matches no filter, so finding no change proves nothing without the whole graph.
-		demand := query.Demand{Whole: query.PartsOf(&q.filter) & part.Graph, Purpose: "cannot filter by node or circuit"}
-		return nil, outcome, demand.Unmet(before, after)
+		return changes, outcome, nil
 	}
-	return changes, outcome, nil
+	// An unknown circuit matches no filter, so finding no change proves nothing without the whole graph.
+	demand := query.Demand{Whole: q.selection.Parts() & part.Graph, Purpose: "cannot filter by node or circuit"}
+	err = demand.Unmet(before, after)
+	if err == nil && (q.selection.Searches() || q.selection.HasCircuits()) {
+		err = query.RefuseUnknown(filter, sides)
+	}
+	return nil, outcome, err
 }
 
 // commonGround limits the comparison to what both snapshots know.

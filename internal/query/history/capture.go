@@ -15,7 +15,7 @@ import (
 
 // Need returns what to read of each capture.
 func (q *Question) Need() router.Need {
-	return router.Need{Circuits: true, SkipIdle: true, AnyOrder: true, Descriptions: router.Always}
+	return router.Need{Circuits: true, Descriptions: true}
 }
 
 // AddSnapshot adds a capture, which proves one instant. It keeps no part of the snapshot.
@@ -30,21 +30,23 @@ func (q *Question) AddSnapshot(snap *router.Snapshot) error {
 	q.outcome.Merge(outcome)
 	taken := time.Unix(snap.Clock.Unix, 0).UTC()
 	needed := part.Neighbors | part.Interfaces
-	if !q.key.Prefix.IsValid() {
+	if !q.key.addresses.IsValid() {
 		needed |= part.Circuits
 	}
 	isThen := taken.Equal(q.at.Truncate(time.Second))
 	q.vouch(snap.Router, isThen && snap.Gaps.Whole(needed))
 	for i := range snap.Entries {
 		row := &snap.Entries[i]
-		if row.State == join.StateIncomplete || q.key.Prefix.IsValid() && !q.key.Prefix.Contains(row.IP) {
+		if row.State == join.StateIncomplete || q.key.addresses.IsValid() && !q.key.addresses.Contains(row.IP) {
 			continue
 		}
 		note := ""
 		if row.Port != nil {
 			note = row.Port.Note
 		}
-		if s := stayOf(watchlog.HolderOf(row), row.State.String(), note, snap.Router, taken); q.key.matches(&s.Holder) {
+		holder := watchlog.HolderOf(row)
+		holder.Description = watchlog.Text(row.Description())
+		if s := stayOf(holder, row.State.String(), note, snap.Router, taken); q.key.matches(&s.Holder) {
 			s.Trunk, s.Tags, s.Proof = watchlog.Text(strings.Clone(string(s.Trunk))), slices.Clone(s.Tags), Captured
 			if err := q.keep(s); err != nil {
 				return err

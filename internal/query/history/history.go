@@ -34,7 +34,7 @@ type Request struct {
 
 // Question gathers what inputs say about one key. They can be added in any order.
 type Question struct {
-	key matcher
+	key subject
 	// at is zero if all times are asked about.
 	at time.Time
 
@@ -54,7 +54,8 @@ type Question struct {
 func Prepare(r Request) (*Question, error) {
 	q := &Question{vouched: map[string]bool{}}
 	var keyErr, timeErr error
-	if q.key, keyErr = newMatcher(r.Key); r.At != "" {
+	q.key, keyErr = newSubject(r.Key)
+	if r.At != "" {
 		q.at, timeErr = ParseTime(r.At)
 	}
 	return q, errors.Join(keyErr, timeErr)
@@ -62,10 +63,12 @@ func Prepare(r Request) (*Question, error) {
 
 // keep adds a stay. If a time is asked about, only the stays that are nearest to it must be kept.
 func (q *Question) keep(s Stay) error {
-	if q.stays = append(q.stays, s); len(q.stays) <= MostStays+spareStays {
+	q.stays = append(q.stays, s)
+	if len(q.stays) <= MostStays+spareStays {
 		return nil
 	}
-	if q.stays = merge(q.stays); !q.at.IsZero() && len(q.stays) > MostStays/2 {
+	q.stays = merge(q.stays)
+	if !q.at.IsZero() && len(q.stays) > MostStays/2 {
 		before, after := q.nearest()
 		slices.SortFunc(q.stays, func(a, b Stay) int { return cmp.Compare(a.distance(q.at), b.distance(q.at)) })
 		needed := MostStays / 2
@@ -96,7 +99,11 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 		return nil, o
 	}
 	if len(stays) > 0 {
-		return stays, o
+		return q.key.bestOf(stays), o
+	}
+	if len(q.stays) == 0 && q.key.refused != "" {
+		o.Merge(query.Outcome{Status: query.StatusError, Faults: []error{q.key.refusal()}})
+		return nil, o
 	}
 	o.Negative()
 	switch {

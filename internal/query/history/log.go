@@ -117,7 +117,7 @@ func (r *replay) startRun(rec *watchlog.Record) {
 		r.router = string(rec.Router)
 	}
 	r.run = &run{
-		isPolled: rec.PollSeconds > 0, isBlind: rec.NoCircuits && r.key.Circuit != nil && r.key.mac == "", heard: []span{{rec.Time, rec.Time}},
+		isPolled: rec.PollSeconds > 0, isBlind: rec.NoCircuits && r.key.Circuit != nil, heard: []span{{rec.Time, rec.Time}},
 		open: map[entryKey]Stay{}, unsure: map[entryKey]watchlog.Record{},
 	}
 }

@@ -3,80 +3,89 @@ package history
 import (
 	"fmt"
 	"net/netip"
-	"regexp"
+	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/query/key"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/watchlog"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
-// matcher is a key without its loose readings. A part of a MAC or a lone tag
-// helps to find a caller, but here it could put a stranger's name into the answer.
-type matcher struct {
-	key.Key
-	// mac is a whole MAC as a log spells it, or empty.
-	mac string
+// subject is the key that a history is about, without its loose readings. A part of a MAC
+// or a lone tag helps to find a caller, but here it could put a stranger's name into the answer.
+type subject struct {
+	match.Key
+	keys match.Keys
+	// addresses is the key as a prefix, if it is an address or a prefix.
+	addresses netip.Prefix
+	// refused names the reading that was dropped, if one was.
+	refused string
 }
 
-func newMatcher(text string) (matcher, error) {
-	k, err := key.Parse(text)
-	m := matcher{Key: k}
+func newSubject(text string) (subject, error) {
+	k, err := match.Parse(text)
+	s := subject{addresses: k.Prefix}
 	if k.Address.IsValid() {
-		m.Prefix = netip.PrefixFrom(k.Address, k.Address.BitLen())
+		s.addresses = netip.PrefixFrom(k.Address, k.Address.BitLen())
 	}
-	if k.MAC.Whole() {
-		m.mac = k.MAC.Bytes().String()
+	if k.MAC != "" && !k.MAC.Whole() {
+		k.MAC, s.refused = "", "a part of a MAC"
 	}
-	if c := k.Circuit; c != nil && c.Trunk == "" && len(c.Tags) == 1 {
-		m.Circuit = nil
+	if k.Circuit.IsLoneTag() {
+		k.Circuit, s.refused = nil, "a lone tag"
 	}
-	// As a name it would match nothing, and the answer would be that nobody had it.
-	if !m.Prefix.IsValid() && regexp.MustCompile(`^\d+(\.\d+){3}([:/]\d*)?$|^\[.*:.*\](:\d+)?$`).MatchString(k.Text) {
-		err = fmt.Errorf("%q is not an IP address or a prefix; write it with no port and no leading zeros", k.Text)
-	}
-	return m, err
+	s.Key, s.keys = k, match.NewKeys([]match.Key{k})
+	return s, err
 }
 
-// matches reports whether the key is the holder's address, MAC, circuit, interface, description or a word of that.
-func (m *matcher) matches(h *watchlog.Holder) bool {
-	if m.Prefix.IsValid() {
-		return m.Prefix.Contains(h.IP) && (m.Zone == "" || m.Zone == string(h.Interface))
-	}
-	if m.mac != "" && m.mac == h.MAC || m.Text == string(h.Interface) || m.isText(strings.TrimSpace(string(h.Description))) ||
-		m.Circuit.Holds(ngbridge.Circuit{Trunk: string(h.Trunk), Tags: h.Tags}) {
-		return true
-	}
-	for word := range key.Words(string(h.Description)) {
-		if m.isText(word) {
-			return true
-		}
-	}
-	return false
+// refusal is the error for a key that is nobody's name, and whose other readings were dropped.
+func (s *subject) refusal() error {
+	return fmt.Errorf("%q is no name in this input, and history does not look for %s, which could name a stranger; give the whole MAC or circuit", s.Text, s.refused)
 }
 
-// isText also takes a MAC in any spelling, since a PPP session has one only in its description.
-func (m *matcher) isText(text string) bool {
-	return strings.EqualFold(text, m.Text) || m.mac != "" && strings.EqualFold(text, m.mac)
+// fit returns how well the key fits what a log says of an entry.
+func (s *subject) fit(h *watchlog.Holder) match.Rank {
+	row := join.Row{
+		IP: h.IP, MAC: match.ParseMAC(h.MAC),
+		Interface: &join.Interface{Interface: parse.Interface{Name: []byte(h.Interface)}, Details: &join.Details{Description: string(h.Description)}},
+		Port:      &ngbridge.Port{Circuit: ngbridge.Circuit{Trunk: string(h.Trunk), Tags: h.Tags}},
+	}
+	return s.keys.Fit(&row)
 }
+
+func (s *subject) matches(h *watchlog.Holder) bool { return s.fit(h) != match.NoFit }
 
 // mayMatch is matches for an entry of which only the address is certain.
-func (m *matcher) mayMatch(h *watchlog.Holder) bool {
-	return !m.Prefix.IsValid() || m.Prefix.Contains(h.IP)
+func (s *subject) mayMatch(h *watchlog.Holder) bool {
+	return !s.addresses.IsValid() || s.addresses.Contains(h.IP)
+}
+
+// bestOf returns the stays that the key fits best, so that ann finds no Ann where there are both.
+func (s *subject) bestOf(stays []Stay) []Stay {
+	best := match.NoFit
+	for i := range stays {
+		best = min(best, s.fit(&stays[i].Holder))
+	}
+	return slices.DeleteFunc(stays, func(stay Stay) bool { return s.fit(&stay.Holder) > best })
 }
 
 // sieve passes at least the lines of a log that match.
-func (m *matcher) sieve() *watchlog.Sieve {
-	s := new(watchlog.Sieve)
-	if m.Prefix.IsValid() {
-		s.PassPrefix(m.Prefix)
-		return s
+func (s *subject) sieve() *watchlog.Sieve {
+	sieve := new(watchlog.Sieve)
+	switch {
+	case s.addresses.IsValid():
+		sieve.PassPrefix(s.addresses)
+		return sieve
+	case s.MAC.Whole():
+		// A description may also spell a MAC with hyphens, or in groups of four or six digits.
+		sieve.PassText(s.MAC.Bytes().String())
+		sieve.PassText(strings.ReplaceAll(s.MAC.Bytes().String(), ":", "-"))
+		sieve.PassText(string(s.MAC[len(s.MAC)-4:]))
+	case s.Circuit != nil:
+		sieve.PassCircuit(ngbridge.Circuit(*s.Circuit))
 	}
-	if s.PassText(m.Text); m.mac != "" && m.mac != m.Text {
-		s.PassText(m.mac)
-	}
-	if m.Circuit != nil {
-		s.PassCircuit(ngbridge.Circuit(*m.Circuit))
-	}
-	return s
+	sieve.PassText(s.Text)
+	return sieve
 }

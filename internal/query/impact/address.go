@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/part"
-	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
@@ -37,7 +36,7 @@ func (c *comparison) addressChanged(was, is *party, onlyLosses bool) bool {
 	before, after := was.held(), is.held()
 	lost, gained := without(before, after), without(after, before)
 	isSet := func(a router.Address) bool {
-		return a.Entry != nil && (a.Entry.State == join.StatePeer || a.Entry.State == join.StateStatic && bothHave(was, is, query.TableOf(a.IP)))
+		return a.Entry != nil && (a.Entry.State == join.StatePeer || a.Entry.State == join.StateStatic && bothHave(was, is, part.TableOf(a.IP)))
 	}
 	passedOn := func(a router.Address) bool {
 		holder := c.holders[was.holding(a.IP)]

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
@@ -62,20 +63,21 @@ func GroupOf(sub *router.Subscriber) Group {
 }
 
 // Question is a request that has been checked. A change is selected if either side of it is.
-type Question struct{ filter join.Filter }
+type Question struct{ selection match.Selection }
 
-// Prepare checks a selection, which can name only places.
-func Prepare(s query.Selection) (*Question, error) {
-	if s.IPv4 || s.IPv6 || s.NoNetgraph || len(s.States)+len(s.Args) > 0 {
+// Prepare checks a request, which cannot select single entries.
+func Prepare(r match.Request) (*Question, error) {
+	if r.IPv4 || r.IPv6 || r.NoNetgraph || len(r.States) > 0 {
 		return nil, errors.New("--by subscriber compares all that a subscriber has; of the filters it takes --interface, --node and --circuit")
 	}
-	filter, err := s.Filter()
-	return &Question{filter}, err
+	selection, err := r.Selection()
+	selection.KeepsOthers = true // Those who are not selected still decide who pairs with whom.
+	return &Question{selection}, err
 }
 
 // Need says what must be read of each router.
-func (*Question) Need() router.Need {
-	return router.Need{Subscribers: true, Limits: true, Routes: true, Descriptions: router.Always, FIBs: router.IfItMatters}
+func (q *Question) Need() router.Need {
+	return router.Need{Selection: q.selection, Subscribers: true, Limits: true, Routes: true, Descriptions: true, FIBs: true}
 }
 
 // Answer returns the changes, in order of router, place and kind.
@@ -88,7 +90,16 @@ func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Out
 	if unknown := c.unknownLimits(); unknown > 0 {
 		outcome.Warn("the limits of %s are not known on both sides, and are not compared", query.Plural(unknown, "subscriber", "subscribers"))
 	}
-	changes := slices.DeleteFunc(c.changes(), func(c Change) bool { return !q.selects(c.Before) && !q.selects(c.After) })
+	changes := c.changes()
+	if q.selection.Narrows() {
+		sides := query.Searchable(slices.Concat(before, after)...)
+		filter := q.selection.Filter(sides...)
+		if err := query.RefuseUnknown(filter, sides); err != nil {
+			return nil, outcome, err
+		}
+		selects := func(sub *router.Subscriber) bool { return sub != nil && filter.Line(sub.Interface, sub.Port) }
+		changes = slices.DeleteFunc(changes, func(c Change) bool { return !selects(c.Before) && !selects(c.After) })
+	}
 	slices.SortStableFunc(changes, func(x, y Change) int {
 		a, b := x.Subscriber(), y.Subscriber()
 		return cmp.Or(join.CompareNames(a.Snapshot.Router, b.Snapshot.Router), join.CompareCircuits(a.Port.Circuit, b.Port.Circuit),
@@ -98,10 +109,6 @@ func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Out
 		outcome.Negative()
 	}
 	return changes, outcome, nil
-}
-
-func (q *Question) selects(sub *router.Subscriber) bool {
-	return sub != nil && q.filter.Match(&join.Row{Interface: sub.Interface, Port: sub.Port})
 }
 
 // judge refuses the sides if a part that tells who exists is incomplete, and says what it cannot compare.
@@ -119,7 +126,7 @@ func (q *Question) judge(before, after []*router.Snapshot) (outcome query.Outcom
 				identity.Whole |= one
 			}
 		}
-		side, err := query.Judge(snap, append(query.DemandsOf(&q.filter), identity, query.Comparable(snap, other, part.Neighbors|part.Circuits))...)
+		side, err := query.Judge(snap, append(query.DemandsOf(&q.selection), identity, query.Comparable(snap, other, part.Neighbors|part.Circuits))...)
 		if err != nil {
 			return outcome, err
 		}

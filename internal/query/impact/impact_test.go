@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query/impact"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
@@ -200,10 +200,10 @@ func TestRoutesThatWereNotSavedAreNotLost(t *testing.T) {
 }
 
 func TestOnlyPlacesCanBeSelected(t *testing.T) {
-	if _, err := impact.Prepare(query.Selection{IPv4: true}); err == nil {
+	if _, err := impact.Prepare(match.Request{IPv4: true}); err == nil {
 		t.Error("-4 is accepted")
 	}
-	q, err := impact.Prepare(query.Selection{Circuits: []string{"lagg0:200"}})
+	q, err := impact.Prepare(match.Request{Circuits: []string{"lagg0:200"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/query/key"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
@@ -73,7 +73,7 @@ func both(a, b string) string {
 func (p *party) user() string {
 	var words []string
 	for word := range strings.FieldsSeq(p.Interface.Description()) {
-		if key.MACOf(word) == nil {
+		if match.MACOf(word) == nil {
 			words = append(words, word)
 		}
 	}
@@ -141,7 +141,8 @@ func (id identity) pair(before, after []party) {
 				if held[k] == nil {
 					held[k] = new(holders)
 				}
-				if held[k].count[0]++; p.partner == nil {
+				held[k].count[0]++
+				if p.partner == nil {
 					held[k].waiting = append(held[k].waiting, p)
 				}
 			}
@@ -150,7 +151,8 @@ func (id identity) pair(before, after []party) {
 	candidates := make([]*holders, len(after))
 	for i := range after {
 		if p := &after[i]; takesPart(p) {
-			if candidates[i] = held[id.of(p)]; candidates[i] != nil {
+			candidates[i] = held[id.of(p)]
+			if candidates[i] != nil {
 				candidates[i].count[1]++
 			}
 		}

@@ -1,4 +1,4 @@
-// Package list answers where an address, prefix or MAC is: it selects ARP and
+// Package list answers where an address, a MAC or a subscriber is: it selects ARP and
 // NDP entries, and the peers of point-to-point interfaces.
 package list
 
@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"math"
 	"net/netip"
+	"slices"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
@@ -16,7 +18,7 @@ import (
 
 // Request is the question as a user writes it.
 type Request struct {
-	query.Selection
+	match.Request
 	// Routes are addresses whose next hops are wanted.
 	Routes []string
 	// FIB is the routing table for Routes, if one is named.
@@ -25,18 +27,18 @@ type Request struct {
 
 // Question is a request that has been checked.
 type Question struct {
-	request Request
-	filter  join.Filter
-	routed  []netip.Addr
-	fib     join.FIB
+	request   Request
+	selection match.Selection
+	routed    []netip.Addr
+	fib       join.FIB
 }
 
 // Prepare checks a request.
 func Prepare(request Request) (*Question, error) {
-	filter, err := request.Filter()
+	selection, err := request.Selection()
 	routed, routeErr := parseRouted(request.Routes)
 	fib, fibErr := request.checkFIB()
-	return &Question{request, filter, routed, fib}, errors.Join(err, routeErr, fibErr)
+	return &Question{request, selection, routed, fib}, errors.Join(err, routeErr, fibErr)
 }
 
 func (r *Request) checkFIB() (join.FIB, error) {
@@ -54,16 +56,19 @@ func (r *Request) checkFIB() (join.FIB, error) {
 // Need says what must be read to answer the question.
 func (q *Question) Need() router.Need {
 	if len(q.routed) > 0 {
-		// The filter is applied afterwards, to tell a hop that it removes from one with no entry.
-		return router.Need{Addresses: q.routed, FIB: q.fib, Circuits: !q.request.NoNetgraph}
+		// The selection is applied afterwards, to tell a hop that it removes from one with no entry.
+		all := q.selection
+		all.KeepsOthers, all.NoIPv4, all.NoIPv6 = true, false, false
+		return router.Need{Selection: all, Addresses: q.routed, FIB: q.fib, Circuits: !q.request.NoNetgraph}
 	}
-	return router.Need{Filter: q.filter, SkipIdle: true, Circuits: !q.request.NoNetgraph}
+	return router.Need{Selection: q.selection, Circuits: !q.request.NoNetgraph}
 }
 
 // Answer returns the rows that the question selects, router by router. Those of
 // a single router may be its snapshot's own.
 func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome query.Outcome, err error) {
 	var hopless query.Outcome
+	filter := q.selection.Filter(query.Searchable(snaps...)...)
 	for i, snap := range snaps {
 		one, err := query.Judge(snap, q.demands()...)
 		if err != nil {
@@ -71,11 +76,13 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome qu
 		}
 		found := snap.Entries
 		if len(q.routed) > 0 {
-			found = nextHops(snap, &q.filter, len(snaps) > 1, &hopless)
+			found = nextHops(snap, filter, len(snaps) > 1, &hopless)
+		} else if q.selection.Searches() {
+			found = slices.DeleteFunc(slices.Clone(found), func(row join.Row) bool { return !filter.Entry(&row) })
 		}
 		one.WarnUnnamed(snap, found)
-		if len(found) > 0 && len(q.filter.Circuits) > 0 {
-			one.WarnUnsaved(snap, query.PartsOf(&q.filter), "more entries may match")
+		if len(found) > 0 && q.selection.HasCircuits() {
+			one.WarnUnsaved(snap, q.selection.Parts(), "more entries may match")
 		}
 		outcome.Merge(one)
 		if i == 0 {
@@ -95,26 +102,24 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome qu
 	case len(rows) > 0:
 	case len(q.routed) > 0:
 		outcome.Negative()
-	case q.request.Narrows():
-		outcome.NoMatch(query.PartsOf(&q.filter), "no entry matches"+q.hint(), snaps...)
+	case q.selection.Narrows():
+		outcome.NoMatch(q.selection.Parts(), "no entry matches"+q.hint(), snaps...)
 	}
 	return rows, outcome, nil
 }
 
 func (q *Question) demands() []query.Demand {
 	if len(q.routed) == 0 {
-		return query.DemandsOf(&q.filter)
+		return query.DemandsOf(&q.selection)
 	}
 	// A better route may be in a part of the table that is lost.
-	return append(query.DemandsOf(&q.filter), query.Demand{Whole: part.Routes})
+	return append(query.DemandsOf(&q.selection), query.Demand{Whole: part.Routes})
 }
 
 // hint suggests what to try when one address has no entry.
 func (q *Question) hint() string {
-	if args := q.request.Args; len(args) == 1 {
-		if ip, err := netip.ParseAddr(args[0]); err == nil && !ip.IsLinkLocalUnicast() {
-			return "; for an address in a routed subnet, try --route " + ip.String()
-		}
+	if keys := q.selection.Keys.All(); len(keys) == 1 && keys[0].Address.IsValid() && !keys[0].Address.IsLinkLocalUnicast() {
+		return "; for an address in a routed subnet, try --route " + keys[0].Address.String()
 	}
 	return ""
 }

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
@@ -33,17 +33,17 @@ func answer(t *testing.T, request list.Request, r *synth.Router, leftOut ...stri
 
 func TestSelections(t *testing.T) {
 	for _, c := range []struct {
-		selection query.Selection
+		selection match.Request
 		leftOut   string
 		want      string
 	}{
-		{query.Selection{Args: []string{"10.0.1.0/24"}}, "", "[10.0.1.1 10.0.1.2] 0 []"},
-		{query.Selection{Args: []string{"02:5b:00:00:02:00"}}, "", "[10.0.2.2] 0 []"},
-		{query.Selection{Circuits: []string{"ix0:101.2"}, States: []string{"local"}}, "", "[10.0.0.1] 0 []"},
-		{query.Selection{Args: []string{"192.0.2.1"}}, "", "[] 1 [no entry matches; for an address in a routed subnet, try --route 192.0.2.1]"},
-		{query.Selection{Circuits: []string{"ix0:101.2"}}, "netgraph.bin", "[] 2 []"}, // Whether anything matches is not known.
-		{query.Selection{Nodes: []string{"ngeth0"}}, "netgraph.bin", "refused"},
-		{query.Selection{Interfaces: []string{"ngeth0"}}, "iflist.bin", "refused"},
+		{match.Request{Args: []string{"10.0.1.0/24"}}, "", "[10.0.1.1 10.0.1.2] 0 []"},
+		{match.Request{Args: []string{"02:5b:00:00:02:00"}}, "", "[10.0.2.2] 0 []"},
+		{match.Request{Circuits: []string{"ix0:101.2"}, States: []string{"local"}}, "", "[10.0.0.1] 0 []"},
+		{match.Request{Args: []string{"192.0.2.1"}}, "", "[] 1 [no entry matches; for an address in a routed subnet, try --route 192.0.2.1]"},
+		{match.Request{Circuits: []string{"ix0:101.2"}}, "netgraph.bin", "[] 2 []"}, // Whether anything matches is not known.
+		{match.Request{Nodes: []string{"ngeth0"}}, "netgraph.bin", "refused"},
+		{match.Request{Interfaces: []string{"ngeth0"}}, "iflist.bin", "refused"},
 	} {
 		if got := answer(t, list.Request{Selection: c.selection}, synth.QinQ(3, 1), c.leftOut); got != c.want {
 			t.Errorf("%+v gives %s, want %s", c.selection, got, c.want)

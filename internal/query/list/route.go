@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/netip"
 
+	"github.com/ngarp/ngarp/internal/match"
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
@@ -13,11 +15,12 @@ import (
 func parseRouted(texts []string) ([]netip.Addr, error) {
 	var addresses []netip.Addr
 	for _, text := range texts {
-		ip, err := netip.ParseAddr(text)
-		if err != nil || ip.Is6() && ip.IsLinkLocalUnicast() {
+		k, err := match.Parse(text)
+		ip := k.Address
+		if err != nil || !ip.IsValid() || ip.Is6() && ip.IsLinkLocalUnicast() {
 			return nil, fmt.Errorf("--route takes an IP address that can be routed, and %q is none", text)
 		}
-		addresses = append(addresses, ip.WithZone("").Unmap())
+		addresses = append(addresses, ip)
 	}
 	return addresses, nil
 }
@@ -60,7 +63,7 @@ func (x hopIndex) find(hop netip.Addr, route parse.Route) []int {
 
 // nextHops returns the rows that traffic to the looked-up addresses is handed
 // to, and warns of each route that leads to none.
-func nextHops(snap *router.Snapshot, filter *join.Filter, nameRouter bool, outcome *query.Outcome) (rows []join.Row) {
+func nextHops(snap *router.Snapshot, filter *match.Filter, nameRouter bool, outcome *query.Outcome) (rows []join.Row) {
 	on := ""
 	if nameRouter {
 		on = "on " + snap.Router + ", "
@@ -80,7 +83,7 @@ func nextHops(snap *router.Snapshot, filter *join.Filter, nameRouter bool, outco
 			found := index.find(hop, route)
 			kept := false
 			for _, at := range found {
-				if filter.Match(&snap.Entries[at]) {
+				if filter.Entry(&snap.Entries[at]) {
 					isHop[at], kept = true, true
 				}
 			}
@@ -113,7 +116,7 @@ func warnOfUnrouted(addresses []netip.Addr, snaps []*router.Snapshot, outcome *q
 }
 
 func whyNoRow(snap *router.Snapshot, hop netip.Addr, entries []int) string {
-	table := query.TableOf(hop)
+	table := part.TableOf(hop)
 	switch {
 	case len(entries) > 0:
 		return "whose entry the filter removes"

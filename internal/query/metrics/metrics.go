@@ -9,7 +9,6 @@ import (
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/check"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -37,11 +36,8 @@ type Options struct {
 func Need(o Options) router.Need {
 	need := check.Need()
 	// The checks spare themselves the router's own entries, but here all are counted.
-	need.Filter = join.Filter{}
-	need.Nodes, need.Subscribers, need.OptionalEntries = true, true, true
-	if o.PerSubscriber {
-		need.Descriptions = router.Always
-	}
+	need.Selection = router.Selection{}
+	need.OptionalEntries, need.Descriptions = true, o.PerSubscriber
 	return need
 }
 

@@ -6,15 +6,16 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
 
-// Request is the question as a user writes it. Its Args are names of nodes or of interfaces.
+// Request is the question as a user writes it. A key may also be a glob, or the name of a node that has no interface.
 type Request struct {
-	query.Selection
+	match.Request
 	// All includes the nodes that stand for no interface.
 	All bool
 }
@@ -29,20 +30,20 @@ type Row struct {
 
 // Question is a request that has been checked.
 type Question struct {
-	request Request
-	filter  join.Filter
+	request   Request
+	selection match.Selection
 }
 
 // Prepare checks a request.
 func Prepare(request Request) (*Question, error) {
-	places := query.Selection{Interfaces: request.Interfaces, Nodes: request.Nodes, Circuits: request.Circuits}
-	filter, err := places.Filter()
-	return &Question{request, filter}, err
+	selection, err := request.Selection()
+	selection.KeepsOthers = true // The entries of every node are counted.
+	return &Question{request, selection}, err
 }
 
 // Need says what must be read to answer the question.
 func (q *Question) Need() router.Need {
-	return router.Need{Nodes: true, OptionalEntries: true, AnyOrder: true}
+	return router.Need{Selection: q.selection, Nodes: true, OptionalEntries: true}
 }
 
 // Answer returns the nodes that the question selects, in order of interface name.
@@ -51,10 +52,19 @@ func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 	if err != nil {
 		return nil, outcome, err
 	}
-	learned, names := countLearned(snap), join.Patterns(q.request.Args)
-	rows := make([]Row, 0, len(snap.Nodes))
-	for _, n := range snap.Nodes {
-		if !q.request.All && !n.Type.IsInterface() {
+	listed := slices.DeleteFunc(slices.Clone(snap.Nodes), func(n router.Node) bool { return !q.request.All && !n.Type.IsInterface() })
+	names, keys := q.splitKeys(listed)
+	places := q.selection
+	places.Keys = match.Keys{}
+	var searched []match.Router
+	if len(keys.Keys.All()) > 0 || places.Searches() {
+		searched = query.Searchable(snap)
+	}
+	byKey, byPlace := keys.Filter(searched...), places.Filter(searched...)
+	learned, rows := countLearned(snap), make([]Row, 0, len(listed))
+	for _, n := range listed {
+		named := len(q.request.Keys) == 0 || isNamed(n, names) || keys.Narrows() && byKey.Line(n.Interface, n.Port)
+		if !named || !byPlace.Line(n.Interface, n.Port) {
 			continue
 		}
 		row := Row{Row: join.Row{Port: n.Port, Interface: n.Interface}, Neighbors: -1}
@@ -64,10 +74,7 @@ func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 		if n.Interface != nil && learned != nil {
 			row.Neighbors = int(learned[row.Index])
 		}
-		named := len(names) == 0 || names.MatchNode(n.Node) || n.Interface != nil && names.Match(string(n.Interface.Name))
-		if named && q.filter.Match(&row.Row) {
-			rows = append(rows, row)
-		}
+		rows = append(rows, row)
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {
 		if (a.Interface == nil) != (b.Interface == nil) {
@@ -75,10 +82,27 @@ func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 		}
 		return join.CompareNames(a.InterfaceName(), b.InterfaceName())
 	})
-	if len(rows) == 0 && q.request.Narrows() {
-		outcome.NoMatch(query.PartsOf(&join.Filter{Circuits: q.filter.Circuits}), "no node matches", snap)
+	if len(rows) == 0 && q.selection.Narrows() {
+		outcome.NoMatch((&match.Selection{Circuits: places.Circuits, Places: places.Places}).Parts(), "no node matches", snap)
 	}
 	return rows, outcome, nil
+}
+
+// splitKeys tells the keys that name one of some nodes from those that must be looked for among the subscribers.
+func (q *Question) splitKeys(nodes []router.Node) (names match.Patterns, others *match.Selection) {
+	var keys []match.Key
+	for _, k := range q.selection.Keys.All() {
+		if slices.ContainsFunc(nodes, func(n router.Node) bool { return isNamed(n, match.Patterns{k.Text}) }) {
+			names = append(names, k.Text)
+		} else {
+			keys = append(keys, k)
+		}
+	}
+	return names, &match.Selection{Keys: match.NewKeys(keys)}
+}
+
+func isNamed(n router.Node, names match.Patterns) bool {
+	return names.MatchNode(n.Node) || n.Interface != nil && names.Match(string(n.Interface.Name))
 }
 
 // countLearned counts the learned entries by interface index. It returns nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
@@ -22,10 +23,10 @@ func TestRows(t *testing.T) {
 	}{
 		"in order of interface": {want: []string{trunk, plain, renamed}},
 		"all":                   {request: nodes.Request{All: true}, want: []string{trunk, plain, renamed, "root= -1", "outer101= -1"}},
-		"by node":               {request: nodes.Request{Selection: query.Selection{Args: []string{"ngeth0"}}}, want: []string{renamed}},
-		"by interface":          {request: nodes.Request{Selection: query.Selection{Args: []string{"ren*"}}}, want: []string{renamed}},
-		"by circuit":            {request: nodes.Request{Selection: query.Selection{Circuits: []string{"ix0:101.3"}}}, want: []string{plain}},
-		"no match":              {request: nodes.Request{Selection: query.Selection{Args: []string{"nobody"}}}},
+		"by node":               {request: nodes.Request{Selection: match.Request{Args: []string{"ngeth0"}}}, want: []string{renamed}},
+		"by interface":          {request: nodes.Request{Selection: match.Request{Args: []string{"ren*"}}}, want: []string{renamed}},
+		"by circuit":            {request: nodes.Request{Selection: match.Request{Circuits: []string{"ix0:101.3"}}}, want: []string{plain}},
+		"no match":              {request: nodes.Request{Selection: match.Request{Args: []string{"nobody"}}}},
 		"no tables":             {leftOut: []string{"arp.bin", "ndp.bin"}, want: []string{"ix0=ix0 -1", "ngeth1=ngeth1 -1", "ngeth0=renamed -1"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -101,7 +101,7 @@ func (k *Kernel) must(err error) {
 func (k *Kernel) serve(r *capture.Recording) {
 	contents, err := r.Contents()
 	k.must(err)
-	tables, lookups, err := r.Read(source.Need{})
+	tables, lookups, err := r.Read(source.Plan{})
 	k.must(err)
 	files, replay := contents.Files, new(ngbridge.Replay)
 	k.must(replay.AddRecording(files[capture.Netgraph]))

@@ -1,18 +1,18 @@
-package key_test
+package match_test
 
 import (
 	"fmt"
 	"slices"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/query/key"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
-func mustParse(t *testing.T, text string) key.Key {
+func mustParse(t *testing.T, text string) match.Key {
 	t.Helper()
-	k, err := key.Parse(text)
+	k, err := match.Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,13 +63,13 @@ func TestAddresses(t *testing.T) {
 			t.Errorf("%q is %+v", text, k)
 		}
 	}
-	if _, err := key.Parse(" "); err == nil {
+	if _, err := match.Parse(" "); err == nil {
 		t.Error("an empty key is accepted")
 	}
 }
 
 func TestWords(t *testing.T) {
-	words := slices.Collect(key.Words(`Block 4, flat "12" user=ann@example.net acct-7.`))
+	words := slices.Collect(match.Words(`Block 4, flat "12" user=ann@example.net acct-7.`))
 	for _, word := range []string{"Block", "4", "12", "ann@example.net", "acct-7", "user=ann@example.net"} {
 		if !slices.Contains(words, word) {
 			t.Errorf("%q is not among %q", word, words)
@@ -80,7 +80,7 @@ func TestWords(t *testing.T) {
 			t.Errorf("%q is taken for a word", part)
 		}
 	}
-	if key.MACOf("491701234567") != nil || key.MACOf("100.100.100.100") != nil || key.MACOf("02:aa:00:10:01:0b").String() != "02:aa:00:10:01:0b" {
+	if match.MACOf("491701234567") != nil || match.MACOf("100.100.100.100") != nil || match.MACOf("02:aa:00:10:01:0b").String() != "02:aa:00:10:01:0b" {
 		t.Error("MACs are not told from numbers")
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// SieveInterfaces returns the records of only some interfaces of a list: those with
+// SomeInterfaces returns the records of only some interfaces of a list: those with
 // one of the indexes, and those with a peer that is wanted. That costs far less than
 // [NewInterfaces] does for all. It fails if it meets a fault, or if more than
 // most interfaces have such a peer.
-func SieveInterfaces(dump []byte, indexes []uint16, wanted func(peer netip.Addr) bool, most int) (few []byte, ok bool) {
+func SomeInterfaces(dump []byte, indexes []uint16, wanted func(peer netip.Addr) bool, most int) (few []byte, ok bool) {
 	mayBeKept := func(index uint16, flags parse.InterfaceFlags) bool {
 		return flags&parse.InterfacePointToPoint != 0 || slices.Contains(indexes, index)
 	}
@@ -26,13 +26,14 @@ func SieveInterfaces(dump []byte, indexes []uint16, wanted func(peer netip.Addr)
 			index, _ := s.InterfaceHead()
 			start, keep = s.Offset(), slices.Contains(indexes, index)
 		case parse.KindAddress:
-			if !keep && wanted != nil && wanted(s.Address().Peer) {
+			if !keep && wanted(s.Address().Peer) {
 				keep, most = true, most-1
 			}
 		default:
 			return nil, false
 		}
-		if end := s.Offset() + len(s.Bytes()); keep {
+		if keep {
+			end := s.Offset() + len(s.Bytes())
 			few, start = append(few, dump[start:end]...), end
 		}
 	}

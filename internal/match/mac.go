@@ -1,4 +1,4 @@
-package key
+package match
 
 import (
 	"bytes"
@@ -22,25 +22,29 @@ const (
 // parseMAC reads pairs with colons, hyphens or spaces between them, groups of four
 // or six as switches print them, and bare digits.
 func parseMAC(text string) MAC {
-	if strings.ContainsFunc(text, func(r rune) bool { return !strings.ContainsRune("0123456789abcdefABCDEF:-. ", r) }) {
+	if !hasOnly(text, hexDigits+":-. ") {
+		return ""
+	}
+	const dotsInIPv4 = 3
+	if strings.Count(text, ".") == dotsInIPv4 {
 		return ""
 	}
 	groups := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(":-. ", r) })
-	var digits strings.Builder
+	var joined strings.Builder
 	for _, group := range groups {
 		switch {
 		case len(groups) == 1 || len(group)%2 == 0:
 		case len(group) == 1 && !strings.Contains(text, "."):
-			digits.WriteByte('0') // Some tools leave out the leading zero of a byte.
+			joined.WriteByte('0') // Some tools leave out the leading zero of a byte.
 		default:
 			return ""
 		}
-		digits.WriteString(group)
+		joined.WriteString(group)
 	}
-	if digits.Len() < fewestDigits || digits.Len() > ethernetDigits && digits.Len() != infiniBandDigits {
+	if joined.Len() < fewestDigits || joined.Len() > ethernetDigits && joined.Len() != infiniBandDigits {
 		return ""
 	}
-	return MAC(digits.String())
+	return MAC(joined.String())
 }
 
 // Whole reports whether the digits are those of a whole MAC.
@@ -55,16 +59,16 @@ func (m MAC) Bytes() parse.MAC {
 // In reports whether the digits are all of a MAC, its start, its end, or whole bytes within it.
 func (m MAC) In(mac parse.MAC) bool {
 	var room [infiniBandDigits]byte
-	digits := hex.AppendEncode(room[:0], mac)
+	text := hex.AppendEncode(room[:0], mac)
 	if m == "" || m.Whole() {
-		return m != "" && string(digits) == string(m)
+		return m != "" && string(text) == string(m)
 	}
-	for at := 0; at+len(m) <= len(digits); at += 2 {
-		if string(digits[at:at+len(m)]) == string(m) {
+	for at := 0; at+len(m) <= len(text); at += 2 {
+		if string(text[at:at+len(m)]) == string(m) {
 			return true
 		}
 	}
-	return bytes.HasSuffix(digits, []byte(m))
+	return bytes.HasSuffix(text, []byte(m))
 }
 
 // MACOf returns the MAC that a word of a description spells, or nil. A session
@@ -74,8 +78,13 @@ func MACOf(word string) parse.MAC {
 	if len(word) <= ethernetDigits {
 		return nil
 	}
-	if digits := parseMAC(word); digits.Whole() && strings.Count(word, ".") != 3 {
-		return digits.Bytes()
+	return ParseMAC(word)
+}
+
+// ParseMAC returns the whole MAC that a text spells in any of the ways that a key may, or nil.
+func ParseMAC(text string) parse.MAC {
+	if mac := parseMAC(text); mac.Whole() {
+		return mac.Bytes()
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-func TestSieveInterfaces(t *testing.T) {
+func TestSomeInterfaces(t *testing.T) {
 	r := synth.QinQ(3, 0)
 	server, first := r.AddNode("", "pppoe"), netip.MustParseAddr("100.70.0.1")
 	r.AddSession(server, "ng0", "", first)
@@ -27,7 +27,7 @@ func TestSieveInterfaces(t *testing.T) {
 		"both kinds":    {ngeth1, func(ip netip.Addr) bool { return ip == first }, []string{"ngeth1 10.0.1.1/24", "ng0 100.70.255.254/32"}},
 		"the last peer": {nil, func(ip netip.Addr) bool { return ip == first.Next() }, []string{"ng1 100.70.255.254/32"}},
 	} {
-		few, ok := join.SieveInterfaces(dump, c.indexes, c.wanted, 1)
+		few, ok := join.SomeInterfaces(dump, c.indexes, c.wanted, 1)
 		list, err := join.NewInterfaces(few, parse.Auto)
 		var got []string
 		for ifc := range list.All() {
@@ -40,7 +40,7 @@ func TestSieveInterfaces(t *testing.T) {
 		}
 	}
 	for name, refused := range map[string][]byte{"too many peers": dump, "a cut list": dump[:300], "an ARP table": r.NeighborDump(false)} {
-		if _, ok := join.SieveInterfaces(refused, nil, netip.Addr.IsValid, 1); ok {
+		if _, ok := join.SomeInterfaces(refused, nil, netip.Addr.IsValid, 1); ok {
 			t.Errorf("the sieve accepts %s", name)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 // It allows a second's margin, for one that came as the clock ticked.
 func (r *reader) isYoung(ifc *parse.Interface) bool { return int64(ifc.Epoch)+1 >= r.out.Clock.Uptime }
 
-// doubt finds the entries that may have outlived their interface. An entry of a
+// findReusedIndexes finds the entries that may have outlived their interface. An entry of a
 // new interface is trusted if a second reading has it too: it was then there
 // both before and after the interface list. One more reading is all it takes, so
 // no amount of churn can keep it going.
-func (r *reader) doubt() error {
+func (r *reader) findReusedIndexes() error {
 	isNew := func(ifc *join.Interface) bool { return ifc != nil && r.isYoung(&ifc.Interface) }
 	anyNew := false
 	for ifc := range r.out.Interfaces.All() {
@@ -23,17 +23,17 @@ func (r *reader) doubt() error {
 		return nil
 	}
 
-	type sighting struct {
+	type entry struct {
 		join.Key
 		mac string
 	}
-	sightingOf := func(n *parse.Neighbor) sighting { return sighting{join.Key{IP: n.IP, Index: n.Index}, string(n.MAC)} }
-	unconfirmed := map[sighting]bool{}
+	entryOf := func(n *parse.Neighbor) entry { return entry{join.Key{IP: n.IP, Index: n.Index}, string(n.MAC)} }
+	unconfirmed := map[entry]bool{}
 	for _, dump := range r.out.Neighbors {
 		// A fault shows when the rows are built, from the same bytes.
 		_ = dump.Each(func(n *parse.Neighbor) {
 			if isNew(r.out.Interfaces.ByIndex(n.Index)) {
-				unconfirmed[sightingOf(n)] = true
+				unconfirmed[entryOf(n)] = true
 			}
 		})
 	}
@@ -45,7 +45,7 @@ func (r *reader) doubt() error {
 		return err
 	}
 	for _, dump := range again {
-		r.out.Gaps.Damage(dump.Parts, dump.Each(func(n *parse.Neighbor) { delete(unconfirmed, sightingOf(n)) }))
+		r.out.Gaps.Damage(dump.Parts, dump.Each(func(n *parse.Neighbor) { delete(unconfirmed, entryOf(n)) }))
 	}
 	r.out.Doubted = make(map[join.Key]bool, len(unconfirmed))
 	for s := range unconfirmed {

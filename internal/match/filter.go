@@ -1,0 +1,98 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+)
+
+// Filter is a selection whose keys have been looked for. It judges single entries and subscribers.
+type Filter struct {
+	*Selection
+	keys, places search
+	// circuits are those of the selection, and the trunks that it names.
+	circuits []Circuit
+}
+
+// search is whom some keys have found.
+type search struct {
+	*Keys
+	found      [][]Match
+	interfaces map[*join.Interface]bool
+}
+
+func newSearch(keys *Keys, routers []Router) search {
+	s := search{Keys: keys, found: keys.Find(routers...), interfaces: map[*join.Interface]bool{}}
+	for _, matches := range s.found {
+		for _, m := range matches {
+			s.interfaces[m.Interface] = true
+		}
+	}
+	return s
+}
+
+// takes reports whether a key fits an entry as well as it fits anybody. A key that has found
+// nobody takes any fit, since a watcher may be waiting for a subscriber who is still to come.
+func (s *search) takes(row *join.Row) bool {
+	return s.fits(row, func(at int) Rank {
+		if len(s.found[at]) == 0 {
+			return PartOfMAC
+		}
+		return s.found[at][0].Rank
+	})
+}
+
+// Filter looks for the selection's keys on some routers.
+func (s *Selection) Filter(routers ...Router) *Filter {
+	f := &Filter{Selection: s, keys: newSearch(&s.Keys, routers), circuits: slices.Clone(s.Circuits)}
+	var others []Key
+	for _, k := range s.Places.keys {
+		if isTrunk(k.Text, routers) {
+			f.circuits = append(f.circuits, Circuit{Trunk: k.Text})
+		} else {
+			others = append(others, k)
+		}
+	}
+	f.places = newSearch(new(NewKeys(others)), routers)
+	return f
+}
+
+func isTrunk(name string, routers []Router) bool {
+	return slices.ContainsFunc(routers, func(r Router) bool {
+		return slices.ContainsFunc(r.Lines, func(line join.Line) bool { return line.Port.Circuit.Trunk == name })
+	})
+}
+
+// Entry reports whether an entry is selected.
+func (f *Filter) Entry(row *join.Row) bool {
+	return f.AdmitsEntry(row) && f.admitsNode(row.Port) && (len(f.Keys.keys) == 0 || f.keys.takes(row)) &&
+		(!f.HasCircuits() || isWithin(f.circuits, row.Port) || f.places.takes(row))
+}
+
+// Line reports whether an interface is selected as a whole. The interface may be nil.
+func (f *Filter) Line(ifc *join.Interface, port *ngbridge.Port) bool {
+	return f.admitsInterface(ifc) && f.admitsNode(port) && (len(f.Keys.keys) == 0 || f.keys.interfaces[ifc]) &&
+		(!f.HasCircuits() || isWithin(f.circuits, port) || f.places.interfaces[ifc])
+}
+
+// Unknown returns the keys and circuits that stand for nothing on the routers. A circuit
+// on a trunk that is there is not among them, since its sessions may all have ended.
+func (f *Filter) Unknown(routers ...Router) (unknown []Key) {
+	for _, s := range []search{f.keys, f.places} {
+		for at, matches := range s.found {
+			if len(matches) == 0 {
+				unknown = append(unknown, s.keys[at])
+			}
+		}
+	}
+	for _, c := range f.Circuits {
+		holds := func(r Router) bool {
+			return slices.ContainsFunc(r.Lines, func(line join.Line) bool { return c.Holds(line.Port.Circuit) })
+		}
+		if !slices.ContainsFunc(routers, holds) && (c.Trunk == "" || !isTrunk(c.Trunk, routers)) {
+			unknown = append(unknown, Key{Text: c.String(), Circuit: &c})
+		}
+	}
+	return unknown
+}
