@@ -11,6 +11,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/live"
 	"github.com/ngarp/ngarp/internal/query"
 	listquery "github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/render"
@@ -79,4 +80,15 @@ func inProportion(t *testing.T, inputSize, perByte int, work func()) {
 	if used := after.TotalAlloc - before.TotalAlloc; used > allowance+uint64(inputSize)*uint64(perByte) {
 		t.Fatalf("%d bytes of input made it allocate %d", inputSize, used)
 	}
+}
+
+// captureOf captures a running router, and opens the file again.
+func captureOf(t failer, running live.Source) *capture.Recording {
+	taken, err := running.Capture(false)
+	must(t, err)
+	packed, err := capture.ContentsOf(taken).Pack()
+	must(t, err)
+	saved := new(capture.Recording)
+	must(t, saved.AddBytes("capture", packed))
+	return saved
 }

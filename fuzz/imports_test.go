@@ -24,7 +24,11 @@ func list(t *testing.T, goos, goarch, format, pattern string) (lines [][]string)
 }
 
 func TestImportRules(t *testing.T) {
-	ownImports := map[string][]string{"parse": {}, "ngbridge": {"parse"}, "join": {"parse", "ngbridge"}}
+	const ngmsg, ngctl, ngrecord = "internal/netgraph/ngmsg", "internal/netgraph/ngctl", "internal/netgraph/ngrecord"
+	ownImports := map[string][]string{
+		"parse": {}, "ngbridge": {"parse", ngmsg, ngrecord}, "join": {"parse", "ngbridge"},
+		ngmsg: {"parse"}, ngctl: {ngmsg}, ngrecord: {"parse", ngmsg, ngctl},
+	}
 	mayCallTheKernel := []string{"internal/kernel", "internal/testkit/lab", "tools/benchlive"}
 	mayUseUnicodeTables := []string{"internal/plumbing/textfile", "internal/render"}
 	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {
@@ -64,6 +68,7 @@ func TestDataMovesOneWay(t *testing.T) {
 		{[]string{"internal/query"}, slices.Concat(sources, output, commands), "a question turns snapshots into rows, and knows nothing of flags or printing"},
 		{output, slices.Concat(sources, commands), "output shows only what a question has found"},
 		{sources, slices.Concat([]string{"router", "internal/query"}, output, commands), "a source lies below package router"},
+		{[]string{"internal/live"}, []string{"internal/capture"}, "neither source needs the other"},
 		{[]string{"router"}, slices.Concat([]string{"internal/query"}, output, commands), "a snapshot knows nothing of what is asked of it"},
 	}
 	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {

@@ -1,7 +1,6 @@
 package fuzz
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/source"
@@ -212,7 +212,7 @@ func TestAnySubsetOfTheRepliesGivesTheTrueCircuitOrANote(t *testing.T) {
 		var kept []byte
 		lost := rapid.SampledFrom([]int{0, 3, 10, 50}).Draw(t, "percent lost")
 		end := rapid.SampledFrom([]int{len(files["netgraph.bin"]), rapid.IntRange(0, len(files["netgraph.bin"])).Draw(t, "cut")}).Draw(t, "end")
-		for record := range ngbridge.Records(files["netgraph.bin"]) {
+		for record := range ngrecord.Records(files["netgraph.bin"]) {
 			if record.Offset < end && rapid.IntRange(0, 99).Draw(t, "luck") >= lost {
 				kept = append(kept, record.Bytes...)
 			}
@@ -233,7 +233,7 @@ func TestAnySubsetOfTheRepliesGivesTheTrueCircuitOrANote(t *testing.T) {
 				if row.Interface == nil || row.Circuit().Equal(truth.Circuit) && row.Port.Tunnel == truth.Tunnel {
 					continue
 				}
-				if whole || row.Circuit().Known() || row.Port.Tunnel.IsValid() || row.Port.Note == "" || !row.Port.Unsure {
+				if whole || row.Circuit().Known() || row.Port.Tunnel.IsValid() || row.Port.Note == "" || !row.Port.Unsure() {
 					t.Fatalf("%v on %q has %+v, and is really on %q %v", row.IP, row.Interface.Name, row.Port, truth.Circuit, truth.Tunnel)
 				}
 			}
@@ -246,12 +246,7 @@ func TestACaptureListsLikeTheRouter(outer *testing.T) {
 		r := genRouter(t)
 		fake := scripted.FromRouter(outer, r)
 		running := live.Source{Kernel: kernel.New(fake)}
-		contents, err := running.Capture(false)
-		must(t, err)
-		packed, err := contents.Pack()
-		must(t, err)
-		saved := new(capture.Recording)
-		must(t, saved.AddReader("capture", bytes.NewReader(packed)))
+		saved := captureOf(t, running)
 
 		one := string(rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Name)
 		for _, selection := range []query.Selection{{}, {Interfaces: []string{one}}} {

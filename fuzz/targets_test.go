@@ -17,6 +17,8 @@ import (
 	"github.com/ngarp/ngarp/internal/command/inspect"
 	"github.com/ngarp/ngarp/internal/command/plugin"
 	"github.com/ngarp/ngarp/internal/command/stock"
+	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
@@ -130,7 +132,7 @@ func edgeHost(f *testing.F) join.Host {
 }
 
 // checkGraph walks everything, which must end, and must explain each missing circuit.
-func checkGraph(t *testing.T, replay *ngbridge.Replay, host join.Host) {
+func checkGraph(t *testing.T, replay *ngrecord.Replay, host join.Host) {
 	for _, g := range []*ngbridge.Graph{ngbridge.New(replay, host), ngbridge.New(replay, nil)} {
 		g.KeepPaths = true
 		for _, n := range g.Nodes() {
@@ -155,15 +157,15 @@ func FuzzNetgraph(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		inProportion(t, len(data), 400, func() {
 			end := 0
-			for record, err := range ngbridge.Records(data) {
+			for record, err := range ngrecord.Records(data) {
 				if err == nil {
 					checkFields(t, record.AppendFields(nil), len(record.Bytes))
 					end += len(record.Bytes)
 				}
 			}
-			var replay ngbridge.Replay
-			checkEnd(t, replay.AddRecording(data), end, len(data))
-			checkGraph(t, &replay, host)
+			replay, err := ngrecord.FromRecording(data)
+			checkEnd(t, err, end, len(data))
+			checkGraph(t, replay, host)
 		})
 	})
 }
@@ -173,11 +175,11 @@ func FuzzNgctlText(f *testing.F) {
 	host := edgeHost(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
 		inProportion(t, len(data), 1000, func() {
-			var replay ngbridge.Replay
-			if err := replay.AddText(data); err != nil && !strings.Contains(err.Error(), "line") {
+			listing, err := ngctl.Parse(data)
+			if err != nil && !strings.Contains(err.Error(), "line") {
 				t.Fatalf("the error names no line: %v", err)
 			}
-			checkGraph(t, &replay, host)
+			checkGraph(t, ngrecord.FromText(listing), host)
 		})
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Host presents an interface list as an [ngbridge.DetailedHost]. Its functions
+// Host presents an interface list as an [ngbridge.Host]. Its functions
 // supply what no routing dump holds, and each may be nil.
 type Host struct {
 	Interfaces *Interfaces
@@ -42,25 +42,22 @@ func (h Host) All() iter.Seq[*parse.Interface] {
 
 // VLAN implements [ngbridge.Host].
 func (h Host) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
-	if h.Parent == nil || ifc == nil {
+	if h.Parent == nil {
 		return "", 0, errNotRecorded
 	}
 	return h.Parent(ifc)
 }
 
-// BridgeMember implements [ngbridge.DetailedHost].
+// BridgeMember implements [ngbridge.Host].
 func (h Host) BridgeMember(bridge *parse.Interface, mac parse.MAC) (string, error) {
-	if h.Member == nil || bridge == nil {
+	if h.Member == nil {
 		return "", errNotRecorded
 	}
 	return h.Member(bridge, mac)
 }
 
-// NoEiface implements [ngbridge.DetailedHost].
+// NoEiface implements [ngbridge.Host].
 func (h Host) NoEiface(ifc *parse.Interface) bool {
-	if ifc == nil {
-		return false
-	}
 	// These are the speeds of the media that ng_eiface offers, and zero for a dump that has none.
 	switch ifc.Baudrate {
 	case 0, 10e6, 100e6, 1e9, 10e9:
@@ -69,11 +66,8 @@ func (h Host) NoEiface(ifc *parse.Interface) bool {
 	return true
 }
 
-// CheckTrunk implements [ngbridge.DetailedHost].
+// CheckTrunk implements [ngbridge.Host].
 func (h Host) CheckTrunk(ifc *parse.Interface) (lifeless bool, err error) {
-	if ifc == nil {
-		return false, nil
-	}
 	if h.Confirm != nil {
 		err = h.Confirm(ifc)
 	}

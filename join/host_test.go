@@ -31,7 +31,7 @@ func TestALaggLivesByItsPorts(t *testing.T) {
 	r.AddTrunk("empty").MAC = make(parse.MAC, 6)
 	r.AddTrunk("card")
 	host := hostOf(t, r)
-	for name, want := range map[string]bool{"half": false, "off": true, "empty": true, "card": false, "lo0": false, "missing": false} {
+	for name, want := range map[string]bool{"half": false, "off": true, "empty": true, "card": false, "lo0": false} {
 		if lifeless, err := host.CheckTrunk(host.ByName(name)); lifeless != want || err != nil {
 			t.Errorf("%s is lifeless: %v, want %v: %v", name, lifeless, want, err)
 		}
@@ -45,7 +45,7 @@ func TestALaggLivesByItsPorts(t *testing.T) {
 
 func TestOnlyASpeedOrADriverRulesOutAnEiface(t *testing.T) {
 	var host join.Host
-	if host.NoEiface(nil) || host.NoEiface(&parse.Interface{Baudrate: 1e9}) || !host.NoEiface(&parse.Interface{Baudrate: 25e9}) {
+	if host.NoEiface(&parse.Interface{Baudrate: 1e9}) || !host.NoEiface(&parse.Interface{Baudrate: 25e9}) {
 		t.Error("ng_eiface offers 1 Gbit/s, and does not offer 25")
 	}
 	host.OtherDriver = func(*parse.Interface) bool { return true }

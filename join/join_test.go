@@ -37,9 +37,9 @@ func build(tb testing.TB, file func(string) []byte, filter join.Filter) *join.Ta
 	must(tb, errors.Join(table.AddDump(file("arp.bin"), parse.Auto), table.AddDump(file("ndp.bin"), parse.Auto)))
 	table.AddPeers()
 	table.Sort()
-	var replay ngbridge.Replay
-	must(tb, replay.AddRecording(file("netgraph.bin")))
-	table.AddPorts(ngbridge.New(&replay, join.Host{Interfaces: interfaces}))
+	graph, err := ngbridge.FromRecording(file("netgraph.bin"), join.Host{Interfaces: interfaces})
+	must(tb, err)
+	table.AddPorts(graph)
 	return table
 }
 

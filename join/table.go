@@ -124,7 +124,7 @@ func (t *Table) isOwn(key Key) bool {
 // filter then rules out.
 func (t *Table) AddPorts(g *ngbridge.Graph) {
 	if g == nil {
-		g = new(ngbridge.Graph)
+		g = ngbridge.New(nil, nil)
 	}
 	// Looking up one interface takes about four questions, and loading costs about
 	// as much as one question for every four interfaces that there are.

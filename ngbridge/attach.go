@@ -8,7 +8,7 @@ import (
 
 // attachment is an interface's place in the graph.
 type attachment struct {
-	standing standing
+	nodes ownNodes
 	// beneath is the way of a frame that is handed to the interface's driver. The
 	// interface's own frames can go another way, if its ether node diverts them.
 	beneath way
@@ -16,27 +16,29 @@ type attachment struct {
 
 // attach finds an interface's nodes and the way beneath it, only once.
 func (g *Graph) attach(ifc *parse.Interface) *attachment {
-	if a := g.attached.get(ifc.Index); a != nil {
+	if a := g.attached[ifc.Index]; a != nil {
 		return a
 	}
-	a := g.attachmentSlab.one()
-	a.beneath = wayInLoop // A walk that comes back here finds this.
-	g.attached.set(ifc.Index, a)
-	a.standing = g.find(ifc)
-	a.beneath = g.descend(ifc, a.standing)
-	if a.standing.disputed {
-		a.standing.maker = nil
+	a := &attachment{beneath: wayInLoop} // A walk that comes back here finds this.
+	g.attached[ifc.Index] = a
+	a.nodes = g.find(ifc)
+	a.beneath = g.descend(ifc, a.nodes)
+	if a.nodes.disputed {
+		a.nodes.maker = nil
 	}
 	return a
 }
 
 // descend works out the way beneath an interface, with the interface as its first step.
-func (g *Graph) descend(ifc *parse.Interface, s standing) way {
+func (g *Graph) descend(ifc *parse.Interface, s ownNodes) way {
 	w := wayTooDeep
 	if g.depth < deepestWay {
 		g.depth++
 		w = g.beneath(ifc, s)
 		g.depth--
+	}
+	if s.maker != nil && s.maker.claim.byName {
+		w.doubt = max(w.doubt, pairedByName)
 	}
 	if !ifc.Up() {
 		w.outage = max(w.outage, LinkDown)
@@ -44,7 +46,7 @@ func (g *Graph) descend(ifc *parse.Interface, s standing) way {
 	return g.stepped(w, Step{Interface: ifc})
 }
 
-func (g *Graph) beneath(ifc *parse.Interface, s standing) way {
+func (g *Graph) beneath(ifc *parse.Interface, s ownNodes) way {
 	switch {
 	case s.disputed:
 		return unknown("several nodes claim interface %s", ifc.Name)
@@ -85,18 +87,18 @@ func (g *Graph) throughParent(ifc *parse.Interface) way {
 // ownWay returns the node of an interface, and the way of the frames that the router itself sends on it.
 func (g *Graph) ownWay(ifc *parse.Interface) (*Node, way) {
 	// Most interfaces are a subscriber's, which no other way leads through, and need no attachment kept.
-	if s := g.standingOf(ifc); s.hasOnlyMaker() && g.attached.get(ifc.Index) == nil {
+	if s := g.nodesOf(ifc); s.hasOnlyMaker() && g.attached[ifc.Index] == nil {
 		return s.maker, g.descend(ifc, s)
 	}
 	a := g.attach(ifc)
-	return cmp.Or(a.standing.maker, a.standing.ether), g.diverted(ifc, a)
+	return cmp.Or(a.nodes.maker, a.nodes.ether), g.diverted(ifc, a)
 }
 
 // diverted returns the way beneath an interface, unless its ether node sends the router's own frames elsewhere.
 func (g *Graph) diverted(ifc *parse.Interface, a *attachment) way {
-	ether := a.standing.ether
+	ether := a.nodes.ether
 	if ether == nil {
-		if a.standing.maker == nil && a.beneath.end != endUnknown && carriesEthernet(ifc) && g.mayHideEther() {
+		if a.nodes.maker == nil && a.beneath.end != endUnknown && carriesEthernet(ifc) && g.mayHideEther() {
 			return g.withoutNode(ifc)
 		}
 		return a.beneath

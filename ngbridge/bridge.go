@@ -1,9 +1,11 @@
 package ngbridge
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -11,14 +13,14 @@ import (
 // links lead to more than one place, the way is a fork.
 func (g *Graph) enterBridge(n *Node, entry string) way {
 	links, err := g.links(n)
-	if errors.Is(err, ErrTooBig) && g.Locate == nil {
+	if errors.Is(err, ngmsg.ErrTooBig) && g.Locate == nil {
 		g.listPeersOf(n)
 		links, err = g.links(n)
 	}
 	if err != nil {
 		return g.blocked(n, err)
 	}
-	t := n.shared()
+	t := n.ensureState()
 	if t.exits == nil {
 		t.exits = make([]*Link, len(links))
 		for i := range links {
@@ -54,7 +56,7 @@ func (g *Graph) enterBridge(n *Node, entry string) way {
 func forkAt(n *Node, entry string) way {
 	w := unknown("%s %v has several ways down", n.Type, n)
 	if n.Type == TypeBridge { // A hub sends each frame along all of them, so no MAC can decide.
-		w.end, w.rare = endFork, &rareWay{fork: n, entry: entry}
+		w.end, w.extra = endFork, &wayExtra{fork: n, entry: entry}
 	}
 	return w
 }
@@ -82,7 +84,7 @@ func dropNeedless(exits []*Link, tried int) []*Link {
 
 // listPeersOf learns the hooks of a node whose own list is too big, from the other end.
 func (g *Graph) listPeersOf(n *Node) {
-	if t := n.shared(); !t.peersListed {
+	if t := n.ensureState(); !t.peersListed {
 		t.peersListed = true
 		for _, other := range g.Nodes() {
 			g.Links(other)
@@ -93,7 +95,7 @@ func (g *Graph) listPeersOf(n *Node) {
 // intoMembers returns the way of a frame that is handed to an if_bridge, which is a fork.
 func intoMembers(bridge *parse.Interface) way {
 	return way{
-		end: endFork, rare: &rareWay{bridge: bridge},
+		end: endFork, extra: &wayExtra{bridge: bridge},
 		note: fmt.Sprintf("%s is a bridge, so each host has the circuit of the member that it is behind", bridge.Name),
 	}
 }
@@ -102,26 +104,27 @@ func intoMembers(bridge *parse.Interface) way {
 // also returns the first member of an if_bridge that the way leads through.
 func (g *Graph) choose(w way, mac parse.MAC) (_ way, member *parse.Interface) {
 	for forks := 0; ; forks++ {
-		if w = g.rotated(w); w.end != endFork {
+		w = g.rotated(w)
+		if w.end != endFork {
 			return w, member
 		}
 		if forks == deepestWay {
 			return wayInLoop, member
 		}
 		var onward way
-		if bridge := w.rare.bridge; bridge == nil {
-			onward = g.byHostTable(w.rare.fork, w.rare.entry, mac)
+		if bridge := w.extra.bridge; bridge == nil {
+			onward = g.byHostTable(w.extra.fork, w.extra.entry, mac)
 		} else if len(w.circuit.Tags) > 0 {
 			// Since FreeBSD 15 a member can take a tag off or put one on.
 			return unknown("what bridge %s does to the tags above it is not known", bridge.Name), member
 		} else {
 			var behind *parse.Interface
-			if onward, behind = g.byMember(bridge, mac); member == nil {
-				member = behind
-			}
+			onward, behind = g.byMember(bridge, mac)
+			member = cmp.Or(member, behind)
 		}
 		onward.outage = max(onward.outage, w.outage)
 		onward.transport = max(onward.transport, w.transport)
+		onward.doubt = max(onward.doubt, w.doubt)
 		onward.path = joinPaths(w.path, onward.path)
 		w = g.tagged(onward, w.circuit.Tags...)
 	}
@@ -140,10 +143,10 @@ func (g *Graph) byHostTable(bridge *Node, entry string, mac parse.MAC) way {
 }
 
 func (g *Graph) byMember(bridge *parse.Interface, mac parse.MAC) (way, *parse.Interface) {
-	if g.detailed == nil {
+	if g.host == nil {
 		return unknown("the hosts of bridge %s are not known", bridge.Name), nil
 	}
-	name, err := g.detailed.BridgeMember(bridge, mac)
+	name, err := g.host.BridgeMember(bridge, mac)
 	if err != nil {
 		return unknown("the hosts of bridge %s are not known: %v", bridge.Name, err), nil
 	}

@@ -10,19 +10,18 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-func ExampleGraph_Port() {
+func Example() {
 	iflist, _ := os.ReadFile("../testdata/dumps/edge/iflist.bin")
 	replies, _ := os.ReadFile("../testdata/dumps/edge/netgraph.bin")
 	interfaces, err := join.NewInterfaces(iflist, parse.Auto)
 	if err != nil {
 		log.Fatal(err)
 	}
-	var replay ngbridge.Replay
-	if err := replay.AddRecording(replies); err != nil {
+	host := join.Host{Interfaces: interfaces}
+	graph, err := ngbridge.FromRecording(replies, host)
+	if err != nil {
 		log.Fatal(err)
 	}
-	host := join.Host{Interfaces: interfaces}
-	graph := ngbridge.New(&replay, host)
 	for _, name := range []string{"subscriber-0001", "pppoe0", "ngeth10"} {
 		port := graph.Port(host.ByName(name), nil)
 		fmt.Printf("%s: node %v: %v%s\n", name, port.Node, port.Circuit, port.Note)

@@ -6,8 +6,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/parse"
 )
+
+// Conn carries questions to netgraph nodes.
+type Conn = ngmsg.Conn
+
+// ID is the number of a node. The kernel counts up and does not reuse one soon.
+type ID = ngmsg.ID
+
+// Address names a node by ID or else by name.
+type Address = ngmsg.Address
 
 // Node is a netgraph node.
 type Node struct {
@@ -17,15 +28,15 @@ type Node struct {
 	Hooks int
 	ID    ID
 
-	// rule is the position of the type's row in nodeRules plus one, or zero if it has none.
-	rule uint8
+	// rule is the type's row in nodeRules, or an empty one.
+	rule *nodeRule
 	// listed says that the node was asked for its hooks, and failure is why that failed.
 	listed  bool
 	failure error
 	// links is the node's own list of hooks, or else what its peers' lists said.
-	links  []Link
-	claim  claim
-	tables *tables
+	links []Link
+	claim claim
+	state *nodeState
 }
 
 // String returns the node's name, or its ID in brackets.
@@ -58,22 +69,21 @@ type Graph struct {
 	// of its way down. That costs memory, and [Graph.Limits] needs it.
 	KeepPaths bool
 
-	conn     Conn
-	host     Host
-	detailed DetailedHost // detailed is host, if that knows more.
+	conn Conn
+	host Host
 	// own is the ID of the connection's own node, or zero if that is not known.
 	own ID
 	err error
-	// fragile says that questions need the care that [FragileConn] describes.
+	// fragile says that questions need the care that [ngmsg.FragileConn] describes.
 	fragile bool
 
 	nodes map[ID]*Node
 	// order has the nodes in the order in which they were met.
 	order []*Node
 	// claims has the nodes that claim each interface index, chained through claim.next.
-	claims   byIndex[Node]
-	attached byIndex[attachment]
-	ports    byIndex[Port]
+	claims   map[uint16]*Node
+	attached map[uint16]*attachment
+	ports    map[uint16]*Port
 	// forks has the way of each interface whose port depends on a host's MAC.
 	forks map[uint16]*way
 	// byLabel finds an interface by the likely name of its node, for ngctl text.
@@ -81,8 +91,11 @@ type Graph struct {
 	// unread is the port of each interface of which nothing is known without netgraph.
 	unread Port
 
+	// unasked has, by name, the nodes that could not be asked for their interface.
+	unasked map[string]*Node
+
 	loaded, isText, hasInterfaceNodes, vanished bool
-	census                                      census
+	coverage                                    coverage
 	shortfall                                   error
 	// eifaceHeader is the header length that this kernel gives an eiface, once one was seen.
 	eifaceHeader uint8
@@ -92,21 +105,6 @@ type Graph struct {
 	// rules is nodeRules. The walk reaches the table through this field because the
 	// table refers to the walk, and Go forbids such a circle between package variables.
 	rules []nodeRule
-	// types keeps one copy of each type's name.
-	types []typeEntry
-
-	names          stringArena
-	nodeSlab       slab[Node]
-	linkSlab       slab[Link]
-	attachmentSlab slab[attachment]
-	portSlab       slab[Port]
-	stepSlab       slab[Step]
-	tagSlab        slab[uint16]
-}
-
-type typeEntry struct {
-	kind NodeType
-	rule uint8
 }
 
 // New returns a Graph that asks conn about the interfaces of host. A nil conn
@@ -116,13 +114,22 @@ type typeEntry struct {
 // nodes that are older than the list from those that may have taken over the
 // name and index of an interface in it.
 func New(conn Conn, host Host) *Graph {
-	g := &Graph{conn: conn, host: host, loaded: conn == nil, nodes: map[ID]*Node{}, rules: nodeRules, unread: Port{Unsure: true}}
-	g.detailed, _ = host.(DetailedHost)
-	g.fragile = isFragile(conn)
-	if payload, _, err := g.ask(Address{}, askNodeInfo); err == nil {
-		g.own = nodeInfo(payload).id()
+	g := &Graph{
+		conn: conn, host: host, loaded: conn == nil, fragile: ngmsg.IsFragile(conn), rules: nodeRules, unread: Port{Certainty: Unknown},
+		nodes: map[ID]*Node{}, unasked: map[string]*Node{}, claims: map[uint16]*Node{},
+		attached: map[uint16]*attachment{}, ports: map[uint16]*Port{}, forks: map[uint16]*way{},
+	}
+	if payload, _, err := g.ask(Address{}, ngmsg.GetNodeInfo); err == nil {
+		g.own = ngmsg.NodeInfo(payload).ID()
 	}
 	return g
+}
+
+// FromRecording returns the Graph of a capture's netgraph.bin, which must not change.
+// If the recording is damaged, the error comes with a Graph of the replies before the fault.
+func FromRecording(recording []byte, host Host) (*Graph, error) {
+	replay, err := ngrecord.FromRecording(recording)
+	return New(replay, host), err
 }
 
 // Err returns the failure that ended the Graph's questions, if there was one.
@@ -144,56 +151,51 @@ func (g *Graph) Nodes() []*Node {
 
 // Links returns the hooks of a node, as far as they can be learned.
 func (g *Graph) Links(n *Node) []Link {
-	if n == nil {
-		return nil
-	}
 	links, _ := g.links(n)
 	return links
 }
 
-// Survey asks every question that any use of the Graph could need, for the
-// sake of a [Recorder].
+// Survey asks every question that any use of the Graph could need, so that
+// a recording of them is complete.
 func (g *Graph) Survey() {
 	g.Load()
 	for i := 0; i < len(g.order); i++ { // Listing a node's hooks may add nodes.
 		n := g.order[i]
 		g.Links(n)
 		g.identify(n)
-		if survey := g.ruleOf(n).survey; survey != nil && !g.tooNew(n) {
+		if survey := n.rule.survey; survey != nil && !g.tooNew(n) {
 			survey(g, n)
 		}
 	}
 }
 
 // ask puts one question. An error that a Graph cannot work around ends all further ones.
-func (g *Graph) ask(to Address, q Question) (payload []byte, records array, err error) {
+func (g *Graph) ask(to Address, q ngmsg.Question) (payload []byte, records ngmsg.Array, err error) {
 	switch {
 	case g.conn == nil:
-		return nil, array{}, ErrGone
+		return nil, ngmsg.Array{}, ngmsg.ErrGone
 	case g.err != nil:
-		return nil, array{}, g.err
+		return nil, ngmsg.Array{}, g.err
 	}
-	if g.fragile {
-		var reachable bool
-		if to, reachable = g.alongHook(to); !reachable {
-			return nil, array{}, ErrGone
-		}
+	to, reachable := g.safeAddress(to)
+	if !reachable {
+		return nil, ngmsg.Array{}, ngmsg.ErrGone
 	}
-	reply, err := g.conn.Ask(to, q)
-	if errors.Is(err, ErrGone) || errors.Is(err, ErrTooBig) && q.growsWithGraph() || errors.Is(err, errNotInText) {
-		return nil, array{}, err
-	}
-	if err == nil {
-		_, err = ParseHeader(reply)
-	}
-	if err == nil {
-		records, err = decode(q, reply[HeaderSize:])
+	reply, answerErr := g.conn.Ask(to, q)
+	switch {
+	case answerErr == nil, errors.Is(answerErr, ngmsg.ErrPartialList):
+		payload, records, err = ngmsg.ParseReply(q, reply)
+	case errors.Is(answerErr, ngmsg.ErrGone), errors.Is(answerErr, ngmsg.ErrNotAsked), errors.Is(answerErr, ngmsg.ErrNotInText),
+		errors.Is(answerErr, ngmsg.ErrTooBig) && q.GrowsWithGraph():
+		return nil, ngmsg.Array{}, answerErr
+	default:
+		err = answerErr
 	}
 	if err != nil {
 		g.err = fmt.Errorf("netgraph: %v to %s failed: %w", q, to.AppendPath(nil), err)
-		return nil, array{}, g.err
+		return nil, ngmsg.Array{}, g.err
 	}
-	return reply[HeaderSize:], records, nil
+	return payload, records, answerErr
 }
 
 // tooNew reports whether a node was made after the connection was opened. The
@@ -204,39 +206,23 @@ func (g *Graph) tooNew(n *Node) bool {
 }
 
 // remember returns the node that a record describes, which it adds if it is new.
-func (g *Graph) remember(info nodeInfo) *Node {
-	if n := g.nodes[info.id()]; n != nil {
+func (g *Graph) remember(info ngmsg.NodeInfo) *Node {
+	if n := g.nodes[info.ID()]; n != nil {
 		return n
 	}
-	entry := g.typeNamed(info.kind())
-	n := g.nodeSlab.one()
-	n.Name, n.Type, n.rule, n.ID, n.Hooks = g.names.keep(info.name()), entry.kind, entry.rule, info.id(), info.hooks()
-	g.nodes[n.ID], g.order = n, append(g.order, n)
+	n := &Node{Name: string(info.Name()), ID: info.ID(), Hooks: info.Hooks(), rule: g.ruleFor(info.Type())}
+	n.Type = n.rule.kind
+	g.nodes[n.ID] = n
+	g.order = append(g.order, n)
 	g.hasInterfaceNodes = g.hasInterfaceNodes || n.Type.IsInterface()
 	return n
 }
 
-func (g *Graph) typeNamed(name []byte) typeEntry {
-	for _, entry := range g.types {
-		if string(entry.kind) == string(name) {
-			return entry
+func (g *Graph) ruleFor(nodeType []byte) *nodeRule {
+	for i := range g.rules {
+		if string(g.rules[i].kind) == string(nodeType) {
+			return &g.rules[i]
 		}
 	}
-	entry := typeEntry{kind: NodeType(name)}
-	entry.rule = uint8(1 + slices.IndexFunc(g.rules, func(rule nodeRule) bool { return rule.kind == entry.kind }))
-	// A kernel has some dozens of types. Only a made-up file has more, and it must not slow the search.
-	const mostKept = 64
-	if len(g.types) < mostKept {
-		g.types = append(g.types, entry)
-	}
-	return entry
-}
-
-var noRule nodeRule
-
-func (g *Graph) ruleOf(n *Node) *nodeRule {
-	if n.rule == 0 || int(n.rule) > len(g.rules) {
-		return &noRule
-	}
-	return &g.rules[n.rule-1]
+	return &nodeRule{kind: NodeType(nodeType)}
 }

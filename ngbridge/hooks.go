@@ -1,5 +1,7 @@
 package ngbridge
 
+import "github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+
 // manyHooks is the count from which a node's hooks are too many to search or list
 // for the sake of one.
 const manyHooks = 64
@@ -7,7 +9,7 @@ const manyHooks = 64
 // list reads the hooks of the node at an address. Each tells about the peer
 // too, so a node whose peers were all listed needs no listing of its own.
 func (g *Graph) list(at Address) (*Node, error) {
-	payload, records, err := g.ask(at, askHooks)
+	payload, records, err := g.ask(at, ngmsg.ListHooks)
 	if err != nil {
 		return nil, err
 	}
@@ -15,17 +17,19 @@ func (g *Graph) list(at Address) (*Node, error) {
 	if n.listed {
 		return n, nil
 	}
-	n.listed, n.Hooks, n.links = true, records.len(), g.linkSlab.take(records.len())[:0]
-	if n.tables != nil {
-		n.tables.hookAt, n.tables.indexed = nil, 0
+	n.listed = true
+	n.Hooks = records.Len()
+	n.links = make([]Link, 0, n.Hooks)
+	if n.state != nil {
+		n.state.hookAt, n.state.indexed = nil, 0
 	}
-	for record := range records.all() {
-		info := linkInfo(record)
-		link := Link{Hook: g.names.keep(info.hook()), PeerHook: g.names.keep(info.peerHook()), Peer: g.remember(info.peer())}
+	for record := range records.All() {
+		info := ngmsg.LinkInfo(record)
+		link := Link{Hook: string(info.Hook()), PeerHook: string(info.PeerHook()), Peer: g.remember(info.Peer())}
 		n.links = append(n.links, link)
 		if peer := link.Peer; !peer.listed || peer.failure != nil {
 			if peer.links == nil {
-				peer.links = g.linkSlab.take(min(peer.Hooks, 3))[:0]
+				peer.links = make([]Link, 0, min(peer.Hooks, 3))
 			}
 			peer.links = append(peer.links, Link{Hook: link.PeerHook, PeerHook: link.Hook, Peer: n})
 		}
@@ -82,7 +86,7 @@ func (n *Node) knownLink(hook string) *Link {
 }
 
 func (n *Node) indexedLink(hook string) *Link {
-	t := n.shared()
+	t := n.ensureState()
 	if t.hookAt == nil {
 		t.hookAt = make(map[string]int, len(n.links))
 	}

@@ -15,12 +15,6 @@ type Host interface {
 	All() iter.Seq[*parse.Interface]
 	// VLAN returns the parent and tag of a vlan(4) interface.
 	VLAN(ifc *parse.Interface) (parent string, tag uint16, err error)
-}
-
-// DetailedHost is a [Host] that knows more. With a plain Host, entries on an
-// if_bridge get no circuit, and a lookup of one interface reads the whole graph.
-type DetailedHost interface {
-	Host
 	// BridgeMember returns the name of the member of an if_bridge that a MAC is
 	// behind. The name is empty unless the bridge has heard the MAC on exactly one.
 	BridgeMember(bridge *parse.Interface, mac parse.MAC) (string, error)

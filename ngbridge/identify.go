@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -16,8 +17,8 @@ type claim struct {
 	next         *Node
 	index        uint16
 	asked, known bool
-	// presumed says that the node was not asked, since its witnesses left no doubt.
-	presumed bool
+	// byName says that the node could not be asked, and that only its name pairs it with the interface.
+	byName bool
 }
 
 // identify asks a node which interface it stands for, only once.
@@ -32,21 +33,25 @@ func (g *Graph) identify(n *Node) {
 	case TypeEiface:
 		err = g.askEiface(n)
 	case TypeIface:
-		err = g.askIndexAndName(n, askIfaceIndex, askIfaceName)
+		err = g.askIndexAndName(n, ngmsg.IfaceIndex, ngmsg.IfaceName)
 	default:
-		err = g.askIndexAndName(n, askEtherIndex, askEtherName)
+		err = g.askIndexAndName(n, ngmsg.EtherIndex, ngmsg.EtherName)
 	}
-	if errors.Is(err, errNotInText) {
-		g.isText, err = true, g.claimByName(n)
-	}
-	if err == nil {
+	switch {
+	case err == nil:
 		g.acceptClaim(n)
+	case errors.Is(err, ngmsg.ErrNotInText):
+		g.isText = true
+		g.pairFromText(n)
+	case errors.Is(err, ngmsg.ErrNotAsked), n.Type == TypeIface && n.Hooks+len(n.links) == 0:
+		g.unasked[n.Name] = n // On FreeBSD 13, an iface node can be asked only along a hook.
 	}
 }
 
 func (g *Graph) acceptClaim(n *Node) {
-	n.claim.known, n.claim.next = true, g.claims.get(n.claim.index)
-	g.claims.set(n.claim.index, n)
+	n.claim.known = true
+	n.claim.next = g.claims[n.claim.index]
+	g.claims[n.claim.index] = n
 	if g.eifaceHeader == 0 && n.Type == TypeEiface && !g.isText {
 		if ifc := g.Interface(n); ifc != nil {
 			g.eifaceHeader = ifc.HeaderLen
@@ -56,77 +61,42 @@ func (g *Graph) acceptClaim(n *Node) {
 
 // askEiface gets index, name and MAC with one question.
 func (g *Graph) askEiface(n *Node) error {
-	payload, _, err := g.ask(Address{ID: n.ID}, askEifaceAddress)
+	payload, _, err := g.ask(Address{ID: n.ID}, ngmsg.EifaceAddress)
 	if err != nil {
 		return err
 	}
 	link, attached := parse.DecodeLinkAddress(payload)
 	if !attached {
-		return ErrGone
+		return ngmsg.ErrGone
 	}
-	n.claim.index, n.claim.name, n.claim.mac = link.Index, g.names.keep(link.Name), g.names.keep(link.MAC)
+	n.claim.index, n.claim.name, n.claim.mac = link.Index, string(link.Name), string(link.MAC)
 	return nil
 }
 
-func (g *Graph) askIndexAndName(n *Node, index, name Question) error {
+func (g *Graph) askIndexAndName(n *Node, index, name ngmsg.Question) error {
 	payload, _, err := g.ask(Address{ID: n.ID}, index)
 	if err != nil {
 		return err
 	}
-	n.claim.index = le.Uint16(payload)
+	n.claim.index = uint16(ngmsg.InterfaceIndex(payload))
 	// An ether node is always in the vnet of its interface. Where its own name
 	// agrees with its index, a second question adds nothing.
 	if n.Type == TypeEther && g.host != nil {
-		if ifc := g.host.ByIndex(n.claim.index); ifc != nil && isLabel(n.Name, ifc.Name) {
-			n.claim.name = g.names.keep(ifc.Name)
+		if ifc := g.host.ByIndex(n.claim.index); ifc != nil && n.Name == LikelyName(ifc) {
+			n.claim.name = string(ifc.Name)
 			return nil
 		}
 	}
-	if payload, _, err = g.ask(Address{ID: n.ID}, name); err == nil {
-		n.claim.name = g.names.keep(beforeNUL(payload[:interfaceNameSize]))
+	payload, _, err = g.ask(Address{ID: n.ID}, name)
+	if err == nil {
+		n.claim.name = string(ngmsg.InterfaceName(payload))
 	}
 	return err
 }
 
-func (g *Graph) claimByName(n *Node) error {
-	if g.host == nil {
-		return errNotInText
-	}
-	if g.byLabel == nil {
-		g.byLabel = map[string]*parse.Interface{}
-		for ifc := range g.host.All() {
-			if g.byLabel[LikelyName(ifc)] == nil || LikelyName(ifc) == string(ifc.Name) {
-				g.byLabel[LikelyName(ifc)] = ifc
-			}
-		}
-	}
-	ifc := g.byLabel[n.Name]
-	if ifc == nil {
-		return errNotInText
-	}
-	n.claim.index, n.claim.name, n.claim.mac = ifc.Index, string(ifc.Name), string(ifc.MAC)
-	return nil
-}
-
 // LikelyName returns the name that netgraph gives the node of a new interface.
 func LikelyName(ifc *parse.Interface) string {
-	if ifc == nil {
-		return ""
-	}
 	return strings.ReplaceAll(strings.ReplaceAll(string(ifc.Name), ".", "_"), ":", "_")
-}
-
-// isLabel is name == LikelyName(ifc) without the allocation.
-func isLabel(name string, interfaceName []byte) bool {
-	if len(name) != len(interfaceName) {
-		return false
-	}
-	for i, c := range interfaceName {
-		if name[i] != c && (name[i] != '_' || c != '.' && c != ':') {
-			return false
-		}
-	}
-	return true
 }
 
 // standsFor reports whether all that a node claims is true of an interface.
@@ -136,7 +106,7 @@ func (n *Node) standsFor(ifc *parse.Interface) bool {
 	}
 	switch n.Type {
 	case TypeEiface:
-		return ifc.Type == parse.IfEthernet && (n.claim.presumed || len(ifc.MAC) == 0 || n.claim.mac == string(ifc.MAC))
+		return ifc.Type == parse.IfEthernet && (len(ifc.MAC) == 0 || n.claim.mac == string(ifc.MAC))
 	case TypeIface:
 		return ifc.Type == parse.IfVirtual
 	}
@@ -145,10 +115,10 @@ func (n *Node) standsFor(ifc *parse.Interface) bool {
 
 // Interface returns the interface that a node stands for, or nil.
 func (g *Graph) Interface(n *Node) *parse.Interface {
-	if n == nil {
-		return nil
-	}
 	g.identify(n)
+	if !n.claim.known && g.unasked[n.Name] == n && g.Locate == nil {
+		g.Load() // Its name counts only once all other nodes have answered.
+	}
 	if !n.claim.known || g.host == nil {
 		return nil
 	}
@@ -161,19 +131,19 @@ func (g *Graph) Interface(n *Node) *parse.Interface {
 // Absent reports whether a node says that it stands for an interface which the
 // host does not have, as happens when the interface moves into a jail.
 func (g *Graph) Absent(n *Node) bool {
-	return n != nil && g.Interface(n) == nil && n.claim.known && g.host != nil && !g.isText
+	return g.Interface(n) == nil && n.claim.known && g.host != nil && !g.isText
 }
 
-// standing is the nodes of one interface. One that netgraph made can have an
+// ownNodes is the nodes of one interface. One that netgraph made can have an
 // ether node as well.
-type standing struct {
+type ownNodes struct {
 	maker, ether *Node
 	// disputed says that two nodes claim to have made the interface.
 	disputed bool
 }
 
-func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
-	for n := g.claims.get(ifc.Index); n != nil; n = n.claim.next {
+func (g *Graph) nodesOf(ifc *parse.Interface) (s ownNodes) {
+	for n := g.claims[ifc.Index]; n != nil; n = n.claim.next {
 		switch {
 		case !n.standsFor(ifc):
 		case n.Type == TypeEther:
@@ -188,47 +158,44 @@ func (g *Graph) standingOf(ifc *parse.Interface) (s standing) {
 }
 
 // hasOnlyMaker reports whether the node that made the interface is its one node.
-func (s standing) hasOnlyMaker() bool { return s.maker != nil && s.ether == nil && !s.disputed }
+func (s ownNodes) hasOnlyMaker() bool { return s.maker != nil && s.ether == nil && !s.disputed }
 
 // found reports whether the interface has a node, or is of a kind that has none.
-func (s standing) found(ifc *parse.Interface) bool {
+func (s ownNodes) found(ifc *parse.Interface) bool {
 	return s.maker != nil || s.ether != nil || !mayHaveNode(ifc)
 }
 
-// settled reports whether no further search could change an interface's standing.
+// settled reports whether no further search could change an interface's nodes.
 // An ether node does not settle it, since an ngeth can have one as well.
 func (g *Graph) settled(ifc *parse.Interface) bool {
-	s := g.standingOf(ifc)
+	s := g.nodesOf(ifc)
 	return s.found(ifc) && (s.maker != nil || g.noNodeMade(s) || !g.mayBeEiface(ifc))
 }
 
 // find returns the nodes of an interface. It tries the node of the same name,
 // and reads the whole graph only if that does not settle it.
-func (g *Graph) find(ifc *parse.Interface) standing {
+func (g *Graph) find(ifc *parse.Interface) ownNodes {
 	if g.loaded || g.settled(ifc) {
-		return g.standingOf(ifc)
+		return g.nodesOf(ifc)
 	}
 	if g.Locate != nil {
 		if at, ok := g.Locate(ifc); ok {
 			g.visit(at, ifc)
 		}
-		return g.standingOf(ifc)
+		return g.nodesOf(ifc)
 	}
 	g.visit(Address{Name: LikelyName(ifc)}, ifc)
-	if ether := g.standingOf(ifc).ether; ether != nil && !g.settled(ifc) {
-		g.accountForOlder(ether)
-	}
 	if !g.settled(ifc) {
 		g.Load()
 	}
-	return g.standingOf(ifc)
+	return g.nodesOf(ifc)
 }
 
 // visit learns the node at an address where that of ifc is expected, its hooks and its interface.
 func (g *Graph) visit(at Address, ifc *parse.Interface) {
 	var n *Node
 	if g.fragile && (ifc.Type == parse.IfVirtual || g.mayBeEiface(ifc)) {
-		n = g.meetAtPeer(at)
+		n = g.findViaPeer(at)
 	} else {
 		n, _ = g.list(at) // A node that is not there leaves the interface unsettled.
 	}

@@ -1,8 +1,11 @@
 package ngbridge
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
 // Limits is the rate limits that ng_car nodes put on one subscriber, in
@@ -17,13 +20,12 @@ type Limits struct {
 // These are the places in struct ng_car_bulkconf, which is the settings for the
 // frames from hook "lower" and then those for the frames from hook "upper".
 const (
-	carRateAt         = 16 // carRateAt is the offset of cir, the committed rate.
-	carOptionsAt      = 36
-	carCountPackets   = 2  // carCountPackets is NG_CAR_COUNT_PACKETS, with which the rate is not in bits.
-	smallestCarConfig = 74 // smallestCarConfig is the size with no padding, which differs between ABIs.
+	carRateAt       = 16 // carRateAt is the offset of cir, the committed rate.
+	carOptionsAt    = 36
+	carCountPackets = 2 // carCountPackets is NG_CAR_COUNT_PACKETS, with which the rate is not in bits.
 )
 
-func (g *Graph) surveyRates(n *Node) { _, _ = g.setting(n, askRates) }
+func (g *Graph) surveyRates(n *Node) { _, _ = g.setting(n, ngmsg.CarConfig) }
 
 // Limits returns the rate limits on a port's way down. It needs [Graph.KeepPaths].
 // A limiter below the point where other subscribers' frames join does not count.
@@ -33,8 +35,9 @@ func (g *Graph) Limits(port *Port) (limits Limits) {
 		if step.Interface != nil {
 			interfaces++
 		}
-		switch n := step.Node; {
-		case interfaces > 1, n != nil && g.ruleOf(n).shared:
+		n := step.Node
+		switch {
+		case interfaces > 1, n != nil && n.rule.shared:
 			return limits
 		case n == nil:
 		case n.Type == typeCar:
@@ -60,7 +63,7 @@ func lowerRate(a, b uint64) uint64 {
 // rate returns an ng_car node's limit on the frames from one of its hooks. If it
 // cannot, it returns zero and says why in limits.
 func (g *Graph) rate(car *Node, fromLower bool, limits *Limits) uint64 {
-	conf, err := g.setting(car, askRates)
+	conf, err := g.setting(car, ngmsg.CarConfig)
 	if err != nil {
 		limits.Unknown = fmt.Sprintf("the rates of car node %v are not known", car)
 		return 0
@@ -72,7 +75,7 @@ func (g *Graph) rate(car *Node, fromLower bool, limits *Limits) uint64 {
 		limits.Unknown = fmt.Sprintf("car node %v limits packets a second, and not bits", car)
 		return 0
 	}
-	return le.Uint64(conf[carRateAt:])
+	return binary.LittleEndian.Uint64(conf[carRateAt:])
 }
 
 // mpd5 hangs each limiter on an ng_bpf node by both of its hooks. The bpf hook
@@ -86,7 +89,8 @@ const (
 // rateBesideBPF returns the limit that mpd5 has set for one direction.
 func (g *Graph) rateBesideBPF(bpf *Node, direction string, limits *Limits) (rate uint64) {
 	for _, link := range g.Links(bpf) {
-		switch isMPDs := strings.HasPrefix(link.Hook, mpdHookIn) || strings.HasPrefix(link.Hook, mpdHookOut); {
+		isMPDs := strings.HasPrefix(link.Hook, mpdHookIn) || strings.HasPrefix(link.Hook, mpdHookOut)
+		switch {
 		case link.Peer.Type != typeCar:
 		case !isMPDs && g.bothHooksOn(link.Peer, bpf):
 			limits.Unknown = fmt.Sprintf("which direction car node %v limits is not known", link.Peer)

@@ -1,13 +1,11 @@
 package ngbridge
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
-	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
 // Load finds every node, and asks each that stands for an interface which one.
@@ -17,15 +15,12 @@ func (g *Graph) Load() {
 		return
 	}
 	g.loaded = true
-	_, records, err := g.ask(Address{}, askNodes)
-	if errors.Is(err, ErrTooBig) {
-		g.takeCensus(g.discover())
+	_, records, err := g.ask(Address{}, ngmsg.ListNodes)
+	if errors.Is(err, ngmsg.ErrTooBig) {
+		g.noteCoverage(g.discover())
 		return
 	}
-	nodes := make(map[ID]*Node, records.len())
-	maps.Copy(nodes, g.nodes)
-	g.nodes, g.order = nodes, slices.Grow(g.order, records.len())
-	for info := range records.all() {
+	for info := range records.All() {
 		g.remember(info)
 	}
 
@@ -40,48 +35,22 @@ func (g *Graph) Load() {
 	for _, n := range inner {
 		g.Links(n)
 	}
-	whole := err == nil && g.listIsWhole()
-
-	// A recording answers for nothing, so its word comes first. A live kernel is
-	// asked only about the nodes that cannot be presumed.
-	_, recorded := g.conn.(*Replay)
-	if recorded {
-		g.identifyAll(g.order)
-	}
-	if whole {
-		g.presumeIdleEthers()
-	}
-	g.identifyAllButEifaces(g.order)
-	if whole && slices.ContainsFunc(g.order, func(n *Node) bool { return n.Type == TypeEiface && !n.claim.known }) {
-		g.presumeEifaces()
-	}
+	whole := err == nil || errors.Is(err, ngmsg.ErrPartialList) && g.hasAllCounted()
 	g.identifyAll(g.order)
-	g.presumeIdleIfaces()
-	g.takeCensus(whole)
+	if whole {
+		g.pairUnasked()
+	}
+	g.noteCoverage(whole)
 }
 
-// listIsWhole reports whether the list of nodes can be taken for all of them. A
-// recording makes up a list from whatever replies it has, which may be too few.
-func (g *Graph) listIsWhole() bool {
-	replay, recorded := g.conn.(*Replay)
-	switch {
-	case !recorded || replay.hasList || replay.isText:
-		return true
-	case replay.shelf.isUnused() && !g.hostHasNetgraphNames():
-		return true // The zero Replay stands for a kernel with no netgraph. An empty recording may have lost all.
-	}
-	counts := replay.shelf.reply(0, askTypes)
-	if counts == nil {
-		g.shortfall = cmp.Or(g.shortfall, errors.New("the recording of netgraph has no list of nodes, so it may lack some"))
+// hasAllCounted reports whether as many nodes of interfaces are known as the kernel counts.
+func (g *Graph) hasAllCounted() bool {
+	counts, err := g.countTypes()
+	if err != nil {
+		g.shortfall = cmp.Or(g.shortfall, ngmsg.ErrPartialList)
 		return false
 	}
-	missing := 0
-	records, _ := decode(askTypes, counts[HeaderSize:]) // The reply was checked when it was added.
-	for record := range records.all() {
-		if kind, nodes := typeOf(record); NodeType(kind).IsInterface() {
-			missing += nodes
-		}
-	}
+	missing := counts[TypeEiface] + counts[TypeIface] + counts[TypeEther]
 	for _, n := range g.order {
 		if n.Type.IsInterface() && !g.tooNew(n) {
 			missing--
@@ -90,19 +59,19 @@ func (g *Graph) listIsWhole() bool {
 	return missing <= 0
 }
 
-func (g *Graph) hostHasNetgraphNames() bool {
-	if g.host != nil {
-		for ifc := range g.host.All() {
-			if namedLikeEiface(ifc) || ifc.Type == parse.IfVirtual && bytes.HasPrefix(ifc.Name, []byte(ifacePrefix)) {
-				return true
-			}
-		}
+// countTypes returns the kernel's count of the nodes of each type, which takes in those of jails.
+func (g *Graph) countTypes() (map[NodeType]int, error) {
+	_, records, err := g.ask(Address{}, ngmsg.ListTypes)
+	counts := map[NodeType]int{}
+	for record := range records.All() {
+		kind, nodes := ngmsg.TypeOf(record)
+		counts[NodeType(kind)] = nodes
 	}
-	return false
+	return counts, err
 }
 
 func (g *Graph) identifyAll(nodes []*Node) {
-	if prefetcher, ok := g.conn.(Prefetcher); ok && len(nodes) > 1 && !g.fragile {
+	if prefetcher, ok := g.conn.(ngmsg.Prefetcher); ok && len(nodes) > 1 && !g.fragile {
 		g.identifyEifaces(prefetcher, nodes)
 	}
 	for _, n := range nodes {
@@ -110,17 +79,8 @@ func (g *Graph) identifyAll(nodes []*Node) {
 	}
 }
 
-// identifyAllButEifaces leaves the eiface nodes to [Graph.presumeEifaces].
-func (g *Graph) identifyAllButEifaces(nodes []*Node) {
-	for _, n := range nodes {
-		if n.Type != TypeEiface {
-			g.identify(n)
-		}
-	}
-}
-
 // identifyEifaces asks in batches, since these are most of a large graph's questions.
-func (g *Graph) identifyEifaces(prefetcher Prefetcher, all []*Node) {
+func (g *Graph) identifyEifaces(prefetcher ngmsg.Prefetcher, all []*Node) {
 	const batch = 200
 	ids := make([]ID, 0, batch)
 	for nodes := range slices.Chunk(all, batch) {
@@ -131,7 +91,7 @@ func (g *Graph) identifyEifaces(prefetcher Prefetcher, all []*Node) {
 			}
 		}
 		if len(ids) > 0 {
-			prefetcher.Prefetch(ids, askEifaceAddress)
+			prefetcher.Prefetch(ids, ngmsg.EifaceAddress)
 		}
 		for _, id := range ids {
 			g.identify(g.nodes[id])

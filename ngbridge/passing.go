@@ -49,7 +49,7 @@ func (g *Graph) spread(start *Node, entry string) way {
 			return unknown("the filters at %s node %v have more than %d hooks", start.Type, start, mostSpreadHooks)
 		}
 		at := queue[i]
-		passes := g.ruleOf(at.Peer).passes
+		passes := at.Peer.rule.passes
 		if passes == nil {
 			all.add(g.steppedBack(g.follow(at.Link), queue, at.from))
 			continue
@@ -69,7 +69,7 @@ func (g *Graph) spread(start *Node, entry string) way {
 
 // onward adds to a queue the links by which a frame may leave a passing node.
 func (g *Graph) onward(queue []reached, n *Node, entry string, from int) ([]reached, error) {
-	c := g.ruleOf(n).passes(entry)
+	c := n.rule.passes(entry)
 	if c.any {
 		links, err := g.links(n)
 		for i := 0; i < len(links) && len(queue) <= mostSpreadHooks; i++ {

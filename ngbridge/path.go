@@ -45,8 +45,7 @@ func (p *Port) Path() iter.Seq[Step] {
 func (g *Graph) stepped(w way, step Step) way {
 	if g.KeepPaths {
 		step.next = w.path
-		w.path = g.stepSlab.one()
-		*w.path = step
+		w.path = new(step)
 	}
 	return w
 }

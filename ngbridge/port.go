@@ -21,11 +21,31 @@ type Port struct {
 	Member    *parse.Interface
 	Transport Transport
 	Outage    Outage
-	// Unsure says that the way down could not be followed to its end. Without it,
-	// a port with no circuit and no tunnel is known to lead nowhere.
-	Unsure bool
+	Certainty Certainty
 
 	path *Step
+}
+
+// Certainty says how far a port can be trusted.
+type Certainty uint8
+
+// These are the certainties, the least certain last.
+const (
+	// Confirmed rests on the kernel's answers alone. Such a port with no circuit and no tunnel leads nowhere.
+	Confirmed Certainty = iota
+	// Unconfirmed rests on a name, or on netgraph adding nothing. The note says which.
+	Unconfirmed
+	// Unknown says that the way down could not be followed to its end.
+	Unknown
+)
+
+// Unsure reports whether the way down could not be followed to its end.
+func (p *Port) Unsure() bool { return p.Certainty == Unknown }
+
+// markUnconfirmed lowers the certainty, and starts the note with the reason.
+func (p *Port) markUnconfirmed(reason string) {
+	p.Certainty = max(p.Certainty, Unconfirmed)
+	p.Note = joinNotes("unconfirmed: "+reason, p.Note)
 }
 
 // Outage says which interface on the way down is switched off or lacks carrier.
@@ -38,26 +58,18 @@ const (
 	TrunkDown        // TrunkDown is the trunk.
 )
 
-const (
-	noteByName = "unconfirmed: matched by name, from ngctl text"
-	noteNoHost = "unconfirmed: there is no interface list"
-)
-
 // Port returns the node and circuit of an interface. Where a bridge has several
 // ways down, mac decides; it may be nil.
 func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
-	if ifc == nil {
-		return new(Port)
-	}
 	if g.conn == nil && ifc.Type != parse.IfVLAN && ifc.Type != parse.IfBridge {
 		return &g.unread
 	}
-	shared := g.ports.get(ifc.Index)
+	shared := g.ports[ifc.Index]
 	if shared == nil {
 		shared = g.addPort(ifc)
 	}
 	// A port that ends at a fork is unsure, so the others are spared the lookup.
-	if !shared.Unsure || len(mac) == 0 {
+	if !shared.Unsure() || len(mac) == 0 {
 		return shared
 	}
 	// The router's own MAC is behind no link of a bridge.
@@ -66,8 +78,7 @@ func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
 		return shared
 	}
 	w, member := g.choose(*fork, mac)
-	port := g.portSlab.one()
-	*port = g.portOf(shared.Node, w)
+	port := g.portOf(shared.Node, w)
 	port.Member, port.Transport = member, shared.Transport
 	return port
 }
@@ -79,20 +90,16 @@ func (g *Graph) addPort(ifc *parse.Interface) *Port {
 		w.transport = max(w.transport, Ethernet)
 	}
 	if w.end == endFork {
-		if g.forks == nil {
-			g.forks = map[uint16]*way{}
-		}
 		g.forks[ifc.Index] = new(w)
 	}
-	port := g.portSlab.one()
-	*port = g.portOf(n, w)
-	g.ports.set(ifc.Index, port)
+	port := g.portOf(n, w)
+	g.ports[ifc.Index] = port
 	return port
 }
 
 // NodePort returns the circuit of a node, whether or not its interface is here.
 func (g *Graph) NodePort(n *Node) *Port {
-	if n == nil || !n.Type.IsInterface() {
+	if !n.Type.IsInterface() {
 		return &Port{Node: n}
 	}
 	ifc := g.Interface(n)
@@ -112,42 +119,47 @@ func (g *Graph) NodePort(n *Node) *Port {
 		w = g.leave(n)
 	}
 	port := g.portOf(nil, w)
-	port.Node, port.Note = n, joinNotes(g.whyNoInterface(n, ifc != nil), port.Note)
-	return &port
-}
-
-func (g *Graph) whyNoInterface(n *Node, disputed bool) string {
+	port.Node = n
+	const noHost = "there is no interface list"
 	switch {
-	case disputed:
-		return "another node claims the same interface"
+	case ifc != nil:
+		port.Note = joinNotes("another node claims the same interface", port.Note)
 	case g.isText && g.host != nil:
-		return "unconfirmed: no interface has this node's name"
+		port.markUnconfirmed("no interface has this node's name")
 	case g.isText:
-		return noteNoHost
+		port.markUnconfirmed(noHost)
 	case !n.claim.known:
-		return "the node did not name its interface, and may have gone"
+		port.Note = joinNotes("the node did not name its interface, and may have gone", port.Note)
 	case g.host == nil:
-		return fmt.Sprintf("%s; the node says %s", noteNoHost, n.claim.name)
+		port.markUnconfirmed(noHost + "; the node says " + n.claim.name)
+	default:
+		port.Note = joinNotes(fmt.Sprintf("its interface, %s with index %d, is not in this vnet", n.claim.name, n.claim.index), port.Note)
 	}
-	return fmt.Sprintf("its interface, %s with index %d, is not in this vnet", n.claim.name, n.claim.index)
+	return port
 }
 
-func (g *Graph) portOf(n *Node, w way) Port {
+func (g *Graph) portOf(n *Node, w way) *Port {
 	if w.end == endTrunk {
 		w = g.rotated(w)
 	}
-	port := Port{Node: n, Note: w.note, Transport: w.transport, Outage: w.outage, path: w.path}
+	port := &Port{Node: n, Note: w.note, Transport: w.transport, Outage: w.outage, path: w.path}
 	switch w.end {
 	case endTrunk:
 		port.Circuit = w.circuit
 	case endTunnel:
-		port.Tunnel = w.rare.tunnel
+		port.Tunnel = w.extra.tunnel
 	case endUnknown, endFork:
-		port.Unsure = true
+		port.Certainty = Unknown
 	case endNowhere:
 	}
-	if g.isText && n != nil {
-		port.Note = joinNotes(noteByName, w.note)
+	byName := w.doubt == pairedByName || n != nil && n.claim.byName
+	switch {
+	case g.isText && (byName || n != nil):
+		port.markUnconfirmed("matched by name, from ngctl text")
+	case byName:
+		port.markUnconfirmed("matched by name, as the node was not asked")
+	case w.doubt == netgraphUnread && w.end == endTrunk:
+		port.markUnconfirmed("netgraph was not read, and may add tags below " + w.circuit.Trunk)
 	}
 	return port
 }

@@ -1,8 +1,9 @@
 package ngbridge
 
 import (
-	"net/netip"
 	"strings"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
 // Transport is what carries a subscriber's packets.
@@ -51,10 +52,10 @@ func (g *Graph) enterPPPoE(n *Node, hook string) way {
 // PPPoEPort returns the circuit that an ng_pppoe node takes calls on, which is
 // there even while the node has no session. It returns nil for any other node.
 func (g *Graph) PPPoEPort(n *Node) *Port {
-	if n == nil || n.Type != TypePPPoE {
+	if n.Type != TypePPPoE {
 		return nil
 	}
-	return new(g.portOf(n, g.enterPPPoE(n, "")))
+	return g.portOf(n, g.enterPPPoE(n, ""))
 }
 
 // hookLower is the hook of an ng_l2tp or ng_pptpgre node that leads to its socket.
@@ -64,7 +65,7 @@ const hookLower = "lower"
 // Only a tunnel's node above it can make sense of that.
 func enterSocket(_ *Graph, n *Node, _ string) way {
 	w := notUnderstood(n)
-	w.rare = &rareWay{socket: n}
+	w.extra = &wayExtra{socket: n}
 	return w
 }
 
@@ -85,32 +86,16 @@ func (g *Graph) surveyTunnel(n *Node) { g.tunnelBelow(n) }
 // tunnelBelow asks the socket below a tunnel's node for its far end.
 func (g *Graph) tunnelBelow(n *Node) way {
 	w := g.down(n, hookLower)
-	socket := w.rarely().socket
+	socket := w.extras().socket
 	switch {
 	case socket == nil && (w.end == endNowhere || w.end == endUnknown):
 		return w
 	case socket == nil:
 		return unknown("%s node %v does not lead to a socket", n.Type, n)
 	}
-	address, err := g.setting(socket, askPeerName)
-	if far := addressIn(address); err == nil && far.IsValid() {
-		return way{end: endTunnel, rare: &rareWay{tunnel: far}, path: w.path}
+	address, err := g.setting(socket, ngmsg.PeerName)
+	if far := ngmsg.AddressIn(address); err == nil && far.IsValid() {
+		return way{end: endTunnel, extra: &wayExtra{tunnel: far}, path: w.path}
 	}
 	return unknown("the far end of the tunnel at ksocket node %v is not known", socket)
-}
-
-// addressIn returns the address of a sockaddr_in or sockaddr_in6, if that is what it is given.
-func addressIn(sockaddr []byte) netip.Addr {
-	const (
-		familyAt            = 1
-		afInet, sinAddrAt   = 2, 4
-		afInet6, sin6AddrAt = 28, 8
-	)
-	switch {
-	case len(sockaddr) >= sinAddrAt+4 && sockaddr[familyAt] == afInet:
-		return netip.AddrFrom4([4]byte(sockaddr[sinAddrAt:]))
-	case len(sockaddr) >= sin6AddrAt+16 && sockaddr[familyAt] == afInet6:
-		return netip.AddrFrom16([16]byte(sockaddr[sin6AddrAt:])).Unmap()
-	}
-	return netip.Addr{}
 }

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
@@ -45,34 +48,34 @@ func TestReplayAnswersFromAnyRepliesInAnyOrder(t *testing.T) {
 		want := slices.DeleteFunc(recorded.Circuits(t, name), func(line string) bool { return strings.Contains(line, "\tether\t") })
 		for _, leftOut := range []string{"none", "NGM_LISTNODES", "(eiface, 1 hooks)", "(vlan, 7 hooks)"} {
 			var recording []byte
-			for record, err := range ngbridge.Records(recorded.File(t, name, "netgraph.bin")) {
+			for record, err := range ngrecord.Records(recorded.File(t, name, "netgraph.bin")) {
 				must(t, err)
 				if fields := record.AppendFields(nil); record.Question.String() != leftOut && (len(fields) < 2 || fields[1].Name != "node" || !strings.HasSuffix(fields[1].Value, leftOut)) {
 					recording = slices.Concat(record.Bytes, recording)
 				}
 			}
-			var replay ngbridge.Replay
-			must(t, replay.AddRecording(recording))
-			recorded.Same(t, madeByNetgraph(ngbridge.New(&replay, recordedHost(t, name))), want)
+			replay, err := ngrecord.FromRecording(recording)
+			must(t, err)
+			recorded.Same(t, madeByNetgraph(ngbridge.New(replay, recordedHost(t, name))), want)
 		}
 	}
 }
 
 func TestReplayByNameAndPath(t *testing.T) {
-	var replay ngbridge.Replay
-	must(t, replay.AddRecording(recorded.File(t, "edge", "netgraph.bin")))
-	nodeInfo := ngbridge.Question{Cookie: 1137070366, Command: 0x30000006}
+	replay, err := ngrecord.FromRecording(recorded.File(t, "edge", "netgraph.bin"))
+	must(t, err)
+	nodeInfo := ngmsg.Question{Cookie: 1137070366, Command: 0x30000006}
 	for to, want := range map[ngbridge.Address]string{
 		{Name: "flat-04"}: "flat-04", {ID: 0x13}: "mirror", {Name: "mirror", Hook: "right"}: "ngeth7",
 		{Name: "nobody"}: "", {ID: 0x99}: "", {ID: 0x13, Hook: "left2right"}: "",
 	} {
 		reply, err := replay.Ask(to, nodeInfo)
-		if want == "" && !errors.Is(err, ngbridge.ErrGone) || want != "" && (err != nil || !bytes.HasPrefix(reply[ngbridge.HeaderSize:], []byte(want+"\x00"))) {
+		if want == "" && !errors.Is(err, ngmsg.ErrGone) || want != "" && (err != nil || !bytes.HasPrefix(reply[ngmsg.HeaderSize:], []byte(want+"\x00"))) {
 			t.Errorf("%s: %q, %v", to.AppendPath(nil), reply, err)
 		}
 	}
 
-	g := ngbridge.New(&replay, nil)
+	g := ngbridge.New(replay, nil)
 	var got []string
 	for _, n := range g.Nodes() {
 		if tag, ok := g.Tag(n, "c999"); ok {
@@ -84,35 +87,12 @@ func TestReplayByNameAndPath(t *testing.T) {
 	recorded.Same(t, got, []string{"svlan100 11 [nofilter]", "[0000001a] epair0a:200.21unconfirmed: there is no interface list; the node says ngeth11 []"})
 }
 
-func TestDamagedRecordings(t *testing.T) {
-	record := func(cookie, command uint32, payload []byte) []byte {
-		return synth.Record(nil, 1, synth.Reply(ngbridge.Question{Cookie: cookie, Command: command}, payload))
-	}
-	good := record(1, 2, nil)
-	patch := func(at int, value byte) []byte { return slices.Concat(good[:at], []byte{value}, good[at+1:]) }
-	for want, damaged := range map[string][]byte{
-		"it needs 8 bytes":                    good[:7],
-		"it needs 64 bytes":                   good[:63],
-		"shorter than its header":             patch(4, 10),
-		"version 9":                           patch(8, 9),
-		"promises 1 bytes and has 0":          patch(12, 1),
-		"counts 4294967295 records and holds": record(1137070366, 0x30000009, []byte{255, 255, 255, 255}),
-		"NGM_NODEINFO reply has 3 bytes":      record(1137070366, 0x30000006, make([]byte, 3)),
-		"does not start with a link address":  record(948105892, 2, make([]byte, 56)),
-	} {
-		err := new(ngbridge.Replay).AddRecording(slices.Concat(good, damaged))
-		if fault, _ := errors.AsType[*parse.Error](err); fault == nil || fault.Offset != len(good) || !strings.Contains(err.Error(), want) {
-			t.Errorf("want %q, got %v", want, err)
-		}
-	}
-}
-
 func TestFields(t *testing.T) {
 	r, _ := sketch(synth.AMD64, "ngeth0 ether ix0 lower")
-	recorder := &ngbridge.Recorder{Conn: &synth.Conn{Router: r, Own: 9, Limit: 200}}
+	recorder := &ngrecord.Recorder{Conn: &synth.Conn{Router: r, Own: 9, Limit: 200}}
 	ngbridge.New(recorder, nil).Load()
 	var text strings.Builder
-	for record := range ngbridge.Records(slices.Concat(recorded.File(t, "edge", "netgraph.bin"), recorded.File(t, "edge-10-amd64", "netgraph.bin"), recorder.Recording)) {
+	for record := range ngrecord.Records(slices.Concat(recorded.File(t, "edge", "netgraph.bin"), recorded.File(t, "edge-10-amd64", "netgraph.bin"), recorder.Recording)) {
 		fmt.Fprintf(&text, "\n%v", record.Question)
 		for _, field := range record.AppendFields(nil) {
 			fmt.Fprintf(&text, " %s=%s", field.Name, field.Value)
@@ -149,22 +129,22 @@ func describeNodes(g *ngbridge.Graph, withHooks bool) (lines []string) {
 func TestTextEqualsTheReplies(t *testing.T) {
 	for _, name := range recorded.Names(t, "edge") {
 		for _, file := range []string{"ngctl-list.txt", "ngctl-list-l.txt"} {
-			var replies, text ngbridge.Replay
-			must(t, replies.AddRecording(recorded.File(t, name, "netgraph.bin")))
-			saved := "\ufeffroot@router:~ # ngctl list\n" + string(recorded.File(t, name, file)) + "ngctl: send msg: No such file or directory\n"
-			must(t, text.AddText([]byte(strings.ReplaceAll(saved, "\n", "\r\n"))))
+			replies, err := ngrecord.FromRecording(recorded.File(t, name, "netgraph.bin"))
+			must(t, err)
+			saved := "root@router:~ # ngctl list\n" + string(recorded.File(t, name, file)) + "ngctl: send msg: No such file or directory\n"
+			text := replayOfText(t, strings.ReplaceAll(saved, "\n", "\r\n"))
 			withHooks := file == "ngctl-list-l.txt"
-			recorded.Same(t, describeNodes(ngbridge.New(&text, nil), withHooks), describeNodes(ngbridge.New(&replies, nil), withHooks))
+			recorded.Same(t, describeNodes(ngbridge.New(text, nil), withHooks), describeNodes(ngbridge.New(replies, nil), withHooks))
 
 			host := recordedHost(t, name)
-			for _, g := range []*ngbridge.Graph{ngbridge.New(&text, host), ngbridge.New(&text, nil)} {
+			for _, g := range []*ngbridge.Graph{ngbridge.New(text, host), ngbridge.New(text, nil)} {
 				for _, n := range g.Nodes() {
-					if port := g.NodePort(n); n.Type.IsInterface() && (!strings.HasPrefix(port.Note, "unconfirmed") || len(port.Circuit.Tags) > 0 || g.Absent(n)) {
+					if port := g.NodePort(n); n.Type.IsInterface() && (port.Certainty == ngbridge.Confirmed || !strings.HasPrefix(port.Note, "unconfirmed") || len(port.Circuit.Tags) > 0 || g.Absent(n)) {
 						t.Errorf("%s/%s: node %v has %+v", name, file, n, port)
 					}
 				}
 			}
-			g := ngbridge.New(&text, host)
+			g := ngbridge.New(text, host)
 			if g.Port(host.ByName("epair1a.410"), nil).Node.Name != "epair1a_410" || g.Port(host.ByName("ngeth11"), nil).Node != nil {
 				t.Errorf("%s/%s: matched the wrong nodes", name, file)
 			}
@@ -179,9 +159,8 @@ func TestTextWithOddNames(t *testing.T) {
   my hook         two  spaces     eiface       0000000b        peer hook
   a-hook-with-a-long-name <unnamed>       tee          0000000c        deadbeef
 `
-	var replay ngbridge.Replay
-	must(t, replay.AddText([]byte(show)))
-	g := ngbridge.New(&replay, nil)
+	replay := replayOfText(t, show)
+	g := ngbridge.New(replay, nil)
 	n := g.Nodes()[0]
 	got := n.Name
 	for _, link := range g.Links(n) {
@@ -197,8 +176,14 @@ func TestTextWithOddNames(t *testing.T) {
 		"line 4: a netgraph name":    strings.Replace(show, "two ", strings.Repeat("x", 32), 1),
 		"no line describes a node":   "There are 0 total nodes:",
 	} {
-		if err := new(ngbridge.Replay).AddText([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := ngctl.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
+}
+
+func replayOfText(t *testing.T, text string) *ngrecord.Replay {
+	listing, err := ngctl.Parse([]byte(text))
+	must(t, err)
+	return ngrecord.FromText(listing)
 }

@@ -1,6 +1,10 @@
 package ngbridge
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+)
 
 // These are the hooks of ng_vlan_rotate, which changes the order of stacked tags.
 const (
@@ -21,7 +25,7 @@ type rotation struct {
 	fewest, most int
 }
 
-func (g *Graph) surveyRotation(n *Node) { _, _ = g.setting(n, askRotation) }
+func (g *Graph) surveyRotation(n *Node) { _, _ = g.setting(n, ngmsg.RotateConfig) }
 
 // enterRotate only notes the rotation. What it does depends on the tags above
 // the node, and ways are worked out from the bottom up.
@@ -29,7 +33,7 @@ func (g *Graph) enterRotate(n *Node, hook string) way {
 	if hook != hookOrdered && hook != hookOriginal {
 		return g.through(n, crossing{hook: hookOriginal}) // The other hooks pass frames unchanged.
 	}
-	conf, err := g.setting(n, askRotation)
+	conf, err := g.setting(n, ngmsg.RotateConfig)
 	if err != nil {
 		return g.blocked(n, err)
 	}
@@ -42,20 +46,20 @@ func (g *Graph) enterRotate(n *Node, hook string) way {
 	w := g.through(n, crossing{hook: exit})
 	if w.end == endTrunk || w.end == endFork {
 		r.below = len(w.circuit.Tags)
-		rare := w.rarely()
-		rare.rotations = append(slices.Clip(rare.rotations), r)
-		w.rare = &rare
+		extra := w.extras()
+		extra.rotations = append(slices.Clip(extra.rotations), r)
+		w.extra = &extra
 	}
 	return w
 }
 
 // rotated applies the rotations of a way whose tags are all known.
 func (g *Graph) rotated(w way) way {
-	if w.rare == nil || len(w.rare.rotations) == 0 {
+	if w.extra == nil || len(w.extra.rotations) == 0 {
 		return w
 	}
-	rare, tags := w.rarely(), slices.Clone(w.circuit.Tags)
-	for _, r := range slices.Backward(rare.rotations) {
+	extra, tags := w.extras(), slices.Clone(w.circuit.Tags)
+	for _, r := range slices.Backward(extra.rotations) {
 		above := tags[r.below:]
 		if count := len(above); count < r.fewest || count > r.most || count <= max(r.by, -r.by) {
 			return unknown("vlan_rotate node %v does not pass on frames with %d tags", r.node, count)
@@ -63,7 +67,7 @@ func (g *Graph) rotated(w way) way {
 		first := (r.by + len(above)) % len(above)
 		copy(above, slices.Concat(above[first:], above[:first]))
 	}
-	rare.rotations = nil
-	w.circuit.Tags, w.rare = tags, &rare
+	extra.rotations = nil
+	w.circuit.Tags, w.extra = tags, &extra
 	return w
 }

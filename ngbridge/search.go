@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
 // scanBudget bounds the search by ID. A PPPoE server that has run for long has
@@ -28,28 +30,20 @@ type search struct {
 	found    map[NodeType]int
 	named    map[string]bool
 	scanned  map[ID]bool
-	// sparing says that eiface nodes are not asked for their interfaces as they are met.
-	sparing bool
 }
 
 // discover finds the nodes one by one, and reports whether it found them all.
 func (g *Graph) discover() (whole bool) {
-	s := search{Graph: g, counted: map[NodeType]int{}, found: map[NodeType]int{}, named: map[string]bool{}, scanned: map[ID]bool{}}
-	_, records, err := g.ask(Address{}, askTypes)
-	for record := range records.all() {
-		kind, nodes := typeOf(record)
-		s.counted[NodeType(kind)] = nodes
+	counted, err := g.countTypes()
+	s := search{Graph: g, counted: counted, found: map[NodeType]int{}, named: map[string]bool{}, scanned: map[ID]bool{}}
+	for _, nodes := range counted {
 		s.total += nodes
 	}
 	if err != nil {
 		g.err = fmt.Errorf("netgraph: the node list does not fit a socket, and the nodes cannot be counted: %w", err)
 	}
 	s.try(Address{ID: g.own})
-	if s.walkFromTrunks(); s.complete() && s.err == nil {
-		g.presumeEifaces()
-	}
 	s.identifyAll(s.order)
-
 	s.tryInterfaceNames()
 	s.tryUnitNames(TypeEiface, eifacePrefix)
 	s.tryUnitNames(TypeIface, ifacePrefix)
@@ -61,7 +55,7 @@ func (g *Graph) discover() (whole bool) {
 	}
 	const headroom = 2 // The advice leaves room for the kernel's overhead, and for growth.
 	g.shortfall = fmt.Errorf("up to %d of %d netgraph nodes were not found, as their list does not fit a socket; set kern.ipc.maxsockbuf to %d",
-		s.total-len(g.order), s.total, s.total*nodeInfoSize*headroom)
+		s.total-len(g.order), s.total, s.total*ngmsg.NodeInfoSize*headroom)
 	return false
 }
 
@@ -72,9 +66,9 @@ func (s *search) try(at Address) {
 	if s.named[at.Name] && at.Name != "" || s.nodes[at.ID] != nil {
 		return
 	}
-	if s.fragile && at.mayLeadToMaker() && at != (Address{ID: s.own}) {
-		s.meetAtPeer(at)
-	} else if payload, _, err := s.ask(at, askNodeInfo); err == nil {
+	if s.fragile && mayLeadToMaker(at) && at != (Address{ID: s.own}) {
+		s.findViaPeer(at)
+	} else if payload, _, err := s.ask(at, ngmsg.GetNodeInfo); err == nil {
 		s.remember(payload)
 	}
 	first := s.explored
@@ -85,36 +79,11 @@ func (s *search) try(at Address) {
 		if s.tooNew(n) {
 			continue // A busy server could otherwise keep the search going for ever.
 		}
-		if _, err := s.links(n); errors.Is(err, ErrTooBig) && n.Type == TypePPPoE {
+		if _, err := s.links(n); errors.Is(err, ngmsg.ErrTooBig) && n.Type == TypePPPoE {
 			_, _ = s.link(n, hookEthernet) // The point is only to meet the node below.
 		}
 	}
-	if s.sparing {
-		s.identifyAllButEifaces(s.order[first:])
-	} else {
-		s.identifyAll(s.order[first:])
-	}
-}
-
-// walkFromTrunks tries the oldest interfaces, which are the network cards. On most
-// routers that meets every node, and the eiface nodes then need no question each.
-func (s *search) walkFromTrunks() {
-	const mostTries = 256
-	if s.host == nil {
-		return
-	}
-	s.sparing = true
-	defer func() { s.sparing = false }()
-	tries := 0
-	for ifc := range s.host.All() {
-		if s.complete() || tries == mostTries {
-			return
-		}
-		if carriesEthernet(ifc) && !namedLikeEiface(ifc) {
-			tries++
-			s.try(Address{Name: LikelyName(ifc)})
-		}
-	}
+	s.identifyAll(s.order[first:])
 }
 
 // tryInterfaceNames starts at the trunks, which come first in the host's list,
@@ -124,7 +93,7 @@ func (s *search) tryInterfaceNames() {
 		return
 	}
 	for ifc := range s.host.All() {
-		if !s.standingOf(ifc).found(ifc) && !s.complete() {
+		if !s.nodesOf(ifc).found(ifc) && !s.complete() {
 			s.try(Address{Name: LikelyName(ifc)})
 		}
 	}
@@ -156,9 +125,9 @@ func (s *search) scanGaps() {
 		missing  bool
 	)
 	for ifc := range s.host.All() {
-		standing := s.standingOf(ifc)
-		missing = missing || !standing.found(ifc)
-		if n := cmp.Or(standing.maker, standing.ether); n != nil && n.ID > previous {
+		own := s.nodesOf(ifc)
+		missing = missing || !own.found(ifc)
+		if n := cmp.Or(own.maker, own.ether); n != nil && n.ID > previous {
 			if missing {
 				gaps = append(gaps, gap{previous + 1, n.ID})
 			}

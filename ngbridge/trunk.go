@@ -9,25 +9,25 @@ import (
 // asTrunk returns the way below an Ethernet interface for which no eiface node
 // was found. Nothing in the interface list tells a renamed ngeth from a network
 // card, so the interface is its own trunk only if there is proof.
-func (g *Graph) asTrunk(ifc *parse.Interface, s standing) way {
-	trunk := way{end: endTrunk, circuit: Circuit{Trunk: g.names.keep(ifc.Name)}}
+func (g *Graph) asTrunk(ifc *parse.Interface, s ownNodes) way {
+	if g.host == nil {
+		return g.withoutNode(ifc)
+	}
+	trunk := way{end: endTrunk, circuit: Circuit{Trunk: string(ifc.Name)}}
 	switch {
 	case !namedLikeEiface(ifc) && g.noNodeMade(s), !g.mayBeEiface(ifc):
 	case namedLikeEiface(ifc):
 		return g.withoutNode(ifc)
 	case g.conn == nil:
-		trunk.note = "unconfirmed: netgraph was not read, and may add tags below " + trunk.circuit.Trunk
+		trunk.doubt = netgraphUnread
 	case s.ether == nil || !g.isText && g.Locate != nil || g.err != nil:
 		return g.withoutNode(ifc)
 	case !g.isText:
 		return unknown("%s may be a renamed ngeth, as not every netgraph node was found and answered", ifc.Name)
 	}
-	lifeless := false
-	if g.detailed != nil {
-		var err error
-		if lifeless, err = g.detailed.CheckTrunk(ifc); err != nil {
-			return unknown("what is below %s is unknown: %v", ifc.Name, err)
-		}
+	lifeless, err := g.host.CheckTrunk(ifc)
+	if err != nil {
+		return unknown("what is below %s is unknown: %v", ifc.Name, err)
 	}
 	if lifeless || !ifc.Up() {
 		trunk.outage = TrunkDown
@@ -39,50 +39,27 @@ func (g *Graph) asTrunk(ifc *parse.Interface, s standing) way {
 // going by its looks and by what the host knows.
 func (g *Graph) mayBeEiface(ifc *parse.Interface) bool {
 	unlikeTheOthers := g.eifaceHeader != 0 && ifc.HeaderLen != 0 && ifc.HeaderLen != g.eifaceHeader
-	return ifc.Type == parse.IfEthernet && !unlikeTheOthers && (g.detailed == nil || !g.detailed.NoEiface(ifc))
+	return ifc.Type == parse.IfEthernet && !unlikeTheOthers && (g.host == nil || !g.host.NoEiface(ifc))
 }
 
 // noNodeMade reports whether the graph proves that no eiface node made the
-// interface which has some standing.
-func (g *Graph) noNodeMade(s standing) bool {
+// interface which has these nodes.
+func (g *Graph) noNodeMade(s ownNodes) bool {
 	switch {
 	case g.conn == nil || g.isText || g.err != nil:
 		return false
 	case s.ether == nil:
 		// Once ng_ether is loaded, every network card has a node. An interface with
 		// none is then an ngeth whose node has gone or is in another vnet.
-		return g.census.whole && !g.hasInterfaceNodes
+		return g.coverage.whole && !g.hasInterfaceNodes
 	}
 	// An eiface node is older than its interface, and so than that interface's
 	// ether node. Only the nodes with a lower ID therefore need to be accounted for.
-	return s.ether.ID <= g.census.accountedBelow
+	return s.ether.ID <= g.coverage.accountedBelow
 }
 
-// accountForOlder identifies the eiface nodes of a recording that are older than an ether
-// node. A trunk's is among the first, so this can prove it one without loading the graph.
-func (g *Graph) accountForOlder(ether *Node) {
-	const mostOlder = 1024
-	replay, recorded := g.conn.(*Replay)
-	if !recorded || ether.ID > mostOlder {
-		return
-	}
-	for id := max(g.census.accountedBelow, 1); id < ether.ID; id++ {
-		info := replay.shelf.info(id)
-		if info == nil && !replay.hasList {
-			return // The node may have been lost from the recording.
-		}
-		if info != nil && NodeType(info.kind()) == TypeEiface {
-			n := g.remember(info)
-			if g.identify(n); !n.claim.known {
-				return
-			}
-		}
-	}
-	g.census.accountedBelow = max(g.census.accountedBelow, ether.ID)
-}
-
-// census is how far the nodes that were found are known to be all.
-type census struct {
+// coverage is how far the nodes that were found are known to be all.
+type coverage struct {
 	// whole says that every node was found.
 	whole bool
 	// accountedBelow is an ID below which every eiface node is known to have named its interface.
@@ -91,13 +68,14 @@ type census struct {
 	strayEther bool
 }
 
-// takeCensus is the last step of loading.
-func (g *Graph) takeCensus(whole bool) {
-	g.census = census{whole: whole, accountedBelow: ^ID(0)}
+// noteCoverage is the last step of loading.
+func (g *Graph) noteCoverage(whole bool) {
+	g.coverage = coverage{whole: whole, accountedBelow: ^ID(0)}
 	if !whole {
 		// IDs count up from 1, so an unbroken run of them leaves room for no other node.
-		for g.census.accountedBelow = 1; g.nodes[g.census.accountedBelow] != nil; {
-			g.census.accountedBelow++
+		g.coverage.accountedBelow = 1
+		for g.nodes[g.coverage.accountedBelow] != nil {
+			g.coverage.accountedBelow++
 		}
 	}
 	for _, n := range g.order {
@@ -105,9 +83,9 @@ func (g *Graph) takeCensus(whole bool) {
 		case n.claim.known || !n.Type.IsInterface() || g.tooNew(n):
 			continue
 		case n.Type == TypeEiface:
-			g.census.accountedBelow = min(g.census.accountedBelow, n.ID)
+			g.coverage.accountedBelow = min(g.coverage.accountedBelow, n.ID)
 		case n.Type == TypeEther && n.Hooks > 0:
-			g.census.strayEther = true
+			g.coverage.strayEther = true
 		}
 		g.vanished = g.vanished || !g.isText
 	}
@@ -116,7 +94,7 @@ func (g *Graph) takeCensus(whole bool) {
 // mayHideEther reports whether an interface for which no node was found may
 // still have an ether node, which could send its frames anywhere.
 func (g *Graph) mayHideEther() bool {
-	return g.conn != nil && !g.isText && (g.err != nil || g.loaded && (!g.census.whole || g.census.strayEther))
+	return g.conn != nil && !g.isText && (g.err != nil || g.loaded && (!g.coverage.whole || g.coverage.strayEther))
 }
 
 func (g *Graph) withoutNode(ifc *parse.Interface) way {
@@ -128,16 +106,6 @@ func (g *Graph) withoutNode(ifc *parse.Interface) way {
 		why = "the ngctl text has no node named like"
 	}
 	return way{end: endUnknown, note: fmt.Sprintf("%s %s", why, ifc.Name)}
-}
-
-// MayBeEiface reports whether an interface looks like one that an eiface node
-// made on FreeBSD 14.0 or earlier.
-//
-// Deprecated: FreeBSD 15 changed the header length that this goes by, so a false
-// result proves nothing. Ask [Graph.Port] for the interface's node.
-func MayBeEiface(ifc *parse.Interface) bool {
-	const untaggedHeader, gigabit = 14, 1e9
-	return ifc != nil && ifc.Type == parse.IfEthernet && (namedLikeEiface(ifc) || ifc.HeaderLen <= untaggedHeader && ifc.Baudrate <= gigabit)
 }
 
 // These start the first name of every eiface or iface node, and of its interface.

@@ -4,35 +4,36 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-// A lookup of one interface proves a trunk from the older nodes alone, and a lost reply must not fool it.
+// A trunk is proven from the answers of the older nodes, and a lost reply must not fool that proof.
 func TestARenamedNgethWithAnEtherNodeIsNeverItsOwnTrunk(t *testing.T) {
 	r, _ := sketch(synth.AMD64On15, "vlan0 downstream ix0 lower; ngeth0 ether vlan0 7")
 	renamed := r.Named("ngeth0")
 	renamed.Name = []byte("flat")
 	r.Attach(renamed, ngbridge.TypeEther)
 	host := hostOf(t, r)
-	recorder := &ngbridge.Recorder{Conn: &synth.Conn{Router: r}}
+	recorder := &ngrecord.Recorder{Conn: &synth.Conn{Router: r}}
 	ngbridge.New(recorder, host).Survey()
 	var records [][]byte
-	for record, err := range ngbridge.Records(recorder.Recording) {
+	for record, err := range ngrecord.Records(recorder.Recording) {
 		must(t, err)
 		records = append(records, record.Bytes)
 	}
 
 	for lost := range 1 << len(records) {
-		var replay ngbridge.Replay
 		var kept []byte
 		for i, record := range records {
 			if lost>>i&1 == 0 {
 				kept = append(kept, record...)
 			}
 		}
-		must(t, replay.AddRecording(kept))
-		port := ngbridge.New(&replay, host).Port(host.ByName("flat"), nil)
+		replay, err := ngrecord.FromRecording(kept)
+		must(t, err)
+		port := ngbridge.New(replay, host).Port(host.ByName("flat"), nil)
 		if isRight := port.Circuit.Trunk == "ix0" && slices.Equal(port.Circuit.Tags, []uint16{7}); !isRight && (lost == 0 || port.Circuit.Known() || port.Note == "") {
 			t.Fatalf("without the replies %b: %+v", lost, port)
 		}

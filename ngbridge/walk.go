@@ -30,7 +30,7 @@ func (g *Graph) enter(n *Node, hook string) (w way) {
 		return wayTooDeep
 	}
 	g.depth++
-	switch rule := g.ruleOf(n); {
+	switch rule := n.rule; {
 	case rule.enter != nil:
 		w = rule.enter(g, n, hook)
 	case rule.passes != nil:
@@ -76,7 +76,7 @@ func (g *Graph) agreed(n *Node, links []Link, prefix string) way {
 
 // down returns the way through the one lower hook that all of a node's upper hooks share.
 func (g *Graph) down(n *Node, hook string) way {
-	t := n.shared()
+	t := n.ensureState()
 	if t.down == nil {
 		t.down = &wayInLoop
 		w := g.through(n, crossing{hook: hook})
@@ -125,7 +125,7 @@ func (g *Graph) enterVLAN(n *Node, hook string) way {
 	if err != nil {
 		return g.blocked(n, err)
 	}
-	tag, filtered := table.tagOf(hook)
+	tag, filtered := table[hook]
 	if !filtered {
 		return nowhere("hook %s of vlan node %v has no filter", hook, n)
 	}

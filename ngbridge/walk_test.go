@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -175,7 +176,7 @@ func TestAWayThatIsTooLongStillHasItsOutage(t *testing.T) {
 	r, _ := sketch(synth.AMD64, strings.Join(lines, ";"))
 	r.Named("ix0").Flags = 0
 	host := hostOf(t, r)
-	if port := ngbridge.New(&synth.Conn{Router: r}, host).Port(host.ByName("ngeth0"), nil); !port.Unsure || port.Outage == ngbridge.NoOutage {
+	if port := ngbridge.New(&synth.Conn{Router: r}, host).Port(host.ByName("ngeth0"), nil); !port.Unsure() || port.Outage == ngbridge.NoOutage {
 		t.Errorf("%+v", port)
 	}
 }
@@ -250,13 +251,16 @@ func TestWithoutNetgraph(t *testing.T) {
 	}
 }
 
-func TestAnEmptyRecordingMeansNoNodesUnlessTheInterfacesSayOtherwise(t *testing.T) {
-	for graph, want := range map[string]string{"ix0; a ix0 1": "ix0:1", "ix0; a ix0 1; ngeth0": "no netgraph node was found for ix0"} {
-		r, _ := sketch(synth.AMD64, graph)
-		host := hostOf(t, r)
-		g := ngbridge.New(new(ngbridge.Replay), host)
-		if got := outcome(g.Port(host.ByName("a"), nil)); got != want || (g.Shortfall() == nil) != (want == "ix0:1") {
-			t.Errorf("%s: got %q and %v, want %q", graph, got, g.Shortfall(), want)
-		}
+func TestAnEmptyRecordingDoesNotProveThatThereAreNoNodes(t *testing.T) {
+	r, _ := sketch(synth.AMD64, "ix0; a ix0 1")
+	host := hostOf(t, r)
+	g := ngbridge.New(ngmsg.NoNodes{}, host)
+	if got := outcome(g.Port(host.ByName("a"), nil)); got != "ix0:1" || g.Shortfall() != nil {
+		t.Errorf("a kernel with no netgraph: %q, %v", got, g.Shortfall())
+	}
+	g, err := ngbridge.FromRecording(nil, host)
+	must(t, err)
+	if got := outcome(g.Port(host.ByName("a"), nil)); got != "no netgraph node was found for ix0" || g.Shortfall() == nil {
+		t.Errorf("an empty recording: %q, %v", got, g.Shortfall())
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -26,23 +28,33 @@ const (
 	endFork                  // endFork is at a bridge, where the frame's MAC decides.
 )
 
+// doubt says why a way is unconfirmed.
+type doubt uint8
+
+const (
+	noDoubt        doubt = iota
+	pairedByName         // pairedByName rests on a node that was not asked for its interface.
+	netgraphUnread       // netgraphUnread ends at an interface that may be an ngeth.
+)
+
 // way is where a frame gets to that is sent down from some point. Ways are
 // worked out from the bottom up, so that all who share a part of one pay for it once.
 type way struct {
 	end       wayEnd
 	transport Transport
 	outage    Outage
+	doubt     doubt
 	// circuit has, at a fork, only the tags that are added above the fork.
 	circuit Circuit
 	note    string
-	// rare is nil on most ways. It is shared between ways, and so is never changed.
-	rare *rareWay
+	// extra is nil on most ways. It is shared between ways, and so is never changed.
+	extra *wayExtra
 	// path is nil unless the Graph keeps paths.
 	path *Step
 }
 
-// rareWay is the part of a way that few have. It is apart so that the others stay small.
-type rareWay struct {
+// wayExtra is the part of a way that few have. It is apart so that the others stay small.
+type wayExtra struct {
 	// fork is the ng_bridge node of a fork, and entry is the hook that leads into it.
 	fork  *Node
 	entry string
@@ -66,12 +78,12 @@ func unknown(format string, args ...any) way {
 	return way{end: endUnknown, note: fmt.Sprintf(format, args...)}
 }
 
-// rarely returns a copy of the rare part of a way, which is empty on most.
-func (w way) rarely() rareWay {
-	if w.rare == nil {
-		return rareWay{}
+// extras returns a copy of the extra part of a way, which is empty on most.
+func (w way) extras() wayExtra {
+	if w.extra == nil {
+		return wayExtra{}
 	}
-	return *w.rare
+	return *w.extra
 }
 
 // same reports whether two ways are known to lead to one place.
@@ -79,23 +91,23 @@ func (w way) same(other way) bool {
 	if w.end == endUnknown || w.end != other.end || w.transport != other.transport || !w.circuit.Equal(other.circuit) {
 		return false
 	}
-	a, b := w.rarely(), other.rarely()
-	return w.rare == other.rare || a.fork == b.fork && a.bridge == b.bridge && a.tunnel == b.tunnel && len(a.rotations)+len(b.rotations) == 0
+	a, b := w.extras(), other.extras()
+	return w.extra == other.extra || a.fork == b.fork && a.bridge == b.bridge && a.tunnel == b.tunnel && len(a.rotations)+len(b.rotations) == 0
 }
 
 // blocked returns the way through a node that did not answer.
 func (g *Graph) blocked(n *Node, err error) way {
 	switch {
-	case errors.Is(err, ErrGone):
+	case errors.Is(err, ngmsg.ErrGone):
 		g.vanished = true
 		return unknown("%s node %v has gone", n.Type, n)
-	case errors.Is(err, ErrTooBig):
+	case errors.Is(err, ngmsg.ErrTooBig):
 		const leastAdvised = 8 << 20
 		w := unknown("the reply of %s node %v does not fit a socket; set kern.ipc.maxsockbuf to %d",
-			n.Type, n, max(2*n.Hooks*linkInfoSize, leastAdvised))
+			n.Type, n, max(2*n.Hooks*ngmsg.LinkInfoSize, leastAdvised))
 		g.shortfall = cmp.Or(g.shortfall, errors.New("circuits are missing: "+w.note))
 		return w
-	case errors.Is(err, errNotInText):
+	case errors.Is(err, ngmsg.ErrNotInText):
 		return unknown("the text does not show the way through %s node %v", n.Type, n)
 	}
 	return unknown("%s node %v could not be asked", n.Type, n)
@@ -106,11 +118,10 @@ func (g *Graph) tagged(w way, tags ...uint16) way {
 	if w.end != endTrunk && w.end != endFork {
 		return w
 	}
-	count := len(w.circuit.Tags) + len(tags)
-	if count > mostTags {
+	if len(w.circuit.Tags)+len(tags) > mostTags {
 		return unknown("the way down adds more than %d tags", mostTags)
 	}
-	w.circuit.Tags = append(append(g.tagSlab.take(count)[:0], w.circuit.Tags...), tags...)
+	w.circuit.Tags = slices.Concat(w.circuit.Tags, tags)
 	return w
 }
 

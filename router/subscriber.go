@@ -63,7 +63,7 @@ func (s *Snapshot) EveryInterface() iter.Seq[Subscriber] {
 }
 
 // unreadPort stands in where netgraph was not asked.
-var unreadPort = ngbridge.Port{Unsure: true}
+var unreadPort = ngbridge.Port{Certainty: ngbridge.Unknown}
 
 // entriesByIndex groups the entries by interface. An entry on a bridge goes to
 // the member that it is behind, if that is known.
@@ -113,9 +113,9 @@ func (s *Subscriber) endsCircuit() bool {
 	case node != nil && node.Type == ngbridge.TypeEiface:
 		return true
 	case ifc.Type == parse.IfVirtual:
-		return ifc.Flags&parse.InterfacePointToPoint != 0 && s.Port.Unsure && (ifc.Up() || len(s.Entries) > 0)
+		return ifc.Flags&parse.InterfacePointToPoint != 0 && s.Port.Unsure() && (ifc.Up() || len(s.Entries) > 0)
 	}
-	return s.Port.Unsure && bytes.HasPrefix(ifc.Name, []byte("ngeth"))
+	return s.Port.Unsure() && bytes.HasPrefix(ifc.Name, []byte("ngeth"))
 }
 
 // Bridged reports whether the subscriber's interface is known to be a member of an if_bridge.

@@ -85,5 +85,9 @@ func (s *session) contents(c *cli.Context) (capture.Contents, error) {
 	if err != nil {
 		return capture.Contents{}, err
 	}
-	return live.Source{Kernel: k}.Capture(c.Bool("routes"))
+	taken, err := live.Source{Kernel: k}.Capture(c.Bool("routes"))
+	if err != nil {
+		return capture.Contents{}, err
+	}
+	return capture.ContentsOf(taken), nil
 }

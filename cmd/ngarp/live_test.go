@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
-	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -78,7 +78,7 @@ func TestNetgraphRepliesGoneAstray(t *testing.T) {
 	}{
 		"late": {func(reply, previous []byte) [][]byte { return [][]byte{previous, reply} }, ""},
 		"foreign": {func(reply, _ []byte) [][]byte {
-			return [][]byte{synth.Reply(ngbridge.Question{Command: 9}, nil), reply}
+			return [][]byte{synth.Reply(ngmsg.Question{Command: 9}, nil), reply}
 		}, ""},
 		"short":   {func(reply, _ []byte) [][]byte { return [][]byte{reply[:len(reply)-1]} }, "promises"},
 		"missing": {func(_, _ []byte) [][]byte { return nil }, "no reply in time"},

@@ -66,7 +66,8 @@ func (r *reader) AddDetails(interfaces []*join.Interface, want source.Want) {
 		if link.Description != "" && want.Descriptions != source.Never {
 			ifc.Detail().Description = string(link.Description)
 		}
-		if ifc.FIB = (join.FIB{Known: unlistedAreInFIB0}); link.FIB != nil {
+		ifc.FIB = join.FIB{Known: unlistedAreInFIB0}
+		if link.FIB != nil {
 			ifc.FIB = join.KnownFIB(*link.FIB)
 		}
 		if parent, tag, err := r.parentOf(&ifc.Interface); err == nil && want.Parents && ifc.Type == parse.IfVLAN {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/capture/stocktext"
+	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
@@ -236,7 +238,8 @@ func (r *reader) readLinks() {
 	switch f := r.files[Links]; {
 	case f != nil:
 		data, err := f.Bytes()
-		if noteFault(&r.out.Gaps, part.Links, err); err == nil {
+		noteFault(&r.out.Gaps, part.Links, err)
+		if err == nil {
 			r.links, err = parseLinks(data)
 			r.faultIn(part.Links, f, err)
 		}
@@ -247,21 +250,28 @@ func (r *reader) readLinks() {
 }
 
 func (r *reader) readNetgraph() {
+	if f := r.files[Netgraph]; f != nil {
+		graph, err := ngbridge.FromRecording(r.content(part.Graph, f), r.host())
+		r.graph = graph
+		r.faultIn(part.Graph, f, err)
+		return
+	}
 	var conn ngbridge.Conn
-	replay := new(ngbridge.Replay)
-	switch f, texts, reason := r.files[Netgraph], r.textsWith(stocktext.Ngctl), r.meta.Missing[Netgraph.File()]; {
-	case f != nil:
-		conn = replay
-		r.faultIn(part.Graph, f, replay.AddRecording(r.content(part.Graph, f)))
+	texts := r.textsWith(stocktext.Ngctl)
+	reason := r.meta.Missing[Netgraph.File()]
+	switch {
 	case len(texts) > 0:
-		conn = replay
+		var listings []ngctl.Listing
 		for _, text := range texts {
-			if err := replay.AddText(text.Ngctl); err != nil {
+			listing, err := ngctl.Parse(text.Ngctl)
+			listings = append(listings, listing)
+			if err != nil {
 				r.out.Gaps.Damage(part.Graph, fmt.Errorf("%s: %w", text.name, err))
-			} else if err := replay.TextShortfall(); err != nil {
-				r.out.Gaps.Add(part.Graph, part.Partial, part.Unreadable, fmt.Errorf("%s: %w", text.name, err))
+			} else if listing.Shortfall != nil {
+				r.out.Gaps.Add(part.Graph, part.Partial, part.Unreadable, fmt.Errorf("%s: %w", text.name, listing.Shortfall))
 			}
 		}
+		conn = ngrecord.FromText(listings...)
 		r.out.Gaps.Add(part.Graph, part.Partial, part.NotSaved, fmt.Errorf("%s is ngctl text, which has no VLAN tags", texts[0].name))
 	case reason != "":
 		r.out.Gaps.Add(part.Graph, part.Absent, part.Unreadable, fmt.Errorf("%s was captured without netgraph: %s", r.out.Name, reason))

@@ -162,8 +162,7 @@ func TestInputPastALimitIsRefusedInBoundedMemory(t *testing.T) {
 	for i := range 10000 {
 		crowd[fmt.Sprint(i)] = nil
 	}
-	// The bound leaves room for the race detector, under which archive/tar allocates more for each member.
-	const mostAllocated = 100 << 20
+	const mostAllocated = 24<<20 + raceBytes
 	for want, data := range map[string][]byte{
 		"links.json.gz: the file is past a limit: it has more than 1012144 JSON values": with("links.json", "[", "{},", 3e6, "{}]"),
 		"more than 131072 interfaces": with("links.json", "[", `{"name":"a"},`, 140000, "{}]"),

@@ -5,9 +5,10 @@ import (
 	"fmt"
 
 	"github.com/ngarp/ngarp/internal/capture/stocktext"
+	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/internal/source"
-	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -52,7 +53,8 @@ func (r *Recording) Verify(f *File) error {
 	data, unread := f.Bytes()
 	if f.Kind.isSavedText() {
 		text := f.savedText()
-		if unread = text.verify(); !text.Has(stocktext.Ngctl) {
+		unread = text.verify()
+		if !text.Has(stocktext.Ngctl) {
 			return unread
 		}
 		data = text.Ngctl
@@ -69,12 +71,14 @@ func verify(kind Kind, data []byte, abi parse.ABI) error {
 		_, err := parseLinks(data)
 		return err
 	case kind.isSavedText():
-		return new(ngbridge.Replay).AddText(data)
+		_, err := ngctl.Parse(data)
+		return err
 	case kind == NetlinkNeighbors:
 		dump := source.Dump{Data: data, Netlink: true, Saved: true}
 		return errors.Unwrap(dump.Each(func(*parse.Neighbor) {}))
 	case kind == Netgraph:
-		return new(ngbridge.Replay).AddRecording(data)
+		_, err := ngrecord.FromRecording(data)
+		return err
 	case kind.Encoding() == RoutingEncoding:
 		s := parse.NewScanner(data, abi)
 		return drain(&s)

@@ -5,59 +5,32 @@ package kernel
 // must be judged by how it is connected now.
 
 import (
-	"fmt"
-
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-// These cookies are NGM_GENERIC_COOKIE, NGM_EIFACE_COOKIE and NGM_IFACE_COOKIE.
-const cookieGeneric, cookieEiface, cookieIface = 1137070366, 948105892, 1108312559
-
-var (
-	ngmShutdown        = ngbridge.Question{Cookie: cookieGeneric, Command: 1}
-	ngmRmHook          = ngbridge.Question{Cookie: cookieGeneric, Command: 5}
-	ngmListHooks       = ngbridge.Question{Cookie: cookieGeneric, Command: 0x30000007}
-	ngmEifaceGetIfname = ngbridge.Question{Cookie: cookieEiface, Command: 1}
-	ngmIfaceGetIfname  = ngbridge.Question{Cookie: cookieIface, Command: 1}
-)
-
-// These are NG_HOOKSIZ, which is also the size of a node's name and type, and
-// the sizes of struct nodeinfo and struct linkinfo.
-const ngNameSize, nodeInfoSize, linkInfoSize = 32, 72, 136
-
 // Links returns the hooks of a node and what each is connected to.
 func (n *Netgraph) Links(id ngbridge.ID) ([]ngbridge.Link, error) {
-	reply, err := n.Ask(ngbridge.Address{ID: id}, ngmListHooks)
+	reply, err := n.Ask(ngbridge.Address{ID: id}, ngmsg.ListHooks)
 	if err != nil {
 		return nil, err
 	}
-	list := reply[ngbridge.HeaderSize:]
-	if len(list) < nodeInfoSize || decodeNodeInfo(list).Hooks > (len(list)-nodeInfoSize)/linkInfoSize {
-		return nil, fmt.Errorf("the %v reply is cut short", ngmListHooks)
+	_, records, err := ngmsg.ParseReply(ngmsg.ListHooks, reply)
+	var links []ngbridge.Link
+	for record := range records.All() {
+		link := ngmsg.LinkInfo(record)
+		info := link.Peer()
+		peer := &ngbridge.Node{Name: string(info.Name()), Type: ngbridge.NodeType(info.Type()), ID: info.ID(), Hooks: info.Hooks()}
+		links = append(links, ngbridge.Link{Hook: string(link.Hook()), PeerHook: string(link.PeerHook()), Peer: peer})
 	}
-	links := make([]ngbridge.Link, decodeNodeInfo(list).Hooks)
-	for i := range links {
-		info := list[nodeInfoSize+i*linkInfoSize:]
-		links[i] = ngbridge.Link{
-			Hook: beforeNUL(info[:ngNameSize]), PeerHook: beforeNUL(info[ngNameSize : 2*ngNameSize]), Peer: decodeNodeInfo(info[2*ngNameSize:]),
-		}
-	}
-	return links, nil
-}
-
-func decodeNodeInfo(info []byte) *ngbridge.Node {
-	const idAt, hooksAt = 64, 68
-	return &ngbridge.Node{
-		Name: beforeNUL(info[:ngNameSize]), Type: ngbridge.NodeType(beforeNUL(info[ngNameSize:idAt])),
-		ID: ngbridge.ID(le.Uint32(info[idAt:])), Hooks: int(le.Uint32(info[hooksAt:]) & (1<<31 - 1)),
-	}
+	return links, err
 }
 
 // RemoveHook disconnects a hook. A hook that is not there is no error.
 func (n *Netgraph) RemoveHook(id ngbridge.ID, hook string) error {
-	ourhook := make([]byte, ngNameSize)
-	copy(ourhook[:ngNameSize-1], hook)
-	return n.Tell(ngbridge.Address{ID: id}, ngmRmHook, ourhook)
+	ourhook := make([]byte, ngmsg.NameSize)
+	copy(ourhook[:ngmsg.NameSize-1], hook)
+	return n.Tell(ngbridge.Address{ID: id}, ngmsg.RemoveHook, ourhook)
 }
 
 // Shutdown removes a node, and with it the interface that it made. On a fragile kernel
@@ -71,19 +44,19 @@ func (n *Netgraph) Shutdown(id ngbridge.ID) error {
 			_ = n.RemoveHook(id, hook) // A node that has gone fails the shutdown too.
 		}
 	}
-	return n.Tell(ngbridge.Address{ID: id}, ngmShutdown, nil)
+	return n.Tell(ngbridge.Address{ID: id}, ngmsg.Shutdown, nil)
 }
 
 // InterfaceName returns the present name of the interface that an eiface or iface node made.
 // It asks the node directly, so on a fragile kernel nobody else must be shutting that down.
 func (n *Netgraph) InterfaceName(node ngbridge.Address, kind ngbridge.NodeType) (string, error) {
-	question := ngmEifaceGetIfname
+	question := ngmsg.EifaceName
 	if kind == ngbridge.TypeIface {
-		question = ngmIfaceGetIfname
+		question = ngmsg.IfaceName
 	}
 	reply, err := n.Ask(node, question)
 	if err != nil {
 		return "", err
 	}
-	return beforeNUL(reply[ngbridge.HeaderSize:]), nil
+	return beforeNUL(reply[ngmsg.HeaderSize:]), nil
 }

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
-// Netgraph is a netgraph control socket, and an [ngbridge.Conn].
+// Netgraph is a netgraph control socket, and an [ngmsg.Conn].
 type Netgraph struct {
 	socket         Socket
 	token          uint32
@@ -19,8 +19,8 @@ type Netgraph struct {
 
 type message struct {
 	address, request []byte
-	to               ngbridge.ID
-	question         ngbridge.Question
+	to               ngmsg.ID
+	question         ngmsg.Question
 	token            uint32
 }
 
@@ -49,14 +49,14 @@ func hangsOnQueuedShutdown(osRelDate int) bool {
 	return osRelDate/releasesApart == affected
 }
 
-// Fragile implements [ngbridge.FragileConn].
+// Fragile implements [ngmsg.FragileConn].
 func (n *Netgraph) Fragile() bool { return n.fragile }
 
 // Close closes the socket, which removes its node.
 func (n *Netgraph) Close() { n.socket.Close() }
 
 // Tell sends a message, and returns once the node has acted on it.
-func (n *Netgraph) Tell(to ngbridge.Address, q ngbridge.Question, payload []byte) error {
+func (n *Netgraph) Tell(to ngmsg.Address, q ngmsg.Question, payload []byte) error {
 	const longestAddress = 34
 	n.encoded = n.encoded[:0]
 	m := n.encode(to, q, payload)
@@ -67,23 +67,23 @@ func (n *Netgraph) Tell(to ngbridge.Address, q ngbridge.Question, payload []byte
 }
 
 // encode makes the next message, at the end of n.encoded.
-func (n *Netgraph) encode(to ngbridge.Address, q ngbridge.Question, payload []byte) message {
+func (n *Netgraph) encode(to ngmsg.Address, q ngmsg.Question, payload []byte) message {
 	n.token++
 	start := len(n.encoded)
 	n.encoded = append(to.AppendPath(append(n.encoded, 0, byte(netgraph))), 0)
 	middle := len(n.encoded)
 	n.encoded[start] = byte(middle - start)
-	n.encoded = ngbridge.Header{Question: q, Token: n.token}.AppendMessage(n.encoded, payload)
+	n.encoded = ngmsg.Header{Question: q, Token: n.token}.AppendMessage(n.encoded, payload)
 	return message{n.encoded[start:middle], n.encoded[middle:], to.ID, q, n.token}
 }
 
-// Prefetch implements [ngbridge.Prefetcher]. Each send sleeps until a kernel thread
+// Prefetch implements [ngmsg.Prefetcher]. Each send sleeps until a kernel thread
 // has queued the reply, and the switch leaves the caches cold. So the encoding is
 // all done before the sends, and the reading after. What fails is left to Ask.
-func (n *Netgraph) Prefetch(nodes []ngbridge.ID, q ngbridge.Question) {
+func (n *Netgraph) Prefetch(nodes []ngmsg.ID, q ngmsg.Question) {
 	n.encoded, n.batch = n.encoded[:0], n.batch[:0]
 	for _, id := range nodes {
-		n.batch = append(n.batch, n.encode(ngbridge.Address{ID: id}, q, nil))
+		n.batch = append(n.batch, n.encode(ngmsg.Address{ID: id}, q, nil))
 	}
 	n.sent = n.batch
 	for i := range n.batch {
@@ -94,10 +94,11 @@ func (n *Netgraph) Prefetch(nodes []ngbridge.ID, q ngbridge.Question) {
 	}
 }
 
-// Ask implements [ngbridge.Conn].
-func (n *Netgraph) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
+// Ask implements [ngmsg.Conn].
+func (n *Netgraph) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 	sent := n.sent
-	if n.sent = nil; len(sent) > 0 && to == (ngbridge.Address{ID: sent[0].to}) && q == sent[0].question {
+	n.sent = nil
+	if len(sent) > 0 && to == (ngmsg.Address{ID: sent[0].to}) && q == sent[0].question {
 		n.sent = sent[1:]
 		return n.await(q, sent[0].token)
 	}
@@ -110,26 +111,26 @@ func (n *Netgraph) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error)
 	case err == nil:
 		return n.await(q, n.token)
 	case errors.Is(err, ENOENT), errors.Is(err, EINVAL), errors.Is(err, ENXIO), errors.Is(err, ENOTCONN):
-		return nil, ngbridge.ErrGone
+		return nil, ngmsg.ErrGone
 	case errors.Is(err, ENOBUFS):
-		return nil, ngbridge.ErrTooBig
+		return nil, ngmsg.ErrTooBig
 	}
 	return nil, err
 }
 
 // await passes over messages that answer other requests, or none.
-func (n *Netgraph) await(q ngbridge.Question, token uint32) ([]byte, error) {
+func (n *Netgraph) await(q ngmsg.Question, token uint32) ([]byte, error) {
 	const mostStrays = 1000
 	for range mostStrays {
 		reply, err := receive(n.socket, n.reply, replyWait)
 		if err != nil {
 			return nil, err
 		}
-		header, err := ngbridge.ParseHeader(reply)
+		header, err := ngmsg.ParseHeader(reply)
 		if err != nil {
 			return nil, err
 		}
-		if header == (ngbridge.Header{Question: q, Token: token, Reply: true}) {
+		if header == (ngmsg.Header{Question: q, Token: token, Reply: true}) {
 			return reply, nil
 		}
 	}

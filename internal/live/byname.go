@@ -33,7 +33,8 @@ func (l Links) Description(ifc *parse.Interface) (string, error) {
 // VLAN returns the parent and tag of a vlan(4) interface.
 func (l Links) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
 	parent, tag, err = l.Kernel.VLAN(string(ifc.Name))
-	if parent, err = confirmed(l, ifc, parent, err); err != nil {
+	parent, err = confirmed(l, ifc, parent, err)
+	if err != nil {
 		return "", 0, err
 	}
 	return parent, tag, nil
@@ -95,7 +96,8 @@ func (l Links) isStill(ifc, now *parse.Interface) bool {
 
 // confirmed returns the answer to a question by name, if the name still means ifc.
 func confirmed[T any](l Links, ifc *parse.Interface, answer T, err error) (T, error) {
-	if err = goneIfMissing(err); err == nil {
+	err = goneIfMissing(err)
+	if err == nil {
 		err = l.Confirm(ifc)
 	} else if errors.Is(l.Confirm(ifc), ErrGone) {
 		err = ErrGone // An interface that is being destroyed can refuse in any way.

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
@@ -158,7 +159,7 @@ func (r *reader) withoutNetgraph(cause error) {
 	case slices.ContainsFunc(slices.Collect(r.out.Interfaces.All()), namedByNetgraph):
 		reason = errors.New("the kernel module ng_socket is not loaded")
 	default:
-		r.conn = new(ngbridge.Replay)
+		r.conn = ngmsg.NoNodes{}
 	}
 	r.out.Gaps.Add(part.Graph, part.Absent, part.Unreadable, reason)
 }

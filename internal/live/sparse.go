@@ -10,7 +10,7 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// sparseHost is an [ngbridge.DetailedHost] for a reading that lists only a few
+// sparseHost is an [ngbridge.Host] for a reading that lists only a few
 // interfaces. It fetches another only when a circuit leads through it.
 type sparseHost struct {
 	join.Host // Host has the interfaces that were listed.
@@ -35,7 +35,7 @@ func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
 }
 
 // All reads the whole list after all. The graph asks for it only when it has to
-// look at every node, and with the list it can spare a question to each.
+// search for nodes, or to pair them by name.
 func (h *sparseHost) All() iter.Seq[*parse.Interface] {
 	if h.whole == nil {
 		dump := h.reader.wholeList
@@ -80,7 +80,8 @@ func (h *sparseHost) ByName(name string) *parse.Interface {
 
 // CheckTrunk asks the driver for its carrier, since the ports of a lagg were not listed.
 func (h *sparseHost) CheckTrunk(ifc *parse.Interface) (lifeless bool, err error) {
-	if lifeless, err = h.Host.CheckTrunk(ifc); err != nil || lifeless || !ifc.Up() {
+	lifeless, err = h.Host.CheckTrunk(ifc)
+	if err != nil || lifeless || !ifc.Up() {
 		return lifeless, err
 	}
 	lifeless, err = h.reader.Kernel.LacksCarrier(string(ifc.Name))

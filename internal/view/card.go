@@ -87,11 +87,11 @@ func verdictOn(s *router.Subscriber) (string, render.Color) {
 		return "down; " + whatIsDown(s), render.Red
 	case s.Infrastructure && s.Interface.Knows(join.LinkFact):
 		return "up; it is no subscriber's interface", render.Green
-	case status != router.Active && !s.Port.Unsure && !s.Port.Circuit.Known() && s.Port.Note != "":
+	case status != router.Active && !s.Port.Unsure() && !s.Port.Circuit.Known() && s.Port.Note != "":
 		return "not connected to any trunk; " + s.Port.Note, render.Red
-	case status == router.NeverHeard && s.Port.Unsure:
+	case status == router.NeverHeard && s.Port.Unsure():
 		return "nothing ever received; the way to its trunk is not known, and the fault may be there", render.Red
-	case status == router.Active && s.Port.Unsure:
+	case status == router.Active && s.Port.Unsure():
 		return "active by its entry; whether its trunk is up is not known", render.Yellow
 	case status == router.NeverHeard:
 		return "nothing ever received; the link is up here, so look beyond the router", render.Red
@@ -124,7 +124,7 @@ func wayOf(s *router.Subscriber) string {
 		return fmt.Sprintf("%v, by %v", port.Circuit, port.Transport)
 	case port.Circuit.Known():
 		return port.Circuit.String()
-	case port.Unsure:
+	case port.Unsure():
 		return "not known"
 	}
 	return "none"

@@ -121,7 +121,7 @@ func writeRoutes(c *render.Cell, s *router.Subscriber) {
 // noteOf adds to the note on the circuit why a limit that may exist is not shown.
 func noteOf(s *router.Subscriber) string {
 	circuit := s.Port.Note
-	if circuit == "" && s.Port.Unsure {
+	if circuit == "" && s.Port.Unsure() {
 		circuit = "netgraph was not read"
 	}
 	notes := slices.DeleteFunc([]string{circuit, s.Service().Limits.Unknown}, func(note string) bool { return note == "" })

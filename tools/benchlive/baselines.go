@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
@@ -85,9 +86,9 @@ func listingFloor(walk func(*kernel.Netgraph) error) error {
 func circuitFloor([]string) error {
 	const genericCookie, vlanCookie = 1137070366, 1068486472
 	var (
-		listNodes = ngbridge.Question{Cookie: genericCookie, Command: 0x30000009}
-		listHooks = ngbridge.Question{Cookie: genericCookie, Command: 0x30000007}
-		getTable  = ngbridge.Question{Cookie: vlanCookie, Command: 3}
+		listNodes = ngmsg.Question{Cookie: genericCookie, Command: 0x30000009}
+		listHooks = ngmsg.Question{Cookie: genericCookie, Command: 0x30000007}
+		getTable  = ngmsg.Question{Cookie: vlanCookie, Command: 3}
 	)
 	// These are the size of the count before the nodes, that of struct nodeinfo, and two offsets in it.
 	const countSize, nodeInfoSize, typeAt, idAt = 4, 72, 32, 64
@@ -97,7 +98,7 @@ func circuitFloor([]string) error {
 			return err
 		}
 		var vlans []ngbridge.Address
-		for info := range slices.Chunk(reply[ngbridge.HeaderSize+countSize:], nodeInfoSize) {
+		for info := range slices.Chunk(reply[ngmsg.HeaderSize+countSize:], nodeInfoSize) {
 			if len(info) == nodeInfoSize && bytes.HasPrefix(info[typeAt:], []byte("vlan\x00")) {
 				vlans = append(vlans, ngbridge.Address{ID: ngbridge.ID(binary.LittleEndian.Uint32(info[idAt:]))})
 			}

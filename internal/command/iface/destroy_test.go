@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/ngbridge"
 )
@@ -34,10 +35,10 @@ func (m *model) wire(connections string) {
 // Send records the messages that remove a node or a hook.
 func (s modelSocket) Send(msg, to []byte) error {
 	const ngmShutdown, ngmRmHook = 1, 5
-	header, _ := ngbridge.ParseHeader(msg)
+	header, _ := ngmsg.ParseHeader(msg)
 	if q := header.Question; q.Cookie == 1137070366 && (q.Command == ngmShutdown || q.Command == ngmRmHook) {
 		id, _ := strconv.ParseUint(strings.Trim(cString(to[2:]), "[]:"), 16, 32)
-		s.removed = append(s.removed, strings.TrimSuffix(s.Nodes[id-1].Name+":"+cString(msg[ngbridge.HeaderSize:]), ":"))
+		s.removed = append(s.removed, strings.TrimSuffix(s.Nodes[id-1].Name+":"+cString(msg[ngmsg.HeaderSize:]), ":"))
 		return nil
 	}
 	return s.inner.Send(msg, to)

@@ -8,8 +8,8 @@ import (
 	"io"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/render"
-	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -74,7 +74,7 @@ func each(f *capture.File, abi parse.ABI, withFields bool, visit func(*message))
 		}
 		return s.Err()
 	case capture.NetgraphEncoding:
-		for record, err := range ngbridge.Records(data) {
+		for record, err := range ngrecord.Records(data) {
 			if err != nil {
 				return err
 			}

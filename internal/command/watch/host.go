@@ -18,7 +18,7 @@ const longestAttach = 2 * time.Second
 
 var errTooNew = errors.New("it is so new that it may yet turn out to be a vlan(4) or a bridge")
 
-// host is the watcher's state as an [ngbridge.DetailedHost], so that a circuit costs
+// host is the watcher's state as an [ngbridge.Host], so that a circuit costs
 // the kernel no list of interfaces. It serves one round of questions, and asks none twice.
 type host struct {
 	*state

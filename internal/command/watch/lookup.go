@@ -8,6 +8,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -125,7 +126,7 @@ func (w *watcher) lookUpPorts(all []*finding, h *host) {
 		defer socket.Close()
 		conn = socket
 	case w.hadGraph && (errors.Is(err, kernel.EAFNOSUPPORT) || errors.Is(err, kernel.EPROTONOSUPPORT)):
-		conn = new(ngbridge.Replay) // The last reading found that this kernel has no netgraph, and so no nodes.
+		conn = ngmsg.NoNodes{} // The last reading found that this kernel has no netgraph, and so no nodes.
 	}
 	graph := ngbridge.New(conn, h)
 	graph.Locate = h.locate

@@ -10,7 +10,7 @@ import (
 )
 
 // notAsked is the port of an entry whose interface could not be asked about in time.
-var notAsked = &ngbridge.Port{Unsure: true, Note: "the interface changed again before it could be asked about"}
+var notAsked = &ngbridge.Port{Certainty: ngbridge.Unknown, Note: "the interface changed again before it could be asked about"}
 
 // settle gives events their descriptions and circuits, and adds an event for each
 // entry that turns out to have others than were reported. What has gone keeps those

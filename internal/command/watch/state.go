@@ -201,7 +201,7 @@ func detach(port *ngbridge.Port) *ngbridge.Port {
 	}
 	copied := &ngbridge.Port{
 		Circuit: ngbridge.Circuit{Trunk: strings.Clone(port.Circuit.Trunk), Tags: slices.Clone(port.Circuit.Tags)},
-		Note:    port.Note, Tunnel: port.Tunnel, Transport: port.Transport, Outage: port.Outage, Unsure: port.Unsure,
+		Note:    port.Note, Tunnel: port.Tunnel, Transport: port.Transport, Outage: port.Outage, Certainty: port.Certainty,
 	}
 	if n := port.Node; n != nil {
 		copied.Node = &ngbridge.Node{Name: strings.Clone(n.Name), Type: n.Type, ID: n.ID, Hooks: n.Hooks}

@@ -104,5 +104,5 @@ func (o options) classify(before, after *join.Row) (kind Kind, changed bool) {
 // HasMoved reports whether two ports, which may be nil, are known to lead to
 // different places. A circuit that was cut counts, and one that is unknown does not.
 func HasMoved(before, after *ngbridge.Port) bool {
-	return before != nil && after != nil && !before.Unsure && !after.Unsure && (!before.Circuit.Equal(after.Circuit) || before.Tunnel != after.Tunnel)
+	return before != nil && after != nil && !before.Unsure() && !after.Unsure() && (!before.Circuit.Equal(after.Circuit) || before.Tunnel != after.Tunnel)
 }

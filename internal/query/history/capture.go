@@ -10,6 +10,7 @@ import (
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -40,11 +41,11 @@ func (q *Question) AddSnapshot(snap *router.Snapshot) error {
 		if row.State == join.StateIncomplete || q.key.Prefix.IsValid() && !q.key.Prefix.Contains(row.IP) {
 			continue
 		}
-		note := ""
+		certainty := ngbridge.Unknown
 		if row.Port != nil {
-			note = row.Port.Note
+			certainty = row.Port.Certainty
 		}
-		if s := stayOf(watchlog.HolderOf(row), row.State.String(), note, snap.Router, taken); q.key.matches(&s.Holder) {
+		if s := stayOf(watchlog.HolderOf(row), row.State.String(), certainty, snap.Router, taken); q.key.matches(&s.Holder) {
 			s.Trunk, s.Tags, s.Proof = watchlog.Text(strings.Clone(string(s.Trunk))), slices.Clone(s.Tags), Captured
 			if err := q.keep(s); err != nil {
 				return err

@@ -8,10 +8,12 @@ import (
 	"net/netip"
 	"path/filepath"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/watchlog"
+	"github.com/ngarp/ngarp/ngbridge"
 )
 
 // mostComplaints is how many damaged places of one file are named.
@@ -175,7 +177,7 @@ func (r *replay) change(rec *watchlog.Record) {
 			rec.Trunk, rec.Tags = "", nil
 		}
 	}
-	stay := stayOf(rec.Holder, rec.State, string(rec.Note), r.router, rec.Time)
+	stay := stayOf(rec.Holder, rec.State, certaintyOf(rec), r.router, rec.Time)
 	matches := r.key.matches(&stay.Holder)
 	if r.run == nil {
 		if matches {
@@ -279,4 +281,12 @@ func (r *replay) add(s Stay) {
 	if r.err == nil {
 		r.err = r.keep(s)
 	}
+}
+
+// certaintyOf decodes the certainty of a record's circuit, which format 1 stores only as the first word of the note.
+func certaintyOf(rec *watchlog.Record) ngbridge.Certainty {
+	if strings.HasPrefix(string(rec.Note), "unconfirmed") {
+		return ngbridge.Unconfirmed
+	}
+	return ngbridge.Confirmed
 }

@@ -26,13 +26,13 @@ type Stay struct {
 
 // stayOf returns a stay of one instant. The router's own address gets no description or
 // circuit, since those of its interface would name a customer who does not have that address.
-func stayOf(h watchlog.Holder, state, note, router string, at time.Time) Stay {
+func stayOf(h watchlog.Holder, state string, certainty ngbridge.Certainty, router string, at time.Time) Stay {
 	s := Stay{From: at, Until: at, Holder: h, Router: router, IsLocal: state == join.StateLocal.String()}
 	if s.IsLocal {
 		s.Description, s.Tunnel = "", netip.Addr{}
 	}
 	// A stay has no room for the warning that an unconfirmed circuit comes with.
-	if s.IsLocal || strings.HasPrefix(note, "unconfirmed") {
+	if s.IsLocal || certainty == ngbridge.Unconfirmed {
 		s.Trunk, s.Tags = "", nil
 	}
 	return s

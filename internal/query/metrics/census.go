@@ -106,7 +106,7 @@ func takeCensus(snap *router.Snapshot) *census {
 			if port.Node != nil && port.Node.Hooks > 0 {
 				c.noteTrunk(port)
 			}
-		case port.Unsure:
+		case port.Unsure():
 			c.unplaced++
 		case knowsEntries || sub.Session():
 			c.tallyOf(port).add(sub.Status())

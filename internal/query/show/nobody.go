@@ -48,7 +48,7 @@ func unplaced(snaps []*router.Snapshot) string {
 	count := 0
 	for _, snap := range snaps {
 		for sub := range snap.Subscribers() {
-			if sub.Port.Unsure && sub.Port.Transport <= ngbridge.PPPoE {
+			if sub.Port.Unsure() && sub.Port.Transport <= ngbridge.PPPoE {
 				count++
 			}
 		}

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -24,13 +25,13 @@ import (
 const genericCookie = 1137070366
 
 var (
-	shutdown  = ngbridge.Question{Cookie: genericCookie, Command: 1}
-	makePeer  = ngbridge.Question{Cookie: genericCookie, Command: 2}
-	connect   = ngbridge.Question{Cookie: genericCookie, Command: 3}
-	nameNode  = ngbridge.Question{Cookie: genericCookie, Command: 4}
-	nodeInfo  = ngbridge.Question{Cookie: genericCookie, Command: 0x30000006}
-	addFilter = ngbridge.Question{Cookie: 1068486472, Command: 1}
-	addresses = ngbridge.Question{Cookie: 948105892, Command: 2}
+	shutdown  = ngmsg.Question{Cookie: genericCookie, Command: 1}
+	makePeer  = ngmsg.Question{Cookie: genericCookie, Command: 2}
+	connect   = ngmsg.Question{Cookie: genericCookie, Command: 3}
+	nameNode  = ngmsg.Question{Cookie: genericCookie, Command: 4}
+	nodeInfo  = ngmsg.Question{Cookie: genericCookie, Command: 0x30000006}
+	addFilter = ngmsg.Question{Cookie: 1068486472, Command: 1}
+	addresses = ngmsg.Question{Cookie: 948105892, Command: 2}
 )
 
 // Lab is one trunk and what hangs on it. It is not safe for concurrent use. After
@@ -128,7 +129,7 @@ func (l *Lab) Adopt(name string) { l.clones = append(l.clones, name) }
 
 func pad(size int, text string) []byte { return append([]byte(text), make([]byte, size-len(text))...) }
 
-func (l *Lab) tell(to ngbridge.Address, q ngbridge.Question, parts ...[]byte) {
+func (l *Lab) tell(to ngbridge.Address, q ngmsg.Question, parts ...[]byte) {
 	if l.err != nil {
 		return
 	}
@@ -137,11 +138,11 @@ func (l *Lab) tell(to ngbridge.Address, q ngbridge.Question, parts ...[]byte) {
 	}
 }
 
-func (l *Lab) ask(to ngbridge.Address, q ngbridge.Question) []byte {
+func (l *Lab) ask(to ngbridge.Address, q ngmsg.Question) []byte {
 	if l.err == nil {
 		var reply []byte
 		if reply, l.err = l.conn.Ask(to, q); l.err == nil {
-			return reply[ngbridge.HeaderSize:]
+			return reply[ngmsg.HeaderSize:]
 		}
 	}
 	return make([]byte, 72)

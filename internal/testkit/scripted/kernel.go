@@ -13,6 +13,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
@@ -103,8 +104,9 @@ func (k *Kernel) serve(r *capture.Recording) {
 	k.must(err)
 	tables, lookups, err := r.Read(source.Need{})
 	k.must(err)
-	files, replay := contents.Files, new(ngbridge.Replay)
-	k.must(replay.AddRecording(files[capture.Netgraph]))
+	files := contents.Files
+	replay, err := ngrecord.FromRecording(files[capture.Netgraph])
+	k.must(err)
 	k.tables, k.ARP, k.NDP, k.InterfaceList, k.Netgraph = tables, files[capture.ARP], files[capture.NDP], files[capture.InterfaceList], replay
 
 	var links []capture.Link

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -106,7 +107,7 @@ func (s *socket) Send(msg, to []byte) error {
 
 func (s *socket) askNode(msg, to []byte) error {
 	const longestAddress, genericCookie, ngmShutdown = 34, 1137070366, 1
-	header, err := ngbridge.ParseHeader(msg)
+	header, err := ngmsg.ParseHeader(msg)
 	if err != nil || int(to[0]) != len(to) || len(to) > longestAddress || to[len(to)-1] != 0 {
 		s.tb.Errorf("bad netgraph request to %q: %v", to, err)
 	}
@@ -115,15 +116,15 @@ func (s *socket) askNode(msg, to []byte) error {
 	if id, err := strconv.ParseUint(strings.Trim(at.Name, "[]"), 16, 32); at.Name == "." || err == nil && at.Name[0] == '[' {
 		at.ID, at.Name = ngbridge.ID(id), ""
 	}
-	if header.Question == (ngbridge.Question{Cookie: genericCookie, Command: ngmShutdown}) {
+	if header.Question == (ngmsg.Question{Cookie: genericCookie, Command: ngmShutdown}) {
 		s.Changes = append(s.Changes, Change{Request: ngmShutdown, Arg: to})
 		return nil
 	}
 	reply, err := s.Netgraph.Ask(at, header.Question)
 	switch {
-	case errors.Is(err, ngbridge.ErrTooBig), len(reply)+16 > s.buffer:
+	case errors.Is(err, ngmsg.ErrTooBig), len(reply)+16 > s.buffer:
 		return kernel.ENOBUFS
-	case err != nil:
+	case err != nil && !errors.Is(err, ngmsg.ErrPartialList):
 		return kernel.ENOENT
 	}
 	reply = bytes.Clone(reply)

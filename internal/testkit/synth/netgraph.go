@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -89,11 +90,11 @@ type Conn struct {
 	Endangered []*Node
 }
 
-// Fragile implements [ngbridge.FragileConn].
+// Fragile implements [ngmsg.FragileConn].
 func (c *Conn) Fragile() bool { return c.Router.Layout == AMD64On13 }
 
 // Ask implements [ngbridge.Conn].
-func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
+func (c *Conn) Ask(to ngbridge.Address, q ngmsg.Question) ([]byte, error) {
 	c.Asked++
 	n := c.Router.byID[to.ID]
 	switch {
@@ -108,12 +109,12 @@ func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
 		}
 		at := slices.IndexFunc(n.Hooks, func(h Hook) bool { return h.Name == hook })
 		if at < 0 {
-			return nil, ngbridge.ErrGone
+			return nil, ngmsg.ErrGone
 		}
 		n = n.Hooks[at].Peer
 	}
 	if n == nil || n.Gone {
-		return nil, ngbridge.ErrGone
+		return nil, ngmsg.ErrGone
 	}
 	if c.Fragile() && to.Hook == "" && (n.Type == ngbridge.TypeEiface || n.Type == ngbridge.TypeIface) {
 		c.Endangered = append(c.Endangered, n)
@@ -121,15 +122,15 @@ func (c *Conn) Ask(to ngbridge.Address, q ngbridge.Question) ([]byte, error) {
 	payload := c.Router.answer(n, q)
 	switch {
 	case payload == nil:
-		return nil, ngbridge.ErrGone
+		return nil, ngmsg.ErrGone
 	case c.Limit > 0 && sizeofNgMesg+len(payload) > c.Limit:
-		return nil, ngbridge.ErrTooBig
+		return nil, ngmsg.ErrTooBig
 	}
 	return Reply(q, payload), nil
 }
 
 // Reply returns a reply message.
-func Reply(q ngbridge.Question, payload []byte) []byte {
+func Reply(q ngmsg.Question, payload []byte) []byte {
 	var w writer
 	w.put(4, 8, uint64(len(payload)), uint64(q.Command), 1, 0, uint64(q.Cookie))
 	w.zeros(nameSize)
@@ -149,7 +150,7 @@ func (r *Router) bridgeCookie() uint32 {
 	return bridge
 }
 
-func (r *Router) answer(n *Node, q ngbridge.Question) []byte {
+func (r *Router) answer(n *Node, q ngmsg.Question) []byte {
 	var w writer
 	cookies := map[ngbridge.NodeType]uint32{
 		"eiface": eiface, "iface": iface, "ether": ether, "vlan": vlan, "bridge": r.bridgeCookie(),
@@ -239,7 +240,7 @@ func Record(recording []byte, asked ngbridge.ID, reply []byte) []byte {
 // NetgraphRecording returns netgraph.bin: the node list, and all that each node can be asked.
 func (r *Router) NetgraphRecording() []byte {
 	conn := Conn{Router: r}
-	list, _ := conn.Ask(ngbridge.Address{}, ngbridge.Question{Cookie: generic, Command: listNodes})
+	list, _ := conn.Ask(ngbridge.Address{}, ngmsg.Question{Cookie: generic, Command: listNodes})
 	recording := Record(nil, 0, list)
 	questions := [][2]uint32{
 		{generic, listHooks}, {eiface, 1}, {eiface, 2}, {iface, 1}, {iface, 4}, {ether, 1}, {ether, 2}, {vlan, 3}, {r.bridgeCookie(), 7},
@@ -247,7 +248,7 @@ func (r *Router) NetgraphRecording() []byte {
 	}
 	for _, n := range r.Nodes {
 		for _, q := range questions {
-			if reply, err := conn.Ask(ngbridge.Address{ID: n.ID}, ngbridge.Question{Cookie: q[0], Command: q[1]}); err == nil {
+			if reply, err := conn.Ask(ngbridge.Address{ID: n.ID}, ngmsg.Question{Cookie: q[0], Command: q[1]}); err == nil {
 				recording = Record(recording, n.ID, reply)
 			}
 		}
@@ -269,3 +270,13 @@ func (l Layout) CarRates(fromLower, fromUpper uint64) []byte {
 
 // PeerName returns the setting of an ng_ksocket node that is connected to an address.
 func (l Layout) PeerName(far netip.Addr) []byte { return l.inet(far, 0) }
+
+// Shutdown removes a node and its hooks.
+func (r *Router) Shutdown(n *Node) {
+	for _, hook := range n.Hooks {
+		hook.Peer.Hooks = slices.DeleteFunc(hook.Peer.Hooks, func(h Hook) bool { return h.Peer == n })
+	}
+	r.Rename(n, "")
+	delete(r.byID, n.ID)
+	r.Nodes = slices.DeleteFunc(r.Nodes, func(other *Node) bool { return other == n })
+}

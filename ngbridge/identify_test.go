@@ -3,17 +3,20 @@ package ngbridge_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+	"github.com/ngarp/ngarp/internal/netgraph/ngrecord"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
-// Whatever operators do to names, a node that is not asked must still be paired rightly.
-func TestPresumingNeverPairsWrongly(outer *testing.T) {
+func TestNoRenameMisleadsThePairing(outer *testing.T) {
 	rapid.Check(outer, func(t *rapid.T) {
 		r := synth.QinQ(80, 0)
 		// Most damage goes to a few neighbors at either end, where one change can hide another.
@@ -63,18 +66,18 @@ func TestPresumingNeverPairsWrongly(outer *testing.T) {
 	})
 }
 
-func TestOnlyTheDoubtfulAreAsked(t *testing.T) {
+func TestASurveyAsksEachNodeOnce(t *testing.T) {
 	r := synth.QinQ(1000, 0)
 	r.Interfaces[10].Name = []byte("renamed")
 	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
 	host, conn := hostOf(t, r), &synth.Conn{Router: r}
-	replay := checkSurvey(t, conn, host, 12)
+	replay := checkSurvey(t, conn, host, 1000+12)
 	if got := outcome(ngbridge.New(replay, host).Port(host.ByName("ngeth500"), nil)); got != "ix0:101.502" {
 		t.Errorf("one interface in the replay: %s", got)
 	}
 }
 
-func TestPresumingNeverGivesAVLANAnothersNode(outer *testing.T) {
+func TestNoRenameGivesAVLANAnothersNode(outer *testing.T) {
 	rapid.Check(outer, func(t *rapid.T) {
 		r := synth.VLANs(80)
 		vlans := r.Interfaces[2:]
@@ -102,35 +105,91 @@ func TestPresumingNeverGivesAVLANAnothersNode(outer *testing.T) {
 				t.Fatalf("%s has node %v, and should have %v", ifc.Name, port.Node, ifc.Node.ID)
 			}
 		}
-		if changes == 0 && conn.Asked > 5 {
+		if changes == 0 && conn.Asked > len(vlans)+5 {
 			t.Fatalf("%d questions were asked", conn.Asked)
 		}
 	})
 }
 
-func TestNodesThatMustBeSearchedForAreNotAskedEither(t *testing.T) {
+func TestASearchAsksEachNodeOnce(t *testing.T) {
 	r := synth.QinQ(3000, 0)
 	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
 	// The list of all nodes does not fit a reply, and that of one node's hooks does.
 	host, conn := hostOf(t, r), &synth.Conn{Router: r, Own: r.NextID, Limit: 200_000}
-	checkSurvey(t, conn, host, 30)
+	checkSurvey(t, conn, host, 3000+30)
 }
 
 // checkSurvey requires every circuit to be right within so many questions, and again
 // in a replay of their answers, which it returns.
-func checkSurvey(t *testing.T, conn *synth.Conn, host join.Host, mostQuestions int) *ngbridge.Replay {
+func checkSurvey(t *testing.T, conn *synth.Conn, host join.Host, mostQuestions int) *ngrecord.Replay {
 	t.Helper()
-	recorder := &ngbridge.Recorder{Conn: conn}
+	recorder := &ngrecord.Recorder{Conn: conn}
 	g := ngbridge.New(recorder, host)
 	g.Survey()
 	if wrong := wrongCircuits(conn.Router, g, host); wrong != 0 || conn.Asked > mostQuestions {
 		t.Errorf("%d wrong, in %d questions", wrong, conn.Asked)
 	}
-	var replay ngbridge.Replay
-	must(t, replay.AddRecording(recorder.Recording))
-	replayed := ngbridge.New(&replay, host)
+	replay, err := ngrecord.FromRecording(recorder.Recording)
+	must(t, err)
+	replayed := ngbridge.New(replay, host)
 	if wrong := wrongCircuits(conn.Router, replayed, host); wrong != 0 || replayed.Vanished() {
 		t.Errorf("%d wrong in the replay", wrong)
 	}
-	return &replay
+	return replay
+}
+
+// withoutAnswers returns a router's recording as older releases made it, with no answer from some nodes.
+func withoutAnswers(t *testing.T, r *synth.Router, unasked func(*synth.Node) bool) (recording []byte) {
+	for record, err := range ngrecord.Records(r.NetgraphRecording()) {
+		must(t, err)
+		if record.Node == 0 || record.Question == ngmsg.ListHooks || !unasked(r.Nodes[record.Node-1]) {
+			recording = append(recording, record.Bytes...)
+		}
+	}
+	counts, err := (&synth.Conn{Router: r}).Ask(ngmsg.Address{}, ngmsg.ListTypes)
+	must(t, err)
+	return synth.Record(recording, 0, counts)
+}
+
+func TestAPairThatWasNeverAskedIsUnconfirmed(t *testing.T) {
+	ngeths := synth.QinQ(80, 0)
+	stacked := ngeths.AddInterface("stacked", parse.IfVLAN)
+	stacked.Parent, stacked.Tag, stacked.Circuit = "ngeth0", 9, ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{101, 2, 9}}
+	ngeths.Attach(stacked, ngbridge.TypeEther)
+	for _, r := range []*synth.Router{ngeths, synth.VLANs(80)} {
+		trunk, asked := r.Interfaces[1], r.Interfaces[9]
+		recording := withoutAnswers(t, r, func(n *synth.Node) bool {
+			return n.Type.IsInterface() && n != trunk.Node && n != asked.Node && n.Name != "stacked"
+		})
+		host := hostOf(t, r)
+		for _, ifc := range r.Interfaces[1:] {
+			g, err := ngbridge.FromRecording(recording, host)
+			must(t, err)
+			if !g.Above(ifc.Circuit, 200)[ifc.Index] && r == ngeths {
+				t.Errorf("%s is not above its own circuit", ifc.Name)
+			}
+			want := ngbridge.Unconfirmed
+			if ifc == trunk || ifc == asked {
+				want = ngbridge.Confirmed
+			}
+			port := g.Port(host.ByIndex(ifc.Index), nil)
+			isNoted := strings.HasPrefix(port.Note, "unconfirmed")
+			if port.Node.ID != ifc.Node.ID || !port.Circuit.Equal(ifc.Circuit) || port.Certainty != want || isNoted != (want == ngbridge.Unconfirmed) {
+				t.Errorf("%s has %+v", ifc.Name, port)
+			}
+		}
+	}
+}
+
+func TestANodeThatWentDuringACaptureIsNotPairedByName(t *testing.T) {
+	r := synth.QinQ(80, 0)
+	r.Named("ngeth7").Node.Gone = true
+	host := hostOf(t, r)
+	recorder := &ngrecord.Recorder{Conn: &synth.Conn{Router: r}}
+	ngbridge.New(recorder, host).Survey()
+	g, err := ngbridge.FromRecording(recorder.Recording, host)
+	must(t, err)
+	if port := g.Port(host.ByName("ngeth7"), nil); port.Node != nil || port.Certainty != ngbridge.Unknown {
+		t.Errorf("%+v", port)
+	}
 }

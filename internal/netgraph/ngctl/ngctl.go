@@ -1,62 +1,84 @@
-package ngbridge
+// Package ngctl reads saved output of "ngctl list", "ngctl list -l" and "ngctl show".
+// Such text holds neither interface names nor VLAN IDs.
+package ngctl
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
-// AddText adds saved output of "ngctl list", "ngctl list -l" or "ngctl show".
-// Prompts and other lines around it are passed over. Such text holds neither
-// interface names nor VLAN IDs, so a [Graph] on it matches by name and says so.
-// An error names the line; the nodes before it are added.
-func (r *Replay) AddText(text []byte) error {
-	r.prepare(0)
-	r.isText, r.counted = true, nodeCount{}
-	if bytes.Count(text, []byte("Num hooks:")) > MostNodes {
-		return fmt.Errorf("more than %d lines describe a node, which is the limit", MostNodes)
+// mostHooks is the most hooks that are taken from a text.
+const mostHooks = 4 * ngmsg.MostNodes
+
+// Listing is what a text says, in the form of the kernel's replies.
+type Listing struct {
+	Nodes []ngmsg.NodeInfo
+	Hooks []Hook
+	// Shortfall is set if the text lists fewer nodes than its heading counts, as one that was cut short does.
+	Shortfall error
+}
+
+// Hook is one row of a node's table of hooks.
+type Hook struct {
+	Node ngmsg.NodeInfo
+	Link ngmsg.LinkInfo
+}
+
+// Parse reads a text, and passes over prompts and other lines around the output.
+// An error names the line, and comes with the nodes before it.
+func Parse(text []byte) (Listing, error) {
+	var listing Listing
+	if bytes.Count(text, []byte("Num hooks:")) > ngmsg.MostNodes {
+		return listing, fmt.Errorf("more than %d lines describe a node, which is the limit", ngmsg.MostNodes)
 	}
 	var (
-		node     nodeInfo
+		node     ngmsg.NodeInfo
+		counted  nodeCount
 		rowsLeft int // in the hook table being read
 		number   int
 	)
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line := range strings.Lines(string(text)) {
 		number++
 		line = strings.TrimSpace(line)
 		var err error
 		switch {
 		case strings.HasPrefix(line, "There are "):
-			r.counted.begin(line, number)
+			counted.begin(line, number)
 		case strings.HasPrefix(line, "Name:") || strings.Contains(line, "Num hooks:"):
-			if node, err = parseNodeLine(line); err == nil {
-				r.shelf.replaceInfo(node)
+			node, err = parseNodeLine(line)
+			if err == nil {
+				listing.Nodes = append(listing.Nodes, node)
 				rowsLeft = 0
-				r.counted.found++
+				counted.found++
 			}
 		case strings.HasPrefix(line, "Local hook") && node != nil:
-			rowsLeft = node.hooks()
+			rowsLeft = node.Hooks()
 		case rowsLeft > 0 && strings.Trim(line, "- \t") != "":
-			var link linkInfo
-			if link, err = parseHookRow(line); err == nil {
-				r.textRows = append(r.textRows, listing{node, link})
-				r.addPeers(link)
+			var link ngmsg.LinkInfo
+			link, err = parseHookRow(line)
+			if err == nil {
+				listing.Hooks = append(listing.Hooks, Hook{node, link})
 				rowsLeft--
 			}
 		}
-		if len(r.textRows) > mostHooks {
+		if len(listing.Hooks) > mostHooks {
 			err = fmt.Errorf("the text has more than %d hooks, which is the limit", mostHooks)
 		}
 		if err != nil {
-			return fmt.Errorf("line %d: %w: %.80q", number, err, line)
+			return listing, fmt.Errorf("line %d: %w: %.80q", number, err, line)
 		}
 	}
 	if node == nil {
-		return errors.New(`no line describes a node, as in "Name: ngeth0 Type: eiface ID: 0000000c Num hooks: 1"`)
+		return listing, errors.New(`no line describes a node, as in "Name: ngeth0 Type: eiface ID: 0000000c Num hooks: 1"`)
 	}
-	return nil
+	listing.Shortfall = counted.shortfall()
+	return listing, nil
 }
 
 // nodeCount compares the heading of "ngctl list" with the lines that follow it.
@@ -81,11 +103,7 @@ func (c *nodeCount) shortfall() error {
 	return fmt.Errorf("line %d: the text counts %d nodes, but lists only %d", c.line, c.promised, c.found)
 }
 
-// TextShortfall returns an error if the text last given to [Replay.AddText] lists
-// fewer nodes than its heading counts, as one that was cut short does.
-func (r *Replay) TextShortfall() error { return r.counted.shortfall() }
-
-func parseNodeLine(line string) (nodeInfo, error) {
+func parseNodeLine(line string) (ngmsg.NodeInfo, error) {
 	// Names may hold spaces but no colon, so the labels cannot occur in them.
 	_, rest, _ := strings.Cut(line, "Name:")
 	name, rest, _ := strings.Cut(rest, "Type:")
@@ -98,7 +116,7 @@ func parseNodeLine(line string) (nodeInfo, error) {
 	return encodeNode(strings.TrimSpace(name), strings.TrimSpace(kind), strings.TrimSpace(id), uint32(hooks))
 }
 
-func parseHookRow(line string) (linkInfo, error) {
+func parseHookRow(line string) (ngmsg.LinkInfo, error) {
 	// Names can hold blanks, so the columns are counted from the ID, which can be told by its look.
 	words := strings.Fields(line)
 	idAt := len(words) - 2
@@ -129,7 +147,7 @@ func isID(word string) bool {
 	return len(word) == 8 && strings.Trim(word, "0123456789abcdefABCDEF") == ""
 }
 
-func encodeNode(name, kind, id string, hooks uint32) (nodeInfo, error) {
+func encodeNode(name, kind, id string, hooks uint32) (ngmsg.NodeInfo, error) {
 	number, err := strconv.ParseUint(id, 16, 32)
 	if err != nil || number == 0 {
 		return nil, fmt.Errorf("%.20q is no node ID", id)
@@ -138,15 +156,16 @@ func encodeNode(name, kind, id string, hooks uint32) (nodeInfo, error) {
 		name = ""
 	}
 	info, err := encodeNames(name, kind)
-	return le.AppendUint32(le.AppendUint32(info, uint32(number)), hooks), err
+	info = binary.LittleEndian.AppendUint32(info, uint32(number))
+	return binary.LittleEndian.AppendUint32(info, hooks), err
 }
 
 func encodeNames(first, second string) ([]byte, error) {
-	if max(len(first), len(second)) >= nameSize {
+	if max(len(first), len(second)) >= ngmsg.NameSize {
 		return nil, errors.New("a netgraph name has at most 31 characters")
 	}
-	b := make([]byte, 2*nameSize, linkInfoSize)
+	b := make([]byte, 2*ngmsg.NameSize, ngmsg.LinkInfoSize)
 	copy(b, first)
-	copy(b[nameSize:], second)
+	copy(b[ngmsg.NameSize:], second)
 	return b, nil
 }

@@ -1,4 +1,4 @@
-package ngbridge_test
+package ngctl_test
 
 import (
 	"bytes"
@@ -6,8 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
-	"github.com/ngarp/ngarp/ngbridge"
 )
 
 func TestTextIsHeldToItsCount(t *testing.T) {
@@ -21,17 +22,16 @@ func TestTextIsHeldToItsCount(t *testing.T) {
 		start + whole:                "line 1: the text counts 35 nodes, but lists only 19",
 		whole + start:                "line 37: the text counts 35 nodes, but lists only 19",
 	} {
-		var replay ngbridge.Replay
-		must(t, replay.AddText([]byte(text)))
-		if got := fmt.Sprint(replay.TextShortfall()); got != want {
-			t.Errorf("got %s, want %s", got, want)
+		listing, err := ngctl.Parse([]byte(text))
+		if got := fmt.Sprint(listing.Shortfall); got != want || err != nil {
+			t.Errorf("got %s, want %s: %v", got, want, err)
 		}
 	}
 }
 
 func TestTextOfTooManyNodesIsRefused(t *testing.T) {
-	text := bytes.Repeat([]byte("Name: a Type: b ID: 1 Num hooks: 0\n"), ngbridge.MostNodes+1)
-	if err := new(ngbridge.Replay).AddText(text); err == nil || !strings.Contains(err.Error(), "which is the limit") {
+	text := bytes.Repeat([]byte("Name: a Type: b ID: 1 Num hooks: 0\n"), ngmsg.MostNodes+1)
+	if _, err := ngctl.Parse(text); err == nil || !strings.Contains(err.Error(), "which is the limit") {
 		t.Error(err)
 	}
 }

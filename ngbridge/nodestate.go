@@ -3,15 +3,17 @@ package ngbridge
 import (
 	"errors"
 	"slices"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
-// tables is what is kept for a node that many circuits share, or that has settings.
-type tables struct {
+// nodeState is what is kept for a node that many circuits share, or that has settings.
+type nodeState struct {
 	// read says that the node was asked for its table or settings, and err is why that failed.
 	read bool
 	err  error
-	// filters is the table of an ng_vlan node.
-	filters *filterTable
+	// filters gives the tag of each hook of an ng_vlan node.
+	filters map[string]uint16
 	// hosts gives the hook behind which an ng_bridge node has heard each MAC.
 	hosts map[string]string
 	// setting is the reply about the settings of any other node.
@@ -30,37 +32,38 @@ type tables struct {
 	peersListed bool
 }
 
-func (n *Node) shared() *tables {
-	if n.tables == nil {
-		n.tables = new(tables)
+func (n *Node) ensureState() *nodeState {
+	if n.state == nil {
+		n.state = new(nodeState)
 	}
-	return n.tables
+	return n.state
 }
 
 func (g *Graph) surveyHosts(n *Node) { g.hosts(n) }
 
 // hosts reads an ng_bridge node's table, only once.
-func (g *Graph) hosts(n *Node) *tables {
-	t := n.shared()
+func (g *Graph) hosts(n *Node) *nodeState {
+	t := n.ensureState()
 	if t.read {
 		return t
 	}
-	var records array
+	_, records, err := g.ask(Address{ID: n.ID}, ngmsg.BridgeTable)
 	// A node refuses a cookie that it does not know as if it were gone.
-	if _, records, t.err = g.ask(Address{ID: n.ID}, askHosts); errors.Is(t.err, ErrGone) {
-		_, records, t.err = g.ask(Address{ID: n.ID}, askHostsOld)
+	if errors.Is(err, ngmsg.ErrGone) {
+		_, records, err = g.ask(Address{ID: n.ID}, ngmsg.OldBridgeTable)
 	}
-	t.read, t.hosts = true, make(map[string]string, records.len())
-	for record := range records.all() {
-		mac, hook := hostOf(record)
-		t.hosts[g.names.keep(mac)] = hook
+	t.read, t.err = true, err
+	t.hosts = make(map[string]string, records.Len())
+	for record := range records.All() {
+		mac, hook := ngmsg.HostOf(record)
+		t.hosts[string(mac)] = hook
 	}
 	return t
 }
 
 // setting puts the one question that a node's type has about its settings, only once.
-func (g *Graph) setting(n *Node, q Question) ([]byte, error) {
-	t := n.shared()
+func (g *Graph) setting(n *Node, q ngmsg.Question) ([]byte, error) {
+	t := n.ensureState()
 	if !t.read {
 		var payload []byte
 		payload, _, t.err = g.ask(Address{ID: n.ID}, q)

@@ -9,6 +9,7 @@ import (
 
 func TestOneCircuitIsFoundFromItsTrunk(t *testing.T) {
 	r := synth.QinQ(3000, 0)
+	r.Named("ix0").Baudrate = 25e9 // No ngeth has this speed, so the trunk needs no search to be one.
 	r.Named("ngeth1500").Name = []byte("renamed")
 	host, conn := hostOf(t, r), &synth.Conn{Router: r}
 	above := ngbridge.New(conn, host).Above(ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{102, 502}}, 8)
@@ -17,7 +18,7 @@ func TestOneCircuitIsFoundFromItsTrunk(t *testing.T) {
 	}
 }
 
-func TestTheClimbGivesUpWhereItCouldMissSomebody(t *testing.T) {
+func TestAboveGivesUpWhereItCouldMissSomebody(t *testing.T) {
 	for name, change := range map[string]func(*synth.Router){
 		"the trunk's node has another name": func(r *synth.Router) { r.Rename(r.Named("ix0").Node, "uplink") },
 		"an ngeth has an ether node":        func(r *synth.Router) { r.AddNode("", ngbridge.TypeEther).Interface = &r.Named("ngeth1").Interface },

@@ -44,6 +44,9 @@ func TestAFragileKernelsNodesAreAskedOnlyAlongAHook(t *testing.T) {
 			}
 		}
 	}
+	if port := ngbridge.New(conn, host).Port(host.ByName("ng20"), nil); port.Node == nil || port.Certainty != ngbridge.Unconfirmed {
+		t.Errorf("the node that has no hook to be asked along: %+v", port)
+	}
 	if found := ngbridge.New(conn, host).Above(r.Interfaces[7].Circuit, 8); !found[r.Interfaces[7].Index] {
 		t.Errorf("above one circuit are %v", found)
 	}

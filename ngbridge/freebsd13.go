@@ -3,35 +3,25 @@ package ngbridge
 import (
 	"slices"
 	"strings"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
-
-// A FragileConn is a [Conn] that knows whether its kernel can hang, as FreeBSD 13's
-// can. If the order to shut an eiface or iface node down arrives there while the node
-// handles anything else, netgraph's thread waits for itself until the next boot.
-//
-// mpd5 takes a node's hooks away before it shuts the node down. On a fragile kernel
-// a [Graph] therefore sends its questions along a hook, which fails once that is gone.
-type FragileConn interface {
-	Fragile() bool
-}
-
-func isFragile(conn Conn) bool {
-	knowing, ok := conn.(FragileConn)
-	return ok && knowing.Fragile()
-}
 
 // makerHooks are the names of the hooks that an eiface or iface node can have.
 var makerHooks = [...]string{"ether", "inet", "inet6"}
 
 // longestPath is the length of the longest address that a control socket takes.
-const longestPath = nameSize - 1
+const longestPath = ngmsg.NameSize - 1
 
 // makesInterface reports whether an interface lives and dies with each node of this type.
 func (t NodeType) makesInterface() bool { return t == TypeEiface || t == TypeIface }
 
-// alongHook returns the address by which a question may go on a fragile kernel. For
-// a node that makes an interface, that leads out by one of its hooks and back again.
-func (g *Graph) alongHook(to Address) (_ Address, ok bool) {
+// safeAddress returns the address by which a question may go. On a kernel that can hang (see [ngmsg.FragileConn]),
+// that of a node which makes an interface leads out by one of its hooks and back again.
+func (g *Graph) safeAddress(to Address) (_ Address, ok bool) {
+	if !g.fragile {
+		return to, true
+	}
 	n := g.nodes[to.ID]
 	if n == nil || to.Hook != "" || !n.Type.makesInterface() {
 		return to, true
@@ -42,9 +32,10 @@ func (g *Graph) alongHook(to Address) (_ Address, ok bool) {
 		return to, n.Type == TypeEiface
 	}
 	if len(n.links) == 0 {
-		if g.meetAtPeer(to); len(n.links) == 0 {
-			return to, false
-		}
+		g.findViaPeer(to)
+	}
+	if len(n.links) == 0 {
+		return to, false
 	}
 	along := Address{ID: n.ID, Hook: n.links[0].Hook + "." + n.links[0].PeerHook}
 	var path [2 * longestPath]byte
@@ -54,11 +45,12 @@ func (g *Graph) alongHook(to Address) (_ Address, ok bool) {
 	return along, true
 }
 
-// meetAtPeer learns the node at an address from the hooks of its peer, with no
+// findViaPeer learns the node at an address from the hooks of its peer, with no
 // question to the node itself. It returns nil unless the node has one of makerHooks.
-func (g *Graph) meetAtPeer(at Address) *Node {
-	for _, at.Hook = range makerHooks {
-		payload, _, err := g.ask(at, askNodeInfo)
+func (g *Graph) findViaPeer(at Address) *Node {
+	for _, hook := range makerHooks {
+		at.Hook = hook
+		payload, _, err := g.ask(at, ngmsg.GetNodeInfo)
 		if err != nil {
 			continue
 		}
@@ -76,7 +68,7 @@ func (g *Graph) meetAtPeer(at Address) *Node {
 func (n *Node) isAt(at Address) bool { return n.ID == at.ID || at.ID == 0 && n.Name == at.Name }
 
 // mayLeadToMaker reports whether an address is of a kind that a search uses for eiface and iface nodes.
-func (a Address) mayLeadToMaker() bool {
+func mayLeadToMaker(a Address) bool {
 	stem := strings.TrimRight(a.Name, "0123456789")
 	return a.ID != 0 || stem == eifacePrefix || stem == ifacePrefix
 }

@@ -1,0 +1,39 @@
+package capture
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/source"
+)
+
+// ContentsOf returns the files that hold what a live router gave.
+func ContentsOf(live source.Capture) Contents {
+	c := Contents{
+		Meta: Meta{
+			Hostname: live.Hostname, Release: live.Release, Arch: live.Arch,
+			OSRelDate: live.Clock.OSRelDate, Uptime: live.Clock.Uptime, Unix: live.Clock.Unix,
+			UnlistedFIBsUnknown: live.UnlistedFIBsUnknown, Missing: map[string]string{},
+		},
+		Files: map[Kind][]byte{ARP: live.ARP, NDP: live.NDP, InterfaceList: live.InterfaceList},
+	}
+	for key := range live.Doubted {
+		c.Meta.Doubted = append(c.Meta.Doubted, Entry(key))
+	}
+	slices.SortFunc(c.Meta.Doubted, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Index, b.Index), a.IP.Compare(b.IP)) })
+
+	save := func(kind Kind, data []byte, err error) {
+		if err != nil {
+			c.Meta.Missing[kind.File()] = err.Error()
+		}
+		if data != nil {
+			c.Files[kind] = data
+		}
+	}
+	save(Netgraph, live.Netgraph, live.NetgraphErr)
+	links, err := EncodeLinks(live.Links)
+	save(Links, links, cmp.Or(err, live.LinksErr))
+	save(Routes, nil, live.RoutesErr)
+	c.SetRoutes(live.Routes)
+	return c
+}

@@ -1,0 +1,5 @@
+//go:build !race
+
+package capture_test
+
+const raceBytes = 0

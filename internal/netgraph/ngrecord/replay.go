@@ -1,0 +1,245 @@
+package ngrecord
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Replay is an [ngmsg.Conn] that answers from recorded replies or saved ngctl text.
+// It works out answers that were not recorded from those that were, so the
+// questions need not be the ones first asked.
+type Replay struct {
+	nodes   map[ngmsg.ID]ngmsg.NodeInfo
+	replies map[replyKey][]byte
+	// hookLists are the recorded replies to ListHooks, and textHooks are the rows of a text.
+	hookLists [][]byte
+	textHooks []ngctl.Hook
+	isText    bool
+	// hasList says that the kernel's own list of all nodes was recorded.
+	hasList bool
+
+	// These indexes are built on first use, because most readings need few of them.
+	names  map[string]ngmsg.ID
+	links  map[ngmsg.ID]map[string]ngmsg.LinkInfo
+	counts map[string]int
+}
+
+type replyKey struct {
+	node     ngmsg.ID
+	question ngmsg.Question
+}
+
+const (
+	// mostHooksByDefault is how many fit in a reply with the default sysctls.
+	mostHooksByDefault = 13705
+	// mostAlwaysAsked is the number of nodes of one type up to which every release asked each for its interface.
+	mostAlwaysAsked = 64
+)
+
+// FromRecording returns a Replay of what a [Recorder] kept, which must not change.
+// An error comes with the replies before the fault.
+func FromRecording(recording []byte) (*Replay, error) {
+	r := &Replay{nodes: map[ngmsg.ID]ngmsg.NodeInfo{}, replies: map[replyKey][]byte{}}
+	for record, err := range Records(recording) {
+		if err != nil {
+			return r, err
+		}
+		if len(r.nodes) > ngmsg.MostNodes || len(record.Bytes)/ngmsg.LinkInfoSize > ngmsg.MostNodes {
+			return r, &parse.Error{Offset: record.Offset, Err: fmt.Errorf("the recording has more than %d nodes, which is the limit", ngmsg.MostNodes)}
+		}
+		r.add(&record)
+	}
+	return r, nil
+}
+
+func (r *Replay) add(record *Record) {
+	switch record.Question {
+	case ngmsg.ListNodes, ngmsg.ListNames:
+		r.hasList = r.hasList || record.Question == ngmsg.ListNodes
+		for info := range record.records.All() {
+			r.addNode(info)
+		}
+		return
+	case ngmsg.GetNodeInfo, ngmsg.ListHooks:
+		info := ngmsg.NodeInfo(record.payload()[:ngmsg.NodeInfoSize])
+		r.addNode(info)
+		for link := range record.records.All() {
+			r.addNode(ngmsg.LinkInfo(link).Peer())
+		}
+		if record.Question == ngmsg.ListHooks {
+			r.hookLists = append(r.hookLists, record.payload())
+		}
+		if info.ID() != record.Node {
+			r.replies[replyKey{info.ID(), record.Question}] = record.reply()
+		}
+	}
+	r.replies[replyKey{record.Node, record.Question}] = record.reply()
+}
+
+// FromText returns a Replay of what some ngctl texts say.
+func FromText(listings ...ngctl.Listing) *Replay {
+	r := &Replay{nodes: map[ngmsg.ID]ngmsg.NodeInfo{}, isText: true}
+	for _, listing := range listings {
+		// A node's own line replaces any other mention, since only it has the count of hooks.
+		for _, info := range listing.Nodes {
+			r.nodes[info.ID()] = info
+		}
+		for _, hook := range listing.Hooks {
+			r.addNode(hook.Link.Peer())
+		}
+		r.textHooks = append(r.textHooks, listing.Hooks...)
+	}
+	return r
+}
+
+// addNode keeps the first description of each node.
+func (r *Replay) addNode(info ngmsg.NodeInfo) {
+	if info.ID() != 0 && r.nodes[info.ID()] == nil {
+		r.nodes[info.ID()] = info
+	}
+}
+
+// Ask implements [ngmsg.Conn].
+func (r *Replay) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
+	if q == ngmsg.ListNodes {
+		return r.nodeList()
+	}
+	id, ok := r.resolve(to)
+	if !ok {
+		return nil, ngmsg.ErrGone
+	}
+	if reply := r.replies[replyKey{id, q}]; reply != nil {
+		return reply, nil
+	}
+	info := r.nodes[id]
+	switch {
+	case info == nil:
+		return nil, ngmsg.ErrGone
+	case q == ngmsg.GetNodeInfo:
+		return ngmsg.Reply(q, info), nil
+	case q == ngmsg.ListHooks && len(r.linksOf(id)) >= info.Hooks():
+		return r.hookList(info), nil
+	case r.isText:
+		return nil, ngmsg.ErrNotInText
+	case q == ngmsg.ListHooks && info.Hooks() > mostHooksByDefault:
+		return nil, ngmsg.ErrTooBig
+	case isIdentifying(q) && r.replies[replyKey{id, refusal}] == nil && r.countOf(info.Type()) > mostAlwaysAsked:
+		return nil, ngmsg.ErrNotAsked
+	}
+	return nil, ngmsg.ErrGone
+}
+
+func (r *Replay) countOf(nodeType []byte) int {
+	if r.counts == nil {
+		r.counts = map[string]int{}
+		for _, info := range r.nodes {
+			r.counts[string(info.Type())]++
+		}
+	}
+	return r.counts[string(nodeType)]
+}
+
+// nodeList lists every node that any reply mentions.
+func (r *Replay) nodeList() ([]byte, error) {
+	payload := le.AppendUint32(nil, uint32(len(r.nodes)))
+	payload = slices.Grow(payload, len(r.nodes)*ngmsg.NodeInfoSize)
+	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
+		payload = append(payload, r.nodes[id]...)
+	}
+	reply := ngmsg.Reply(ngmsg.ListNodes, payload)
+	if !r.hasList && !r.isText {
+		return reply, ngmsg.ErrPartialList
+	}
+	return reply, nil
+}
+
+func (r *Replay) hookList(info ngmsg.NodeInfo) []byte {
+	links := r.linksOf(info.ID())
+	payload := info.WithHooks(len(links))
+	for _, hook := range slices.Sorted(maps.Keys(links)) {
+		payload = append(payload, links[hook]...)
+	}
+	return ngmsg.Reply(ngmsg.ListHooks, payload)
+}
+
+func (r *Replay) resolve(to ngmsg.Address) (id ngmsg.ID, ok bool) {
+	id = to.ID
+	if id == 0 && to.Name != "" {
+		id = r.named(to.Name)
+		if id == 0 {
+			return 0, false
+		}
+	}
+	if to.Hook == "" {
+		return id, true
+	}
+	link := r.linkAt(id, to.Hook)
+	if link == nil {
+		return 0, false
+	}
+	return link.Peer().ID(), link.Peer().ID() != 0
+}
+
+// linkAt prefers the node's own listing, which spares indexing all the others.
+func (r *Replay) linkAt(id ngmsg.ID, hook string) ngmsg.LinkInfo {
+	reply := r.replies[replyKey{id, ngmsg.ListHooks}]
+	if reply == nil {
+		return r.linksOf(id)[hook]
+	}
+	links, _ := ngmsg.Decode(ngmsg.ListHooks, reply[ngmsg.HeaderSize:]) // The reply was checked when it was added.
+	for link := range links.All() {
+		if string(ngmsg.LinkInfo(link).Hook()) == hook {
+			return link
+		}
+	}
+	return nil
+}
+
+// named returns the node that has a name, or zero. A name can pass to a newer
+// node during a recording, and it is the older one that counts.
+func (r *Replay) named(name string) ngmsg.ID {
+	if r.names == nil {
+		r.names = make(map[string]ngmsg.ID, len(r.nodes))
+		for id, info := range r.nodes {
+			if old := r.names[string(info.Name())]; old == 0 || id < old {
+				r.names[string(info.Name())] = id
+			}
+		}
+	}
+	return r.names[name]
+}
+
+// linksOf returns the hooks of a node that any list mentions, from either end.
+func (r *Replay) linksOf(id ngmsg.ID) map[string]ngmsg.LinkInfo {
+	if r.links != nil {
+		return r.links[id]
+	}
+	r.links = map[ngmsg.ID]map[string]ngmsg.LinkInfo{}
+	for _, payload := range r.hookLists {
+		links, _ := ngmsg.Decode(ngmsg.ListHooks, payload) // The reply was checked when it was added.
+		for link := range links.All() {
+			r.addBothEnds(payload[:ngmsg.NodeInfoSize], link)
+		}
+	}
+	for _, hook := range r.textHooks {
+		r.addBothEnds(hook.Node, hook.Link)
+	}
+	return r.links[id]
+}
+
+func (r *Replay) addBothEnds(node ngmsg.NodeInfo, link ngmsg.LinkInfo) {
+	r.addLink(node.ID(), link)
+	r.addLink(link.Peer().ID(), link.Reversed(node))
+}
+
+func (r *Replay) addLink(id ngmsg.ID, link ngmsg.LinkInfo) {
+	if r.links[id] == nil {
+		r.links[id] = map[string]ngmsg.LinkInfo{}
+	}
+	r.links[id][string(link.Hook())] = link
+}
