@@ -1,15 +1,17 @@
 package ngbridge
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/parse"
 )
 
 // InterfacesOfNode returns the interface of the node that has a text as its name, and of the
-// one that has it as its ID. It asks about those nodes alone.
-func (g *Graph) InterfacesOfNode(text string) (interfaces []*parse.Interface) {
+// one that has it as its ID. It asks about those nodes alone, and fails if it cannot.
+func (g *Graph) InterfacesOfNode(text string) (interfaces []*parse.Interface, ok bool) {
 	const longestName, idDigits = 31, 8
 	var addresses []Address
 	if len(text) <= longestName && !strings.ContainsAny(text, ".:[\x00") {
@@ -19,18 +21,23 @@ func (g *Graph) InterfacesOfNode(text string) (interfaces []*parse.Interface) {
 	if id, err := strconv.ParseUint(digits, 16, 32); err == nil && id != 0 && len(digits) == idDigits {
 		addresses = append(addresses, Address{ID: ID(id)})
 	}
+	if g.conn == nil {
+		return nil, true
+	}
+	if g.fragile && len(addresses) > 0 {
+		return nil, false // FreeBSD 13 can hang if the node of an interface is asked directly.
+	}
 	for _, at := range addresses {
-		var n *Node
-		if g.fragile {
-			g.Load() // FreeBSD 13 can hang if a node of unknown type is asked directly.
+		payload, _, err := g.ask(at, ngmsg.GetNodeInfo)
+		if err != nil && !errors.Is(err, ngmsg.ErrGone) {
+			return nil, false
 		}
-		n, _ = g.list(at) // A node that is not there has no interface.
-		if n == nil {
+		if err != nil {
 			continue
 		}
-		if ifc := g.Interface(n); ifc != nil {
+		if ifc := g.Interface(g.remember(payload)); ifc != nil {
 			interfaces = append(interfaces, ifc)
 		}
 	}
-	return interfaces
+	return interfaces, true
 }

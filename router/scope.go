@@ -80,16 +80,15 @@ func (r *reading) namedExactly() *indexSet {
 	r.Entries = r.table.Rows
 	named := new(indexSet)
 	for at, matches := range keys.Candidates(r.Searchable()) {
-		found := len(matches) > 0 && matches[0].Rank == match.Exact
-		for _, m := range matches {
-			if found {
-				named.add(m.Interface.Index)
-			}
-		}
-		if ifc := r.graph.InterfaceOfNode(keys.All()[at].Text); ifc != nil {
-			named.add(ifc.Index)
-		} else if !found {
+		ofNodes, ok := r.graph.InterfacesOfNode(keys.All()[at].Text)
+		if !ok || len(matches) == 0 || matches[0].Rank != match.Exact {
 			return nil
+		}
+		for _, m := range matches {
+			named.add(m.Interface.Index)
+		}
+		for _, ifc := range ofNodes {
+			named.add(ifc.Index)
 		}
 	}
 	for i := range r.Entries {

@@ -15,7 +15,7 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
-var everything = router.Need{Subscribers: true, Limits: true, Routes: true, Descriptions: router.Always, FIBs: router.Always}
+var everything = router.Need{Subscribers: true, Limits: true, Routes: true, Descriptions: true, FIBs: true}
 
 func namesOf(snap *router.Snapshot) (names []string) {
 	for sub := range snap.Subscribers() {

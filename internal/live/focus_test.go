@@ -63,7 +63,7 @@ func TestAWholeReadingHasTheEntriesOfTheStockTools(t *testing.T) {
 
 func TestAFilteredReadingHasTheRowsOfTheWholeOne(t *testing.T) {
 	eachRouter(t, func(t *testing.T, fake *scripted.Kernel) {
-		need := router.Need{Circuits: true, SkipIdle: true, Descriptions: router.Always}
+		need := router.Need{Circuits: true, SkipIdle: true, Descriptions: true}
 		whole, filters := read(t, fake, need).Entries, map[string]join.Filter{}
 		for _, row := range whole {
 			for _, target := range []string{row.IP.String(), row.MAC.String()} {
@@ -102,7 +102,7 @@ func subscribersOf(snap *router.Snapshot) map[string]string {
 
 func TestAnAddressLeadsToTheSubscribersOfTheWholeReading(t *testing.T) {
 	eachRouter(t, func(t *testing.T, fake *scripted.Kernel) {
-		need := router.Need{Subscribers: true, Routes: true, Limits: true, Descriptions: router.Always, FIBs: router.Always}
+		need := router.Need{Subscribers: true, Routes: true, Limits: true, Descriptions: true, FIBs: true}
 		whole := read(t, fake, need)
 		want, owners := subscribersOf(whole), map[netip.Addr][]string{}
 		for s := range whole.Subscribers() {

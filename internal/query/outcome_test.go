@@ -56,7 +56,7 @@ func TestNoMatchIsAnAnswerOnlyWhereAllIsKnown(t *testing.T) {
 
 func TestBadSelectionsAreRefused(t *testing.T) {
 	for _, s := range []match.Request{
-		{Args: []string{"10.0.0.256"}}, {States: []string{"asleep"}}, {Circuits: []string{"ix0:x"}}, {Nodes: []string{"n"}, NoNetgraph: true},
+		{Keys: []string{"10.0.0.256"}}, {States: []string{"asleep"}}, {Circuits: []string{"ix0:x"}}, {Nodes: []string{"n"}, NoNetgraph: true},
 	} {
 		if _, err := s.Filter(); err == nil {
 			t.Errorf("%+v is accepted", s)

@@ -27,7 +27,7 @@ func TestRowsArePaired(t *testing.T) {
 	move := func(r *synth.Router, entry int) { r.Neighbors[entry].Index = r.Named("ngeth2").Index }
 	newMAC := func(r *synth.Router, entry int) { r.Neighbors[entry].MAC = parse.MAC("third.") }
 	later := func(r *synth.Router) { r.Uptime, r.Unix = r.Uptime+100, r.Unix+100 }
-	selecting := func(s match.Request) diff.Request { return diff.Request{Selection: s} }
+	selecting := func(s match.Request) diff.Request { return diff.Request{Request: s} }
 	ipv4, ipv6, unheard := selecting(match.Request{IPv4: true}), selecting(match.Request{IPv6: true}), diff.Request{Unheard: true}
 	for name, c := range map[string]struct {
 		change  func(*synth.Router)

@@ -43,7 +43,7 @@ func noSuchCircuit(k *match.Key, routers []match.Router) string {
 
 // unplaced counts in words the subscribers that may be on any circuit. It returns nothing if there are none.
 func unplaced(routers []match.Router) string {
-	count := countSubscribers(routers, func(port *ngbridge.Port) bool { return port.Unsure && port.Transport <= ngbridge.PPPoE })
+	count := countSubscribers(routers, func(port *ngbridge.Port) bool { return port.Unsure() && port.Transport <= ngbridge.PPPoE })
 	if count == 0 {
 		return ""
 	}
