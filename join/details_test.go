@@ -22,10 +22,6 @@ func TestAnIPv6LinkLocalAddressDoesNotCountAsOne(t *testing.T) {
 }
 
 func TestWhatIsKnownOfAnInterface(t *testing.T) {
-	var none *join.Interface
-	if none.Description() != "" || none.Knows(join.LinkFact) {
-		t.Error("something is known of a nil interface")
-	}
 	ifc := &join.Interface{Lacks: join.CountersFact}
 	ifc.Detail().Description = "acct-7"
 	if ifc.Detail().Tag = 7; ifc.Description() != "acct-7" {

@@ -16,7 +16,11 @@ func ExampleTable() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	table := join.Table{Interfaces: interfaces, Clock: join.Clock{Uptime: 181}, Filter: join.Filter{Interfaces: join.Patterns{"vlan*", "ng0"}}}
+	table := join.Table{Interfaces: interfaces, Clock: join.Clock{Uptime: 181}}
+	table.Keep = func(row *join.Row) bool {
+		name := string(row.InterfaceName())
+		return name == "vlan7" || name == "ng0"
+	}
 	if err := table.AddDump(arp, parse.Auto); err != nil {
 		log.Fatal(err)
 	}

@@ -23,7 +23,7 @@ func must(tb testing.TB, err error) {
 	}
 }
 
-func build(tb testing.TB, file func(string) []byte, filter join.Filter) *join.Table {
+func build(tb testing.TB, file func(string) []byte, keep func(*join.Row) bool) *join.Table {
 	tb.Helper()
 	var meta struct {
 		Uptime, Unixtime int64
@@ -32,8 +32,8 @@ func build(tb testing.TB, file func(string) []byte, filter join.Filter) *join.Ta
 	must(tb, json.Unmarshal(file("meta.json"), &meta))
 	interfaces, err := join.NewInterfaces(file("iflist.bin"), parse.Auto)
 	must(tb, err)
-	table := &join.Table{Interfaces: interfaces, Clock: join.Clock{Uptime: meta.Uptime, Unix: meta.Unixtime, OSRelDate: meta.OSRelDate}, Filter: filter}
-	table.Reserve(len(file("arp.bin")) / 224)
+	table := &join.Table{Interfaces: interfaces, Clock: join.Clock{Uptime: meta.Uptime, Unix: meta.Unixtime, OSRelDate: meta.OSRelDate}, Keep: keep}
+	table.Rows = make([]join.Row, 0, len(file("arp.bin"))/224)
 	must(tb, errors.Join(table.AddDump(file("arp.bin"), parse.Auto), table.AddDump(file("ndp.bin"), parse.Auto)))
 	table.AddPeers()
 	table.Sort()
@@ -43,8 +43,8 @@ func build(tb testing.TB, file func(string) []byte, filter join.Filter) *join.Ta
 	return table
 }
 
-func tableOf(t *testing.T, name string, filter join.Filter) *join.Table {
-	return build(t, func(file string) []byte { return recorded.File(t, name, file) }, filter)
+func tableOf(t *testing.T, name string, keep func(*join.Row) bool) *join.Table {
+	return build(t, func(file string) []byte { return recorded.File(t, name, file) }, keep)
 }
 
 func addresses(table *join.Table) string {
@@ -65,7 +65,7 @@ func TestStatesOnEveryRelease(t *testing.T) {
 		if name == "edge-10-amd64" {
 			want["2001:db8:0:d::2"], want["fe80::5b:ff:fe00:3"] = "unknown learned", "unknown learned"
 		}
-		for _, row := range tableOf(t, name, join.Filter{}).Rows {
+		for _, row := range tableOf(t, name, nil).Rows {
 			got := row.State.String() + map[bool]string{true: " published"}[row.Flags&join.Published != 0] +
 				map[bool]string{true: " router"}[row.Flags&join.Router != 0] + map[bool]string{true: " learned"}[row.Learned()]
 			if state, listed := want[row.IP.String()]; listed && got != state {
@@ -108,62 +108,19 @@ func TestLifetime(t *testing.T) {
 	}
 }
 
-func TestFilters(t *testing.T) {
-	targets := func(texts ...string) (f join.Filter) {
-		for _, text := range texts {
-			must(t, f.Targets.Add(text))
-		}
-		return f
-	}
-	circuit := func(text string) join.Filter {
-		pattern, err := join.ParseCircuitPattern(text)
-		must(t, err)
-		return join.Filter{Circuits: []join.CircuitPattern{pattern}, NoIPv6: true}
-	}
-	incomplete, err := join.ParseState("Incomplete")
-	must(t, err)
-	for _, c := range []struct {
-		filter join.Filter
-		want   string
-	}{
-		{targets("100.64.0.2", "::ffff:100.64.201.10"), "201.10 0.2"},
-		{targets("100.64.0.9/29"), "0.9 0.10"},
-		{targets("fe80::2"), "fe80::2 fe80::2"},
-		{targets("fe80::2%ngeth3", "fe80::1%10"), "fe80::2 fe80::1"},
-		{targets("02:5B:00:00:00:6D", "02-5b-00-00-00-6e", "025B.0000.00C8", "025b00000032", "2:5b:0:0:0:33", "025b-0000-0004"), "0.9 0.10 0.50 0.51 0.100 2001:db8:0:a::50 2001:db8:0:a::51 4.2"},
-		{join.Filter{States: []join.State{incomplete}, NoIPv4: true}, "2001:db8:0:a::66"},
-		{join.Filter{Interfaces: join.Patterns{`=a,"b"`, "ngeth1?"}}, "6.1 6.2 11.1 11.2"},
-		{join.Filter{Nodes: join.Patterns{"flat-*", "0000001a"}}, "4.1 4.2 11.1 11.2"},
-		{circuit("epair0a:200.18"), "8.1 8.2 9.1 9.2"},
-		{circuit("epair0a:400"), "201.10 201.11"},
-		{circuit("epair0a:10"), ""},
-		{circuit("vtnet0"), "10.0.2.2 10.0.2.15"},
-	} {
-		if got := addresses(tableOf(t, "edge", c.filter)); got != c.want {
-			t.Errorf("%+v selects %q, want %q", c.filter, got, c.want)
-		}
-		all := tableOf(t, "edge", join.Filter{})
-		if all.Rows = slices.DeleteFunc(all.Rows, func(row join.Row) bool { return !c.filter.Match(&row) }); addresses(all) != c.want {
-			t.Errorf("%+v matches %q, want %q", c.filter, addresses(all), c.want)
-		}
-	}
-	if only6 := targets("2001:db8::/32"); fmt.Sprint(only6.Targets.Families()) != "false true" || !only6.MatchPort(nil) {
-		t.Error("an IPv6 prefix needs more than the NDP table")
+func TestKeepDropsEntriesAndPeersAlike(t *testing.T) {
+	wanted := []netip.Addr{netip.MustParseAddr("100.64.0.2"), netip.MustParseAddr("100.64.201.10")}
+	table := tableOf(t, "edge", func(row *join.Row) bool { return slices.Contains(wanted, row.IP) })
+	if got := addresses(table); got != "201.10 0.2" {
+		t.Errorf("the table keeps %q", got)
 	}
 }
 
-func TestBadFiltersAreRefused(t *testing.T) {
-	for _, text := range []string{"", "100.64.0", "100.64.0.256", "10.0.0.0/33", "02:5b:00:00:00", "025b.0000.00zz", "025b.000.00000", "ngeth0"} {
-		if err := new(join.Targets).Add(text); err == nil {
-			t.Errorf("target %q passed", text)
-		}
+func TestStatesByName(t *testing.T) {
+	if state, err := join.ParseState("Incomplete"); err != nil || state != join.StateIncomplete {
+		t.Errorf("Incomplete is read as %v: %v", state, err)
 	}
-	for _, text := range []string{"", ":100", "ix0:x", "ix0:100.", "ix0:4096"} {
-		if _, err := join.ParseCircuitPattern(text); err == nil {
-			t.Errorf("circuit %q passed", text)
-		}
-	}
-	if _, err := join.ParseState("up"); err == nil || join.State(99).String() != "unknown" {
+	if _, err := join.ParseState("up"); err == nil {
 		t.Error("an unknown state passed")
 	}
 }
@@ -197,9 +154,8 @@ func TestRowsWithoutATrustworthyName(t *testing.T) {
 	}
 	recorded.Same(t, got, []string{"100.64.0.1 65535 highest", "100.64.0.2 2 new", "100.64.0.3 2 ", "100.64.0.0 3 ", "100.64.0.4 900 "})
 
-	var none *join.Interfaces
 	host := join.Host{Interfaces: interfaces}
-	if host.ByName("old") != nil || host.ByName("new") != host.ByIndex(2) || len(slices.Collect(host.All())) != 3 || none.ByName("new") != nil {
+	if host.ByName("old") != nil || host.ByName("new") != host.ByIndex(2) || len(slices.Collect(host.All())) != 3 {
 		t.Error("a replaced interface can still be found")
 	}
 }
@@ -222,7 +178,7 @@ func TestTheWrongKindOfDumpIsAnError(t *testing.T) {
 func TestAllocationsDoNotGrowWithEntries(t *testing.T) {
 	allocations := func(learned int) float64 {
 		files := synth.QinQ(1000, learned).Files()
-		return testing.AllocsPerRun(2, func() { build(t, func(name string) []byte { return files[name] }, join.Filter{}) })
+		return testing.AllocsPerRun(2, func() { build(t, func(name string) []byte { return files[name] }, nil) })
 	}
 	if few, many := allocations(1), allocations(20); many > few+5 || few > 500 {
 		t.Errorf("2,000 entries on 1,000 interfaces take %v allocations, and 21,000 take %v", few, many)

@@ -15,7 +15,6 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -25,11 +24,11 @@ func TestWhatWasNotAskedForIsAbsentAndNotEmpty(t *testing.T) {
 		absent part.Set
 	}{
 		"the zero need":    {router.Need{}, part.Graph | part.Routes},
-		"no entries":       {router.Need{Entries: router.NoEntries, Routes: true}, part.Neighbors | part.Graph},
-		"only IPv4":        {router.Need{Filter: join.Filter{NoIPv6: true}, Circuits: true}, part.NDP | part.Routes},
+		"routes":           {router.Need{Routes: true}, part.Graph},
+		"only IPv4":        {router.Need{Selection: router.Selection{NoIPv6: true}, Circuits: true}, part.NDP | part.Routes},
 		"hooks":            {router.Need{Hooks: true}, part.Routes},
 		"limits":           {router.Need{Limits: true}, part.Routes},
-		"a filter by node": {router.Need{Filter: join.Filter{Nodes: []string{"ngeth0"}}}, part.Routes},
+		"a filter by node": {router.Need{Selection: router.Selection{Nodes: []string{"ngeth0"}}}, part.Routes},
 		"everything":       {everything, 0},
 	} {
 		var absent part.Set
@@ -46,8 +45,8 @@ func TestWhatWasNotAskedForIsAbsentAndNotEmpty(t *testing.T) {
 
 func TestRawEntriesAreThoseOfTheKernel(t *testing.T) {
 	model := synth.QinQ(3, 2)
-	snap := snapshot.Of(t, "r", model, router.Need{Entries: router.Raw})
-	got := snap.Neighbors()
+	snap := snapshot.Of(t, "r", model, router.Need{Neighbors: true})
+	got := snap.Neighbors
 	if len(got) != len(model.Neighbors) || len(snap.Entries) != 0 {
 		t.Fatalf("got %d raw entries and %d joined ones, want %d and none", len(got), len(snap.Entries), len(model.Neighbors))
 	}

@@ -38,7 +38,7 @@ func TestAddressesNarrowTheSubscribers(t *testing.T) {
 	for address, want := range map[string][]string{
 		"198.51.100.3": {"ngeth0"}, "100.64.1.12": {"ngeth2"}, "100.64.1.10": {"ngeth0", "ngeth6"}, "203.0.113.200": nil,
 	} {
-		need := router.Need{Circuits: true, Addresses: []netip.Addr{netip.MustParseAddr(address)}}
+		need := router.Need{Subscribers: true, Addresses: []netip.Addr{netip.MustParseAddr(address)}}
 		recorded.Same(t, namesOf(snapshot.Recorded(t, "isp", need)), want)
 	}
 }

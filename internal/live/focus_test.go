@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
@@ -29,13 +29,24 @@ func read(t *testing.T, fake *scripted.Kernel, need router.Need) *router.Snapsho
 	return snap
 }
 
-// rowsOf spells out the entries that pass a filter.
-func rowsOf(entries []join.Row, filter join.Filter) (rows []string) {
+func selectionOf(t *testing.T, request match.Request) match.Selection {
+	t.Helper()
+	selection, err := request.Selection()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return selection
+}
+
+// rowsOf spells out some entries.
+func rowsOf(entries []join.Row) (rows []string) {
 	for _, row := range entries {
-		if filter.Match(&row) {
-			rows = append(rows, fmt.Sprintf("%v %v %s %v %v %v up=%v %q %v %v %v %q", row.IP, row.MAC, row.InterfaceName(), row.State, row.Flags,
-				row.Expires, row.Up(), row.Interface.Description(), row.Circuit(), row.Port.Node, row.Port.Tunnel, row.Port.Note))
+		text := fmt.Sprintf("%v %v %s %v %v %v up=%v %q %q %v", row.IP, row.MAC, row.InterfaceName(), row.State, row.Flags,
+			row.Expires, row.Up(), row.Interface.Description(), row.Owner().Description(), row.Interface.FIB)
+		if row.Port != nil {
+			text += fmt.Sprintf(" %v %v %v %q", row.Circuit(), row.Port.Node, row.Port.Tunnel, row.Port.Note)
 		}
+		rows = append(rows, text)
 	}
 	return rows
 }
@@ -61,43 +72,18 @@ func TestAWholeReadingHasTheEntriesOfTheStockTools(t *testing.T) {
 	}
 }
 
-func TestAFilteredReadingHasTheRowsOfTheWholeOne(t *testing.T) {
-	eachRouter(t, func(t *testing.T, fake *scripted.Kernel) {
-		need := router.Need{Circuits: true, SkipIdle: true, Descriptions: true}
-		whole, filters := read(t, fake, need).Entries, map[string]join.Filter{}
-		for _, row := range whole {
-			for _, target := range []string{row.IP.String(), row.MAC.String()} {
-				var f join.Filter
-				if f.Targets.Add(target) == nil { // A peer has no MAC, and may have no address.
-					filters[target] = f
-				}
-			}
-			filters["on "+string(row.InterfaceName())] = join.Filter{Interfaces: []string{string(row.InterfaceName())}}
-			for circuit := row.Circuit(); circuit.Known(); circuit.Tags = circuit.Tags[:len(circuit.Tags)-1] {
-				filters["in "+circuit.String()] = join.Filter{Circuits: []join.CircuitPattern{join.CircuitPattern(circuit)}}
-				if len(circuit.Tags) == 0 {
-					break
-				}
-			}
-		}
-		for name, filter := range filters {
-			need.Filter = filter
-			narrow := read(t, fake, need)
-			if got, want := rowsOf(narrow.Entries, join.Filter{}), rowsOf(whole, filter); !slices.Equal(got, want) || narrow.Gaps.Faults() != nil {
-				t.Errorf("%s gives\n%s\nwant\n%s\n%v", name, strings.Join(got, "\n"), strings.Join(want, "\n"), narrow.Gaps.Faults())
-			}
-		}
-	})
-}
-
 // subscribersOf spells out all that a snapshot says about each subscriber, by interface name.
 func subscribersOf(snap *router.Snapshot) map[string]string {
 	all := map[string]string{}
 	for s := range snap.Subscribers() {
-		all[string(s.Interface.Name)] = fmt.Sprint(s.Interface.Description(), s.Interface.FIB, s.Port.Circuit, s.Port.Tunnel,
-			slices.Collect(s.Port.Path()), s.Status(), s.Bridged(), s.Service(), rowsOf(s.Entries, join.Filter{}))
+		all[string(s.Interface.Name)] = detailsOf(s)
 	}
 	return all
+}
+
+func detailsOf(s router.Subscriber) string {
+	return fmt.Sprint(string(s.Interface.Name), s.Interface.Description(), s.Interface.FIB, s.Port.Circuit, s.Port.Tunnel,
+		slices.Collect(s.Port.Path()), s.Status(), s.Bridged(), s.Service(), rowsOf(s.Entries))
 }
 
 func TestAnAddressLeadsToTheSubscribersOfTheWholeReading(t *testing.T) {
@@ -132,18 +118,14 @@ func TestAnAddressLeadsToTheSubscribersOfTheWholeReading(t *testing.T) {
 
 // The tests above would also pass if nothing were ever narrowed.
 func TestALookupListsFewInterfaces(t *testing.T) {
-	var byAddress join.Filter
-	if err := byAddress.Targets.Add("10.0.7.2"); err != nil {
-		t.Fatal(err)
-	}
 	fake := scripted.FromRouter(t, synth.ISP(200, 1))
 	for name, need := range map[string]router.Need{
-		"an address":       {Filter: byAddress},
+		"an address":       {Selection: selectionOf(t, match.Request{Keys: []string{"10.0.7.2"}})},
 		"a routed address": {Addresses: []netip.Addr{netip.MustParseAddr("20.0.0.57")}, Routes: true},
-		"an interface":     {Interface: "ngeth7"},
-		"a circuit":        {Filter: join.Filter{Circuits: []join.CircuitPattern{{Trunk: "ix0", Tags: []uint16{101, 9}}}}},
+		"an interface":     {Selection: selectionOf(t, match.Request{Interfaces: []string{"ngeth7"}})},
+		"a circuit":        {Selection: selectionOf(t, match.Request{Circuits: []string{"ix0:101.9"}})},
 	} {
-		need.Circuits, need.SkipIdle = true, true
+		need.Circuits = true
 		snap := read(t, fake, need)
 		if ifc := snap.Interfaces.ByName("ngeth7"); snap.Interfaces.Len() > 2 || ifc == nil || ifc.Port.Circuit.String() != "ix0:101.9" {
 			t.Errorf("%s lists %d interfaces, and ngeth7 is %+v", name, snap.Interfaces.Len(), ifc)

@@ -3,6 +3,7 @@ package match_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/match"
@@ -36,6 +37,21 @@ func TestEverySpellingOfAMAC(t *testing.T) {
 	}
 }
 
+func TestOnlyAllDigitsMakeAWholeMAC(t *testing.T) {
+	for text, want := range map[string]string{
+		"02:aa:00:10:01:0b": "02:aa:00:10:01:0b", "02-AA-00-10-01-0B": "02:aa:00:10:01:0b", "02aa.0010.010b": "02:aa:00:10:01:0b",
+		"02aa-0010-010b": "02:aa:00:10:01:0b", "02aa00-10010b": "02:aa:00:10:01:0b", "02aa00:10010b": "02:aa:00:10:01:0b",
+		"02AA0010010B": "02:aa:00:10:01:0b", "2:aa:0:10:1:b": "02:aa:00:10:01:0b", "02 aa 00 10 01 0b": "02:aa:00:10:01:0b",
+		"02.aa.00.10.01.0b": "02:aa:00:10:01:0b", "02.00.00.10.01.11": "02:00:00:10:01:11", "0200.0010.0111": "02:00:00:10:01:11",
+		"02:aa:00:10:01": "", "025b.0000.00zz": "", "025b.000.00000": "", "02aa0010010": "",
+	} {
+		k := mustParse(t, text)
+		if k.MAC.Whole() != (want != "") || match.ParseMAC(text).String() != want || k.MAC.Whole() && k.Circuit != nil {
+			t.Errorf("%q is %+v, want the whole MAC %q", text, k, want)
+		}
+	}
+}
+
 func TestCircuits(t *testing.T) {
 	circuit := ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{100, 12}}
 	for text, want := range map[string]string{
@@ -55,16 +71,50 @@ func TestCircuits(t *testing.T) {
 }
 
 func TestAddresses(t *testing.T) {
-	for text, want := range map[string]string{
-		"192.0.2.1": "192.0.2.1  invalid Prefix", "::ffff:192.0.2.1": "192.0.2.1  invalid Prefix", "192.0.2.1/32": "192.0.2.1  invalid Prefix",
-		"fe80::1%ng0": "fe80::1 ng0 invalid Prefix", "192.0.2.9/29": "invalid IP  192.0.2.8/29", "192.0.2.300": "invalid IP  invalid Prefix",
+	for want, texts := range map[string][]string{
+		"192.0.2.1": {
+			"192.0.2.1", " 192.0.2.1\r\n", "::ffff:192.0.2.1", "192.0.2.1/32", "[192.0.2.1]", "(192.0.2.1)", "<192.0.2.1>", `"192.0.2.1"`,
+			"'192.0.2.1'", "“192.0.2.1”", "192.0.2.1,", "192.0.2.1.", `("192.0.2.1"),`, "192.0.2[.]1", "192[.]0[.]2[.]1", "[192.0.2[.]1].",
+		},
+		"2001:db8::1":   {"2001:db8::1", "2001:DB8:0:0:0:0:0:1", "2001:db8::1/128", "[2001:db8::1]", "2001:db8::1.", "2001:db8[:]:1"},
+		"fe80::1%ng0":   {"fe80::1%ng0", "[fe80::1%ng0],"},
+		"192.0.2.8/29":  {"192.0.2.8/29", "192.0.2.9/29", "(192.0.2[.]8/29)."},
+		"2001:db8::/32": {"2001:db8::/32", "'2001:db8::7/32',"},
 	} {
-		if k := mustParse(t, text); fmt.Sprint(k.Address, " ", k.Zone, " ", k.Prefix) != want || k.Circuit != nil || k.MAC != "" {
-			t.Errorf("%q is %+v", text, k)
+		for _, text := range texts {
+			k := mustParse(t, text)
+			got := k.Address.WithZone(k.Zone).String()
+			if k.Prefix.IsValid() {
+				got = k.Prefix.String()
+			}
+			if got != want || k.Circuit != nil || k.MAC != "" || k.Address.IsValid() == k.Prefix.IsValid() {
+				t.Errorf("%q is %+v, want only %s", text, k, want)
+			}
+		}
+	}
+}
+
+// As a name, each of these would find nobody, and that would be taken for an answer.
+func TestAKeyThatIsAlmostAnAddressIsRefusedByName(t *testing.T) {
+	for _, text := range []string{
+		"192.0.2.300", "192.0.2.01", "192.000.002.001", "192.0.2.1:443", "192.0.2.1.5", "192.0.2.1/33", "192.0.2.1/255.255.255.0", "192.0.2.*",
+		"192.0.2.x", "192.0.2.l", "192,0,2,1", "192.0..1", "192.0.2.1-9", "[192.0.2.300]", "192.0.2[.]300", "192. 0. 2. 1",
+		"2001:db8:::1", "2001:db8::1::2", "2001:db8::g", "2001:db8:0:0:0:0:1", "2001:db8::/129", "[2001:db8::1]:443",
+	} {
+		if k, err := match.Parse(text); err == nil || !strings.Contains(err.Error(), text) {
+			t.Errorf("%q is read as %+v: %v", text, k, err)
 		}
 	}
 	if _, err := match.Parse(" "); err == nil {
 		t.Error("an empty key is accepted")
+	}
+}
+
+func TestANameIsKeptAsItIsWritten(t *testing.T) {
+	for _, text := range []string{"acct-1001", "ann@example.net", "lagg0.300.10", "ix0.1.2.3", "Example Ltd.", "(spare)", `=a,"b"`, "[1a]", "cafe"} {
+		if k := mustParse(t, text); k.Text != text || k.IsIP() || k.MAC.Whole() || k.Circuit != nil {
+			t.Errorf("%q is %+v", text, k)
+		}
 	}
 }
 

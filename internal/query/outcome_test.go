@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/router"
@@ -50,16 +49,6 @@ func TestNoMatchIsAnAnswerOnlyWhereAllIsKnown(t *testing.T) {
 		o.NoMatch(parts, "nothing", new(router.Snapshot), graphIs(part.Partial, part.NotSaved))
 		if o.Status != want || len(o.Warnings)+len(o.Faults) != 1 {
 			t.Errorf("a filter on %v gives %+v, want the status %d", parts, o, want)
-		}
-	}
-}
-
-func TestBadSelectionsAreRefused(t *testing.T) {
-	for _, s := range []match.Request{
-		{Keys: []string{"10.0.0.256"}}, {States: []string{"asleep"}}, {Circuits: []string{"ix0:x"}}, {Nodes: []string{"n"}, NoNetgraph: true},
-	} {
-		if _, err := s.Filter(); err == nil {
-			t.Errorf("%+v is accepted", s)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func TestEachFormOfADumpGivesTheEntriesOfArp(t *testing.T) {
 	} {
 		t.Run(form, func(t *testing.T) {
 			got, fault := lines(t, &dump)
-			if fault = errors.Join(fault, dump.Verify()); fault != nil {
+			if fault != nil {
 				t.Fatal(fault)
 			}
 			recorded.Same(t, got, want)
@@ -79,7 +79,7 @@ func TestOnlyASavedNetlinkDumpNeedsItsEnd(t *testing.T) {
 	}
 	for _, saved := range []bool{false, true} {
 		dump := source.Dump{Data: data[:last], Netlink: true, Saved: saved}
-		if fault := dump.Verify(); (fault != nil) != saved {
+		if fault := dump.Each(func(*parse.Neighbor) {}); (fault != nil) != saved {
 			t.Errorf("saved is %t: %v", saved, fault)
 		}
 	}

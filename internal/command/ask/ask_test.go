@@ -8,6 +8,7 @@ import (
 	"github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -15,17 +16,29 @@ func TestACostlyDetailIsReadOnlyIfItIsNamed(t *testing.T) {
 	columns := func(keys ...string) render.Options { return render.Options{Columns: keys} }
 	for _, c := range []struct {
 		output Output
-		want   router.Effort
+		want   source.Effort
 	}{
-		{Output{}, router.IfCheap},
-		{Output{Options: columns("ip")}, router.Never},
-		{Output{Options: columns("ip", "FIB")}, router.Always},
-		{Output{Options: columns("ip"), Sort: []string{"-fib"}}, router.Always},
+		{Output{}, source.IfCheap},
+		{Output{Options: columns("ip")}, source.Never},
+		{Output{Options: columns("ip", "FIB")}, source.Always},
+		{Output{Options: columns("ip"), Sort: []string{"-fib"}}, source.Always},
 	} {
-		if got := c.output.withDetails(router.Need{}).FIBs; got != c.want {
-			t.Errorf("%+v is worth the effort %d, want %d", c.output, got, c.want)
+		var spy planSpy
+		_, err := List(t.Context(), []*router.Router{router.FromSource(&spy)}, list.Request{}, nil, c.output)
+		if !errors.Is(err, errOnlyThePlan) || spy.plan.FIBs != c.want {
+			t.Errorf("%+v is worth the effort %d, want %d: %v", c.output, spy.plan.FIBs, c.want, err)
 		}
 	}
+}
+
+// planSpy is a source that notes what it is asked for, and gives nothing.
+type planSpy struct{ plan source.Plan }
+
+var errOnlyThePlan = errors.New("only the plan is of interest")
+
+func (s *planSpy) Read(plan source.Plan) (source.Tables, source.Lookups, error) {
+	s.plan = plan
+	return source.Tables{}, nil, errOnlyThePlan
 }
 
 // The router is closed, so the error tells whether it was read.
