@@ -22,20 +22,10 @@ type Error struct {
 }
 
 // Error returns the offset and the cause as text.
-func (e *Error) Error() string {
-	if e == nil {
-		return "<nil>"
-	}
-	return fmt.Sprintf("offset %d: %v", e.Offset, e.Err)
-}
+func (e *Error) Error() string { return fmt.Sprintf("offset %d: %v", e.Offset, e.Err) }
 
 // Unwrap returns the cause.
-func (e *Error) Unwrap() error {
-	if e == nil {
-		return nil
-	}
-	return e.Err
-}
+func (e *Error) Unwrap() error { return e.Err }
 
 func truncated(offset, need, have int) *Error {
 	return &Error{offset, fmt.Errorf("%w: it needs %d bytes, %d are left", ErrTruncated, need, have)}

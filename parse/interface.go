@@ -74,7 +74,7 @@ func (s *Scanner) Interface() (ifc Interface) {
 // addresses. It checks only the lengths of what it skips, so that costs far less than
 // [Scanner.Next] does. Call that afterwards, for the wanted interface, a fault or the end.
 func (s *Scanner) SkipInterfaces(wanted func(index uint16, flags InterfaceFlags) bool) {
-	if s == nil || wanted == nil || s.err != nil {
+	if s.err != nil {
 		return
 	}
 	for skipping := false; ; {

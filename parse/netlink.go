@@ -50,9 +50,6 @@ func NewNetlinkScanner(dump []byte) NetlinkScanner { return NetlinkScanner{dump:
 
 // Next moves to the next message. It returns false at the end and at a fault.
 func (s *NetlinkScanner) Next() bool {
-	if s == nil {
-		return false
-	}
 	s.start, s.end, s.kind = s.next, s.next, KindUnknown
 	if s.start == len(s.dump) || s.err != nil {
 		return false
@@ -119,7 +116,8 @@ func (s *NetlinkScanner) check() problem {
 		if !ok {
 			return "an attribute runs past its end"
 		}
-		if rest = after; id == iflaIfalias && len(s.description) == 0 {
+		rest = after
+		if id == iflaIfalias && len(s.description) == 0 {
 			s.description = beforeNUL(value)
 		}
 	}
@@ -176,40 +174,20 @@ func attributeIP(value []byte) netip.Addr {
 }
 
 // Err returns the [*Error] that stopped the scan, if any.
-func (s *NetlinkScanner) Err() error {
-	if s == nil {
-		return nil
-	}
-	return s.err
-}
+func (s *NetlinkScanner) Err() error { return s.err }
 
 // Offset returns where the message starts in the dump.
-func (s *NetlinkScanner) Offset() int {
-	if s == nil {
-		return 0
-	}
-	return s.start
-}
+func (s *NetlinkScanner) Offset() int { return s.start }
 
 // Bytes returns the whole message.
-func (s *NetlinkScanner) Bytes() []byte {
-	if s == nil {
-		return nil
-	}
-	return s.dump[s.start:s.end]
-}
+func (s *NetlinkScanner) Bytes() []byte { return s.dump[s.start:s.end] }
 
 // Kind returns the kind of record in the message.
-func (s *NetlinkScanner) Kind() Kind {
-	if s == nil {
-		return KindUnknown
-	}
-	return s.kind
-}
+func (s *NetlinkScanner) Kind() Kind { return s.kind }
 
 // Type returns the message's type.
 func (s *NetlinkScanner) Type() NetlinkType {
-	if s == nil || s.start == s.end {
+	if s.start == s.end {
 		return 0
 	}
 	return NetlinkType(le.Uint16(s.Bytes()[nlmsgType:]))
@@ -217,7 +195,7 @@ func (s *NetlinkScanner) Type() NetlinkType {
 
 // Sequence returns the number of the request that the message answers.
 func (s *NetlinkScanner) Sequence() uint32 {
-	if s == nil || s.start == s.end {
+	if s.start == s.end {
 		return 0
 	}
 	return le.Uint32(s.Bytes()[nlmsgSeq:])

@@ -51,9 +51,6 @@ func NewScanner(dump []byte, abi ABI) Scanner {
 
 // Next moves to the next message. It returns false at the end and at a fault.
 func (s *Scanner) Next() bool {
-	if s == nil {
-		return false
-	}
 	// The neighbors in a dump all have one layout, so the last one's is tried first.
 	if length := s.end - s.start; s.layout.kind == KindNeighbor && length <= len(s.dump)-s.end &&
 		s.layout.fitsNext(s.dump[s.start:s.end], s.dump[s.end:s.end+length]) {
@@ -77,48 +74,23 @@ func (s *Scanner) Next() bool {
 }
 
 // Err returns the [*Error] that stopped the scan, if any.
-func (s *Scanner) Err() error {
-	if s == nil {
-		return nil
-	}
-	return s.err
-}
+func (s *Scanner) Err() error { return s.err }
 
 // ABI returns the ABI in use. That is [Auto] if the dump does not tell.
-func (s *Scanner) ABI() ABI {
-	if s == nil {
-		return Auto
-	}
-	return s.abi
-}
+func (s *Scanner) ABI() ABI { return s.abi }
 
 // Offset returns where the message starts in the dump.
-func (s *Scanner) Offset() int {
-	if s == nil {
-		return 0
-	}
-	return s.start
-}
+func (s *Scanner) Offset() int { return s.start }
 
 // Bytes returns the whole message.
-func (s *Scanner) Bytes() []byte {
-	if s == nil {
-		return nil
-	}
-	return s.dump[s.start:s.end]
-}
+func (s *Scanner) Bytes() []byte { return s.dump[s.start:s.end] }
 
 // Kind returns the kind of record in the message.
-func (s *Scanner) Kind() Kind {
-	if s == nil {
-		return KindUnknown
-	}
-	return s.layout.kind
-}
+func (s *Scanner) Kind() Kind { return s.layout.kind }
 
 // Type returns the message's RTM_* type.
 func (s *Scanner) Type() Type {
-	if s == nil || s.start == s.end {
+	if s.start == s.end {
 		return 0
 	}
 	return Type(s.dump[s.start+rtmType])

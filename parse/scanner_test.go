@@ -85,7 +85,8 @@ func TestInterfaceListsEqualIfconfig(t *testing.T) {
 				switch a := s.Address(); {
 				case s.Kind() == parse.KindInterface:
 					ifc = s.Interface()
-					if got = append(got, fmt.Sprintf("%s: mtu %d", ifc.Name, ifc.MTU)); len(ifc.MAC) > 0 {
+					got = append(got, fmt.Sprintf("%s: mtu %d", ifc.Name, ifc.MTU))
+					if len(ifc.MAC) > 0 {
 						got = append(got, ifc.MAC.String())
 					}
 					if s.Extended() != (file == "iflistl.bin") || string(ifc.Name) == "ngeth10" && ifc.Up() || string(ifc.Name) == "lo0" && !ifc.Up() {

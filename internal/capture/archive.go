@@ -89,7 +89,8 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 		}
 		r.faults = append(slices.Clip(r.faults), broken)
 	}
-	if r.hasContainer = true; len(members) == 0 && len(others) > 0 {
+	r.hasContainer = true
+	if len(members) == 0 && len(others) > 0 {
 		return nil
 	}
 	return r.addMembers(name, members)
@@ -130,10 +131,11 @@ func (c Contents) Pack() ([]byte, error) {
 	for s, data := range files {
 		c.Meta.Members[s.file()] = int64(len(data))
 	}
-	var err error
-	if files[slot{kind: Metadata}], err = c.Meta.encode(); err != nil {
+	meta, err := c.Meta.encode()
+	if err != nil {
 		return nil, err
 	}
+	files[slot{kind: Metadata}] = meta
 
 	var packed bytes.Buffer
 	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // The level is valid.

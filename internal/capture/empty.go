@@ -13,7 +13,7 @@ import (
 func (r *reader) doubtEmptyTables() {
 	for _, dump := range r.out.Neighbors {
 		isEmpty := len(dump.Data) == 0 && dump.Decoded == nil && !dump.Netlink
-		// A capture's metadata vouches for the size of each of its files.
+		// A capture's metadata lists the size of each file, so there an empty table was saved empty.
 		if isEmpty && r.meta.Members == nil && r.out.Gaps.Whole(dump.Parts) && r.hasOwnEntry(dump.Parts == part.ARP) {
 			r.out.Gaps.Add(dump.Parts, part.Partial, part.Unreadable, fmt.Errorf("%s is empty, though the interfaces have addresses that would be in it", dump.Name))
 		}

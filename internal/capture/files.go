@@ -46,13 +46,14 @@ func peek(name string, stream io.Reader) (whole peeked, head []byte, err error) 
 	if !again {
 		whole = peeked{bufio.NewReaderSize(stream, 2*headSize), sizeOf(stream)}
 	}
-	if head, err = whole.Peek(2 * headSize); err != nil && !errors.Is(err, io.EOF) {
+	head, err = whole.Peek(2 * headSize)
+	if err != nil && !errors.Is(err, io.EOF) {
 		return whole, nil, fmt.Errorf("%s: %w", name, cause(err))
 	}
 	return whole, head, nil
 }
 
-// AddReader adds a stream. It reads little of one that is no dump.
+// AddReader adds a stream. If its start is of no known kind, the rest is not read.
 func (r *Recording) AddReader(name string, stream io.Reader) error {
 	whole, head, err := peek(name, stream)
 	if err != nil {
@@ -94,7 +95,8 @@ func (r *Recording) addFolder(folder string) error {
 					return err
 				}
 			}
-			if r.hasContainer = true; len(members) == 0 {
+			r.hasContainer = true
+			if len(members) == 0 {
 				return nil
 			}
 		}

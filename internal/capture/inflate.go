@@ -9,7 +9,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// errCut marks data that is whole as far as it goes.
+// errCut says that a file ends early, and that the bytes before the cut can be used.
 var errCut = errors.New("the file is cut short")
 
 // inflater reads each gzip stream of a file in turn. Unlike [gzip.Reader], it
@@ -59,11 +59,11 @@ func inflateHead(packed []byte) ([]byte, error) {
 // has, with errCut. After any other fault no byte can be trusted.
 func inflate(packed []byte, most allowance) ([]byte, error) {
 	limit := most.bytes
-	// The trailer states the size. It is believed only within a ratio that real
-	// dumps keep to; else the content is counted first, in no memory at all.
-	const believableRatio = 100
+	// The trailer states the size. A damaged one could make the buffer huge, so past the
+	// compression ratio of real dumps the content is counted first, with no buffer.
+	const highestRatio = 100
 	size := int64(le.Uint32(packed[max(len(packed), 4)-4:]))
-	if size <= limit && size <= believableRatio*int64(len(packed)) {
+	if size <= limit && size <= highestRatio*int64(len(packed)) {
 		data := make([]byte, size)
 		if total, err := unpack(packed, data, size); err == nil && total == size {
 			return data, nil

@@ -114,7 +114,7 @@ func sniff(data []byte) Kind {
 	case len(head) >= 8 && le.Uint32(head) >= 16 && le.Uint32(head) <= headSize && head[5] == 0:
 		return sniffNetlink(head)
 	}
-	return sniffText(bytes.TrimSpace(textfile.Normalize(head)))
+	return sniffText(head)
 }
 
 func looksLikeRouting(head []byte) bool { return len(head) >= 4 && head[2] == 5 }
@@ -182,17 +182,19 @@ func sniffNetlink(head []byte) Kind {
 	return unknown
 }
 
-func sniffText(text []byte) Kind {
+func sniffText(head []byte) Kind {
+	text := bytes.TrimSpace(head)
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	switch {
 	case bytes.HasPrefix(text, []byte("{")) && (has(`"uptime"`) || has(`"unixtime"`) || has(`"osreldate"`) || has(`"format_version"`)):
 		return Metadata
-	case bytes.HasPrefix(text, []byte("[")) && (has(`"name"`) && !has(`"ip"`) || len(bytes.Trim(text, "[] \n")) == 0):
+	case bytes.HasPrefix(text, []byte("[")) && (has(`"name"`) && !has(`"ip"`) || len(bytes.Trim(text, "[] \r\n")) == 0):
 		return Links
 	}
+	text = bytes.TrimSpace(textfile.Normalize(head))
 	saved, err := stocktext.Read(text)
 	switch {
-	case err != nil: // The reading proper says what is wrong.
+	case err != nil: // The error is reported when the whole file is read.
 		return StockText
 	case saved.Has(stocktext.Ifconfig, stocktext.BridgeHosts):
 		return StockText
@@ -201,7 +203,7 @@ func sniffText(text []byte) Kind {
 	case saved.Has(stocktext.Ngctl):
 		return Ngctl
 	case saved.Sections[stocktext.ARP].Unread.Count+saved.Sections[stocktext.Ngctl].Unread.Count > 0 && stocktext.Foreign(text) == "":
-		return StockText // No line is whole, and the reading will show the first.
+		return StockText // No line was understood. Reading the whole file reports the first.
 	}
 	return unknown
 }

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"unicode/utf8"
 
-	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -77,7 +77,6 @@ func (c Contents) detectABI() string {
 
 // decodeJSON is json.Unmarshal with the line of a fault.
 func decodeJSON(data []byte, into any) error {
-	data = textfile.Normalize(data)
 	if err := checkJSONSize(data); err != nil {
 		return err
 	}
@@ -86,6 +85,9 @@ func decodeJSON(data []byte, into any) error {
 		return 1 + bytes.Count(data[:min(max(offset, 0), int64(len(data)))], []byte("\n"))
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if len(data) > 0 && data[0] >= utf8.RuneSelf {
+			return fmt.Errorf("line 1: the file starts with %+q; save it as UTF-8 with no byte-order mark", data[:min(len(data), utf8.UTFMax)])
+		}
 		return fmt.Errorf("line %d: %w", lineOf(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

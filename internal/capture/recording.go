@@ -86,7 +86,7 @@ func (r *Recording) Files() []*File {
 // Faults returns what is wrong with the containers that the members came in.
 func (r *Recording) Faults() []error { return slices.Clone(r.faults) }
 
-// Meta returns what the recording says about itself.
+// Meta returns the content of the recording's meta.json.
 func (r *Recording) Meta() Meta { return r.meta }
 
 func (r *Recording) limit() int64 { return cmp.Or(r.Limit, DefaultLimit) }
@@ -118,7 +118,8 @@ func (r *Recording) AddBytes(name string, data []byte) error {
 	}
 	data, err = r.unpacked(data, kind)
 	if err != nil {
-		if err = fmt.Errorf("%s: %w", name, err); !errors.Is(err, errCut) {
+		err = fmt.Errorf("%s: %w", name, err)
+		if !errors.Is(err, errCut) {
 			return err
 		}
 	}
@@ -181,7 +182,8 @@ func (r *Recording) add(f *File) error {
 	if err != nil {
 		return err
 	}
-	if r.meta, err = parseMeta(data); err != nil {
+	r.meta, err = parseMeta(data)
+	if err != nil {
 		return fmt.Errorf("%s: %w", f.Name, err)
 	}
 	return nil
@@ -262,12 +264,12 @@ func (r *Recording) addMembers(container string, members map[slot]member) error 
 	return nil
 }
 
-// addMember adds a file that is read only when it is needed, and is then held to its promised size.
+// addMember adds a file that is read only when it is needed, and must then have the size that the metadata lists.
 func (r *Recording) addMember(s slot, m member, sizes map[string]int64) error {
 	return r.add(&File{Kind: s.kind, FIB: s.fib, Name: m.name, load: func() ([]byte, error) {
 		data, err := r.readMember(s.kind, m)
-		if promised, listed := sizes[s.file()]; err == nil && listed && int64(len(data)) != promised {
-			err = fmt.Errorf("offset %d: the file ends here, where %s gives it %d bytes", len(data), Metadata.File(), promised)
+		if size, listed := sizes[s.file()]; err == nil && listed && int64(len(data)) != size {
+			err = fmt.Errorf("offset %d: the file ends here, where %s gives it %d bytes", len(data), Metadata.File(), size)
 		}
 		return data, err
 	}})
@@ -284,6 +286,7 @@ func (r *Recording) readMember(kind Kind, m member) ([]byte, error) {
 	return data, err
 }
 
+// admits reports whether a member of this kind may have content of the kind that was found.
 func (k Kind) admits(found Kind) bool {
 	switch k {
 	case Events, NetlinkEvents:

@@ -24,49 +24,43 @@ type Options struct {
 	Stdin func() (io.Reader, error)
 }
 
-// OpenRouters opens some paths as a list of routers, by the rules of [Routers].
+// OpenRouters opens some paths as a list of routers. Each capture and each folder of
+// dumps is one router, and a folder that holds those is all of them. Single files
+// together are one router, or belong to the only capture or folder that they come with.
 func OpenRouters(paths []string, o Options) ([]*Recording, error) {
-	routers := Routers{ABI: o.ABI, Limit: o.Limit}
+	routers := routerSet{Options: o}
 	for _, path := range paths {
-		var err error
-		if path != StdinPath || o.Stdin == nil {
-			err = routers.AddPath(path)
-		} else if stdin, refused := o.Stdin(); refused != nil {
-			err = refused
-		} else {
-			err = routers.AddReader("stdin", stdin)
-		}
-		if err != nil {
+		if err := routers.addPath(path); err != nil {
 			return nil, err
 		}
 	}
-	return routers.List()
+	return routers.list()
 }
 
-// Routers sorts inputs into routers. Each capture and each folder of dumps is one
-// router, and a folder that holds those is all of them. Single files together are
-// one router, or belong to the only capture or folder that they come with.
-//
-// A copy can be added to without changing the original.
-type Routers struct {
-	// ABI and Limit are given to each [Recording].
-	ABI   parse.ABI
-	Limit int64
-
+// routerSet sorts inputs into routers.
+type routerSet struct {
+	Options
 	// whole has a recording for each capture or folder. The first also has the single files.
-	whole []Recording
+	whole []*Recording
 	// single is the name of a single file, if any was added.
 	single string
 }
 
-// AddPath adds a file, a folder of dumps, or a folder of captures and such folders.
-func (rs *Routers) AddPath(path string) error {
+// addPath adds a file, a folder of dumps, or a folder of captures and such folders.
+func (rs *routerSet) addPath(path string) error {
+	if path == StdinPath && rs.Stdin != nil {
+		stdin, err := rs.Stdin()
+		if err != nil {
+			return err
+		}
+		return rs.addReader("stdin", stdin)
+	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, cause(err))
 	case !info.IsDir():
-		return withFile(path, func(file io.Reader) error { return rs.AddReader(path, file) })
+		return withFile(path, func(file io.Reader) error { return rs.addReader(path, file) })
 	}
 	folders := []string{path}
 	if inner := RoutersIn(path); len(inner) > 0 {
@@ -83,8 +77,7 @@ func (rs *Routers) AddPath(path string) error {
 	return nil
 }
 
-// AddReader adds a stream, as [Recording.AddReader] does.
-func (rs *Routers) AddReader(name string, stream io.Reader) error {
+func (rs *routerSet) addReader(name string, stream io.Reader) error {
 	stream, head, err := peek(name, stream)
 	if err != nil {
 		return err
@@ -92,50 +85,37 @@ func (rs *Routers) AddReader(name string, stream io.Reader) error {
 	return rs.add(name, kindInside(head) == archive, func(r *Recording) error { return r.AddReader(name, stream) })
 }
 
-// AddBytes adds the content of a file, as [Recording.AddBytes] does.
-func (rs *Routers) AddBytes(name string, data []byte) error {
-	return rs.add(name, kindInside(data) == archive, func(r *Recording) error { return r.AddBytes(name, data) })
-}
-
-func (rs *Routers) add(name string, isWhole bool, fill func(*Recording) error) error {
-	next := *rs
-	next.whole = slices.Clone(rs.whole)
-	if len(next.whole) == 0 || isWhole && next.whole[0].hasContainer {
-		next.whole = append(next.whole, Recording{ABI: rs.ABI, Limit: rs.Limit})
+func (rs *routerSet) add(name string, isWhole bool, fill func(*Recording) error) error {
+	if len(rs.whole) == 0 || isWhole && rs.whole[0].hasContainer {
+		rs.whole = append(rs.whole, &Recording{ABI: rs.ABI, Limit: rs.Limit})
 	}
 	if !isWhole {
-		next.single = name
+		rs.single = name
 	}
-	if len(next.whole) > 1 && next.single != "" {
-		return errUnassigned(next.single)
+	if len(rs.whole) > 1 && rs.single != "" {
+		return errUnassigned(rs.single)
 	}
-	if err := fill(&next.whole[len(next.whole)-1]); err != nil {
-		return err
-	}
-	*rs = next
-	return nil
+	return fill(rs.whole[len(rs.whole)-1])
 }
 
 func errUnassigned(file string) error {
 	return fmt.Errorf("%s is a single file among several routers, and does not say whose it is; put it in its router's folder", file)
 }
 
-// List returns the routers in the order in which they were added. It refuses two
+// list returns the routers in the order in which they were added. It refuses two
 // of one name, because their rows could not be told apart.
-func (rs *Routers) List() ([]*Recording, error) {
+func (rs *routerSet) list() ([]*Recording, error) {
 	if len(rs.whole) == 0 {
 		return nil, errors.New("no input was given")
 	}
-	list := make([]*Recording, len(rs.whole))
-	byName := make(map[string]*Recording, len(list))
-	for i := range list {
-		r := new(rs.whole[i])
+	byName := map[string]*Recording{}
+	for _, r := range rs.whole {
 		if other, twice := byName[r.RouterName()]; twice {
 			return nil, fmt.Errorf("%s and %s are both of the router %q; give one capture of each router", other.Name(), r.Name(), r.RouterName())
 		}
-		list[i], byName[r.RouterName()] = r, r
+		byName[r.RouterName()] = r
 	}
-	return list, nil
+	return rs.whole, nil
 }
 
 // RoutersIn returns the captures and the folders of dumps in a folder. It returns

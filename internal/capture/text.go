@@ -35,18 +35,18 @@ func (f *File) savedText() *savedText {
 	return f.text
 }
 
-// errNotKept says that a text was wanted as bytes after a reading had let go of them.
+// errNotKept says that a text was asked for its bytes after a reading had freed them.
 var errNotKept = errors.New("a text must be packed or inspected before it is read")
 
-// dropTextBytes lets go of the texts, which are larger than all that was read from
-// them, so that their memory can serve for the rows.
+// dropTextBytes frees the texts, which are larger than all that was read from
+// them, so that the rows can use that memory.
 func (r *Recording) dropTextBytes() {
 	dropped := 0
 	for _, f := range r.texts {
 		dropped += len(f.data)
 		f.data, f.fault = nil, fmt.Errorf("%s: %w", f.Name, errNotKept)
 	}
-	// The rows come in one large piece, which the collector would otherwise place before it frees the text.
+	// The rows are one large allocation, which would otherwise come before the next collection.
 	const worthCollecting = 16 << 20
 	if dropped > worthCollecting {
 		runtime.GC()

@@ -12,7 +12,7 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// namedInterfaces returns each interface that the texts name, as the best informed of them has it.
+// namedInterfaces returns each interface that the texts name, from the text that says most about it.
 func (r *reader) namedInterfaces() (list []*stocktext.Interface, err error) {
 	type source struct {
 		position int
@@ -42,38 +42,38 @@ func (r *reader) readTextInterfaces() error {
 	if err != nil {
 		return err
 	}
-	kernels := r.out.Interfaces
+	dumped := r.out.Interfaces
 	roles := rolesOf(named)
 	more := make([]join.Described, 0, len(named))
 	for _, ifc := range named {
-		if kernels.ByName(string(ifc.Name)) == nil {
+		if dumped.ByName(string(ifc.Name)) == nil {
 			more = append(more, describe(ifc, roles[string(ifc.Name)]))
 		}
 	}
-	if kernels != nil && r.out.Gaps.Whole(part.Interfaces) && 2*len(more) > len(named) {
+	if dumped != nil && r.out.Gaps.Whole(part.Interfaces) && 2*len(more) > len(named) {
 		return fmt.Errorf("%s: the files are not of one router at one time: %s lacks most interfaces that the text names, such as %q",
 			r.out.Name, r.interfaceList().Name, more[0].Name)
 	}
-	if err := giveIndexes(more, kernels); err != nil {
+	if err := assignIndexes(more, dumped); err != nil {
 		return fmt.Errorf("%s: %w", r.out.Name, err)
 	}
-	r.out.Interfaces = kernels.With(more)
+	r.out.Interfaces = dumped.With(more)
 
-	shortfall := r.ifconfigShortfall(named)
-	if kernels == nil {
-		r.out.Gaps.Add(part.Interfaces, part.Partial, part.NotSaved, shortfall)
+	whyPartial := r.whyIfconfigIsPartial(named)
+	if dumped == nil {
+		r.out.Gaps.Add(part.Interfaces, part.Partial, part.NotSaved, whyPartial)
 	} else if len(more) > 0 {
 		r.out.Gaps.Add(part.Interfaces, part.Partial, part.Unreadable, fmt.Errorf("%s lacks interface %q, which the text names", r.interfaceList().Name, more[0].Name))
 	}
 	if r.files[Links] == nil && len(r.textsWith(stocktext.Ifconfig)) > 0 {
-		r.out.Gaps.Add(part.Links, part.Partial, part.NotSaved, shortfall)
+		r.out.Gaps.Add(part.Links, part.Partial, part.NotSaved, whyPartial)
 		r.links, r.unlistedFIBsUnknown = r.linksOf(named), true
 	}
 	return nil
 }
 
-// ifconfigShortfall returns why the texts cannot be taken to describe every interface, or nil.
-func (r *reader) ifconfigShortfall(named []*stocktext.Interface) error {
+// whyIfconfigIsPartial returns why the texts cannot be taken to describe every interface, or nil.
+func (r *reader) whyIfconfigIsPartial(named []*stocktext.Interface) error {
 	texts := r.textsWith(stocktext.Ifconfig)
 	undescribed := slices.IndexFunc(named, func(ifc *stocktext.Interface) bool { return !ifc.Described || ifc.Incomplete })
 	switch {
@@ -128,18 +128,18 @@ func describe(ifc *stocktext.Interface, roles role) join.Described {
 	return d
 }
 
-// giveIndexes makes up an index for each interface. Beside a kernel's list they
+// assignIndexes makes up an index for each interface. Beside a kernel's list they
 // count down from the top, where no dump's entry will point by chance.
-func giveIndexes(more []join.Described, kernels *join.Interfaces) error {
-	if len(more)+kernels.Len() > stocktext.MostInterfaces {
+func assignIndexes(more []join.Described, dumped *join.Interfaces) error {
+	if len(more)+dumped.Len() > stocktext.MostInterfaces {
 		return fmt.Errorf("there are more than %d interfaces, which is the limit", stocktext.MostInterfaces)
 	}
 	next, step := 1, 1
-	if kernels != nil {
+	if dumped != nil {
 		next, step = math.MaxUint16, -1
 	}
 	for i := range more {
-		for kernels.ByIndex(uint16(next)) != nil {
+		for dumped.ByIndex(uint16(next)) != nil {
 			next += step
 		}
 		more[i].Index = uint16(next)

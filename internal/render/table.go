@@ -122,7 +122,8 @@ func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R, runs []*R)
 		if shown.width == 0 && !asked {
 			continue
 		}
-		if shown.width = max(shown.width, 1); !o.NoHeader {
+		shown.width = max(shown.width, 1)
+		if !o.NoHeader {
 			shown.width = max(shown.width, len(column.Key))
 		}
 		columns = append(columns, shown)

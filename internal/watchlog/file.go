@@ -12,8 +12,8 @@ import (
 const (
 	// fileMode keeps a new log from other users, since it says who had which address.
 	fileMode = 0o640
-	// mostKept bounds the memory for lines that wait for room on the disk.
-	mostKept = 32 << 20
+	// mostWaiting bounds the memory for lines that wait for room on the disk.
+	mostWaiting = 32 << 20
 )
 
 // disk is the part of an [os.File] that a File writes through.
@@ -46,14 +46,14 @@ func Open(path string, warn func(string)) (*File, error) {
 // Name returns the name of the log, without its folder.
 func (f *File) Name() string { return filepath.Base(f.path) }
 
-// Reopen turns to the file that has the log's name now. If that cannot be opened,
+// Reopen switches to the file that has the log's name now. If that cannot be opened,
 // the lines go on to the old one.
 func (f *File) Reopen() error {
 	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
 	if err != nil {
 		return err
 	}
-	isCut, err := examine(f.path, file)
+	isCut, err := checkIsLog(f.path, file)
 	if err != nil {
 		file.Close()
 		return err
@@ -69,8 +69,8 @@ func (f *File) Reopen() error {
 	return nil
 }
 
-// examine refuses a file that holds anything but a log, and reports whether its last line lacks its end.
-func examine(path string, file *os.File) (isCut bool, err error) {
+// checkIsLog refuses a file that holds anything but a log, and reports whether its last line lacks its end.
+func checkIsLog(path string, file *os.File) (isCut bool, err error) {
 	info, err := file.Stat()
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return false, err
@@ -98,9 +98,9 @@ func (f *File) Add(r *Record) {
 	switch {
 	case r.Kind == Start && f.failure == nil:
 		f.dropped = false
-	case f.failure != nil && len(f.waiting) > mostKept && !f.dropped:
+	case f.failure != nil && len(f.waiting) > mostWaiting && !f.dropped:
 		f.dropped = true
-		f.warn(fmt.Sprintf("%s: %d MiB of lines wait for the disk, and no more are kept; the log will have a gap", f.path, mostKept>>20))
+		f.warn(fmt.Sprintf("%s: %d MiB of lines wait for the disk, and no more are kept; the log will have a gap", f.path, mostWaiting>>20))
 	}
 	if !f.dropped {
 		f.waiting = r.AppendTo(f.waiting)
@@ -125,12 +125,13 @@ func (f *File) Flush() {
 	case err == nil && f.failure != nil:
 		f.warn(f.path + " can be written again")
 	}
-	if f.failure = err; len(f.waiting) == 0 {
+	f.failure = err
+	if len(f.waiting) == 0 {
 		f.waiting = nil
 	}
 }
 
-// Sync is [File.Flush], and then makes the lines outlast a crash of the machine.
+// Sync is [File.Flush], and then waits until the lines are on the disk.
 func (f *File) Sync() {
 	f.Flush()
 	_ = f.disk.Sync() // A pipe or a terminal cannot be synced, and a failing disk fails the next write too.

@@ -18,7 +18,8 @@ type smallDisk struct {
 
 func (d *smallDisk) Write(p []byte) (int, error) {
 	n, _ := d.Buffer.Write(p[:min(len(p), d.room)])
-	if d.room -= n; n < len(p) {
+	d.room -= n
+	if n < len(p) {
 		return n, errors.New("no space left")
 	}
 	return n, nil
@@ -47,17 +48,18 @@ func TestADiskThatStaysFullCostsBoundedMemoryAndIsReported(t *testing.T) {
 	d := &smallDisk{room: 10}
 	f := &File{path: "log", disk: d, warn: func(string) {}}
 	long := &Record{Time: beat.Time, Kind: New, Note: Text(strings.Repeat("x", 1<<20))}
-	for range 2 * mostKept >> 20 {
+	for range 2 * mostWaiting >> 20 {
 		f.Add(long)
 		f.Flush()
 	}
-	if err := f.Close(); len(f.waiting) > mostKept+2<<20 || f.NeedsStart() || err == nil || !strings.Contains(err.Error(), "lines are lost") {
+	if err := f.Close(); len(f.waiting) > mostWaiting+2<<20 || f.NeedsStart() || err == nil || !strings.Contains(err.Error(), "lines are lost") {
 		t.Errorf("%d bytes wait: %v", len(f.waiting), err)
 	}
-	d.room = 2 * mostKept
+	d.room = 2 * mostWaiting
 	f.Flush()
-	if f.Add(beat); !f.NeedsStart() || len(f.waiting) > 0 {
-		t.Error("a beat would vouch for the lines that were thrown away")
+	f.Add(beat)
+	if !f.NeedsStart() || len(f.waiting) > 0 {
+		t.Error("a beat would hide that lines were thrown away")
 	}
 }
 

@@ -20,15 +20,15 @@ const Version = 1
 // TimeLayout is RFC 3339 with milliseconds. In UTC it always has the same length.
 const TimeLayout = "2006-01-02T15:04:05.000Z07:00"
 
-// LongestSilence is the most that may lie between two marks of a watcher that
-// hears the kernel. A reader takes a longer silence to mean that lines are missing.
+// LongestSilence is the longest time between two marks while the watcher receives the
+// kernel's events. A reader takes a longer one to mean that lines are missing.
 const LongestSilence = 150 * time.Second
 
 // Kind says what a line is about.
 type Kind string
 
-// These are the marks. Only a mark vouches for a time: every change that the
-// kernel announced before a mark's time stands above that mark.
+// These are the marks. Only a mark shows that the log is complete up to a time: every
+// change that the kernel announced before a mark's time is written above that mark.
 const (
 	Start   Kind = "start"   // Start begins a run, and the whole table follows it.
 	Beat    Kind = "beat"    // Beat says that the watcher was still listening.
@@ -117,7 +117,8 @@ func (r *Record) AppendTo(b []byte) []byte {
 	b = appendText(b, "old_interface", r.OldInterface)
 	b = appendNumber(b, "ifindex", int(r.Index))
 	b = appendText(b, "description", r.Description)
-	if b = appendText(b, "trunk", r.Trunk); r.Trunk != "" {
+	b = appendText(b, "trunk", r.Trunk)
+	if r.Trunk != "" {
 		b = append(appendTags(b, r.Tags), ']')
 	}
 	b = appendText(b, "transport", r.Transport)

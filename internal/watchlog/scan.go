@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 )
 
 // These give the start of every line that [Record.AppendTo] writes.
@@ -83,22 +81,20 @@ func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
 
 // read reports whether a line is a record that is wanted, and if so decodes it.
 func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
-	for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
-		line = line[:len(line)-1]
-	}
+	line = trimLine(line)
 	if isAsWritten(line) {
 		kind, rest, _ := bytes.Cut(line[kindAt:], []byte(`"`))
 		switch {
 		case string(line[kindAt:]) == beatEnd:
-			// A quiet router's log is mostly beats, so they are spared the JSON decoder.
+			// A quiet router's log is mostly beats, so those are read without the JSON decoder.
 			*r = Record{Kind: Beat}
 			if r.Time.UnmarshalText(line[len(timeKey):timeEnd]) == nil {
 				return true, nil
 			}
-		case !concernsEveryKey(kind) && !sieve.passes(rest):
+		case !isAlwaysDecoded(kind) && !sieve.passes(rest):
 			return false, nil
 		}
-	} else if line = bytes.TrimSpace(textfile.Normalize(line)); len(line) == 0 || isFromNewsyslog(line) {
+	} else if len(line) == 0 || isFromNewsyslog(line) {
 		return false, nil
 	}
 	*r = Record{}
@@ -115,7 +111,10 @@ func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
 	return true, nil
 }
 
-func concernsEveryKey(kind []byte) bool {
+// trimLine drops what an editor may have put around a record. It changes nothing inside one.
+func trimLine(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))) }
+
+func isAlwaysDecoded(kind []byte) bool {
 	switch Kind(kind) {
 	case Start, Beat, Lost, Resumed, Stop, Unsure, Flapping:
 		return true
@@ -142,12 +141,11 @@ const HeadSize = 4 << 10
 // Recognize reports whether a file's start is that of a log, or of the output of
 // "watch -o jsonl". An empty file is a log that has just been rotated.
 func Recognize(head []byte) bool {
-	head = textfile.Normalize(head)
 	if len(head) < len(timeKey) {
 		return bytes.HasPrefix([]byte(timeKey), bytes.TrimSpace(head))
 	}
 	for line := range bytes.Lines(head) {
-		line = bytes.TrimSpace(line)
+		line = trimLine(line)
 		isEvent := bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"time"`)) && bytes.Contains(line, []byte(`"event"`))
 		if isEvent || bytes.HasPrefix(line, []byte(timeKey)) || len(line) > 0 && isFromNewsyslog(line) {
 			return true

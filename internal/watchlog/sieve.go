@@ -33,7 +33,8 @@ func (s *Sieve) PassPrefix(prefix netip.Prefix) {
 		start = append(appendKey(nil, "ip"), '"')
 		for _, part := range strings.Split(ip.String(), separator) {
 			// IPv6 leaves out groups of zeros, so the text after one can differ.
-			if wholeParts--; wholeParts < 0 || ip.Is6() && (part == "" || part == "0") {
+			wholeParts--
+			if wholeParts < 0 || ip.Is6() && (part == "" || part == "0") {
 				break
 			}
 			start = append(append(start, part...), separator...)

@@ -68,7 +68,8 @@ func scrapes(t *testing.T, story string, used []string) (minutes []scrape) {
 		}
 		for range length {
 			// The clock of promtool starts in 1970, so the recording's own time is replaced.
-			if file = maps.Clone(file); file[timestamp] != "" && name != "unchanged" {
+			file = maps.Clone(file)
+			if file[timestamp] != "" && name != "unchanged" {
 				file[timestamp] = strconv.Itoa(60 * len(minutes))
 			}
 			minutes = append(minutes, file)

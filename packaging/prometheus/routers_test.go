@@ -48,7 +48,8 @@ func withoutSessions(list []byte, count int) (rest []byte) {
 	inSession := false
 	for s := parse.NewScanner(list, parse.Auto); s.Next(); {
 		if s.Kind() == parse.KindInterface {
-			if inSession = count > 0 && s.Interface().Type == parse.IfVirtual; inSession {
+			inSession = count > 0 && s.Interface().Type == parse.IfVirtual
+			if inSession {
 				count--
 			}
 		}
@@ -110,7 +111,8 @@ func writeText(t *testing.T, path, text string) {
 }
 
 func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

@@ -30,7 +30,7 @@ const versionTimeLayout = "20060102150405"
 // release is the files that are built from one commit, by name.
 type release struct {
 	version, commit string
-	// maintainer is the address of whoever made the commit, since that is who vouches for the release.
+	// maintainer is the address of whoever made the commit, who is responsible for the release.
 	maintainer string
 	time       time.Time // This is the commit's time, which every archived file gets.
 	files      map[string][]byte
@@ -76,7 +76,8 @@ func describeCommit() (*release, error) {
 		return nil, fmt.Errorf("a release needs a git checkout: %w", err)
 	}
 	r := &release{commit: commit, time: time.Unix(seconds, 0).UTC(), files: map[string][]byte{}}
-	if r.maintainer, err = git("log", "-1", "--format=%ce"); err != nil {
+	r.maintainer, err = git("log", "-1", "--format=%ce")
+	if err != nil {
 		return nil, err
 	}
 	r.version = "0.0." + r.time.Format(versionTimeLayout)

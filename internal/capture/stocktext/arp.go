@@ -10,19 +10,18 @@ import (
 //
 //	gw.example.net (192.0.2.1) at 02:00:5e:10:00:01 on igb0 expires in 1187 seconds [ethernet]
 func (r *reader) readARP(text []byte) bool {
-	var (
-		n             neighbor
-		address, link []byte
-		ok            bool
-	)
+	var n neighbor
 	n.hostname, text = firstWord(text)
-	if address, text = firstWord(text); len(address) < 2 || address[0] != '(' || address[len(address)-1] != ')' {
+	address, text := firstWord(text)
+	if len(address) < 2 || address[0] != '(' || address[len(address)-1] != ')' {
 		return false
 	}
-	if n.ip, ok = parseIPv4(address[1 : len(address)-1]); !ok || !cutFirst(&text, "at") {
+	ip, ok := parseIPv4(address[1 : len(address)-1])
+	if !ok || !cutFirst(&text, "at") {
 		return false
 	}
-	if link, text = firstWord(text); !n.mac.parse(link) {
+	link, text := firstWord(text)
+	if !n.mac.parse(link) {
 		return false
 	}
 	// The rest is read from its end, because an interface's name can hold blanks.
@@ -32,14 +31,15 @@ func (r *reader) readARP(text []byte) bool {
 	if cutLast(&text, "published") {
 		n.marks = published
 	}
-	if n.left, ok = cutARPLifetime(&text); !ok {
+	n.left, ok = cutARPLifetime(&text)
+	if !ok {
 		return false
 	}
 	// Up to FreeBSD 13, arp leaves out an interface that has gone. The word "ifscope" is macOS's.
 	if len(text) > 0 && (!cutFirst(&text, "on") || len(text) == 0) || len(text) > longestName || bytes.HasSuffix(text, []byte(" ifscope")) {
 		return false
 	}
-	n.interfaceName = text
+	n.ip, n.interfaceName = ip, text
 	r.addNeighbor(ARP, &n)
 	return true
 }
@@ -50,7 +50,8 @@ func cutARPLifetime(text *[]byte) (left lifetime, ok bool) {
 		var word []byte
 		*text, word = lastWord(*text)
 		seconds, ok := number(word, 10, uint64(permanent)-1)
-		if left = lifetime(seconds); string(word) == "?" {
+		left = lifetime(seconds)
+		if string(word) == "?" {
 			left, ok = unknownLifetime, true
 		}
 		return left, ok && cutLast(text, "in") && cutLast(text, "expires")

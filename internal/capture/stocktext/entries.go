@@ -69,8 +69,9 @@ func (r *reader) addNeighbor(table Table, n *neighbor) {
 	}
 	// A question mark is what ngarp's own arp and ndp print for an unknown name.
 	if len(n.interfaceName) > 0 && string(n.interfaceName) != "?" {
-		var ifc *Interface
-		if ifc, e.named = r.interfaceNamed(n.interfaceName); n.ifType != 0 && !ifc.Described {
+		ifc, position := r.interfaceNamed(n.interfaceName)
+		e.named = position
+		if n.ifType != 0 && !ifc.Described {
 			ifc.Type = n.ifType
 		}
 	}
@@ -114,7 +115,7 @@ func (t *Text) dropRepeats(table Table) {
 			positions[slot] = kept
 		} else if old := &entries[positions[slot]-1]; t.Sections[table].Repeated == "" &&
 			((old.marks|e.marks)&narrowed == 0 || !bytes.Equal(t.macOf(old), t.macOf(&e))) {
-			// Looking up one entry of a listing again is no second reading, unless it changed.
+			// A command such as "arp -n HOST" may repeat an entry of the listing, if the MAC is the same.
 			t.Sections[table].Repeated = e.address(table).String()
 		}
 		entries[positions[slot]-1] = e

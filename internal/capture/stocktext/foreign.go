@@ -5,7 +5,8 @@ package stocktext
 func Foreign(text []byte) string {
 	const onFreeBSD = "; ngarp reads only FreeBSD's, so save the output of arp -an, ndp -an or ifconfig -a on the FreeBSD router"
 	lines := lineReader{text: text}
-	for lines.seek(0, 1); !lines.done(); lines.skip(1) {
+	lines.seek(0, 1)
+	for ; !lines.done(); lines.skip(1) {
 		text := lines.ahead[0].text
 		first, rest := firstWord(text)
 		_, isIPv4 := parseIPv4(first)

@@ -16,20 +16,20 @@ type block struct {
 	ifc *Interface
 	// indent is that of the first line, which has the interface's name.
 	indent int
-	// lost says that a line has come which may have been the first about another interface.
-	lost bool
+	// ended says that an unread line may have been the heading of another interface.
+	ended bool
 	// wireless says that a radio's settings have begun, whose lines can start with any word.
 	wireless bool
 }
 
-// meetUnread keeps the lines after a garbled heading from being taken for this interface's.
-func (b *block) meetUnread(l *line) {
+// noteUnread keeps the lines after a garbled heading from being taken for this interface's.
+func (b *block) noteUnread(l *line) {
 	switch {
 	case b.ifc == nil:
 	case isDetail(l.text):
 		b.ifc.Incomplete = true
 	case l.indent <= b.indent:
-		b.lost = true
+		b.ended = true
 	}
 }
 
@@ -41,7 +41,7 @@ func (b *block) mayContinueWith(l, next *line) bool {
 	if isComplete || isElision || mayBeHeading || next.indent > b.indent || isDetail(next.text) {
 		return false
 	}
-	table, _ := resembles(next.text)
+	table, _ := likelyTable(next.text)
 	return table == noTable && !startsWith(next.text, "Neighbor ", "There are ", "{")
 }
 
@@ -59,7 +59,8 @@ func (r *reader) readHeader(text []byte) bool {
 	if !ok || !cutFirst(&text, "metric") {
 		return false
 	}
-	if _, text = firstWord(text); !cutFirst(&text, "mtu") {
+	_, text = firstWord(text)
+	if !cutFirst(&text, "mtu") {
 		return false
 	}
 	mtu, ok := number(text, 10, math.MaxUint32)
@@ -118,22 +119,22 @@ func isDetail(text []byte) bool {
 func (r *reader) readDetail(text []byte) bool {
 	b := &r.block
 	switch {
-	case b.ifc == nil || b.lost || has(text, ": flags=") && has(text, " metric "):
+	case b.ifc == nil || b.ended || has(text, ": flags=") && has(text, " metric "):
 		return false
 	case !isDetail(text):
 		if !b.wireless || r.lines.ahead[0].indent <= b.indent {
 			return false
 		}
-	case !r.takeDetail(b.ifc, text):
+	case !r.setDetail(b.ifc, text):
 		return false
 	}
 	r.enter(Ifconfig)
 	return true
 }
 
-// takeDetail notes what a line says about an interface. It refuses a second line
+// setDetail notes what a line says about an interface. It refuses a second line
 // of a kind that comes once, since that must be about another interface.
-func (r *reader) takeDetail(ifc *Interface, text []byte) bool {
+func (r *reader) setDetail(ifc *Interface, text []byte) bool {
 	key, rest := firstWord(text)
 	word, _ := firstWord(rest)
 	switch string(key) {
@@ -147,27 +148,28 @@ func (r *reader) takeDetail(ifc *Interface, text []byte) bool {
 		if ifc.MAC != nil || !mac.parse(rest) {
 			return false
 		}
-		if ifc.MAC = bytes.Clone(mac.bytes()); ifc.Type == 0 && string(key) == "ether" {
+		ifc.MAC = bytes.Clone(mac.bytes())
+		if ifc.Type == 0 && string(key) == "ether" {
 			ifc.Type = parse.IfEthernet
 		}
 	case "inet", "inet6":
-		return r.takeAddress(ifc, rest)
+		return r.addAddress(ifc, rest)
 	case "vlan:":
-		return r.takeVLAN(ifc, rest)
+		return r.setVLAN(ifc, rest)
 	case "fib:":
 		fib, ok := number(rest, 10, math.MaxUint16)
 		ifc.FIB = uint16(fib)
 		return ok
 	case "status:":
-		return takeStatus(ifc, rest)
+		return setStatus(ifc, rest)
 	case "groups:":
-		takeGroups(ifc, rest)
+		setGroups(ifc, rest)
 	case "id":
 		ifc.Type = parse.IfBridge
 	case "member:":
-		ifc.Type, ifc.Members = parse.IfBridge, append(ifc.Members, r.mention(word))
+		ifc.Type, ifc.Members = parse.IfBridge, append(ifc.Members, r.addNamed(word))
 	case "laggport:":
-		ifc.Ports = append(ifc.Ports, r.mention(word))
+		ifc.Ports = append(ifc.Ports, r.addNamed(word))
 	case "ssid":
 		r.block.wireless = true
 	}
@@ -184,15 +186,15 @@ func (r *reader) description(cleaned []byte) string {
 	return string(cleaned)
 }
 
-// mention notes that an interface exists, though the text may not describe it.
-func (r *reader) mention(name []byte) string {
+// addNamed notes that an interface exists, though the text may not describe it.
+func (r *reader) addNamed(name []byte) string {
 	if len(name) > 0 {
 		r.interfaceNamed(name)
 	}
 	return string(name)
 }
 
-func takeStatus(ifc *Interface, status []byte) bool {
+func setStatus(ifc *Interface, status []byte) bool {
 	switch string(status) {
 	case "active", "associated", "running", "inserted":
 		ifc.LinkState = parse.LinkUp
@@ -204,8 +206,8 @@ func takeStatus(ifc *Interface, status []byte) bool {
 	return true
 }
 
-// takeGroups reads the groups, among which the kernel puts the name of the driver that made the interface.
-func takeGroups(ifc *Interface, groups []byte) {
+// setGroups reads the groups, among which the kernel puts the name of the driver that made the interface.
+func setGroups(ifc *Interface, groups []byte) {
 	for group := range bytes.FieldsSeq(groups) {
 		switch string(group) {
 		case "vlan":
@@ -220,28 +222,30 @@ func takeGroups(ifc *Interface, groups []byte) {
 	}
 }
 
-// takeVLAN reads the rest of a line such as
+// setVLAN reads the rest of a line such as
 //
 //	vlan: 30 vlanproto: 802.1q vlanpcp: 0 parent interface: igb1
-func (r *reader) takeVLAN(ifc *Interface, text []byte) bool {
+func (r *reader) setVLAN(ifc *Interface, text []byte) bool {
 	const highestTag = 4095
 	word, _ := firstWord(text)
 	tag, ok := number(word, 10, highestTag)
 	_, parent, _ := bytes.Cut(text, []byte("interface:"))
-	if parent = trimLeft(parent); !ok || ifc.HasVLAN || len(parent) == 0 || len(parent) > longestName {
+	parent = trimLeft(parent)
+	if !ok || ifc.HasVLAN || len(parent) == 0 || len(parent) > longestName {
 		return false
 	}
-	if ifc.Type, ifc.HasVLAN, ifc.Tag = parse.IfVLAN, true, uint16(tag); string(parent) != "<none>" {
-		ifc.Parent = r.mention(parent)
+	ifc.Type, ifc.HasVLAN, ifc.Tag = parse.IfVLAN, true, uint16(tag)
+	if string(parent) != "<none>" {
+		ifc.Parent = r.addNamed(parent)
 	}
 	return true
 }
 
-// takeAddress reads the rest of a line such as one of these, in any of ifconfig's formats:
+// addAddress reads the rest of a line such as one of these, in any of ifconfig's formats:
 //
 //	inet 100.64.200.1 --> 100.64.201.11 netmask 0xffffffff
 //	inet6 fe80::1%ngeth5 prefixlen 64 scopeid 0xb
-func (r *reader) takeAddress(ifc *Interface, text []byte) bool {
+func (r *reader) addAddress(ifc *Interface, text []byte) bool {
 	var ips [2]netip.Addr // The second is the peer, or the broadcast address.
 	length := -1
 	for label := "address"; len(text) > 0; {
@@ -255,9 +259,10 @@ func (r *reader) takeAddress(ifc *Interface, text []byte) bool {
 			}
 			ip, ok := parseIPv4(word)
 			if !ok {
-				if ip, ok = parseIPv6(word); !ok {
-					return false
-				}
+				ip, ok = parseIPv6(word)
+			}
+			if !ok {
+				return false
 			}
 			if label == "address" {
 				ips[0] = ip
@@ -275,8 +280,9 @@ func (r *reader) takeAddress(ifc *Interface, text []byte) bool {
 	if !prefix.IsValid() {
 		return false
 	}
-	if r.addresses++; r.addresses > MostAddresses {
-		r.refusal = fmt.Errorf("the interfaces have more than %d addresses, which is the limit", MostAddresses)
+	r.addresses++
+	if r.addresses > mostAddresses {
+		r.refusal = fmt.Errorf("the interfaces have more than %d addresses, which is the limit", mostAddresses)
 	}
 	ifc.Addresses = append(ifc.Addresses, parse.Address{Prefix: prefix, Peer: ips[1]})
 	return true
@@ -329,6 +335,6 @@ func (r *reader) readBridgeHost(text []byte) bool {
 		return false
 	}
 	r.enter(BridgeHosts)
-	r.Hosts = append(r.Hosts, BridgeHost{MAC: bytes.Clone(mac.bytes()), Member: r.mention(member)})
+	r.Hosts = append(r.Hosts, BridgeHost{MAC: bytes.Clone(mac.bytes()), Member: r.addNamed(member)})
 	return true
 }

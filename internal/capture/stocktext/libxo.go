@@ -104,11 +104,13 @@ func (j *jsonReader) readDocument() error {
 		}
 		switch token {
 		case json.Delim('{'):
-			if depth++; depth > deepest {
+			depth++
+			if depth > deepest {
 				return errors.New("the JSON is nested more deeply than that of arp or ndp")
 			}
 		case json.Delim('}'):
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return nil
 			}
 		case json.Delim('['):
@@ -161,7 +163,8 @@ func (e *libxoEntry) fill(table Table, n *neighbor) bool {
 	}
 	var isAddress, isState, areFlags bool
 	if table == ARP {
-		if n.ip, isAddress = parseIPv4([]byte(e.IPv4)); e.Published {
+		n.ip, isAddress = parseIPv4([]byte(e.IPv4))
+		if e.Published {
 			n.marks = published
 		}
 		return isAddress

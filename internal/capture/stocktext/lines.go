@@ -80,7 +80,8 @@ func (l *line) clean() {
 // appendVisible appends what a terminal would show of a line: it obeys backspaces,
 // drops escape sequences, and turns every kind of space into a plain one.
 func appendVisible(b, text []byte) []byte {
-	const zeroWidthSpace = '\u200b'
+	// Joining two files can leave the second one's byte-order mark at the start of a line.
+	const zeroWidthSpace, byteOrderMark = '\u200b', '\ufeff'
 	for len(text) > 0 {
 		c, size := utf8.DecodeRune(text)
 		switch {
@@ -89,7 +90,7 @@ func appendVisible(b, text []byte) []byte {
 		case c == '\b':
 			_, last := utf8.DecodeLastRune(b)
 			b = b[:len(b)-last]
-		case c < ' ' && c != '\t', c == zeroWidthSpace:
+		case c < ' ' && c != '\t', c == zeroWidthSpace, c == byteOrderMark:
 		case c >= utf8.RuneSelf && unicode.IsSpace(c):
 			b = append(b, ' ')
 		default:

@@ -25,12 +25,14 @@ func (r *reader) readNDP(text []byte) bool {
 	var n neighbor
 	for !parseNDPColumns(rest, &n) {
 		// The zone is an interface's name, which can hold blanks.
-		if _, rest = firstWord(rest); len(rest) == 0 || !has(address, "%") || len(text)-len(rest) > len(address)+2*longestName {
+		_, rest = firstWord(rest)
+		if len(rest) == 0 || !has(address, "%") || len(text)-len(rest) > len(address)+2*longestName {
 			return false
 		}
 	}
-	var ok bool
-	if n.ip, ok = parseIPv6(address); ok {
+	ip, ok := parseIPv6(address)
+	if ok {
+		n.ip = ip
 		r.addNeighbor(NDP, &n)
 	}
 	return ok
@@ -52,13 +54,15 @@ func parseNDPColumns(text []byte, n *neighbor) (ok bool) {
 	// An R is a flag and not the state if another single letter comes before it.
 	if rest, before := lastWord(text); len(before) == 1 {
 		if _, expiry := lastWord(rest); isNDPLifetime(expiry) {
-			if n.marks, ok = parseNDPFlags(word); !ok {
+			n.marks, ok = parseNDPFlags(word)
+			if !ok {
 				return false
 			}
 			text, word = rest, before
 		}
 	}
-	if n.state, ok = parseNDPState(word); !ok {
+	n.state, ok = parseNDPState(word)
+	if !ok {
 		return false
 	}
 	n.interfaceName, word = lastWord(text)
@@ -67,10 +71,12 @@ func parseNDPColumns(text []byte, n *neighbor) (ok bool) {
 }
 
 func parseNDPFlags(word []byte) (m marks, ok bool) {
-	if word, ok = bytes.CutPrefix(word, []byte("R")); ok {
+	word, ok = bytes.CutPrefix(word, []byte("R"))
+	if ok {
 		m |= isRouter
 	}
-	if word, ok = bytes.CutPrefix(word, []byte("p")); ok {
+	word, ok = bytes.CutPrefix(word, []byte("p"))
+	if ok {
 		m |= published
 	}
 	return m, len(word) == 0

@@ -30,7 +30,8 @@ func (r *reader) readNgctl(text []byte, joined bool) bool {
 		return false
 	}
 	r.enter(Ngctl)
-	for r.ngctl.inHooks = inHooks; r.ngctl.lines < r.lines.ahead[0].number-1; r.ngctl.lines++ {
+	r.ngctl.inHooks = inHooks
+	for ; r.ngctl.lines < r.lines.ahead[0].number-1; r.ngctl.lines++ {
 		r.Ngctl = append(r.Ngctl, '\n')
 	}
 	r.Ngctl = append(r.Ngctl, text...)
@@ -38,8 +39,8 @@ func (r *reader) readNgctl(text []byte, joined bool) bool {
 }
 
 // isHookRow reports whether a line has a node's ID after three columns and before the
-// peer's hook. A hook's name can hold blanks, but that is not believed of lines that
-// were joined, since any line could then pass for the rest of a row.
+// peer's hook. A hook's name can hold blanks, but not in lines that were joined,
+// since any line would then look like the rest of a row.
 func isHookRow(text []byte, joined bool) bool {
 	const idLength, columnsBefore = 8, 3
 	words, ids, idAt := 0, 0, 0

@@ -8,7 +8,7 @@ import (
 // These are the limits of one text. A kernel has no more interfaces, since it numbers them in 16 bits.
 const (
 	MostInterfaces = 1<<16 - 1
-	MostAddresses  = 1 << 20
+	mostAddresses  = 1 << 20
 )
 
 // reader is a [Text] while it is being read.
@@ -20,7 +20,7 @@ type reader struct {
 	// refusal ends the reading.
 	refusal error
 
-	// command is what the last prompt asked for. It is silent until a line follows it.
+	// command is what the last prompt asked for. silent says that no output has followed it yet.
 	command command
 	silent  bool
 	// host is the name in the prompt of the last command that printed a table.
@@ -32,7 +32,7 @@ type reader struct {
 	table Table
 	// inTable says that the line before this one was part of that table.
 	inTable bool
-	// between counts the lines since then. They are charged to the table if it goes on.
+	// between counts the lines since then. They count as unread lines of the table if it continues.
 	between Lines
 
 	block     block
@@ -45,9 +45,11 @@ type reader struct {
 // if the text is past a limit, or shows that it comes from several routers.
 func Read(text []byte) (*Text, error) {
 	r := &reader{Text: new(Text), named: map[string]uint16{}, lines: lineReader{text: text}}
-	for r.lines.seek(0, 1); !r.lines.done(); {
+	r.lines.seek(0, 1)
+	for !r.lines.done() {
 		number := r.lines.ahead[0].number
-		if r.step(); r.refusal != nil {
+		r.step()
+		if r.refusal != nil {
 			return nil, fmt.Errorf("line %d: %w", number, r.refusal)
 		}
 	}
@@ -112,7 +114,7 @@ func (r *reader) looksLikeTail(next *line) bool {
 // countPieces returns the most lines that the current one can have been wrapped into.
 func (r *reader) countPieces() (pieces int) {
 	ahead := &r.lines.ahead
-	// Any words can end a line of details, so only the look of the next tells whether it goes on.
+	// Any words can end a line of details, so only the next line shows whether it was wrapped.
 	openEnded := r.block.ifc != nil && isDetail(ahead[0].text)
 	for pieces = 1; pieces < mostPieces && ahead[pieces-1].mayWrapInto(&ahead[pieces]); pieces++ {
 		next := &ahead[pieces]
@@ -134,7 +136,7 @@ func (r *reader) join(pieces int, withinWord bool) []byte {
 	return r.joined
 }
 
-// readLine takes in a line of any table. If it returns false, it has changed nothing.
+// readLine reads a line of any table. If it returns false, it has changed nothing.
 func (r *reader) readLine(text []byte, joined bool) bool {
 	return r.readDetail(text) || r.readARP(text) || r.readNDP(text) || r.readHeader(text) || r.readNgctl(text, joined) || r.readBridgeHost(text)
 }
@@ -146,15 +148,16 @@ func (r *reader) readOther(l *line) {
 		r.command, r.silent = parseCommand(prompt, typed), true
 		return
 	}
-	if r.silent = false; isSeparator(l.text) {
+	r.silent = false
+	if isSeparator(l.text) {
 		r.leaveTable()
 		return
 	}
-	table, why := resembles(l.text)
+	table, why := likelyTable(l.text)
 	if table == noTable && (r.inTable || r.block.ifc != nil && l.indent > r.block.indent) {
 		table = r.table
 	}
-	r.block.meetUnread(l)
+	r.block.noteUnread(l)
 	if table == noTable {
 		r.between.add(l.number, l.text, "")
 		return
@@ -216,9 +219,9 @@ func (r *reader) interfaceNamed(name []byte) (*Interface, uint16) {
 	return ifc, uint16(len(r.Interfaces))
 }
 
-// resembles returns the table that a line which was not understood is likely to be
+// likelyTable returns the table that a line which was not understood is likely to be
 // from, and the cause if that can be told.
-func resembles(text []byte) (_ Table, why string) {
+func likelyTable(text []byte) (_ Table, why string) {
 	first, rest := firstWord(text)
 	second, _ := firstWord(rest)
 	_, last := lastWord(text)

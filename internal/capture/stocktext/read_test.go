@@ -141,7 +141,8 @@ func TestTextAsPeoplePasteIt(t *testing.T) {
 		"wrapped, quoted": func(line string) string { return "> " + strings.ReplaceAll(wrapWords(70)(line), "\n", "\n> ") },
 		"script(1)":       func(line string) string { return "\x1b]0;title\a\x1b[1;32mx\b" + line + "\x1b[0m\x1b[K" },
 		"80 columns": func(line string) string {
-			if line = strings.ReplaceAll(line, "\t", "        "); len(line) > 80 {
+			line = strings.ReplaceAll(line, "\t", "        ")
+			if len(line) > 80 {
 				return line[:80] + "\n" + line[80:]
 			}
 			return line

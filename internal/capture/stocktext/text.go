@@ -1,7 +1,7 @@
 // Package stocktext reads what FreeBSD's own arp, ndp, ifconfig and ngctl print,
 // as people save it or paste it into a ticket.
 //
-// Each line is told by its own look, so the output of several commands can share
+// Each line is recognized by its own form, so the output of several commands can share
 // one text, with or without prompts. No line is dropped in silence: one that is
 // not understood is counted, against a table if it stands in one.
 package stocktext
@@ -32,7 +32,7 @@ func (t Table) String() string {
 	return [...]string{"", "arp", "ndp", "ifconfig", "ifconfig", "ngctl"}[t]
 }
 
-// Text is all that a saved text says.
+// Text is the content of a saved text.
 type Text struct {
 	// Sections says, by [Table], how much of each table the text has.
 	Sections [tableCount]Section
@@ -79,7 +79,8 @@ type Lines struct {
 const shownLength = 120
 
 func (l *Lines) add(number int, text []byte, why string) {
-	if l.Count++; l.Count == 1 {
+	l.Count++
+	if l.Count == 1 {
 		l.Number, l.Text, l.Why = number, string(text[:min(len(text), shownLength)]), why
 	}
 }

@@ -87,7 +87,8 @@ func digitValue(c byte) uint64 {
 func number(word []byte, base, limit uint64) (value uint64, ok bool) {
 	for _, c := range word {
 		digit := digitValue(c)
-		if value = value*base + digit; digit >= base || value > limit {
+		value = value*base + digit
+		if digit >= base || value > limit {
 			return 0, false
 		}
 	}
@@ -136,7 +137,8 @@ func (a *linkAddress) bytes() []byte { return a.octets[:a.length] }
 // word for an entry that has no answer yet.
 func (a *linkAddress) parse(word []byte) bool {
 	const ethernetText = len("00:00:00:00:00:00")
-	if a.length = 0; len(word) == ethernetText && (word[2] == ':' || word[2] == '-') {
+	a.length = 0
+	if len(word) == ethernetText && (word[2] == ':' || word[2] == '-') {
 		for i := range parse.EthernetMACSize {
 			value, ok := number(word[3*i:3*i+2], 16, 255)
 			if !ok || i > 0 && word[3*i-1] != word[2] {

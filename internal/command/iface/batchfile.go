@@ -33,7 +33,10 @@ func ParseBatch(name string, text []byte) ([]Command, error) {
 		if err == nil {
 			command.Line = number
 			commands = append(commands, command)
-		} else if bad++; bad <= mostErrors {
+			continue
+		}
+		bad++
+		if bad <= mostErrors {
 			faults = append(faults, fmt.Errorf("%s: line %d: %w", name, number, err))
 		}
 	}
@@ -57,7 +60,8 @@ func splitWords(line string) (words []string, err error) {
 	for line != "" {
 		r, size := utf8.DecodeRuneInString(line)
 		raw := line[:size]
-		switch line = line[size:]; {
+		line = line[size:]
+		switch {
 		case r == '\\' && line == "":
 			return nil, errors.New("a line cannot be continued with a backslash")
 		case r == '\\' && (closer == 0 || closer == '"' && (line[0] == '"' || line[0] == '\\')):

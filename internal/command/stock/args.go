@@ -1,5 +1,5 @@
-// Package stock stands in for arp(8) and ndp(8): it gives their listings, and
-// hands all else to the real programs.
+// Package stock replaces arp(8) and ndp(8): it prints their listings itself, and
+// runs the real programs for everything else.
 package stock
 
 import (
@@ -100,12 +100,14 @@ func (r *Request) getopt(args []string) (operands []string) {
 	}
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		letters := args[0][1:]
-		if args = args[1:]; letters == "-" {
+		args = args[1:]
+		if letters == "-" {
 			break
 		}
 		for letters != "" {
 			letter := letters[0]
-			switch letters = letters[1:]; {
+			letters = letters[1:]
+			switch {
 			case strings.IndexByte(foreign, letter) >= 0:
 				r.Foreign = "-" + string(letter)
 				return nil

@@ -50,7 +50,8 @@ func (o *object) arpFields(e *entry) {
 	}
 	o.flag("incomplete", len(e.MAC) == 0)
 	o.text("interface", e.interfaceOrUnknown())
-	if o.flag("permanent", e.left == join.Permanent); e.left.Finite() && e.left > 0 {
+	o.flag("permanent", e.left == join.Permanent)
+	if e.left.Finite() && e.left > 0 {
 		o.number("expires", e.left)
 	}
 	o.flag("expired", e.left.Finite() && e.left <= 0)

@@ -43,7 +43,8 @@ func TestHandOverNeverRunsItself(t *testing.T) {
 	if stock.HandOver(stock.ARP, nil, []string{system}, exec) == nil {
 		t.Error("a copy handed over again")
 	}
-	if ran = nil; stock.HandOver(stock.ARP, nil, []string{linked}, exec) != nil || ran[0] != linked+"/arp.stock" {
+	ran = nil
+	if stock.HandOver(stock.ARP, nil, []string{linked}, exec) != nil || ran[0] != linked+"/arp.stock" {
 		t.Errorf("a copy with the program beside it ran %q", ran)
 	}
 }

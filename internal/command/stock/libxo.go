@@ -72,7 +72,8 @@ func (o *object) key(name string) []byte {
 	if o.started {
 		b = append(b, ',')
 	}
-	if o.started = true; o.pretty {
+	o.started = true
+	if o.pretty {
 		return append(append(append(b, "\n        \""...), name...), `": `...)
 	}
 	return append(append(append(b, '"'), name...), `":`...)

@@ -10,7 +10,7 @@ import (
 
 const ndpHeader = "Neighbor                             Linklayer Address  Netif Expire    S Flags\n"
 
-// appendNDPLine lets a long value borrow room from the columns after it.
+// appendNDPLine shortens the padding of the later columns after a long value, as ndp does.
 func appendNDPLine(b []byte, e *entry, withProbes bool) []byte {
 	const addressEnd, macEnd, interfaceEnd, expiryWidth = 36, 54, 61, 9
 	start := len(b)
@@ -36,7 +36,8 @@ func (o *object) ndpFields(e *entry) {
 	o.text("address", e.appendNDPAddress(scratch[:0]))
 	o.text("mac-address", appendLinkAddress(scratch[:0], e.MAC, true))
 	o.text("interface", e.interfaceOrUnknown())
-	if o.flag("permanent", e.left == join.Permanent); e.left.Finite() {
+	o.flag("permanent", e.left == join.Permanent)
+	if e.left.Finite() {
 		o.number("expires_sec", e.left)
 	}
 	o.text("neighbor-state", append(scratch[:0], e.ndpState()))
@@ -56,7 +57,8 @@ func (e *entry) appendNDPAddress(b []byte) []byte {
 	if e.hostname != "" {
 		return append(b, e.hostname...)
 	}
-	switch b = e.IP.AppendTo(b); {
+	b = e.IP.AppendTo(b)
+	switch {
 	case !isScoped(e.IP):
 		return b
 	case e.interfaceName == nil:

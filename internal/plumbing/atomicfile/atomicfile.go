@@ -1,5 +1,5 @@
 // Package atomicfile replaces a file whole or not at all, so that neither a reader
-// nor a crash ever meets half of one. The commands write their output files with it.
+// nor a crash ever finds half of one. The commands write their output files with it.
 //
 // Beyond writing a temporary file and renaming it, the package writes through to
 // devices and pipes, holds off interrupts, and builds for Windows and WASI too.

@@ -16,8 +16,8 @@ import (
 	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 )
 
-// MaxSize is the size in bytes of the largest list that is read. The IEEE's has about 4 MB.
-const MaxSize = 64 << 20
+// maxSize is the size in bytes of the largest list that is read. The IEEE's has about 4 MB.
+const maxSize = 64 << 20
 
 // Makers maps the first hexadecimal digits of a MAC, in lower case, to a name.
 type Makers map[string]string
@@ -30,12 +30,12 @@ const prefixHeading, nameHeading = "Assignment", "Organization Name"
 
 // Read reads a list. The name is that of its file, for messages.
 func Read(name string, r io.Reader) (Makers, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("%s: a list of vendors may have at most %d MiB", name, MaxSize>>20)
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("%s: a list of vendors may have at most %d MiB", name, maxSize>>20)
 	}
 	records := csv.NewReader(bytes.NewReader(textfile.Normalize(data)))
 	records.ReuseRecord, records.FieldsPerRecord = true, -1

@@ -1,6 +1,6 @@
 // Package resolve looks up host names for many addresses at once, under one
 // deadline, so that a dead name server cannot hold up a listing for long. The
-// command hands its functions to the questions, which never use the network.
+// command passes its functions to the queries, which never use the network themselves.
 package resolve
 
 import (

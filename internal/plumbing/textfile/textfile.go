@@ -1,60 +1,27 @@
-// Package textfile undoes what editors and shells do to text when they save it.
-// The readers of captures and of batch files call it first, so that each of them
-// has to understand only UTF-8 with line feeds.
+// Package textfile decodes the text that users save: output of the stock tools,
+// batch files and lists of vendors. It is not for the files that ngarp writes.
 package textfile
 
 import (
 	"bytes"
-	"slices"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const (
-	// A text in UTF-16 starts with one of these byte-order marks.
-	littleEndianMark = "\xff\xfe"
-	bigEndianMark    = "\xfe\xff"
+// dosEndOfFile is the Control-Z with which some DOS tools end the last line.
+const dosEndOfFile = "\x1a"
 
-	// utf8Mark can stand anywhere, because joining two files leaves one in the middle.
-	utf8Mark = "\ufeff"
-	// dosEndOfFile is the Control-Z with which some DOS tools end a file.
-	dosEndOfFile = "\x1a"
-)
-
-// Normalize returns text as UTF-8 with line feeds and no byte-order mark. It
-// reads UTF-16 too, which is what a redirection in Windows PowerShell writes. In
-// any other text, bytes that are not UTF-8 stay as they are, because the name of
-// an interface can hold any bytes.
-//
-// Normalize never changes its argument. If the text is already clean, the result
-// shares its memory.
-func Normalize(text []byte) []byte {
-	text = replace(fromUTF16(text), utf8Mark, "")
+// Normalize returns a copy of a text in UTF-8, with line feeds. A byte-order mark at
+// the start decides the encoding. Without one the bytes stay as they are, because
+// the name of an interface can hold any bytes.
+func Normalize(saved []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), saved) // It cannot fail: bad UTF-16 becomes U+FFFD.
 	// CR CR LF is what a DOS line end becomes when it is converted once more.
 	for _, lineEnd := range [...]string{"\r\r\n", "\r\n", "\r"} {
-		text = replace(text, lineEnd, "\n")
+		if bytes.Contains(text, []byte(lineEnd)) {
+			text = bytes.ReplaceAll(text, []byte(lineEnd), []byte("\n"))
+		}
 	}
-	return slices.Clip(bytes.TrimSuffix(text, []byte(dosEndOfFile)))
-}
-
-// fromUTF16 decodes a text that starts with a mark of UTF-16, and returns any
-// other as it is.
-func fromUTF16(text []byte) []byte {
-	if !bytes.HasPrefix(text, []byte(littleEndianMark)) && !bytes.HasPrefix(text, []byte(bigEndianMark)) {
-		return text
-	}
-	// A text that was cut short can end in half a code unit, which is dropped.
-	whole := text[:len(text)-len(text)%2]
-	// The mark overrides the byte order named here. The decoder fails only where
-	// there is no mark: it writes U+FFFD for whatever else it cannot read.
-	decoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(whole)
-	return decoded
-}
-
-// replace is [bytes.ReplaceAll], but makes no copy if there is nothing to replace.
-func replace(text []byte, old, with string) []byte {
-	if !bytes.Contains(text, []byte(old)) {
-		return text
-	}
-	return bytes.ReplaceAll(text, []byte(old), []byte(with))
+	return bytes.TrimSuffix(text, []byte(dosEndOfFile))
 }

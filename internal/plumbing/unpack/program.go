@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// These are the bytes that the formats start with which a program has to unpack.
+// These are the first bytes of the formats that need another program.
 const (
 	xzMagic   = "\xfd7zXZ\x00"
 	zstdMagic = "\x28\xb5\x2f\xfd"
@@ -30,16 +30,16 @@ func ByProgram(stream *bufio.Reader) io.Reader {
 	return nil
 }
 
-// run returns what a program writes, followed by its complaint if it fails.
+// run returns what a program writes, and then an error with its message if it fails.
 func run(program string, packed io.Reader) io.Reader {
 	content, output := io.Pipe()
-	var complaint strings.Builder
+	var stderr strings.Builder
 	cmd := exec.Command(program, "-dc")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = packed, output, &complaint
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = packed, output, &stderr
 	go func() {
 		err := cmd.Run()
 		if _, ran := errors.AsType[*exec.ExitError](err); ran {
-			err = fmt.Errorf("%s could not unpack it (%w): %s", program, err, strings.Join(strings.Fields(complaint.String()), " "))
+			err = fmt.Errorf("%s could not unpack it (%w): %s", program, err, strings.Join(strings.Fields(stderr.String()), " "))
 		} else if err != nil {
 			err = fmt.Errorf("it is packed with %[1]s, which cannot be run here; unpack it with %[1]s -d: %w", program, err)
 		}

@@ -10,14 +10,14 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// These are the bytes that the formats start with which Go can unpack by itself.
+// These are the first bytes of the formats that are unpacked in this process.
 const (
 	gzipMagic  = "\x1f\x8b"
 	bzip2Magic = "BZh"
 )
 
 // Reader returns the content of a stream in the format of gzip(1) or bzip2(1). Any
-// other stream is its own content; see [ByProgram] for the two other formats.
+// other stream is returned as it is; see [ByProgram] for the two other formats.
 func Reader(stream io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReader(stream)
 	magic, _ := buffered.Peek(len(bzip2Magic)) // A shorter stream is not compressed, and a fault shows at the next read.

@@ -43,7 +43,7 @@ func TestTheRecordedRouters(t *testing.T) {
 }
 
 func TestWhatCountsAsEvidence(t *testing.T) {
-	const dead = "silent-tag: all 8 circuits under ix0:101 are silent"
+	const down = "silent-tag: all 8 circuits under ix0:101 are silent"
 	entry := func(r *synth.Router, name, ip string) *parse.Neighbor {
 		return r.Learn(r.Named(name), netip.MustParseAddr(ip), parse.MAC(name))
 	}
@@ -59,12 +59,12 @@ func TestWhatCountsAsEvidence(t *testing.T) {
 		want   string
 	}{
 		"a learned entry":             {func(r *synth.Router) { entry(r, "ngeth0", "10.0.0.2") }, ""},
-		"an expired entry":            {func(r *synth.Router) { entry(r, "ngeth0", "10.0.0.2").Expire = 1 }, dead},
+		"an expired entry":            {func(r *synth.Router) { entry(r, "ngeth0", "10.0.0.2").Expire = 1 }, down},
 		"NDP that just went stale":    {func(r *synth.Router) { stale(r, 5) }, ""},
-		"NDP that is stale for hours": {func(r *synth.Router) { stale(r, 7200) }, dead},
-		"packets before the outage":   {func(r *synth.Router) { r.Named("ngeth0").Counters.InPackets = 9 }, dead},
+		"NDP that is stale for hours": {func(r *synth.Router) { stale(r, 7200) }, down},
+		"packets before the outage":   {func(r *synth.Router) { r.Named("ngeth0").Counters.InPackets = 9 }, down},
 		"a static host that spoke":    {func(r *synth.Router) { static(r, 9) }, ""},
-		"a static host that did not":  {func(r *synth.Router) { static(r, 0) }, dead},
+		"a static host that did not":  {func(r *synth.Router) { static(r, 0) }, down},
 		"one address twice": {
 			func(r *synth.Router) { entry(r, "ngeth0", "10.9.0.2"); entry(r, "ngeth1", "10.9.0.2") }, "duplicate-ip: 10.9.0.2 is on ix0:101.2, ix0:101.3",
 		},
@@ -74,13 +74,13 @@ func TestWhatCountsAsEvidence(t *testing.T) {
 			r.Named("ngeth1").FIB = 1
 		}, ""},
 		"the trunk down":  {func(r *synth.Router) { r.Named("ix0").LinkState = parse.LinkDown }, "trunk-down: trunk ix0 is down, with 8 subscribers on it"},
-		"a spare card":    {func(r *synth.Router) { r.AddTrunk("ix1").LinkState = parse.LinkDown }, dead},
-		"a waiting iface": {func(r *synth.Router) { r.Attach(r.AddInterface("ng0", parse.IfVirtual), ngbridge.TypeIface) }, dead},
+		"a spare card":    {func(r *synth.Router) { r.AddTrunk("ix1").LinkState = parse.LinkDown }, down},
+		"a waiting iface": {func(r *synth.Router) { r.Attach(r.AddInterface("ng0", parse.IfVirtual), ngbridge.TypeIface) }, down},
 		"a PPPoE trunk whose sessions have ended": {func(r *synth.Router) {
 			trunk := r.AddTrunk("ix1")
 			trunk.LinkState = parse.LinkDown
 			synth.Connect(trunk.Node, "orphans", r.AddNode("", "pppoe"), "ethernet")
-		}, "trunk-down: trunk ix1 is down, with 0 subscribers on it," + dead},
+		}, "trunk-down: trunk ix1 is down, with 0 subscribers on it," + down},
 	} {
 		r := synth.QinQ(8, 0)
 		c.change(r)

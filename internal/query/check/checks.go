@@ -20,7 +20,7 @@ var Checks = []Check{
 	{Name: "duplicate-ip", Severity: Critical, Needs: part.Neighbors | part.Interfaces | part.Links, find: duplicateIPs},
 	{Name: "silent-tag", Severity: Critical, Needs: part.Neighbors | part.Circuits, find: silentTags},
 	{Name: "duplicate-mac", Severity: Warning, Needs: part.Neighbors, find: duplicateMACs},
-	{Name: "many-macs", Severity: Warning, Needs: part.Neighbors, find: crowdedCircuits},
+	{Name: "many-macs", Severity: Warning, Needs: part.Neighbors, find: circuitsWithManyMACs},
 	{Name: "unhooked-node", Severity: Warning, Needs: part.Graph, find: unhookedNodes},
 	{Name: "unfiltered-hook", Severity: Warning, Needs: part.Graph, find: unfilteredHooks},
 	{Name: "silent-circuit", Severity: OK, Needs: part.Neighbors | part.Circuits, find: silentCircuits},

@@ -24,12 +24,12 @@ func duplicateIPs(e *evidence) (found []Finding) {
 		}
 		return key
 	}
-	for _, group := range e.scattered(byIP) {
+	for _, group := range e.inSeveralPlaces(byIP) {
 		message := fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group))
-		if slices.ContainsFunc(group, func(s sighting) bool { return s.Interface != nil && !s.Interface.Knows(join.LinkFact) }) {
+		if slices.ContainsFunc(group, func(s hostEntry) bool { return s.Interface != nil && !s.Interface.Knows(join.LinkFact) }) {
 			message += "; that is no conflict if they are in different FIBs, which ifconfig -a would show"
 		}
-		found = append(found, aboutSightings(group, message))
+		found = append(found, aboutEntries(group, message))
 	}
 	return found
 }
@@ -41,8 +41,8 @@ func duplicateMACs(e *evidence) (found []Finding) {
 		}
 		return key
 	}
-	for _, group := range e.scattered(byMAC) {
-		found = append(found, aboutSightings(group, fmt.Sprintf("%v is on %s", group[0].MAC, placesOf(group))))
+	for _, group := range e.inSeveralPlaces(byMAC) {
+		found = append(found, aboutEntries(group, fmt.Sprintf("%v is on %s", group[0].MAC, placesOf(group))))
 	}
 	return found
 }
@@ -53,13 +53,13 @@ func isVirtual(mac parse.MAC) bool {
 	return string(mac[:4]) == "\x00\x00\x5e\x00" && (mac[4] == 1 || mac[4] == 2)
 }
 
-// scattered returns the sightings of each key that is in more than one place.
-func (e *evidence) scattered(keyOf keyindex.KeyFunc) [][]sighting {
+// inSeveralPlaces returns the hostEntries of each key that is in more than one place.
+func (e *evidence) inSeveralPlaces(keyOf keyindex.KeyFunc) [][]hostEntry {
 	var key []byte
 	groupOf := map[string]int{}
 	e.index.Reset(keyOf)
-	for i, s := range e.sightings() {
-		if previous, held := e.index.Put(i); held && e.sighting(previous).at != s.at {
+	for i, s := range e.hostEntries() {
+		if previous, held := e.index.Put(i); held && e.hostEntry(previous).at != s.at {
 			key = keyOf(key[:0], i)
 			if _, grouped := groupOf[string(key)]; !grouped {
 				groupOf[string(key)] = len(groupOf)
@@ -69,8 +69,8 @@ func (e *evidence) scattered(keyOf keyindex.KeyFunc) [][]sighting {
 	if len(groupOf) == 0 {
 		return nil
 	}
-	groups := make([][]sighting, len(groupOf))
-	for i, s := range e.sightings() {
+	groups := make([][]hostEntry, len(groupOf))
+	for i, s := range e.hostEntries() {
 		key = keyOf(key[:0], i)
 		if group, grouped := groupOf[string(key)]; grouped {
 			groups[group] = append(groups[group], s)
@@ -79,11 +79,11 @@ func (e *evidence) scattered(keyOf keyindex.KeyFunc) [][]sighting {
 	return groups
 }
 
-func crowdedCircuits(e *evidence) (found []Finding) {
+func circuitsWithManyMACs(e *evidence) (found []Finding) {
 	e.index.Reset(func(key []byte, at int) []byte {
 		return binary.LittleEndian.AppendUint32(append(key, e.Entries[at].MAC...), uint32(e.placeOf[at]))
 	})
-	for i, s := range e.sightings() {
+	for i, s := range e.hostEntries() {
 		if len(s.MAC) != parse.EthernetMACSize {
 			continue
 		}
@@ -91,21 +91,21 @@ func crowdedCircuits(e *evidence) (found []Finding) {
 			s.at.macs++
 		}
 	}
-	crowded := map[*place][]sighting{}
-	for _, s := range e.sightings() {
+	entriesAt := map[*place][]hostEntry{}
+	for _, s := range e.hostEntries() {
 		if s.at.macs > e.MaxMACs {
-			crowded[s.at] = append(crowded[s.at], s)
+			entriesAt[s.at] = append(entriesAt[s.at], s)
 		}
 	}
 	for _, at := range e.places.list {
 		if at.macs > e.MaxMACs {
-			found = append(found, aboutSightings(crowded[at], fmt.Sprintf("%s has %d MACs, more than %d", at.name, at.macs, e.MaxMACs)))
+			found = append(found, aboutEntries(entriesAt[at], fmt.Sprintf("%s has %d MACs, more than %d", at.name, at.macs, e.MaxMACs)))
 		}
 	}
 	return found
 }
 
-func placesOf(group []sighting) string {
+func placesOf(group []hostEntry) string {
 	var names []string
 	for _, s := range group {
 		names = append(names, s.at.name)
@@ -114,8 +114,8 @@ func placesOf(group []sighting) string {
 	return query.Few(distinct(names), shown, func(name string) string { return name })
 }
 
-func aboutSightings(group []sighting, message string) Finding {
-	each := func(text func(sighting) string) []string {
+func aboutEntries(group []hostEntry, message string) Finding {
+	each := func(text func(hostEntry) string) []string {
 		texts := make([]string, len(group))
 		for i, s := range group {
 			texts[i] = text(s)
@@ -124,9 +124,9 @@ func aboutSightings(group []sighting, message string) Finding {
 	}
 	return Finding{
 		Message:    message,
-		IPs:        each(func(s sighting) string { return s.IP.String() }),
-		MACs:       each(func(s sighting) string { return s.MAC.String() }),
-		Interfaces: each(func(s sighting) string { return string(s.InterfaceName()) }),
-		Nodes:      each(func(s sighting) string { return nodeName(s.Port) }),
+		IPs:        each(func(s hostEntry) string { return s.IP.String() }),
+		MACs:       each(func(s hostEntry) string { return s.MAC.String() }),
+		Interfaces: each(func(s hostEntry) string { return string(s.InterfaceName()) }),
+		Nodes:      each(func(s hostEntry) string { return nodeName(s.Port) }),
 	}
 }

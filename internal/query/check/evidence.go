@@ -11,25 +11,25 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
-// evidence is a snapshot sorted by place, which is what most checks look at.
+// evidence is a snapshot with its entries grouped by circuit or interface, which is what most checks look at.
 type evidence struct {
 	Options
 	*router.Snapshot
 	places *places
-	// placeOf has the number of each entry's place, or 0 if the entry is no
-	// sighting. Numbers take half the room of pointers, and there can be a million.
+	// placeOf has the number of each entry's place, or 0 if the entry cannot
+	// conflict with another. Numbers take half the room of pointers, and there can be a million.
 	placeOf []int32
 	// index is scratch space that each search for duplicates reuses.
 	index *keyindex.Index
 
-	// deadTrunks counts the subscribers on each trunk that is reported as down.
-	deadTrunks map[string]int
+	// subscribersOnDownTrunks counts the subscribers on each trunk that is reported as down.
+	subscribersOnDownTrunks map[string]int
 
 	learned, circuits int
 }
 
-// sighting is another machine's entry, and where it is.
-type sighting struct {
+// hostEntry is another machine's entry, and where it is.
+type hostEntry struct {
 	*join.Row
 	at *place
 }
@@ -41,13 +41,13 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		places: newPlaces(min(snap.Interfaces.Len(), len(rows))),
 	}
 	if !slices.Contains(o.Skip, trunkDown) && query.KnowsCircuits(snap) {
-		e.deadTrunks = deadTrunks(snap)
+		e.subscribersOnDownTrunks = subscribersOnDownTrunks(snap)
 	}
 	hasInterfaces := snap.Gaps.Has(part.Interfaces)
 	for i := range rows {
 		row := &rows[i]
-		// A published entry is the router answering for somebody else, and an entry
-		// whose interface has gone is nowhere.
+		// A published entry is proxy ARP, and so not a host's own. An entry whose
+		// interface has gone has no place.
 		if row.Flags&join.Published != 0 || row.Interface == nil && hasInterfaces {
 			continue
 		}
@@ -61,24 +61,24 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		}
 		at.heard = at.heard || row.Fresh()
 		at.static = at.static || row.State == join.StateStatic
-		// An old entry is where a host was, and so is in conflict with nothing.
-		if (row.Fresh() || row.State == join.StateStatic) && !e.explained(row.Port) {
+		// A host may have moved since an old entry was made, so that is no conflict.
+		if (row.Fresh() || row.State == join.StateStatic) && !e.isOnDownTrunk(row.Port) {
 			e.placeOf[i] = at.number
 		}
 	}
 	if query.KnowsCircuits(snap) {
-		e.addExpectant()
+		e.addSubscriberInterfaces()
 	}
 	return e
 }
 
-// addExpectant adds the interfaces on which somebody should be heard, and counts the circuits.
-func (e *evidence) addExpectant() {
+// addSubscriberInterfaces adds the interfaces on which a host should have an entry, and counts the circuits.
+func (e *evidence) addSubscriberInterfaces() {
 	for ifc := range e.Interfaces.All() {
 		bridged := ifc.Details != nil && ifc.Details.Bridged
-		if circuit := ifc.Port.Circuit; len(circuit.Tags) > 0 && ifc.Up() && !e.explained(ifc.Port) && (bridged || ifc.HasAddress()) {
+		if circuit := ifc.Port.Circuit; len(circuit.Tags) > 0 && ifc.Up() && !e.isOnDownTrunk(ifc.Port) && (bridged || ifc.HasAddress()) {
 			at := e.places.of(circuit, ifc, ifc.Index)
-			at.expectant = append(at.expectant, ifc)
+			at.interfaces = append(at.interfaces, ifc)
 		}
 	}
 	for _, at := range e.places.list {
@@ -88,15 +88,15 @@ func (e *evidence) addExpectant() {
 	}
 }
 
-func (e *evidence) sighting(i int) sighting {
-	return sighting{&e.Entries[i], e.places.list[e.placeOf[i]-1]}
+func (e *evidence) hostEntry(i int) hostEntry {
+	return hostEntry{&e.Entries[i], e.places.list[e.placeOf[i]-1]}
 }
 
-// sightings yields each sighting with the position of its entry.
-func (e *evidence) sightings() iter.Seq2[int, sighting] {
-	return func(yield func(int, sighting) bool) {
+// hostEntries yields each host's entry with its position.
+func (e *evidence) hostEntries() iter.Seq2[int, hostEntry] {
+	return func(yield func(int, hostEntry) bool) {
 		for i, number := range e.placeOf {
-			if number != 0 && !yield(i, e.sighting(i)) {
+			if number != 0 && !yield(i, e.hostEntry(i)) {
 				return
 			}
 		}

@@ -16,9 +16,9 @@ type place struct {
 	heard   bool  // It has a fresh entry or a session.
 	static  bool  // It has a static entry.
 	macs    int
-	// expectant are its interfaces that are up, and have an address or are in a bridge.
-	expectant []*join.Interface
-	// roomForOne backs expectant, which seldom has more than one.
+	// interfaces has those that are up, and have an address or are in a bridge.
+	interfaces []*join.Interface
+	// roomForOne backs interfaces, which seldom has more than one.
 	roomForOne [1]*join.Interface
 }
 
@@ -38,7 +38,8 @@ func newPlaces(expected int) *places {
 
 // of returns the place of a circuit, or else of an interface index.
 func (p *places) of(circuit ngbridge.Circuit, ifc *join.Interface, index uint16) *place {
-	if p.key = append(p.key[:0], 0, byte(index), byte(index>>8)); circuit.Known() {
+	p.key = append(p.key[:0], 0, byte(index), byte(index>>8))
+	if circuit.Known() {
 		p.key = circuit.AppendTo(p.key[:0])
 	}
 	if found := p.byKey[string(p.key)]; found != nil {
@@ -50,7 +51,7 @@ func (p *places) of(circuit ngbridge.Circuit, ifc *join.Interface, index uint16)
 	}
 	p.keys.Write(p.key)
 	added, key := &p.spare[0], p.keys.String()[p.keys.Len()-len(p.key):]
-	*added = place{name: key, circuit: circuit, number: int32(len(p.list) + 1), expectant: added.roomForOne[:0]}
+	*added = place{name: key, circuit: circuit, number: int32(len(p.list) + 1), interfaces: added.roomForOne[:0]}
 	if !circuit.Known() {
 		added.name = nameOfInterface(ifc, index)
 	}

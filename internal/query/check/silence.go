@@ -8,30 +8,30 @@ import (
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-// isAlive reports whether there is evidence, or may be, that somebody is at a place.
-// A host with a static entry is never learned, so there the counters must speak.
-// Elsewhere they prove nothing, as they also count what came before an outage.
+// isAlive reports whether a place has, or may have, a working host. A host with a
+// static entry is never learned, so only there the packet counters decide. Elsewhere
+// they prove nothing, as they also count what came before an outage.
 func (p *place) isAlive() bool {
-	return p.heard || p.static && slices.ContainsFunc(p.expectant, mayHaveReceived)
+	return p.heard || p.static && slices.ContainsFunc(p.interfaces, mayHaveReceived)
 }
 
 func mayHaveReceived(ifc *join.Interface) bool {
 	return !ifc.Knows(join.CountersFact) || ifc.Counters().InPackets > 0
 }
 
-func (p *place) isSilent() bool { return len(p.expectant) > 0 && !p.isAlive() }
+func (p *place) isSilent() bool { return len(p.interfaces) > 0 && !p.isAlive() }
 
 func silentCircuits(e *evidence) (found []Finding) {
 	for _, at := range e.places.list {
 		if at.isSilent() {
-			found = append(found, aboutPlaces(fmt.Sprintf("%s (%s) has no learned entry or peer", at.name, at.expectant[0].Name), at))
+			found = append(found, aboutPlaces(fmt.Sprintf("%s (%s) has no learned entry or peer", at.name, at.interfaces[0].Name), at))
 		}
 	}
 	return found
 }
 
-// silentTags finds the outer tags under which nobody is heard. An outer tag is
-// usually one access switch, so that is what a dead switch looks like.
+// silentTags finds the outer tags under which no host has a fresh entry. An outer tag is
+// usually one access switch, so that is what a down switch looks like.
 func silentTags(e *evidence) (found []Finding) {
 	type outerTag struct {
 		trunk string
@@ -64,7 +64,7 @@ func silentTags(e *evidence) (found []Finding) {
 func aboutPlaces(message string, places ...*place) Finding {
 	f := Finding{Message: message}
 	for _, at := range places {
-		for _, ifc := range at.expectant {
+		for _, ifc := range at.interfaces {
 			f.Interfaces = append(f.Interfaces, string(ifc.Name))
 			f.Nodes = append(f.Nodes, nodeName(ifc.Port))
 		}

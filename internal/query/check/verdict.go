@@ -18,14 +18,14 @@ import (
 // Only loose files may leave out circuits, since their user chose what to give.
 // The verdict then says what it does not cover.
 func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
-	excused := excusedParts(snap)
+	optional := optionalParts(snap)
 	var needed part.Set
 	for _, c := range Checks {
 		if !slices.Contains(o.Skip, c.Name) {
 			needed |= c.Needs
 		}
 	}
-	outcome, err := query.Judge(snap, query.Demand{Undamaged: true, Whole: needed &^ excused, Purpose: "no verdict"})
+	outcome, err := query.Judge(snap, query.Demand{Undamaged: true, Whole: needed &^ optional, Purpose: "no verdict"})
 	if err != nil {
 		return nil, outcome, errors.Join(err, skipAdvice(snap, o))
 	}
@@ -37,15 +37,15 @@ func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
 		result.Unchecked = "circuits were not checked"
 		outcome.Warn("%s, and interfaces stand in for them: %v", result.Unchecked, firstReason(snap, part.Interfaces|part.Graph))
 	}
-	if excused&part.NDP != 0 {
+	if optional&part.NDP != 0 {
 		outcome.Warn("IPv6 was not checked: %v", firstReason(snap, part.NDP))
 	}
 	outcome.WarnUnnamed(snap, snap.Entries)
 	return result, outcome, nil
 }
 
-// excusedParts returns the parts that a verdict on loose files can do without.
-func excusedParts(snap *router.Snapshot) (excused part.Set) {
+// optionalParts returns the parts that a verdict on loose files can do without.
+func optionalParts(snap *router.Snapshot) (optional part.Set) {
 	switch {
 	case !snap.Loose:
 		return 0

@@ -266,7 +266,8 @@ func TestFindingsAgreeWithCheck(t *testing.T) {
 		for _, finding := range check.Find(snapshot.Recorded(t, name, check.Need()), check.Defaults()).Findings {
 			got[finding.Check.Name+"/"+finding.Check.Severity.Severity()]--
 		}
-		if maps.DeleteFunc(got, func(_ string, surplus uint64) bool { return surplus == 0 }); len(got) > 0 {
+		maps.DeleteFunc(got, func(_ string, surplus uint64) bool { return surplus == 0 })
+		if len(got) > 0 {
 			t.Errorf("%s: the counts differ by %v", name, got)
 		}
 	}

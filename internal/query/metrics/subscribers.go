@@ -65,39 +65,39 @@ func (g group) compare(other group) int {
 	return cmp.Or(join.CompareNames(g.trunk, other.trunk), cmp.Compare(g.tag, other.tag), cmp.Compare(g.transport, other.transport))
 }
 
-// tally is the count of one group.
-type tally struct {
+// groupCount is the count of one group.
+type groupCount struct {
 	subscribers, active uint64
-	// doubtful says that the status of a subscriber is not known, so that active may be too low.
-	doubtful bool
+	// anyUnknown says that the status of a subscriber is not known, so that active may be too low.
+	anyUnknown bool
 }
 
-func (t *tally) add(status router.Status) {
+func (t *groupCount) add(status router.Status) {
 	t.subscribers++
 	t.active += oneIf(status == router.Active)
-	t.doubtful = t.doubtful || status == router.UnknownStatus
+	t.anyUnknown = t.anyUnknown || status == router.UnknownStatus
 }
 
-// census is the subscribers of a router, counted by where they are.
-type census struct {
-	tallies     map[group]*tally
+// subscriberCounts is the subscribers of a router, counted by where they are.
+type subscriberCounts struct {
+	groups      map[group]*groupCount
 	trunkIsDown map[string]bool
 	unplaced    uint64
 }
 
-func takeCensus(snap *router.Snapshot) *census {
-	c := &census{tallies: map[group]*tally{}, trunkIsDown: map[string]bool{}}
+func takeCensus(snap *router.Snapshot) *subscriberCounts {
+	c := &subscriberCounts{groups: map[group]*groupCount{}, trunkIsDown: map[string]bool{}}
 	// A session's interface goes when the session ends. The places where sessions
 	// arrive are therefore counted first, so that they read 0 when all have gone.
 	for _, tunnel := range []ngbridge.Transport{ngbridge.L2TP, ngbridge.PPTP} {
-		c.tallyOf(&ngbridge.Port{Transport: tunnel})
+		c.countOf(&ngbridge.Port{Transport: tunnel})
 	}
 	for _, port := range snap.PPPoEPorts {
 		if port.Circuit.Known() {
-			c.tallyOf(port)
+			c.countOf(port)
 		}
 	}
-	// A session is its own evidence. Anybody else is active by a fresh entry.
+	// A session is active as long as it exists. For any other subscriber the neighbor tables decide.
 	knowsEntries := snap.Gaps.Whole(part.Neighbors | part.Clocks)
 	for sub := range snap.EveryInterface() {
 		switch port := sub.Port; {
@@ -109,41 +109,41 @@ func takeCensus(snap *router.Snapshot) *census {
 		case port.Unsure:
 			c.unplaced++
 		case knowsEntries || sub.Session():
-			c.tallyOf(port).add(sub.Status())
+			c.countOf(port).add(sub.Status())
 		default:
-			c.tallyOf(port).add(router.UnknownStatus)
+			c.countOf(port).add(router.UnknownStatus)
 		}
 	}
 	return c
 }
 
-// tallyOf returns the tally of a port's group, and notes the state of its trunk.
-func (c *census) tallyOf(port *ngbridge.Port) *tally {
+// countOf returns the groupCount of a port's group, and notes the state of its trunk.
+func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
 	g := group{port.Circuit.Trunk, outerTagOf(port.Circuit), port.Transport}
-	t := c.tallies[g]
+	t := c.groups[g]
 	if t == nil {
-		t = new(tally)
-		c.tallies[g] = t
+		t = new(groupCount)
+		c.groups[g] = t
 	}
 	c.noteTrunk(port)
 	return t
 }
 
-func (c *census) noteTrunk(port *ngbridge.Port) {
+func (c *subscriberCounts) noteTrunk(port *ngbridge.Port) {
 	if trunk := port.Circuit.Trunk; port.Circuit.Known() {
 		c.trunkIsDown[trunk] = c.trunkIsDown[trunk] || port.Outage == ngbridge.TrunkDown
 	}
 }
 
-func (c *census) series() (series []Series) {
+func (c *subscriberCounts) series() (series []Series) {
 	for _, trunk := range slices.SortedFunc(maps.Keys(c.trunkIsDown), join.CompareNames) {
 		series = append(series, trunkUp.series(oneIf(!c.trunkIsDown[trunk]), trunk))
 	}
 	var active []Series
-	for _, g := range slices.SortedFunc(maps.Keys(c.tallies), group.compare) {
-		t, labels := c.tallies[g], g.labels()
+	for _, g := range slices.SortedFunc(maps.Keys(c.groups), group.compare) {
+		t, labels := c.groups[g], g.labels()
 		series = append(series, subscribers.series(t.subscribers, labels...))
-		if !t.doubtful {
+		if !t.anyUnknown {
 			active = append(active, activeSubscribers.series(t.active, labels...))
 		}
 	}

@@ -16,47 +16,47 @@ func (r *reader) checkAgreement() error {
 		return nil // A capture's files were read together.
 	}
 	for _, dump := range r.out.Neighbors {
-		// The start of a table is evidence enough, and keeps the cost fixed.
+		// Only the start of a table is compared, which keeps the cost fixed.
 		const sampleBytes = 128 << 10
 		dump.Data = dump.Data[:min(len(dump.Data), sampleBytes)]
-		t := testimony{verdicts: map[uint16]verdict{}}
-		_ = dump.Each(func(n *parse.Neighbor) { // The reading proper reports a fault.
+		own := ownEntries{matches: map[uint16]entryMatch{}}
+		_ = dump.Each(func(n *parse.Neighbor) { // A fault is reported when the whole table is read.
 			if !r.out.Doubted[join.Key{IP: n.IP, Index: n.Index}] {
-				t.hear(n, r.out.Interfaces.ByIndex(n.Index))
+				own.compare(n, r.out.Interfaces.ByIndex(n.Index))
 			}
 		})
-		if t.contradicts(dump.Decoded != nil) {
+		if own.contradicts(dump.Decoded != nil) {
 			return fmt.Errorf("%s: the files are not of one router at one time: the router's own entries in %s contradict the interface list: %s",
-				r.out.Name, dump.Name, t.example)
+				r.out.Name, dump.Name, own.example)
 		}
 	}
 	return nil
 }
 
-// verdict is what the permanent entries on one interface say about it.
-type verdict uint8
+// entryMatch is how well the permanent entries on one interface match that interface.
+type entryMatch uint8
 
 const (
-	// suspect means that no entry so far is the router's own. Text and FreeBSD 10 do
+	// maybeStatic means that no entry so far is the router's own. Text and FreeBSD 10 do
 	// not mark own entries, so all of them may be static ones.
-	suspect verdict = iota + 1
+	maybeStatic entryMatch = iota + 1
 	agrees
 	// differs means that an own entry lacks the interface's address or its MAC.
 	differs
-	// foreign means that it lacks both. A change between two dumps explains one, but hardly both.
-	foreign
-	verdictCount
+	// differsInBoth means that it lacks both. A change between two dumps explains one, but hardly both.
+	differsInBoth
+	entryMatchCount
 )
 
-// testimony is what the router's own entries say about an interface list.
-type testimony struct {
-	verdicts map[uint16]verdict
-	// example shows the gravest difference so far.
+// ownEntries compares the router's own entries with an interface list, by interface index.
+type ownEntries struct {
+	matches map[uint16]entryMatch
+	// example shows the worst difference so far.
 	example string
-	gravest verdict
+	worst   entryMatch
 }
 
-func (t *testimony) hear(n *parse.Neighbor, ifc *join.Interface) {
+func (own *ownEntries) compare(n *parse.Neighbor, ifc *join.Interface) {
 	isPinned, isPermanent := n.Flags&parse.RoutePinned != 0, n.Expire <= 0 && !n.Countdown
 	if !isPinned && !isPermanent || !ifc.Knows(join.LinkFact) {
 		return
@@ -65,38 +65,40 @@ func (t *testimony) hear(n *parse.Neighbor, ifc *join.Interface) {
 	const carpPrefix = "\x00\x00\x5e\x00"
 	hasMAC := len(n.MAC) == 0 || len(ifc.MAC) == 0 || bytes.Equal(n.MAC, ifc.MAC) || bytes.HasPrefix(n.MAC, []byte(carpPrefix))
 	// An interface can have thousands of addresses, so they are searched at most twice.
-	before := t.verdicts[n.Index]
-	if before > suspect || before == suspect && !isPinned && !hasMAC {
+	before := own.matches[n.Index]
+	if before > maybeStatic || before == maybeStatic && !isPinned && !hasMAC {
 		return
 	}
 	hasAddress := false
 	for address := range ifc.Addresses() {
 		hasAddress = hasAddress || address.Prefix.Addr() == n.IP
 	}
-	now := suspect
+	now := maybeStatic
 	switch {
 	case hasMAC && (hasAddress || !isPinned):
 		now = agrees
 	case hasMAC || hasAddress:
 		now = differs
 	case isPinned:
-		now = foreign
+		now = differsInBoth
 	}
-	if t.verdicts[n.Index] = now; now != agrees && now > t.gravest {
-		t.gravest, t.example = now, fmt.Sprintf("%v at %v does not match %q at %v", n.IP, n.MAC, ifc.Name, ifc.MAC)
+	own.matches[n.Index] = now
+	if now != agrees && now > own.worst {
+		own.worst, own.example = now, fmt.Sprintf("%v at %v does not match %q at %v", n.IP, n.MAC, ifc.Name, ifc.MAC)
 	}
 }
 
-func (t *testimony) contradicts(isText bool) bool {
-	// Only text has no better evidence than suspects, and a few may be what a filter left.
-	const fewSuspects = 3
-	var counts [verdictCount]int
-	for _, v := range t.verdicts {
-		counts[v]++
+func (own *ownEntries) contradicts(isText bool) bool {
+	// Text does not mark own entries, so there an interface with only static ones counts
+	// against the list. A few are allowed, as grep may have dropped their own entries.
+	const fewStatic = 3
+	var counts [entryMatchCount]int
+	for _, match := range own.matches {
+		counts[match]++
 	}
 	against := counts[differs]
-	if isText && counts[suspect] > fewSuspects {
-		against += counts[suspect]
+	if isText && counts[maybeStatic] > fewStatic {
+		against += counts[maybeStatic]
 	}
-	return counts[foreign] > 0 || against > counts[agrees]
+	return counts[differsInBoth] > 0 || against > counts[agrees]
 }
