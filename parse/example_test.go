@@ -8,7 +8,8 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// This lists the ARP entries of a dump. A capture holds that dump as arp.bin.
+// This lists the ARP entries of the interface with index 24. A capture holds the
+// dump as arp.bin.
 func Example() {
 	dump, err := os.ReadFile("../testdata/dumps/edge-14-i386/arp.bin")
 	if err != nil {
@@ -16,7 +17,10 @@ func Example() {
 	}
 	s := parse.NewScanner(dump, parse.Auto)
 	for s.Next() {
-		if n := s.Neighbor(); s.Kind() == parse.KindNeighbor && n.Index == 24 {
+		if s.Kind() != parse.KindNeighbor {
+			continue
+		}
+		if n := s.Neighbor(); n.Index == 24 {
 			fmt.Println(n.IP, n.MAC)
 		}
 	}
@@ -24,6 +28,8 @@ func Example() {
 		log.Fatal(err)
 	}
 	// Output:
+	// 100.64.43.9 02:5b:00:00:00:2b
+	// 100.64.43.1 a6:d0:0a:26:61:20
 }
 
 // A dump that was cut short still gives every message before the cut.

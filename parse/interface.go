@@ -32,7 +32,7 @@ const (
 
 // Up reports whether the interface is switched on and not known to lack carrier.
 func (i *Interface) Up() bool {
-	return i != nil && i.Flags&InterfaceUp != 0 && i.LinkState != LinkDown
+	return i.Flags&InterfaceUp != 0 && i.LinkState != LinkDown
 }
 
 // Address is an address of an interface.

@@ -15,11 +15,6 @@ const EthernetMACSize = 6
 // AppendTo appends the address in lower-case hex with colons.
 func (m MAC) AppendTo(b []byte) []byte {
 	const digits = "0123456789abcdef"
-	if len(m) == EthernetMACSize { // A listing has one on every line, so this case has no loop.
-		return append(b,
-			digits[m[0]>>4], digits[m[0]&15], ':', digits[m[1]>>4], digits[m[1]&15], ':', digits[m[2]>>4], digits[m[2]&15], ':',
-			digits[m[3]>>4], digits[m[3]&15], ':', digits[m[4]>>4], digits[m[4]&15], ':', digits[m[5]>>4], digits[m[5]&15])
-	}
 	for _, octet := range m {
 		b = append(b, digits[octet>>4], digits[octet&15], ':')
 	}

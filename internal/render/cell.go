@@ -43,7 +43,7 @@ func (c *Cell) InTable() bool { return c.format == Table }
 func Text[S text](c *Cell, s S) { writeText(c, s, raw) }
 
 // Message is [Text] for a sentence in which names may already be escaped. See
-// [AppendMessage].
+// [Message].
 func (c *Cell) Message(s string) { writeText(c, s, escaped) }
 
 func writeText[S text](c *Cell, s S, from origin) {
@@ -120,7 +120,7 @@ func (c *Cell) Address(ip netip.Addr, zone []byte) {
 		return
 	}
 	c.quote()
-	c.buf = AppendIP(c.buf, ip)
+	c.buf = ip.AppendTo(c.buf)
 	c.quote()
 	if c.InTable() && ip.Is6() && ip.IsLinkLocalUnicast() && len(zone) > 0 {
 		c.buf = append(c.buf, '%')

@@ -59,19 +59,16 @@ func appendByteEscape(b []byte, c byte) []byte {
 // AppendPrintable appends a name with each byte that is not printable text as
 // \xNN, so that no name can steer a terminal. Different names give different
 // text: replacing each \xNN by its byte gives the name back. For that reason the
-// result must not be escaped again; see [AppendMessage].
+// result must not be escaped again; see [Message].
 func AppendPrintable[S text](b []byte, s S) []byte { return appendPrintable(b, s, raw) }
 
 // Printable returns what [AppendPrintable] would append.
 func Printable(s string) string { return string(AppendPrintable(nil, s)) }
 
-// AppendMessage is [AppendPrintable] for text in which names may already be
+// Message is [Printable] for text in which names may already be
 // escaped, such as an error that was made with %q. It makes the text just as safe
 // for a terminal, but leaves every backslash alone so that nothing is escaped twice.
-func AppendMessage(b []byte, s string) []byte { return appendPrintable(b, s, escaped) }
-
-// Message returns what [AppendMessage] would append.
-func Message(s string) string { return string(AppendMessage(nil, s)) }
+func Message(s string) string { return string(appendPrintable(nil, s, escaped)) }
 
 func appendPrintable[S text](b []byte, s S, from origin) []byte {
 	plain := plainUntil(s)
@@ -95,7 +92,7 @@ func appendPrintable[S text](b []byte, s S, from origin) []byte {
 // [AppendPrintable], replacing each \xNN in the decoded string gives the name back.
 func AppendJSON[S text](b []byte, s S) []byte { return appendJSON(b, s, raw) }
 
-// AppendJSONMessage is [AppendJSON] for the kind of text that [AppendMessage] takes.
+// AppendJSONMessage is [AppendJSON] for the kind of text that [Message] takes.
 func AppendJSONMessage(b []byte, s string) []byte { return appendJSON(b, s, escaped) }
 
 func appendJSON[S text](b []byte, s S, from origin) []byte {

@@ -113,11 +113,11 @@ func TestBadKeysAreExplained(t *testing.T) {
 	}
 }
 
-func TestAddressesEqualTheStandardText(t *testing.T) {
+func TestIPv4WidthIsThatOfTheStandardText(t *testing.T) {
 	for n := range 256 {
 		ip := netip.AddrFrom4([4]byte{byte(n), 0, 99, byte(255 - n)})
-		if got := string(render.AppendIP(nil, ip)); got != ip.String() || render.IPv4Width(ip) != len(got) {
-			t.Errorf("%v: got %s of width %d", ip, got, render.IPv4Width(ip))
+		if got := render.IPv4Width(ip); got != len(ip.String()) {
+			t.Errorf("%v: got a width of %d", ip, got)
 		}
 	}
 }

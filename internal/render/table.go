@@ -20,12 +20,12 @@ type tableColumn[R any] struct {
 	Column[R]
 	// width is [lastColumn] for the column that ends the line.
 	width int
-	// kept has the cell of each run of like rows, if the column is shared.
-	kept *keptCells
+	// shared has the cell of each run of alike rows, if the column is shared.
+	shared *sharedCells
 }
 
-// keptCells is formatted cells, one after another.
-type keptCells struct {
+// sharedCells is formatted cells, one after another.
+type sharedCells struct {
 	Cell
 	// ends has where each cell ends, after a first zero, and widths how wide it is.
 	ends, widths []int32
@@ -43,44 +43,34 @@ func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
 	if !o.NoHeader {
 		writeHeader(out, columns, o.Color)
 	}
-	// The kept columns at the end of a line are put together once for each run.
-	split := len(columns)
-	for split > 0 && columns[split-1].kept != nil {
-		split--
-	}
-	var tail Cell
 	for r, run := 0, -1; r < len(rows); r++ {
 		if run+1 < len(runs) && runs[run+1] == &rows[r] {
 			run++
-			tail.buf = tail.buf[:0]
-			for i := split; i < len(columns); i++ {
-				tail.endCell(columns[i].width, columns[i].kept.copyTo(&tail, run))
-			}
 		}
-		for i := range columns[:split] {
+		for i := range columns {
 			column, start := &columns[i], len(out.buf)
-			if column.kept != nil {
-				out.endCell(column.width, column.kept.copyTo(&out.Cell, run))
+			if column.shared != nil {
+				out.endCell(column.width, column.shared.copyTo(&out.Cell, run))
 				continue
 			}
-			used := draw(&out.Cell, column.Write, &rows[r])
+			used := writeCell(&out.Cell, column.Write, &rows[r])
 			if o.Color && out.Color != "" && used > 0 {
 				out.paint(start)
 			}
 			out.endCell(column.width, used)
 		}
-		out.Keep(append(out.buf, tail.buf...))
+		out.Keep(out.buf)
 	}
 	return out.Flush()
 }
 
 // copyTo appends the cell of a run, and returns its width.
-func (k *keptCells) copyTo(c *Cell, run int) int {
+func (k *sharedCells) copyTo(c *Cell, run int) int {
 	c.buf = append(c.buf, k.buf[k.ends[run]:k.ends[run+1]]...)
 	return int(k.widths[run])
 }
 
-// runsOf returns the first row of each run of like rows. It returns none if they
+// runsOf returns the first row of each run of alike rows. It returns none if they
 // are too many for their cells to be kept, as after a sort by address.
 func (s *Sheet[R]) runsOf(rows []R) (runs []*R) {
 	const mostRuns = 1 << 16
@@ -112,8 +102,8 @@ func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R, runs []*R)
 			if mustBeNotable && !slices.ContainsFunc(runs, column.Notable) {
 				continue
 			}
-			shown.kept = keep(column.Write, runs)
-			shown.width = int(slices.Max(shown.kept.widths))
+			shown.shared = formatShared(column.Write, runs)
+			shown.width = int(slices.Max(shown.shared.widths))
 		case mustBeNotable && !anyRow(rows, column.Notable):
 			continue
 		default:
@@ -134,15 +124,15 @@ func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R, runs []*R)
 	return columns
 }
 
-func keep[R any](write func(*Cell, *R), runs []*R) *keptCells {
+func formatShared[R any](write func(*Cell, *R), runs []*R) *sharedCells {
 	const usualCell = 16
-	kept := &keptCells{ends: make([]int32, len(runs)+1), widths: make([]int32, len(runs))}
-	kept.buf = make([]byte, 0, usualCell*len(runs))
+	shared := &sharedCells{ends: make([]int32, len(runs)+1), widths: make([]int32, len(runs))}
+	shared.buf = make([]byte, 0, usualCell*len(runs))
 	for i, row := range runs {
-		kept.widths[i] = int32(draw(&kept.Cell, write, row))
-		kept.ends[i+1] = int32(len(kept.buf))
+		shared.widths[i] = int32(writeCell(&shared.Cell, write, row))
+		shared.ends[i+1] = int32(len(shared.buf))
 	}
-	return kept
+	return shared
 }
 
 func widest[R any](c *Cell, column *Column[R], rows []R) (most int) {
@@ -152,7 +142,7 @@ func widest[R any](c *Cell, column *Column[R], rows []R) (most int) {
 			used = column.Width(&rows[r])
 		}
 		if used < 0 {
-			used = draw(c, column.Write, &rows[r])
+			used = writeCell(c, column.Write, &rows[r])
 			c.buf = c.buf[:0]
 		}
 		most = max(most, used)
@@ -169,8 +159,8 @@ func anyRow[R any](rows []R, test func(*R) bool) bool {
 	return false
 }
 
-// draw writes a cell and returns its width.
-func draw[R any](c *Cell, write func(*Cell, *R), row *R) int {
+// writeCell writes a cell and returns its width.
+func writeCell[R any](c *Cell, write func(*Cell, *R), row *R) int {
 	start := len(c.buf)
 	c.Color, c.unusual = "", false
 	write(c, row)
@@ -208,16 +198,11 @@ func (c *Cell) endCell(width, used int) {
 		// A dash stands for no value, so that the eye can follow the columns.
 		c.buf, used = append(c.buf, '-'), 1
 	}
-	const usualPadding = 16
-	switch padding := width - used + gutter; {
-	case width == lastColumn:
+	if width == lastColumn {
 		c.buf = append(c.buf, '\n')
-	case padding <= usualPadding:
-		// Copying a fixed length takes one instruction, and any other takes a call.
-		c.buf = append(c.buf, spaces[:usualPadding]...)[:len(c.buf)+padding]
-	default:
-		c.buf = AppendSpaces(c.buf, padding)
+		return
 	}
+	c.buf = AppendSpaces(c.buf, width-used+gutter)
 }
 
 // AppendSpaces appends n spaces, or none if n is negative.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -15,7 +14,7 @@ func appendARPLine(b []byte, e *entry) []byte {
 	} else {
 		b = append(append(b, e.hostname...), " ("...)
 	}
-	b = append(render.AppendIP(b, e.IP), ") at "...)
+	b = append(e.IP.AppendTo(b), ") at "...)
 	b = appendLinkAddress(b, e.MAC, e.usesColons())
 	// Programs that read this count its fields, so an unknown interface keeps its place.
 	b = append(append(b, " on "...), e.interfaceOrUnknown()...)
@@ -32,10 +31,7 @@ func appendARPLine(b []byte, e *entry) []byte {
 	if e.published() {
 		b = append(b, " published"...)
 	}
-	if e.ifType == parse.IfEthernet { // Appending a constant takes no call, and nearly every line ends in this one.
-		return append(b, " [ethernet]\n"...)
-	}
-	if name := typeName(e.ifType); name != "" {
+	if name := typeNames[e.ifType]; name != "" {
 		b = append(append(append(b, " ["...), name...), ']')
 	}
 	return append(b, '\n')
@@ -56,7 +52,7 @@ func (o *object) arpFields(e *entry) {
 	}
 	o.flag("expired", e.left.Finite() && e.left <= 0)
 	o.flag("published", e.published())
-	if name := typeName(e.ifType); name != "" {
+	if name := typeNames[e.ifType]; name != "" {
 		o.text("type", append(scratch[:0], name...))
 	}
 }
@@ -83,5 +79,3 @@ var typeNames = [256]string{
 	parse.IfEthernet: "ethernet", parse.IfVLAN: "vlan", parse.IfBridge: "bridge", parse.IfFDDI: "fddi", parse.IfATM: "atm",
 	parse.IfInfiniBand: "infiniband", parse.IfFireWire: "firewire", parse.IfTokenRing: "token-ring",
 }
-
-func typeName(t parse.IfType) string { return typeNames[t] }

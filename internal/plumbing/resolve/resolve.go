@@ -20,19 +20,19 @@ const DefaultDeadline = 3 * time.Second
 // workers is the most lookups that are under way at one time.
 const workers = 64
 
-// Lookup is the reverse lookup of a [net.Resolver].
-type Lookup func(ctx context.Context, address string) ([]string, error)
+// lookupFunc is the reverse lookup of a [net.Resolver].
+type lookupFunc func(ctx context.Context, address string) ([]string, error)
 
 // System returns a function that resolves through the system's name service.
 func System(deadline time.Duration) func([]netip.Addr) (map[netip.Addr]string, error) {
 	return func(addresses []netip.Addr) (map[netip.Addr]string, error) {
-		return Names(net.DefaultResolver.LookupAddr, addresses, deadline)
+		return lookUpNames(net.DefaultResolver.LookupAddr, addresses, deadline)
 	}
 }
 
-// Names returns the names that came in time. Its error counts the lookups that
+// lookUpNames returns the names that came in time. Its error counts the lookups that
 // failed or were not made, which is not the same as having no name.
-func Names(lookup Lookup, addresses []netip.Addr, deadline time.Duration) (map[netip.Addr]string, error) {
+func lookUpNames(lookup lookupFunc, addresses []netip.Addr, deadline time.Duration) (map[netip.Addr]string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), deadline)
 	defer cancel()
 	queue, queued := make(chan netip.Addr, len(addresses)), map[netip.Addr]bool{}

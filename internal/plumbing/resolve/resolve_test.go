@@ -1,4 +1,4 @@
-package resolve_test
+package resolve
 
 import (
 	"context"
@@ -8,8 +8,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/ngarp/ngarp/internal/plumbing/resolve"
 )
 
 func TestLookupsShareOneDeadline(t *testing.T) {
@@ -30,7 +28,7 @@ func TestLookupsShareOneDeadline(t *testing.T) {
 			return []string{"host." + address + "."}, nil
 		}
 		start := time.Now() // on a made-up clock
-		names, err := resolve.Names(lookup, addresses, 3*time.Second)
+		names, err := lookUpNames(lookup, addresses, 3*time.Second)
 		if len(names) != 98 || names[addresses[2]] != "host.192.0.2.2" || time.Since(start) != 3*time.Second || err == nil || !strings.HasPrefix(err.Error(), "1 of 100") {
 			t.Errorf("%d names after %v: %v", len(names), time.Since(start), err)
 		}

@@ -17,11 +17,23 @@ const dosEndOfFile = "\x1a"
 // the name of an interface can hold any bytes.
 func Normalize(saved []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), saved) // It cannot fail: bad UTF-16 becomes U+FFFD.
-	// CR CR LF is what a DOS line end becomes when it is converted once more.
-	for _, lineEnd := range [...]string{"\r\r\n", "\r\n", "\r"} {
-		if bytes.Contains(text, []byte(lineEnd)) {
-			text = bytes.ReplaceAll(text, []byte(lineEnd), []byte("\n"))
+	return withLineFeeds(bytes.TrimSuffix(text, []byte(dosEndOfFile)))
+}
+
+// withLineFeeds turns CR, CR LF and CR CR LF into LF. The last is what a DOS line end
+// becomes when it is converted twice. It works in place, as a text can have 512 MiB.
+func withLineFeeds(text []byte) []byte {
+	converted := text[:0]
+	for {
+		line, rest, found := bytes.Cut(text, []byte("\r"))
+		converted = append(converted, line...)
+		if !found {
+			return converted
+		}
+		converted = append(converted, '\n')
+		text, found = bytes.CutPrefix(rest, []byte("\r\n"))
+		if !found {
+			text = bytes.TrimPrefix(rest, []byte("\n"))
 		}
 	}
-	return bytes.TrimSuffix(text, []byte(dosEndOfFile))
 }

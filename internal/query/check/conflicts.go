@@ -53,7 +53,7 @@ func isVirtual(mac parse.MAC) bool {
 	return string(mac[:4]) == "\x00\x00\x5e\x00" && (mac[4] == 1 || mac[4] == 2)
 }
 
-// inSeveralPlaces returns the hostEntries of each key that is in more than one place.
+// inSeveralPlaces returns the entries of each key that is in more than one place.
 func (e *evidence) inSeveralPlaces(keyOf keyindex.KeyFunc) [][]hostEntry {
 	var key []byte
 	groupOf := map[string]int{}

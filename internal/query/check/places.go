@@ -26,7 +26,7 @@ type places struct {
 	list  []*place
 	byKey map[string]*place
 	key   []byte
-	// spare and keys hold many places and their keys at once, which spares each its own allocations.
+	// spare and keys hold many places and their keys at once, so that a circuit costs no allocation.
 	spare []place
 	keys  strings.Builder
 }

@@ -31,7 +31,7 @@ func silentCircuits(e *evidence) (found []Finding) {
 }
 
 // silentTags finds the outer tags under which no host has a fresh entry. An outer tag is
-// usually one access switch, so that is what a down switch looks like.
+// usually one access switch, so that is what a failed switch looks like.
 func silentTags(e *evidence) (found []Finding) {
 	type outerTag struct {
 		trunk string

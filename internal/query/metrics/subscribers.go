@@ -117,7 +117,7 @@ func takeCensus(snap *router.Snapshot) *subscriberCounts {
 	return c
 }
 
-// countOf returns the groupCount of a port's group, and notes the state of its trunk.
+// countOf returns the count of a port's group, and notes the state of its trunk.
 func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
 	g := group{port.Circuit.Trunk, outerTagOf(port.Circuit), port.Transport}
 	t := c.groups[g]
