@@ -170,7 +170,7 @@ func appendAddress(b []byte, key string, ip netip.Addr) []byte {
 	return append(ip.WithZone("").AppendTo(append(appendKey(b, key), '"')), '"')
 }
 
-// appendTags leaves the array open, so that a [Sieve] can use it for the outer tags of a circuit.
+// appendTags leaves the array open, so that a [LineFilter] can use it for the outer tags of a circuit.
 func appendTags(b []byte, tags []uint16) []byte {
 	b = append(appendKey(b, "tags"), '[')
 	for i, tag := range tags {

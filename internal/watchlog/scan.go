@@ -39,10 +39,10 @@ type Visitor interface {
 }
 
 // Scan reads a log in constant memory. It decodes the marks and the lines that
-// pass the sieve, and only checks the shape of the others. It ends at the
+// pass the filter, and only checks the shape of the others. It ends at the
 // visitor's first error, or at a start mark of a format that it does not know.
 // It returns how many lines looked like records.
-func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
+func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err error) {
 	lines := bufio.NewReaderSize(log, longestLine)
 	var record Record
 	for number := 1; ; number++ {
@@ -59,7 +59,7 @@ func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
 		if len(line) > kindAt && line[0] == '{' {
 			count++
 		}
-		switch found, damage := record.read(line, sieve); {
+		switch found, damage := record.read(line, filter); {
 		case damage != nil:
 			visitor.Damage(number, damage)
 		case !found:
@@ -80,7 +80,7 @@ func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
 }
 
 // read reports whether a line is a record that is wanted, and if so decodes it.
-func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
+func (r *Record) read(line []byte, filter *LineFilter) (found bool, damage error) {
 	line = trimLine(line)
 	if isAsWritten(line) {
 		kind, rest, _ := bytes.Cut(line[kindAt:], []byte(`"`))
@@ -91,7 +91,7 @@ func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
 			if r.Time.UnmarshalText(line[len(timeKey):timeEnd]) == nil {
 				return true, nil
 			}
-		case !isAlwaysDecoded(kind) && !sieve.passes(rest):
+		case !isAlwaysDecoded(kind) && !filter.passes(rest):
 			return false, nil
 		}
 	} else if len(line) == 0 || isFromNewsyslog(line) {

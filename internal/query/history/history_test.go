@@ -77,7 +77,7 @@ func TestFormat1IsReadInAnyOrder(t *testing.T) {
 }
 
 func TestFormat1IsWrittenAsItIsFrozen(t *testing.T) {
-	var sieve watchlog.Sieve
+	var sieve watchlog.LineFilter
 	sieve.PassText("")
 	for _, log := range frozen(t) {
 		var again rewriter

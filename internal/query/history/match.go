@@ -66,8 +66,8 @@ func (m *matcher) mayMatch(h *watchlog.Holder) bool {
 }
 
 // sieve passes at least the lines of a log that match.
-func (m *matcher) sieve() *watchlog.Sieve {
-	s := new(watchlog.Sieve)
+func (m *matcher) sieve() *watchlog.LineFilter {
+	s := new(watchlog.LineFilter)
 	if m.Prefix.IsValid() {
 		s.PassPrefix(m.Prefix)
 		return s

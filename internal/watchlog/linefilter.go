@@ -9,10 +9,10 @@ import (
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-// Sieve tells from the bytes of a line that it cannot be about a key, which is a
+// LineFilter tells from the bytes of a line that it cannot be about a key, which is a
 // hundred times faster than decoding it. It may pass lines that are not about the
-// key. The zero Sieve passes none, and its methods make it pass more.
-type Sieve struct {
+// key. The zero LineFilter passes none, and its methods make it pass more.
+type LineFilter struct {
 	// starts are looked for right after the line's kind, and pieces anywhere after it.
 	starts, pieces [][]byte
 	// words are in lower case, and are looked for in a copy of the line that is too.
@@ -21,7 +21,7 @@ type Sieve struct {
 }
 
 // PassPrefix passes the lines whose address is within a prefix.
-func (s *Sieve) PassPrefix(prefix netip.Prefix) {
+func (f *LineFilter) PassPrefix(prefix netip.Prefix) {
 	const bitsInOctet, bitsInGroup = 8, 16
 	ip := prefix.Addr()
 	start := appendAddress(nil, "ip", ip)
@@ -40,16 +40,16 @@ func (s *Sieve) PassPrefix(prefix netip.Prefix) {
 			start = append(append(start, part...), separator...)
 		}
 	}
-	s.starts = append(s.starts, start)
+	f.starts = append(f.starts, start)
 }
 
 // PassCircuit passes the lines whose circuit is within one, whose trunk may be left out.
-func (s *Sieve) PassCircuit(c ngbridge.Circuit) {
-	s.pieces = append(s.pieces, appendTags(appendText(nil, "trunk", c.Trunk), c.Tags))
+func (f *LineFilter) PassCircuit(c ngbridge.Circuit) {
+	f.pieces = append(f.pieces, appendTags(appendText(nil, "trunk", c.Trunk), c.Tags))
 }
 
 // PassText passes the lines in which some value holds a text, whatever the case of its ASCII letters.
-func (s *Sieve) PassText(text string) {
+func (f *LineFilter) PassText(text string) {
 	// JSON has several spellings for other characters than these, so only the longest run of them is looked for.
 	isSpelledOneWay := func(r rune) bool { return r >= ' ' && r <= '~' && !strings.ContainsRune(`"\/<>&`, r) }
 	longest := ""
@@ -58,28 +58,28 @@ func (s *Sieve) PassText(text string) {
 			longest = run
 		}
 	}
-	s.words = append(s.words, []byte(strings.ToLower(longest)))
+	f.words = append(f.words, []byte(strings.ToLower(longest)))
 }
 
-func (s *Sieve) passes(afterKind []byte) bool {
-	for _, start := range s.starts {
+func (f *LineFilter) passes(afterKind []byte) bool {
+	for _, start := range f.starts {
 		if bytes.HasPrefix(afterKind, start) {
 			return true
 		}
 	}
-	for _, piece := range s.pieces {
+	for _, piece := range f.pieces {
 		if bytes.Contains(afterKind, piece) {
 			return true
 		}
 	}
-	if len(s.words) == 0 {
+	if len(f.words) == 0 {
 		return false
 	}
-	s.lowered = append(s.lowered[:0], afterKind...)
-	for i, c := range s.lowered {
+	f.lowered = append(f.lowered[:0], afterKind...)
+	for i, c := range f.lowered {
 		if 'A' <= c && c <= 'Z' {
-			s.lowered[i] += 'a' - 'A'
+			f.lowered[i] += 'a' - 'A'
 		}
 	}
-	return slices.ContainsFunc(s.words, func(word []byte) bool { return bytes.Contains(s.lowered, word) })
+	return slices.ContainsFunc(f.words, func(word []byte) bool { return bytes.Contains(f.lowered, word) })
 }
