@@ -1,6 +1,7 @@
 package match
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/ngarp/ngarp/join"
@@ -74,6 +75,16 @@ func (f *Filter) Entry(row *join.Row) bool {
 func (f *Filter) Line(ifc *join.Interface, port *ngbridge.Port) bool {
 	return f.admitsInterface(ifc) && f.admitsNode(port) && (len(f.Keys.keys) == 0 || f.keys.interfaces[ifc]) &&
 		(!f.HasCircuits() || isWithin(f.circuits, port) || f.places.interfaces[ifc])
+}
+
+// Mistyped returns the error of [Key.Mistyped] for each key that has found nobody.
+func (f *Filter) Mistyped() (err error) {
+	for at, matches := range f.keys.found {
+		if len(matches) == 0 {
+			err = errors.Join(err, f.Keys.keys[at].Mistyped())
+		}
+	}
+	return err
 }
 
 // Unknown returns the keys and circuits that stand for nothing on the routers. A circuit

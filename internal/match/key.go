@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"net/netip"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -114,6 +116,16 @@ const (
 )
 
 func hasOnly(text, characters string) bool { return strings.Trim(text, characters) == "" }
+
+// Mistyped returns an error if a key that has found nobody is more likely an address that lacks a
+// number than a circuit with three tags. It cannot be refused beforehand, since such circuits exist.
+func (k *Key) Mistyped() error {
+	const numbers = 3
+	if c := k.Circuit; c != nil && c.Trunk == "" && len(c.Tags) == numbers && slices.Max(c.Tags) <= math.MaxUint8 {
+		return fmt.Errorf("%q is not an IP address, which has four numbers, and no circuit has these three tags", k.Text)
+	}
+	return nil
+}
 
 // IsIP reports whether the key is an address or a prefix, which has no other reading.
 func (k *Key) IsIP() bool { return k.Address.IsValid() || k.Prefix.IsValid() }

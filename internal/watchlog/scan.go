@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"github.com/ngarp/ngarp/internal/plumbing/textfile"
 )
 
 // These give the start of every line that [Record.AppendTo] writes.
@@ -41,10 +39,10 @@ type Visitor interface {
 }
 
 // Scan reads a log in constant memory. It decodes the marks and the lines that
-// pass the sieve, and only checks the shape of the others. It ends at the
+// pass the filter, and only checks the shape of the others. It ends at the
 // visitor's first error, or at a start mark of a format that it does not know.
 // It returns how many lines looked like records.
-func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
+func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err error) {
 	lines := bufio.NewReaderSize(log, longestLine)
 	var record Record
 	for number := 1; ; number++ {
@@ -61,7 +59,7 @@ func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
 		if len(line) > kindAt && line[0] == '{' {
 			count++
 		}
-		switch found, damage := record.read(line, sieve); {
+		switch found, damage := record.read(line, filter); {
 		case damage != nil:
 			visitor.Damage(number, damage)
 		case !found:
@@ -82,23 +80,21 @@ func Scan(log io.Reader, sieve *Sieve, visitor Visitor) (count int, err error) {
 }
 
 // read reports whether a line is a record that is wanted, and if so decodes it.
-func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
-	for len(line) > 0 && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
-		line = line[:len(line)-1]
-	}
+func (r *Record) read(line []byte, filter *LineFilter) (found bool, damage error) {
+	line = trimLine(line)
 	if isAsWritten(line) {
 		kind, rest, _ := bytes.Cut(line[kindAt:], []byte(`"`))
 		switch {
 		case string(line[kindAt:]) == beatEnd:
-			// A quiet router's log is mostly beats, so they are spared the JSON decoder.
+			// A quiet router's log is mostly beats, so those are read without the JSON decoder.
 			*r = Record{Kind: Beat}
 			if r.Time.UnmarshalText(line[len(timeKey):timeEnd]) == nil {
 				return true, nil
 			}
-		case !concernsEveryKey(kind) && !sieve.passes(rest):
+		case !isAlwaysDecoded(kind) && !filter.passes(rest):
 			return false, nil
 		}
-	} else if line = bytes.TrimSpace(textfile.Normalize(line)); len(line) == 0 || isFromNewsyslog(line) {
+	} else if len(line) == 0 || isFromNewsyslog(line) {
 		return false, nil
 	}
 	*r = Record{}
@@ -115,7 +111,10 @@ func (r *Record) read(line []byte, sieve *Sieve) (found bool, damage error) {
 	return true, nil
 }
 
-func concernsEveryKey(kind []byte) bool {
+// trimLine drops what an editor may have put around a record. It changes nothing inside one.
+func trimLine(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))) }
+
+func isAlwaysDecoded(kind []byte) bool {
 	switch Kind(kind) {
 	case Start, Beat, Lost, Resumed, Stop, Unsure, Flapping:
 		return true
@@ -142,12 +141,11 @@ const HeadSize = 4 << 10
 // Recognize reports whether a file's start is that of a log, or of the output of
 // "watch -o jsonl". An empty file is a log that has just been rotated.
 func Recognize(head []byte) bool {
-	head = textfile.Normalize(head)
 	if len(head) < len(timeKey) {
 		return bytes.HasPrefix([]byte(timeKey), bytes.TrimSpace(head))
 	}
 	for line := range bytes.Lines(head) {
-		line = bytes.TrimSpace(line)
+		line = trimLine(line)
 		isEvent := bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"time"`)) && bytes.Contains(line, []byte(`"event"`))
 		if isEvent || bytes.HasPrefix(line, []byte(timeKey)) || len(line) > 0 && isFromNewsyslog(line) {
 			return true

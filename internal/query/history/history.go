@@ -95,14 +95,14 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 		stays = slices.DeleteFunc(slices.Clone(stays), func(s Stay) bool { return !s.covers(q.at) })
 	}
 	if len(stays) > MostStays {
-		o.Merge(query.Outcome{Status: query.StatusError, Faults: []error{ErrTooManyStays}})
+		o.Fail(ErrTooManyStays)
 		return nil, o
 	}
 	if len(stays) > 0 {
 		return q.key.bestOf(stays), o
 	}
-	if len(q.stays) == 0 && q.key.refused != "" {
-		o.Merge(query.Outcome{Status: query.StatusError, Faults: []error{q.key.refusal()}})
+	if len(q.stays) == 0 && q.key.refusal != nil {
+		o.Fail(q.key.refusal)
 		return nil, o
 	}
 	o.Negative()

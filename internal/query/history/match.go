@@ -20,29 +20,28 @@ type subject struct {
 	keys match.Keys
 	// addresses is the key as a prefix, if it is an address or a prefix.
 	addresses netip.Prefix
-	// refused names the reading that was dropped, if one was.
-	refused string
+	// refusal, if set, is the answer if the key is found nowhere, since "nobody" would then mislead.
+	refusal error
 }
 
 func newSubject(text string) (subject, error) {
 	k, err := match.Parse(text)
-	s := subject{addresses: k.Prefix}
+	s := subject{addresses: k.Prefix, refusal: k.Mistyped()}
 	if k.Address.IsValid() {
 		s.addresses = netip.PrefixFrom(k.Address, k.Address.BitLen())
 	}
 	if k.MAC != "" && !k.MAC.Whole() {
-		k.MAC, s.refused = "", "a part of a MAC"
+		k.MAC, s.refusal = "", refusalOf(k.Text, "a part of a MAC")
 	}
 	if k.Circuit.IsLoneTag() {
-		k.Circuit, s.refused = nil, "a lone tag"
+		k.Circuit, s.refusal = nil, refusalOf(k.Text, "a lone tag")
 	}
 	s.Key, s.keys = k, match.NewKeys([]match.Key{k})
 	return s, err
 }
 
-// refusal is the error for a key that is nobody's name, and whose other readings were dropped.
-func (s *subject) refusal() error {
-	return fmt.Errorf("%q is no name in this input, and history does not look for %s, which could name a stranger; give the whole MAC or circuit", s.Text, s.refused)
+func refusalOf(text, reading string) error {
+	return fmt.Errorf("%q is no name in this input, and history does not look for %s, which could name a stranger; give the whole MAC or circuit", text, reading)
 }
 
 // fit returns how well the key fits what a log says of an entry.
@@ -71,21 +70,21 @@ func (s *subject) bestOf(stays []Stay) []Stay {
 	return slices.DeleteFunc(stays, func(stay Stay) bool { return s.fit(&stay.Holder) > best })
 }
 
-// sieve passes at least the lines of a log that match.
-func (s *subject) sieve() *watchlog.Sieve {
-	sieve := new(watchlog.Sieve)
+// lineFilter passes at least the lines of a log that match.
+func (s *subject) lineFilter() *watchlog.LineFilter {
+	filter := new(watchlog.LineFilter)
 	switch {
 	case s.addresses.IsValid():
-		sieve.PassPrefix(s.addresses)
-		return sieve
+		filter.PassPrefix(s.addresses)
+		return filter
 	case s.MAC.Whole():
 		// A description may also spell a MAC with hyphens, or in groups of four or six digits.
-		sieve.PassText(s.MAC.Bytes().String())
-		sieve.PassText(strings.ReplaceAll(s.MAC.Bytes().String(), ":", "-"))
-		sieve.PassText(string(s.MAC[len(s.MAC)-4:]))
+		filter.PassText(s.MAC.Bytes().String())
+		filter.PassText(strings.ReplaceAll(s.MAC.Bytes().String(), ":", "-"))
+		filter.PassText(string(s.MAC[len(s.MAC)-4:]))
 	case s.Circuit != nil:
-		sieve.PassCircuit(ngbridge.Circuit(*s.Circuit))
+		filter.PassCircuit(ngbridge.Circuit(*s.Circuit))
 	}
-	sieve.PassText(s.Text)
-	return sieve
+	filter.PassText(s.Text)
+	return filter
 }

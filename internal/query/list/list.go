@@ -69,6 +69,9 @@ func (q *Question) Need() router.Need {
 func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome query.Outcome, err error) {
 	var hopless query.Outcome
 	filter := q.selection.Filter(query.Searchable(snaps...)...)
+	if err := filter.Mistyped(); err != nil {
+		return nil, outcome, err
+	}
 	for i, snap := range snaps {
 		one, err := query.Judge(snap, q.demands()...)
 		if err != nil {

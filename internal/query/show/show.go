@@ -48,7 +48,9 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 	routers, shown := query.Searchable(snaps...), map[*join.Interface]bool{}
 	for at, matches := range q.selection.Keys.Find(routers...) {
 		k := &q.selection.Keys.All()[at]
-		if len(matches) == 0 {
+		if len(matches) == 0 && k.Mistyped() != nil {
+			outcome.Fail(k.Mistyped())
+		} else if len(matches) == 0 {
 			outcome.NoMatchFor(k.Text, k.Parts(), nobody(k, routers), snaps...)
 		} else if matches[0].Rank == match.Within && k.Circuit.Holds(matches[0].Port.Circuit) {
 			if unsure := unplaced(routers); unsure != "" {
