@@ -9,7 +9,6 @@ import (
 
 func TestOneCircuitIsFoundFromItsTrunk(t *testing.T) {
 	r := synth.QinQ(3000, 0)
-	r.Named("ix0").Baudrate = 25e9 // No ngeth has this speed, so the trunk needs no search to be one.
 	r.Named("ngeth1500").Name = []byte("renamed")
 	host, conn := hostOf(t, r), &synth.Conn{Router: r}
 	above := ngbridge.New(conn, host).Above(ngbridge.Circuit{Trunk: "ix0", Tags: []uint16{102, 502}}, 8)

@@ -20,7 +20,7 @@ func (g *Graph) filters(n *Node) (tagOf map[string]uint16, err error) {
 	t.filters = make(map[string]uint16, records.Len())
 	for record := range records.All() {
 		hook, tag := ngmsg.FilterOf(record)
-		t.filters[string(hook)] = tag
+		t.filters[g.names.keep(hook)] = tag
 	}
 	return t.filters, err
 }

@@ -105,6 +105,12 @@ type Graph struct {
 	// rules is nodeRules. The walk reaches the table through this field because the
 	// table refers to the walk, and Go forbids such a circle between package variables.
 	rules []nodeRule
+
+	names    stringPool
+	nodePool pool[Node]
+	linkPool pool[Link]
+	portPool pool[Port]
+	tagPool  pool[uint16]
 }
 
 // New returns a Graph that asks conn about the interfaces of host. A nil conn
@@ -210,7 +216,7 @@ func (g *Graph) remember(info ngmsg.NodeInfo) *Node {
 	if n := g.nodes[info.ID()]; n != nil {
 		return n
 	}
-	n := &Node{Name: string(info.Name()), ID: info.ID(), Hooks: info.Hooks(), rule: g.ruleFor(info.Type())}
+	n := g.nodePool.keep(Node{Name: g.names.keep(info.Name()), ID: info.ID(), Hooks: info.Hooks(), rule: g.ruleFor(info.Type())})
 	n.Type = n.rule.kind
 	g.nodes[n.ID] = n
 	g.order = append(g.order, n)

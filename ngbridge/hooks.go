@@ -19,17 +19,17 @@ func (g *Graph) list(at Address) (*Node, error) {
 	}
 	n.listed = true
 	n.Hooks = records.Len()
-	n.links = make([]Link, 0, n.Hooks)
+	n.links = g.linkPool.take(n.Hooks)[:0]
 	if n.state != nil {
 		n.state.hookAt, n.state.indexed = nil, 0
 	}
 	for record := range records.All() {
 		info := ngmsg.LinkInfo(record)
-		link := Link{Hook: string(info.Hook()), PeerHook: string(info.PeerHook()), Peer: g.remember(info.Peer())}
+		link := Link{Hook: g.names.keep(info.Hook()), PeerHook: g.names.keep(info.PeerHook()), Peer: g.remember(info.Peer())}
 		n.links = append(n.links, link)
 		if peer := link.Peer; !peer.listed || peer.failure != nil {
 			if peer.links == nil {
-				peer.links = make([]Link, 0, min(peer.Hooks, 3))
+				peer.links = g.linkPool.take(min(peer.Hooks, 3))[:0]
 			}
 			peer.links = append(peer.links, Link{Hook: link.PeerHook, PeerHook: link.Hook, Peer: n})
 		}

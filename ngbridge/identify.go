@@ -69,7 +69,7 @@ func (g *Graph) askEiface(n *Node) error {
 	if !attached {
 		return ngmsg.ErrGone
 	}
-	n.claim.index, n.claim.name, n.claim.mac = link.Index, string(link.Name), string(link.MAC)
+	n.claim.index, n.claim.name, n.claim.mac = link.Index, g.names.keep(link.Name), g.names.keep(link.MAC)
 	return nil
 }
 
@@ -83,13 +83,13 @@ func (g *Graph) askIndexAndName(n *Node, index, name ngmsg.Question) error {
 	// agrees with its index, a second question adds nothing.
 	if n.Type == TypeEther && g.host != nil {
 		if ifc := g.host.ByIndex(n.claim.index); ifc != nil && n.Name == LikelyName(ifc) {
-			n.claim.name = string(ifc.Name)
+			n.claim.name = g.names.keep(ifc.Name)
 			return nil
 		}
 	}
 	payload, _, err = g.ask(Address{ID: n.ID}, name)
 	if err == nil {
-		n.claim.name = string(ngmsg.InterfaceName(payload))
+		n.claim.name = g.names.keep(ngmsg.InterfaceName(payload))
 	}
 	return err
 }
@@ -185,6 +185,9 @@ func (g *Graph) find(ifc *parse.Interface) ownNodes {
 		return g.nodesOf(ifc)
 	}
 	g.visit(Address{Name: LikelyName(ifc)}, ifc)
+	if ether := g.nodesOf(ifc).ether; ether != nil && !g.settled(ifc) {
+		g.accountForOlder(ether)
+	}
 	if !g.settled(ifc) {
 		g.Load()
 	}

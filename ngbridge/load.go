@@ -20,6 +20,7 @@ func (g *Graph) Load() {
 		g.noteCoverage(g.discover())
 		return
 	}
+	g.order = slices.Grow(g.order, records.Len())
 	for info := range records.All() {
 		g.remember(info)
 	}

@@ -142,7 +142,7 @@ func (g *Graph) portOf(n *Node, w way) *Port {
 	if w.end == endTrunk {
 		w = g.rotated(w)
 	}
-	port := &Port{Node: n, Note: w.note, Transport: w.transport, Outage: w.outage, path: w.path}
+	port := g.portPool.keep(Port{Node: n, Note: w.note, Transport: w.transport, Outage: w.outage, path: w.path})
 	switch w.end {
 	case endTrunk:
 		port.Circuit = w.circuit

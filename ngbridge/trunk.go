@@ -1,8 +1,10 @@
 package ngbridge
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -56,6 +58,42 @@ func (g *Graph) noNodeMade(s ownNodes) bool {
 	// An eiface node is older than its interface, and so than that interface's
 	// ether node. Only the nodes with a lower ID therefore need to be accounted for.
 	return s.ether.ID <= g.coverage.accountedBelow
+}
+
+// accountForOlder identifies the eiface nodes that are older than an ether node. A
+// trunk's is among the first, so this can prove it one without loading the graph.
+func (g *Graph) accountForOlder(ether *Node) {
+	const mostOlder = 1024
+	if g.fragile || ether.ID > mostOlder { // FreeBSD 13 must not be asked about a node of unknown type.
+		return
+	}
+	for id := max(g.coverage.accountedBelow, 1); id < ether.ID; id++ {
+		n, err := g.nodeWithID(id)
+		if errors.Is(err, ngmsg.ErrGone) {
+			continue
+		}
+		if err != nil {
+			return
+		}
+		if n.Type == TypeEiface {
+			g.identify(n)
+			if !n.claim.known {
+				return
+			}
+		}
+	}
+	g.coverage.accountedBelow = max(g.coverage.accountedBelow, ether.ID)
+}
+
+func (g *Graph) nodeWithID(id ID) (*Node, error) {
+	if n := g.nodes[id]; n != nil {
+		return n, nil
+	}
+	payload, _, err := g.ask(Address{ID: id}, ngmsg.GetNodeInfo)
+	if err != nil {
+		return nil, err
+	}
+	return g.remember(payload), nil
 }
 
 // coverage is how far the nodes that were found are known to be all.

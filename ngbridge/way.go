@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"slices"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/parse"
@@ -118,10 +117,11 @@ func (g *Graph) tagged(w way, tags ...uint16) way {
 	if w.end != endTrunk && w.end != endFork {
 		return w
 	}
-	if len(w.circuit.Tags)+len(tags) > mostTags {
+	count := len(w.circuit.Tags) + len(tags)
+	if count > mostTags {
 		return unknown("the way down adds more than %d tags", mostTags)
 	}
-	w.circuit.Tags = slices.Concat(w.circuit.Tags, tags)
+	w.circuit.Tags = append(append(g.tagPool.take(count)[:0], w.circuit.Tags...), tags...)
 	return w
 }
 

@@ -14,7 +14,7 @@ import (
 func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 	r := synth.QinQ(2000, 1)
 	for command, most := range map[string]map[string]int{
-		"list":                       {"arp": 2, "ndp": 1, "interfaces": 2, "send netgraph": 15, "description": 0, "vlan": 0, "size of arp": 0, "size of interfaces": 0},
+		"list":                       {"arp": 2, "ndp": 1, "interfaces": 2, "send netgraph": 2000 + 15, "description": 0, "vlan": 0, "size of arp": 0, "size of interfaces": 0},
 		"list -4 --no-netgraph":      {"ndp": 0, "open netgraph": 0},
 		"list 10.0.7.2":              {"ndp": 0, "send netgraph": 8, "description": 1},
 		"list -i ngeth7":             {"arp": 0, "ndp": 0, "interfaces": 0, "one interface": 1},

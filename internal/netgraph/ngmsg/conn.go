@@ -42,7 +42,7 @@ func IsFragile(conn Conn) bool {
 var (
 	ErrGone   = errors.New("no such node")
 	ErrTooBig = errors.New("the reply does not fit the socket")
-	// ErrNotAsked says that the node was there, but that nobody put the question to it.
+	// ErrNotAsked says that a recording has no answer, because the question was never put.
 	ErrNotAsked = errors.New("the node was not asked")
 	// ErrNotInText says that the nodes are known only from the output of ngctl.
 	ErrNotInText = errors.New("ngctl text does not tell")

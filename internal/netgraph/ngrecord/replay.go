@@ -44,7 +44,9 @@ const (
 // FromRecording returns a Replay of what a [Recorder] kept, which must not change.
 // An error comes with the replies before the fault.
 func FromRecording(recording []byte) (*Replay, error) {
-	r := &Replay{nodes: map[ngmsg.ID]ngmsg.NodeInfo{}, replies: map[replyKey][]byte{}}
+	const bytesPerNode, repliesPerNode = 700, 3
+	expected := min(len(recording)/bytesPerNode, ngmsg.MostNodes)
+	r := &Replay{nodes: make(map[ngmsg.ID]ngmsg.NodeInfo, expected), replies: make(map[replyKey][]byte, repliesPerNode*expected)}
 	for record, err := range Records(recording) {
 		if err != nil {
 			return r, err
@@ -118,6 +120,8 @@ func (r *Replay) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 	}
 	info := r.nodes[id]
 	switch {
+	case info == nil && q == ngmsg.GetNodeInfo && !r.hasList:
+		return nil, ngmsg.ErrNotAsked // With no list of nodes, nothing proves that there was none.
 	case info == nil:
 		return nil, ngmsg.ErrGone
 	case q == ngmsg.GetNodeInfo:
