@@ -36,6 +36,13 @@ func (o *Outcome) Warn(format string, args ...any) {
 	o.Warnings = append(o.Warnings, fmt.Sprintf(format, args...))
 }
 
+// Fail adds a fault, unless it is nil.
+func (o *Outcome) Fail(fault error) {
+	if fault != nil {
+		o.Faults, o.Status = append(o.Faults, fault), StatusError
+	}
+}
+
 // Negative says that nothing matched, or that two readings differ. A fault outweighs that.
 func (o *Outcome) Negative() { o.Status = max(o.Status, StatusNegative) }
 
@@ -126,7 +133,7 @@ func (o *Outcome) NoMatchFor(what string, parts part.Set, message string, snaps 
 			return // The fault already says that rows may be missing.
 		}
 		if doubt := (Demand{Whole: parts, Purpose: "whether " + what + " matches is not known"}).refusal(snap.Gaps); doubt != nil {
-			o.Faults, o.Status = append(o.Faults, doubt), StatusError
+			o.Fail(doubt)
 			return
 		}
 	}

@@ -58,7 +58,7 @@ type replay struct {
 // AddLog adds a log that is not compressed, or the output of "watch -o jsonl".
 func (q *Question) AddLog(name string, log io.Reader) error {
 	r := &replay{Question: q, name: name, router: filepath.Base(name)}
-	lines, err := watchlog.Scan(log, q.key.sieve(), r)
+	lines, err := watchlog.Scan(log, q.key.lineFilter(), r)
 	r.endRun()
 	// What comes before a cut is sound. A wrong checksum casts doubt on every line, and is an error.
 	if errors.Is(err, io.ErrUnexpectedEOF) {

@@ -61,6 +61,9 @@ func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 		searched = query.Searchable(snap)
 	}
 	byKey, byPlace := keys.Filter(searched...), places.Filter(searched...)
+	if err := byKey.Mistyped(); err != nil {
+		return nil, outcome, err
+	}
 	learned, rows := countLearned(snap), make([]Row, 0, len(listed))
 	for _, n := range listed {
 		named := len(q.request.Keys) == 0 || isNamed(n, names) || keys.Narrows() && byKey.Line(n.Interface, n.Port)
