@@ -69,3 +69,35 @@ func TestFresh(t *testing.T) {
 		}
 	}
 }
+
+func TestARowWithNoKnownMemberBelongsToItsBridge(t *testing.T) {
+	r := synth.NewRouter(synth.AMD64)
+	r.AddInterface("bridge0", parse.IfBridge)
+	row := join.Row{Interface: hostOf(t, r).Interfaces.ByName("bridge0")}
+	row.Interface.Detail().Description = "block 4"
+	if row.Owner() != row.Interface || row.Description() != "block 4" {
+		t.Errorf("with no known member, the row belongs to %s and is described as %q", row.Owner().Name, row.Description())
+	}
+}
+
+func TestAServiceIsEmptyUntilItIsRead(t *testing.T) {
+	ifc := &join.Interface{FIB: join.KnownFIB(0)}
+	if len(ifc.Service().Hosts) != 0 || ifc.Description() != "" || !ifc.FIB.Known {
+		t.Errorf("the interface starts as %+v", ifc)
+	}
+	ifc.Detail().Service = &join.Service{Hosts: []netip.Addr{netip.MustParseAddr("192.0.2.2")}}
+	if len(ifc.Service().Hosts) != 1 {
+		t.Errorf("the service is %+v", ifc.Service())
+	}
+}
+
+func TestCompareCircuits(t *testing.T) {
+	sorted := []ngbridge.Circuit{{}, {Trunk: "ix2"}, {Trunk: "ix2", Tags: []uint16{9, 5}}, {Trunk: "ix2", Tags: []uint16{10}}, {Trunk: "ix10"}}
+	for i, a := range sorted {
+		for j, b := range sorted {
+			if got := join.CompareCircuits(a, b); (got < 0) != (i < j) || (got > 0) != (i > j) {
+				t.Errorf("%v against %v gives %d", a, b, got)
+			}
+		}
+	}
+}

@@ -17,13 +17,14 @@ func TestSomeInterfaces(t *testing.T) {
 	r.AddSession(server, "ng0", "", first)
 	r.AddSession(server, "ng1", "", first.Next())
 	dump, ngeth1 := r.InterfaceDump(), []uint16{r.Named("ngeth1").Index}
+	noPeer := func(netip.Addr) bool { return false }
 	for name, c := range map[string]struct {
 		indexes []uint16
 		wanted  func(netip.Addr) bool
 		want    []string
 	}{
-		"nothing":       {},
-		"an index":      {indexes: ngeth1, want: []string{"ngeth1 10.0.1.1/24"}},
+		"nothing":       {wanted: noPeer},
+		"an index":      {ngeth1, noPeer, []string{"ngeth1 10.0.1.1/24"}},
 		"both kinds":    {ngeth1, func(ip netip.Addr) bool { return ip == first }, []string{"ngeth1 10.0.1.1/24", "ng0 100.70.255.254/32"}},
 		"the last peer": {nil, func(ip netip.Addr) bool { return ip == first.Next() }, []string{"ng1 100.70.255.254/32"}},
 	} {

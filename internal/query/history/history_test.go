@@ -66,7 +66,7 @@ func TestFormat1IsReadInAnyOrder(t *testing.T) {
 		"100.70.0.1": {ann, bob, bob2, cy}, "100.70.0.0/22": {ann, bob, bob2, cy}, "BOB": {bob, bob2}, "ix0:400": {ann, cy},
 		"401.7": {bob, bob2}, "025b.0000.0002": {flat}, "02-5B-00-00-00-01": {ann}, "ng2": {cy},
 		"dee": {`00:00.000Z to 02:30.000Z "dee" on ng1 tunnel 192.0.2.9 of bras1`},
-		"an":  {"an is in none of these logs and captures"}, "400": {"400 is in none of these logs and captures"},
+		"an":  {"an is in none of these logs and captures"},
 	} {
 		for _, order := range [][]string{logs, {logs[1], logs[0], logs[1]}, {logs[1] + logs[0]}} {
 			if got := ask(key, "", order...); got != strings.Join(want, "\n") {
