@@ -42,13 +42,6 @@ type Address struct {
 	Index  uint16       // Index is the interface that has the address.
 }
 
-// Multicast is a group that an interface has joined.
-type Multicast struct {
-	Group netip.Addr // Group is not valid if the group is only a link-layer address.
-	MAC   MAC        // MAC is the link-layer address to which the group's frames are sent.
-	Index uint16     // Index is the interface that has joined.
-}
-
 // Announcement says that an interface came or went. The kernel announces a rename
 // as a departure and then an arrival.
 type Announcement struct {
@@ -135,21 +128,6 @@ func (s *Scanner) AddressIndex() uint16 {
 		return 0
 	}
 	return le.Uint16(s.dump[s.start+ifmIndex:])
-}
-
-// Multicast decodes a message of [KindMulticast].
-func (s *Scanner) Multicast() Multicast {
-	if s.Kind() != KindMulticast {
-		return Multicast{}
-	}
-	msg := s.Bytes()
-	group := s.layout.address(msg, rtaxIfa)
-	m := Multicast{Group: group.ip(), MAC: group.link().MAC, Index: le.Uint16(msg[ifmIndex:])}
-	// An IP group has its MAC in the gateway's slot. A link-layer group is itself a MAC.
-	if m.Group.IsValid() {
-		m.MAC = s.layout.address(msg, rtaxGateway).link().MAC
-	}
-	return m
 }
 
 // Announcement decodes a message of [KindAnnouncement].

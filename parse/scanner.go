@@ -12,7 +12,7 @@ const (
 	KindRoute                    // KindRoute holds a [Route].
 	KindInterface                // KindInterface holds an [Interface].
 	KindAddress                  // KindAddress holds an [Address].
-	KindMulticast                // KindMulticast holds a [Multicast].
+	KindMulticast                // KindMulticast is a group that an interface has joined.
 	KindAnnouncement             // KindAnnouncement holds an [Announcement].
 	KindStatus                   // KindStatus is netlink's report of an error, or of the end of a dump.
 )

@@ -133,13 +133,6 @@ func TestEventsAndGroups(t *testing.T) {
 		}
 	}
 	recorded.Same(t, got, []string{"ngeth7 12 true", "ngeth7 12 false", "ng0 18 true", "ngeth9 14 true", "uplink 14 false"})
-
-	s := first(t, recorded.File(t, "edge", "ifmalist.bin"))
-	group := s.Multicast()
-	s.Next()
-	if got := fmt.Sprint(group, s.Multicast()); got != "{224.0.0.1 01:00:5e:00:00:01 1} {invalid IP 01:00:5e:00:00:01 1}" {
-		t.Error(got)
-	}
 }
 
 var (
@@ -258,8 +251,8 @@ func TestEveryIfDataLayout(t *testing.T) {
 
 func TestARecordOfAnotherKindIsZero(t *testing.T) {
 	s := first(t, []byte{4, 0, 5, 99})
-	got := fmt.Sprint(s.Neighbor(), s.Route(), s.Interface(), s.Counters(), s.Address(), s.Multicast(), s.Announcement(), s.Kind(), s.ABI())
-	want := fmt.Sprint(parse.Neighbor{}, parse.Route{}, parse.Interface{}, parse.Counters{}, parse.Address{}, parse.Multicast{}, parse.Announcement{}, parse.Kind(200), parse.Auto)
+	got := fmt.Sprint(s.Neighbor(), s.Route(), s.Interface(), s.Counters(), s.Address(), s.Announcement(), s.Kind(), s.ABI())
+	want := fmt.Sprint(parse.Neighbor{}, parse.Route{}, parse.Interface{}, parse.Counters{}, parse.Address{}, parse.Announcement{}, parse.Kind(200), parse.Auto)
 	if got != want {
 		t.Errorf("got %s", got)
 	}
@@ -299,7 +292,7 @@ func readAll(dump []byte) (sum int) {
 		case parse.KindAddress:
 			sum += int(s.Address().Index)
 		default:
-			sum += int(s.Route().Index + s.Multicast().Index + s.Announcement().Index)
+			sum += int(s.Route().Index + s.Announcement().Index)
 		}
 	}
 	return sum

@@ -22,8 +22,8 @@ type evidence struct {
 	// index is scratch space that each search for duplicates reuses.
 	index *keyindex.Index
 
-	// subscribersOnDownTrunks counts the subscribers on each trunk that is reported as down.
-	subscribersOnDownTrunks map[string]int
+	// downTrunks are those that are reported as down.
+	downTrunks []router.Trunk
 
 	learned, circuits int
 }
@@ -41,7 +41,7 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		places: newPlaces(min(snap.Interfaces.Len(), len(rows))),
 	}
 	if !slices.Contains(o.Skip, trunkDown) && query.KnowsCircuits(snap) {
-		e.subscribersOnDownTrunks = subscribersOnDownTrunks(snap)
+		e.downTrunks = slices.DeleteFunc(snap.Trunks(), func(trunk router.Trunk) bool { return !trunk.Down })
 	}
 	hasInterfaces := snap.Gaps.Has(part.Interfaces)
 	for i := range rows {

@@ -56,7 +56,7 @@ func Answer(snap *router.Snapshot, o Options) ([]Series, query.Outcome, error) {
 	series = append(series, findingSeries(snap)...)
 	// Without the circuits, it is not even known which interfaces are subscribers'.
 	if snap.Gaps.Whole(part.Circuits) {
-		series = append(series, takeCensus(snap).series()...)
+		series = append(series, countSubscribers(snap).series()...)
 		if o.PerSubscriber {
 			series = appendTraffic(series, snap)
 		}

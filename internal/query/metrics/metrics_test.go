@@ -293,7 +293,7 @@ func TestInterfacesWithOneNameHaveDifferentSeries(t *testing.T) {
 }
 
 func TestOnlyWhatIsUsedIsRead(t *testing.T) {
-	if need := metrics.Need(metrics.Options{}); need.Routes || need.Limits || need.Hooks || need.Descriptions != router.Never {
+	if need := metrics.Need(metrics.Options{}); need.Routes || need.Limits || need.Hooks || need.Descriptions {
 		t.Errorf("%+v", need)
 	}
 }

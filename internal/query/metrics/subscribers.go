@@ -80,13 +80,13 @@ func (t *groupCount) add(status router.Status) {
 
 // subscriberCounts is the subscribers of a router, counted by where they are.
 type subscriberCounts struct {
-	groups      map[group]*groupCount
-	trunkIsDown map[string]bool
-	unplaced    uint64
+	groups   map[group]*groupCount
+	trunks   []router.Trunk
+	unplaced uint64
 }
 
-func takeCensus(snap *router.Snapshot) *subscriberCounts {
-	c := &subscriberCounts{groups: map[group]*groupCount{}, trunkIsDown: map[string]bool{}}
+func countSubscribers(snap *router.Snapshot) *subscriberCounts {
+	c := &subscriberCounts{groups: map[group]*groupCount{}, trunks: snap.Trunks()}
 	// A session's interface goes when the session ends. The places where sessions
 	// arrive are therefore counted first, so that they read 0 when all have gone.
 	for _, tunnel := range []ngbridge.Transport{ngbridge.L2TP, ngbridge.PPTP} {
@@ -99,13 +99,8 @@ func takeCensus(snap *router.Snapshot) *subscriberCounts {
 	}
 	// A session is active as long as it exists. For any other subscriber the neighbor tables decide.
 	knowsEntries := snap.Gaps.Whole(part.Neighbors | part.Clocks)
-	for sub := range snap.EveryInterface() {
+	for sub := range snap.Subscribers() {
 		switch port := sub.Port; {
-		case sub.Infrastructure:
-			// A card that netgraph listens on is a trunk even with nobody on it. A spare one is not.
-			if port.Node != nil && port.Node.Hooks > 0 {
-				c.noteTrunk(port)
-			}
 		case port.Unsure():
 			c.unplaced++
 		case knowsEntries || sub.Session():
@@ -117,7 +112,7 @@ func takeCensus(snap *router.Snapshot) *subscriberCounts {
 	return c
 }
 
-// countOf returns the count of a port's group, and notes the state of its trunk.
+// countOf returns the count of a port's group.
 func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
 	g := group{port.Circuit.Trunk, outerTagOf(port.Circuit), port.Transport}
 	t := c.groups[g]
@@ -125,19 +120,12 @@ func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
 		t = new(groupCount)
 		c.groups[g] = t
 	}
-	c.noteTrunk(port)
 	return t
 }
 
-func (c *subscriberCounts) noteTrunk(port *ngbridge.Port) {
-	if trunk := port.Circuit.Trunk; port.Circuit.Known() {
-		c.trunkIsDown[trunk] = c.trunkIsDown[trunk] || port.Outage == ngbridge.TrunkDown
-	}
-}
-
 func (c *subscriberCounts) series() (series []Series) {
-	for _, trunk := range slices.SortedFunc(maps.Keys(c.trunkIsDown), join.CompareNames) {
-		series = append(series, trunkUp.series(oneIf(!c.trunkIsDown[trunk]), trunk))
+	for _, trunk := range c.trunks {
+		series = append(series, trunkUp.series(oneIf(!trunk.Down), trunk.Name))
 	}
 	var active []Series
 	for _, g := range slices.SortedFunc(maps.Keys(c.groups), group.compare) {
