@@ -291,6 +291,8 @@ func readAll(dump []byte) (sum int) {
 			sum += int(s.Interface().Index)
 		case parse.KindAddress:
 			sum += int(s.Address().Index)
+		case parse.KindMulticast:
+			sum += len(s.Bytes())
 		default:
 			sum += int(s.Route().Index + s.Announcement().Index)
 		}
