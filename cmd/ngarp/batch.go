@@ -67,7 +67,8 @@ func (s *session) readBatch(path string) (name string, text []byte, err error) {
 		name, stream = path, file
 	}
 	const most = 64 << 20 // This is room for a million lines.
-	if text, err = io.ReadAll(io.LimitReader(stream, most+1)); len(text) > most {
+	text, err = io.ReadAll(io.LimitReader(stream, most+1))
+	if len(text) > most {
 		err = fmt.Errorf("%s: a batch file has at most %d bytes", name, most)
 	}
 	return name, text, err

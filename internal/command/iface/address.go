@@ -39,7 +39,8 @@ func (s addressStep) String() string {
 	if s.action == removeAddress {
 		return text + s.prefix.Addr().String() + " -alias"
 	}
-	if text += s.prefix.String(); s.far.IsValid() {
+	text += s.prefix.String()
+	if s.far.IsValid() {
 		text += " " + s.far.String()
 	}
 	if s.action == addAddress {
@@ -175,7 +176,8 @@ func (s addressStep) addTo(g *goal) {
 	old, known := g.addresses[ip]
 	had := known && old.action != removeAddress
 	g.undoes = g.undoes || known && (had != (s.action != removeAddress) || old.prefix != s.prefix || old.far != s.far)
-	if g.addresses[ip] = s; s.action == removeAddress {
+	g.addresses[ip] = s
+	if s.action == removeAddress {
 		return
 	}
 	s.sideEffect().addTo(g)
@@ -188,7 +190,8 @@ func (s addressStep) addTo(g *goal) {
 	}
 	for s.action == replaceFirstAddress && len(g.ipv4Order) > 0 {
 		first := g.ipv4Order[0]
-		if g.ipv4Order = g.ipv4Order[1:]; first != ip && g.addresses[first].action != removeAddress {
+		g.ipv4Order = g.ipv4Order[1:]
+		if first != ip && g.addresses[first].action != removeAddress {
 			g.addresses[first], g.undoes = addressStep{action: removeAddress}, true
 			break
 		}

@@ -72,7 +72,8 @@ func (a *addressWords) parseOwn(w *words) error {
 	if err != nil || ip.IsUnspecified() || ip.Is4In6() || a.family != "" && ip.Is6() != (a.family == "inet6") {
 		return fmt.Errorf("%q is no %s address", word, cmp.Or(a.family, "IP"))
 	}
-	if a.ip = ip.WithZone(""); hasLength {
+	a.ip = ip.WithZone("")
+	if hasLength {
 		a.length, err = (&words{length}).number("the prefix length of "+text, 0, ip.BitLen())
 	}
 	return err

@@ -3,6 +3,7 @@ package iface
 // This file runs the commands of a batch, so that a second run changes nothing.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,18 +21,18 @@ type Batch struct {
 	Done atomic.Int64
 }
 
-// Run carries out a batch. When ctx ends, the command in hand is finished, so
+// Run carries out a batch. When ctx ends, the current command is finished, so
 // that the error can say just how far the batch got.
 func (e *Editor) Run(ctx context.Context, b *Batch) error {
 	e.inBatch = true
-	r := &batchRun{Editor: e, Batch: b, verdicts: map[*history]verdict{}}
-	defer r.tellWhatWasPassedOver()
+	r := &batchRun{Editor: e, Batch: b, verdicts: map[*target]verdict{}}
+	defer r.noteSkipped()
 	p := newPlan(b.Commands)
 	for _, l := range p.lines {
 		if ctx.Err() != nil {
 			break
 		}
-		if err := p.search(e, l.history); err != nil {
+		if err := p.search(e, l.target); err != nil {
 			return fmt.Errorf("%w; nothing was changed", r.at(l, e.explain(l.Name, "reading it", err)))
 		}
 	}
@@ -63,12 +64,12 @@ type batchRun struct {
 	*Batch
 	// applied counts the commands that were handed to the Editor.
 	applied  int
-	verdicts map[*history]verdict
-	// These tally the interfaces whose lines were passed over on a guess that the user should hear of.
+	verdicts map[*target]verdict
+	// These count the interfaces whose lines were skipped on an assumption, which the user is told.
 	absent, renamed, undone tally
 }
 
-// verdict says whether an interface was as the batch would leave it, when some commands had been applied.
+// verdict says whether an interface was as the batch would leave it. It holds until another command is applied.
 type verdict struct {
 	met     bool
 	applied int
@@ -81,12 +82,11 @@ type tally struct {
 }
 
 func (t *tally) add(l line, format string, args ...any) {
-	if t.count++; t.count == 1 {
-		t.first = fmt.Sprintf("line %d: %s", l.Line, fmt.Sprintf(format, args...))
-	}
+	t.count++
+	t.first = cmp.Or(t.first, fmt.Sprintf("line %d: %s", l.Line, fmt.Sprintf(format, args...)))
 }
 
-func (r *batchRun) tellWhatWasPassedOver() {
+func (r *batchRun) noteSkipped() {
 	for _, t := range []tally{r.absent, r.renamed, r.undone} {
 		if t.count > 1 {
 			t.first += fmt.Sprintf("; so with %d more", t.count-1)
@@ -102,20 +102,20 @@ func (r *batchRun) at(l line, err error) error {
 }
 
 func (r *batchRun) runLine(l line) error {
-	h := l.history
+	t := l.target
 	switch {
 	case r.wasDestroyedBefore(l):
 		return nil
-	case h.found == notFound && h.superseded:
-		return fmt.Errorf("an earlier run gave a name of %s to another interface, and it is not found as %s", h.origin(), h.lastName())
-	case h.found == notFound:
+	case t.found == notFound && t.superseded:
+		return fmt.Errorf("an earlier run gave a name of %s to another interface, and it is not found as %s", t.firstName(), t.lastName())
+	case t.found == notFound:
 		r.applied++
 		return r.Apply(l.Command)
 	case r.needsNoChange(l):
 		return nil
-	case h.unproved:
+	case t.unproved:
 		return fmt.Errorf("%s may or may not be what an earlier run made of %s, and is not as the batch would leave it; to change it, use that name alone",
-			h.foundName(), h.origin())
+			t.foundName(), t.firstName())
 	}
 	c, err := r.remainderOf(l)
 	if err != nil {
@@ -128,47 +128,47 @@ func (r *batchRun) runLine(l line) error {
 // wasDestroyedBefore reports whether a line is about an interface that the batch
 // destroys in the end, and that is not there.
 func (r *batchRun) wasDestroyedBefore(l line) bool {
-	h := l.history
-	if !h.destroyed || h.found != notFound || h.creation != nil && !h.superseded {
+	t := l.target
+	if !t.destroyed || t.found != notFound || t.creation != nil && !t.superseded {
 		return false
 	}
-	if _, judged := r.verdicts[h]; !judged {
-		// An interface can come about during the run with no line that names it, as epair0b does.
-		r.verdicts[h] = verdict{met: h.superseded || !r.exists(l.Name)}
-		if r.verdicts[h].met && !h.superseded {
+	if _, judged := r.verdicts[t]; !judged {
+		// A line can create an interface that it does not name, as "create epair0" does epair0b.
+		r.verdicts[t] = verdict{met: t.superseded || !r.exists(l.Name)}
+		if r.verdicts[t].met && !t.superseded {
 			r.absent.add(l, "interface %s does not exist, and is taken to be destroyed already", l.Name)
 		}
 	}
-	return r.verdicts[h].met
+	return r.verdicts[t].met
 }
 
 // needsNoChange reports whether a line's interface is as the whole batch would
 // leave it. It looks again after any change, since a VLAN follows its parent.
 func (r *batchRun) needsNoChange(l line) bool {
-	h := l.history
-	before, judged := r.verdicts[h]
+	t := l.target
+	before, judged := r.verdicts[t]
 	if judged && (!before.met || before.applied == r.applied) {
 		return before.met
 	}
-	// If the interface cannot be read, its lines run and meet the same error.
-	met, _ := h.isMetAs(r.Editor, h.foundName())
-	r.verdicts[h] = verdict{met, r.applied}
+	// If the interface cannot be read, its lines run and report the error.
+	met, _ := t.meetsGoalAs(r.Editor, t.foundName())
+	r.verdicts[t] = verdict{met, r.applied}
 	switch {
 	case judged || !met:
-	case h.unproved:
-		r.renamed.add(l, "%s is taken to be what an earlier run made of %s", h.foundName(), h.origin())
-	case h.goal.undoes:
-		r.undone.add(l, "%s is already as the batch would leave it, so the lines that would change it and change it back were not run", h.foundName())
+	case t.unproved:
+		r.renamed.add(l, "%s is taken to be what an earlier run made of %s", t.foundName(), t.firstName())
+	case t.goal.undoes:
+		r.undone.add(l, "%s is already as the batch would leave it, so the lines that would change it and change it back were not run", t.foundName())
 	}
 	return met
 }
 
 // remainderOf returns a line's command without the creating and renaming that an earlier run did.
 func (r *batchRun) remainderOf(l line) (*Command, error) {
-	h, c := l.history, *l.Command
+	t, c := l.target, *l.Command
 	c.steps = nil
-	if l.nameIndex <= h.found {
-		c.Name = h.foundName()
+	if l.nameIndex <= t.found {
+		c.Name = t.foundName()
 	}
 	if c.Verb == Create {
 		c.Verb = Set
@@ -178,7 +178,7 @@ func (r *batchRun) remainderOf(l line) (*Command, error) {
 				return nil, fmt.Errorf("interface %s already exists, and %w", c.Name, err)
 			case have.Parent == "":
 				c.steps = append(c.steps, &wanted)
-			case !h.hasHad(have), have.Protocol != wanted.Protocol && have.Protocol != h.goal.vlan.Protocol:
+			case !t.plansVLAN(have), have.Protocol != wanted.Protocol && have.Protocol != t.goal.vlan.Protocol:
 				return nil, fmt.Errorf("interface %s already exists, with %v", c.Name, (*vlanStep)(&have))
 			}
 		}
@@ -186,7 +186,8 @@ func (r *batchRun) remainderOf(l line) (*Command, error) {
 	nameIndex := l.nameIndex
 	for _, s := range l.steps {
 		if _, renames := s.(renameStep); renames {
-			if nameIndex++; nameIndex <= h.found {
+			nameIndex++
+			if nameIndex <= t.found {
 				continue
 			}
 		}

@@ -1,7 +1,6 @@
 // Package iface is the command "ngarp iface", which shows and changes one
 // interface without listing the others. It is the only part of ngarp that
-// changes a router. It stands between the flags in cmd/ngarp and the system
-// calls in package kernel.
+// changes a router. Its flags are in cmd/ngarp, and its system calls in package kernel.
 //
 // [Parse] and [ParseBatch] turn ifconfig's words into a [Command], which is a
 // list of steps. An [Editor] carries commands out. Two rules keep it from harming

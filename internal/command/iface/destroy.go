@@ -54,7 +54,7 @@ func (e *Editor) destroy(name string, withCircuit bool) error {
 		e.listener.Note(fmt.Sprintf("%s is gone, and leaves %s; destroy %s would have removed that too, and so does: %s",
 			name, below.describe(), circuitOption, below.ngctlCommands()))
 	}
-	for _, n := range below.doubtful {
+	for _, n := range below.shared {
 		e.listener.Note(fmt.Sprintf("%s is gone, and leaves the %s node %v, which may serve others", name, n.Type, n))
 	}
 	return nil
@@ -66,7 +66,8 @@ const fewSearches = 4
 
 // findNode returns the eiface or iface node that made an interface.
 func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
-	if e.searches++; e.searches == fewSearches+1 {
+	e.searches++
+	if e.searches == fewSearches+1 {
 		snap, err := e.readRouter()
 		if err != nil {
 			return nil, err
@@ -86,7 +87,7 @@ func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A reading may pair a node with its interface unasked, which is not enough for removing it.
+	// A shutdown cannot be undone, so the node is asked again in case of a rename during the reading.
 	if ifc := snap.Interfaces.ByName(name); ifc != nil {
 		if node := makerOf(ifc.Port); node != nil && e.nodeMade(ngbridge.Address{ID: node.ID}, node.Type, name) {
 			return node, nil
@@ -108,7 +109,7 @@ func (e *Editor) readRouter(names ...string) (*router.Snapshot, error) {
 	return router.FromSource(live.Source{Kernel: e.kernel}).Read(context.Background(), need)
 }
 
-// makerOf returns a port's node if the interface lives and dies with it, and else nil.
+// makerOf returns a port's node if that node made the interface, and else nil.
 func makerOf(port *ngbridge.Port) *ngbridge.Node {
 	if port == nil || port.Node == nil || port.Node.Type == ngbridge.TypeEther {
 		return nil
@@ -116,7 +117,7 @@ func makerOf(port *ngbridge.Port) *ngbridge.Node {
 	return port.Node
 }
 
-// nodeMade reports whether a node says that its interface has a name now.
+// nodeMade reports whether a node answers that its interface has this name.
 func (e *Editor) nodeMade(node ngbridge.Address, kind ngbridge.NodeType, name string) bool {
 	socket, err := e.netgraph()
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 // ErrNeedsRoot is the cause when the kernel refuses a change to this user.
 var ErrNeedsRoot = errors.New("root is needed to change an interface")
 
-// Listener hears what an [Editor] has to say besides its errors.
+// Listener receives the output of an [Editor], other than its errors.
 type Listener struct {
 	// Created gets the name of a new interface if the command did not give that name.
 	Created func(name string) error
@@ -47,7 +47,7 @@ func NewEditor(k *kernel.Kernel, listener Listener) *Editor {
 	return &Editor{kernel: k, listener: listener, leftInFIB: map[uint16]map[netip.Addr]uint32{}}
 }
 
-// Close gives the notes that had to wait for the last command, and lets go of netgraph.
+// Close gives the notes that depend on all commands, and closes the netgraph socket.
 func (e *Editor) Close() {
 	e.noteRoutesLeftBehind()
 	if e.socket != nil {
@@ -62,7 +62,8 @@ func (e *Editor) Apply(c *Command) (err error) {
 	case Destroy:
 		return e.explain(name, "destroy", e.destroy(name, c.Circuit))
 	case Create:
-		if name, err = e.create(c); err != nil {
+		name, err = e.create(c)
+		if err != nil {
 			return err
 		}
 	case Set:
@@ -104,8 +105,8 @@ func (e *Editor) create(c *Command) (name string, err error) {
 	return "", fmt.Errorf("%s: create: %w", c.Name, e.explainVLAN(vlan, err))
 }
 
-// explain turns an error number into what went wrong. Which number stands for a
-// missing interface differs from request to request, so it asks.
+// explain turns an error number into what went wrong. The number for a missing
+// interface differs from request to request, so it checks whether the interface exists.
 func (e *Editor) explain(name, action string, err error) error {
 	switch {
 	case err == nil:

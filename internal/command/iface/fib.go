@@ -31,12 +31,12 @@ func (e *Editor) setFIB(name string, fib uint32) error {
 	}
 	left := map[netip.Addr]uint32{}
 	for address := range ifc.Addresses() {
-		home, leftBefore := e.leftInFIB[ifc.Index][address.Prefix.Addr()]
+		routeFIB, leftBefore := e.leftInFIB[ifc.Index][address.Prefix.Addr()]
 		if !leftBefore {
-			home = old
+			routeFIB = old
 		}
-		if home != fib {
-			left[address.Prefix.Addr()] = home
+		if routeFIB != fib {
+			left[address.Prefix.Addr()] = routeFIB
 		}
 	}
 	e.leftInFIB[ifc.Index] = left
@@ -50,13 +50,13 @@ func (e *Editor) deleteAddress(name string, ip netip.Addr) error {
 	if err != nil {
 		return err
 	}
-	home, left := e.leftInFIB[index][ip]
+	routeFIB, left := e.leftInFIB[index][ip]
 	if !left {
 		return e.kernel.DeleteAddress(name, ip)
 	}
 	now, err := e.kernel.Get(name, kernel.FIB)
 	if err == nil {
-		err = e.kernel.Set(name, kernel.FIB, kernel.AllBits, home)
+		err = e.kernel.Set(name, kernel.FIB, kernel.AllBits, routeFIB)
 	}
 	if err != nil {
 		return err
@@ -76,9 +76,9 @@ func (e *Editor) noteRoutesLeftBehind() {
 			continue // The interface has gone since.
 		}
 		for address := range ifc.Addresses() {
-			if home, left := e.leftInFIB[index][address.Prefix.Addr()]; left && !address.Prefix.Addr().IsLinkLocalUnicast() {
+			if routeFIB, left := e.leftInFIB[index][address.Prefix.Addr()]; left && !address.Prefix.Addr().IsLinkLocalUnicast() {
 				e.listener.Note(fmt.Sprintf("%s: the route of %v stays in FIB %[3]d; to move it, set fib %[3]d again, and then the new fib and the address in one command",
-					ifc.Name, address.Prefix, home))
+					ifc.Name, address.Prefix, routeFIB))
 			}
 		}
 	}

@@ -47,7 +47,7 @@ func (g *goal) addDefaults() {
 	g.noOtherAddresses, g.undoes = true, true
 }
 
-// mayHaveComeUp forgets that the interface is down. The kernel brings it up for
+// mayHaveComeUp stops requiring that the interface is down. The kernel brings it up for
 // an IPv6 address only if that is its first.
 func (g *goal) mayHaveComeUp() {
 	const up = uint32(parse.InterfaceUp)

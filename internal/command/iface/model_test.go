@@ -255,7 +255,8 @@ func (m *model) create(arg, vlanreq []byte) error {
 	}
 	ifc := m.AddInterface(name, kind)
 	ifc.Flags, m.extra(ifc).unit = parse.InterfaceBroadcast, name
-	if copy(arg, name); vlanreq != nil {
+	copy(arg, name)
+	if vlanreq != nil {
 		if err := m.setVLAN(ifc, vlanreq); err != nil {
 			m.Interfaces = m.Interfaces[:len(m.Interfaces)-1]
 			return err
@@ -314,7 +315,10 @@ func (m *model) addAddress(ifc *synth.Interface, aliasreq []byte) error {
 	}
 	if ip.Is6() {
 		m.extra(ifc).ndFlags &^= kernel.ND6IfDisabled
-	} else if ifc.Flags |= parse.InterfaceUp; !far.IsValid() {
+	} else {
+		ifc.Flags |= parse.InterfaceUp
+	}
+	if ip.Is4() && !far.IsValid() {
 		far, _ = netip.AddrFromSlice(broadcast)
 	}
 	_ = deleteAddress(ifc, ip)

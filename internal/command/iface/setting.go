@@ -109,7 +109,7 @@ func (s renameStep) apply(e *Editor, name string) error {
 	return e.kernel.Rename(name, string(s))
 }
 
-// addTo does nothing, since names are followed by a [history].
+// addTo does nothing, since the [plan] keeps track of names.
 func (renameStep) addTo(*goal) {}
 
 // descriptionStep holds a description. An empty one clears it.

@@ -30,7 +30,7 @@ type card struct {
 
 // Show returns one interface.
 func Show(ctx context.Context, r *router.Router, name string) (*ask.Report, error) {
-	if err := CheckName(name); err != nil {
+	if err := checkName(name); err != nil {
 		return nil, err
 	}
 	snap, err := r.Read(ctx, router.Need{Selection: withoutEntries(name), Subscribers: true, Descriptions: true, FIBs: true})

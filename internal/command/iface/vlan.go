@@ -138,7 +138,7 @@ func (e *Editor) explainVLAN(vlan kernel.VLANConfig, err error) error {
 // vlanName returns a VLAN's name in the form PARENT.TAG.
 func vlanName(vlan kernel.VLANConfig) string { return fmt.Sprintf("%s.%d", vlan.Parent, vlan.Tag) }
 
-// isVLANName reports whether the kernel hands a name to the vlan driver for its start alone.
+// isVLANName reports whether the kernel picks the vlan driver for a name by its prefix.
 func isVLANName(name string) bool { return strings.TrimRight(name, digits) == vlanDriver }
 
 // createVLAN makes a VLAN of any name. The kernel itself makes only vlanN and
@@ -150,7 +150,7 @@ func (e *Editor) createVLAN(name string, vlan kernel.VLANConfig) (string, error)
 		return e.kernel.CreateVLAN(name, vlan)
 	case name == vlanName(vlan):
 		if vlan.Protocol == kernel.Dot1Q {
-			vlan = kernel.VLANConfig{} // The name says it all.
+			vlan = kernel.VLANConfig{} // The kernel takes the parent and the tag from the name.
 		}
 		return e.kernel.CreateVLAN(name, vlan)
 	case err == nil && unit <= ifMaxUnit && name == fmt.Sprint(vlanDriver, unit):
@@ -186,7 +186,7 @@ func (e *Editor) createSpareVLAN(seed string, vlan kernel.VLANConfig) (string, e
 		if err != nil || vlan.Parent == "" {
 			return name, err
 		}
-		// The tag is set apart, as EEXIST would else not tell a taken tag from a taken unit.
+		// The tag is set in a second call, since EEXIST from one call would not tell a taken tag from a taken unit.
 		if err := e.kernel.SetVLAN(name, vlan); err != nil {
 			return "", errors.Join(err, e.kernel.Destroy(name))
 		}

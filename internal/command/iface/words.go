@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -22,13 +23,15 @@ func Parse(line []string) (c Command, err error) {
 		return c, errors.New("a word holds a NUL byte")
 	}
 	w := words(line)
-	if c.Verb = Verb(w.take()); c.Verb != Set && c.Verb != Create && c.Verb != Destroy {
+	c.Verb = Verb(w.take())
+	if c.Verb != Set && c.Verb != Create && c.Verb != Destroy {
 		return c, fmt.Errorf("%q is no command; use set, create or destroy", c.Verb)
 	}
 	if at := slices.Index(w, circuitOption); at >= 0 && c.Verb == Destroy {
 		c.Circuit, w = true, slices.Concat(w[:at], w[at+1:])
 	}
-	if c.Name, err = w.name(string(c.Verb)); err != nil {
+	c.Name, err = w.name(string(c.Verb))
+	if err != nil {
 		return c, err
 	}
 	if c.Verb == Destroy && len(w) > 0 {
@@ -72,7 +75,7 @@ func (p *parser) add(s step) {
 }
 
 // addBeforeAddresses is for a step that an address depends on. Lines such as
-// "inet 192.0.2.1/24 fib 1" rely on ifconfig's habit of adding the address last.
+// "inet 192.0.2.1/24 fib 1" rely on ifconfig adding the address last.
 func (p *parser) addBeforeAddresses(s step) { p.early = append(p.early, s) }
 
 func (p *parser) parseWord() error {
@@ -191,7 +194,7 @@ func (w *words) name(of string) (string, error) {
 		return "", fmt.Errorf("%s needs an interface name", of)
 	}
 	name := w.take()
-	return name, CheckName(name)
+	return name, checkName(name)
 }
 
 func (w *words) protocol(of string) (kernel.VLANProtocol, error) {
@@ -208,26 +211,22 @@ func (w *words) protocol(of string) (kernel.VLANProtocol, error) {
 	return 0, fmt.Errorf("%s takes 802.1q or 802.1ad, not %q", of, word)
 }
 
-// mac reads six bytes in hex. As in ifconfig, a byte may lack its leading zero.
+// mac reads an Ethernet address, in any spelling that a key may have.
 func (w *words) mac(of string) (parse.MAC, error) {
 	word, err := w.value(of)
 	if err != nil {
 		return nil, err
 	}
-	groups := strings.SplitN(strings.ReplaceAll(word, "-", ":"), ":", 7)
-	mac := make(parse.MAC, len(groups))
-	for i, group := range groups {
-		n, err := strconv.ParseUint(group, 16, 8)
-		if err != nil || len(groups) != 6 {
-			return nil, fmt.Errorf("%s takes a MAC such as 02:00:5e:10:00:01, not %q", of, word)
-		}
-		mac[i] = byte(n)
+	const ethernetLength = 6
+	mac := match.ParseMAC(word)
+	if len(mac) != ethernetLength {
+		return nil, fmt.Errorf("%s takes a MAC such as 02:00:5e:10:00:01, not %q", of, word)
 	}
 	return mac, nil
 }
 
-// CheckName refuses a name that the kernel would cut or reject.
-func CheckName(name string) error {
+// checkName refuses a name that the kernel would cut or reject.
+func checkName(name string) error {
 	switch {
 	case name == "":
 		return errors.New("an interface name cannot be empty")

@@ -37,7 +37,7 @@ const (
 // Event is one change.
 type Event struct {
 	join.Row
-	// Time is when the change was noticed, and Since is when it had not yet happened.
+	// Time is when the change was noticed, and Since is the last time known to be before it.
 	Time, Since time.Time
 	Kind        Kind
 	OldMAC      parse.MAC

@@ -12,12 +12,12 @@ import (
 
 	"github.com/ngarp/ngarp/internal/command/watch"
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/internal/watchlog"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -88,7 +88,7 @@ func TestWatchLivesThroughANetgraphTimeout(t *testing.T) {
 	})
 }
 
-func TestATwinOfTheSameSecondIsNoRename(t *testing.T) {
+func TestAnIndexReusedWithinASecondIsNoRename(t *testing.T) {
 	young := func(name string, host byte) *synth.Router {
 		r := synth.NewRouter(synth.AMD64)
 		ifc := r.AddInterface(name, parse.IfVirtual)
@@ -137,7 +137,7 @@ func TestASessionWithOnlyIPv6IsFollowed(t *testing.T) {
 func TestInitialPrintsWhatTheFilterSelects(t *testing.T) {
 	r := synth.QinQ(3, 1)
 	r.Interfaces[3].Description = "two\nlines"
-	got := play(t, scripted.FromRouter(t, r), watch.Options{Initial: true, Filter: join.Filter{Interfaces: join.Patterns{"ngeth1"}}})
+	got := play(t, scripted.FromRouter(t, r), watch.Options{Initial: true, Selection: match.Selection{Interfaces: match.Patterns{"ngeth1"}}})
 	recorded.Same(t, got, []string{
 		`present 10.0.1.1 02:00:01:00:00:04 local on ngeth1 circuit ix0:101.3 "two\x0alines"`,
 		`present 10.0.1.2 02:5b:00:00:01:00 on ngeth1 circuit ix0:101.3 "two\x0alines"`,

@@ -60,7 +60,8 @@ func (f *flaps) expire(before, now time.Time) (summaries []Event) {
 		f.queue[0], f.queue = nil, f.queue[1:]
 		delete(f.open, done.key)
 		if e := done.last; done.changes > flapsShown {
-			e.Time, e.Since, e.Kind, e.Last, e.Count, e.OldMAC = now, now, Flapping, e.Kind, done.changes-flapsShown, nil
+			e.Time, e.Since, e.Kind, e.Last = now, now, Flapping, e.Kind
+			e.Count, e.OldMAC, e.held = done.changes-flapsShown, nil, 0
 			summaries = append(summaries, e)
 		}
 	}

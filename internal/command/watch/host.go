@@ -19,7 +19,7 @@ const longestAttach = 2 * time.Second
 var errTooNew = errors.New("it is so new that it may yet turn out to be a vlan(4) or a bridge")
 
 // host is the watcher's state as an [ngbridge.Host], so that a circuit costs
-// the kernel no list of interfaces. It serves one round of questions, and asks none twice.
+// the kernel no list of interfaces. It lasts for one round of lookups, and caches their answers.
 type host struct {
 	*state
 	kernel  live.Links
@@ -34,7 +34,7 @@ type bridgeTable struct {
 }
 
 // current returns an interface as the kernel has it now, or nil if it has gone or
-// has another name. An announcement will not do, because the kernel announces a
+// has another name. The netlink message is not enough, because the kernel announces a
 // vlan(4) or a bridge as plain Ethernet, and changes its type afterwards.
 func (h *host) current(l *link) *parse.Interface {
 	if l == nil || l.gone {
@@ -65,20 +65,20 @@ func (h *host) NoEiface(ifc *parse.Interface) bool {
 	return l.otherDriver
 }
 
-// isComplete reports whether the kernel has finished making an interface, which it has before anyone can switch it on.
+// isComplete reports whether the kernel has finished making an interface, as it has if the interface is up.
 func (h *host) isComplete(ifc *parse.Interface) bool {
 	return ifc.Flags&parse.InterfaceUp != 0 || h.askedAt.Sub(h.links[ifc.Index].announced) >= longestAttach
 }
 
 // CheckTrunk asks the driver for its carrier, since the state does not say which ports a lagg has.
-func (h *host) CheckTrunk(ifc *parse.Interface) (lifeless bool, err error) {
+func (h *host) CheckTrunk(ifc *parse.Interface) (noCarrier bool, err error) {
 	if !h.isComplete(ifc) {
 		return false, errTooNew
 	}
 	if ifc.Up() {
-		lifeless, err = h.kernel.Kernel.LacksCarrier(string(ifc.Name))
+		noCarrier, err = h.kernel.Kernel.LacksCarrier(string(ifc.Name))
 	}
-	return lifeless, errors.Join(err, h.kernel.Confirm(ifc))
+	return noCarrier, errors.Join(err, h.kernel.Confirm(ifc))
 }
 
 func (h *host) BridgeMember(bridge *parse.Interface, mac parse.MAC) (string, error) {

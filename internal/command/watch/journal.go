@@ -9,47 +9,48 @@ import (
 
 const (
 	beatEvery = time.Minute
-	// beatAfterChange is how soon a beat follows a change. The pause then doubles, up to beatEvery. Only
-	// a mark vouches for a time, so this keeps a crash from casting doubt on the stays that began before it.
+	// beatAfterChange is how soon a beat follows a change. The pause then doubles, up to beatEvery. A log
+	// is known to be complete only up to its last mark, so an early beat limits what a crash leaves unknown.
 	beatAfterChange = 2 * time.Second
-	// longestStep is the most that may lie between two looks at the kernel. After a longer
+	// longestStep is the most that may lie between two reads from the kernel. After a longer
 	// time the watcher was stopped or the clock was set, and the log shows a gap.
 	longestStep = 30 * time.Second
 )
 
-// journal turns events into the lines of a log, and adds the marks that say which times the log vouches for.
+// journal turns events into the lines of a log, and adds the marks that say for which times the log is complete.
 type journal struct {
 	file *watchlog.File
-	// vouched is the time up to which every change is written, and marked is that of the last mark.
-	vouched, marked time.Time
+	// completeUntil is the time up to which every change is written, and marked is that of the last mark.
+	completeUntil, marked time.Time
 	// changed is when the table was last written or changed.
-	changed time.Time
-	isDeaf  bool
+	changed     time.Time
+	lacksEvents bool
 }
 
 func (j *journal) mark(kind watchlog.Kind, reason string) {
-	j.file.Add(&watchlog.Record{Time: j.vouched, Kind: kind, Reason: reason})
-	j.marked, j.isDeaf = j.vouched, kind == watchlog.Lost
+	j.file.Add(&watchlog.Record{Time: j.completeUntil, Kind: kind, Reason: reason})
+	j.marked, j.lacksEvents = j.completeUntil, kind == watchlog.Lost
 }
 
 // start begins a run with the whole table, so that the run can be read without any other.
-func (j *journal) start(mark watchlog.Record, table []Event, isDeaf bool) {
-	mark.Time, mark.Kind, mark.Format = j.vouched, watchlog.Start, watchlog.Version
+func (j *journal) start(mark watchlog.Record, table []Event, lacksEvents bool) {
+	mark.Time, mark.Kind, mark.Format = j.completeUntil, watchlog.Start, watchlog.Version
 	j.file.Add(&mark)
 	for i := range table {
 		e := &table[i]
-		if e.Time, e.Since = j.vouched, j.vouched; e.held > 0 {
+		e.Time, e.Since = j.completeUntil, j.completeUntil
+		if e.held > 0 {
 			j.add(watchlog.Unsure, e, &e.Row)
 		} else {
 			j.add(watchlog.Present, e, &e.Row)
 		}
 	}
-	if isDeaf {
+	if lacksEvents {
 		j.mark(watchlog.Lost, "")
 	} else {
 		j.mark(watchlog.Beat, "")
 	}
-	j.changed = j.vouched
+	j.changed = j.completeUntil
 	j.file.Sync()
 }
 
@@ -58,10 +59,10 @@ func (j *journal) stop(reason string) {
 	j.file.Sync()
 }
 
-// write adds events. With them, every change up to vouched is written unless the watcher is deaf.
-func (j *journal) write(events []Event, vouched time.Time, isDeaf bool) {
-	vouched = vouched.Round(0) // This drops the monotonic clock, so that a step of the wall clock shows.
-	if step := vouched.Sub(j.vouched); !j.isDeaf && (isDeaf || step > longestStep || step < -time.Second) {
+// write adds events. With them, every change up to completeUntil is written unless events were lost.
+func (j *journal) write(events []Event, completeUntil time.Time, lacksEvents bool) {
+	completeUntil = completeUntil.Round(0) // This drops the monotonic clock, so that a step of the wall clock shows.
+	if step := completeUntil.Sub(j.completeUntil); !j.lacksEvents && (lacksEvents || step > longestStep || step < -time.Second) {
 		j.mark(watchlog.Lost, "")
 	}
 	for i := range events {
@@ -70,14 +71,14 @@ func (j *journal) write(events []Event, vouched time.Time, isDeaf bool) {
 	if len(events) > 0 {
 		j.changed = events[len(events)-1].Time
 	}
-	if !isDeaf {
-		j.vouched = vouched
+	if !lacksEvents {
+		j.completeUntil = completeUntil
 	}
 	switch {
-	case !isDeaf && j.isDeaf:
+	case !lacksEvents && j.lacksEvents:
 		j.mark(watchlog.Resumed, "")
-		j.changed = vouched
-	case !isDeaf && vouched.Sub(j.marked) >= min(max(j.marked.Sub(j.changed), beatAfterChange), beatEvery):
+		j.changed = completeUntil
+	case !lacksEvents && completeUntil.Sub(j.marked) >= min(max(j.marked.Sub(j.changed), beatAfterChange), beatEvery):
 		j.mark(watchlog.Beat, "")
 	default:
 		j.file.Flush()
@@ -94,16 +95,17 @@ func (j *journal) record(e *Event) {
 	case e.entry == nil:
 		j.add(watchlog.Kind(e.Kind), e, &e.Row)
 	case e.Kind == Flapping:
-		if j.add(watchlog.Flapping, e, &e.Row); e.Last != Gone {
+		j.add(watchlog.Flapping, e, &e.Row)
+		if e.Last != Gone {
 			j.add(watchlog.New, e, &e.Row)
 		}
-	case e.Kind == MAC && e.held == 0 && e.keepsItsPlace():
+	case e.Kind == MAC && e.held == 0 && e.hasSameDetails():
 		j.add(watchlog.MAC, e, &e.Row)
 	default:
 		if e.before != nil {
 			j.add(watchlog.Gone, e, e.before)
 		}
-		if e.fillsABlank() {
+		if e.gainsDetails() {
 			e.Since = e.entry.absent // The entry may have had that description or circuit all along.
 		}
 		if e.held > 0 {
@@ -114,16 +116,16 @@ func (j *journal) record(e *Event) {
 	}
 }
 
-// fillsABlank reports whether an entry was reported with no description or circuit, and now has one.
-func (e *Event) fillsABlank() bool {
+// gainsDetails reports whether an entry was reported with no description or circuit, and now has one.
+func (e *Event) gainsDetails() bool {
 	return e.Kind == Changed &&
-		(e.before.Interface.Description() == "" && e.Interface.Description() != "" || !leadsSomewhere(e.before.Port) && leadsSomewhere(e.Port))
+		(e.before.Interface.Description() == "" && e.Interface.Description() != "" || !hasCircuitOrTunnel(e.before.Port) && hasCircuitOrTunnel(e.Port))
 }
 
-// keepsItsPlace reports whether an entry has the interface, description and port that it was last reported with.
-func (e *Event) keepsItsPlace() bool {
-	return e.before != nil && e.before.Interface != nil && e.Interface != nil && sameLabel(e.before.Interface, e.Interface) &&
-		!leadsElsewhere(e.before.Port, e.Port) && !leadsElsewhere(e.Port, e.before.Port)
+// hasSameDetails reports whether an entry has the interface, description and port that it was last reported with.
+func (e *Event) hasSameDetails() bool {
+	return e.before != nil && e.before.Interface != nil && e.Interface != nil && sameNameAndDescription(e.before.Interface, e.Interface) &&
+		!portChanged(e.before.Port, e.Port) && !portChanged(e.Port, e.before.Port)
 }
 
 func (j *journal) add(kind watchlog.Kind, e *Event, row *join.Row) {

@@ -17,10 +17,10 @@ import (
 // fewLinks is about the number of searches by name that cost the kernel as much as one dump of all interfaces.
 const fewLinks = 256
 
-// finding is what one round of questions has learned about an interface.
+// finding is what one round of lookups returned for an interface.
 type finding struct {
 	link *link
-	// announced says that the kernel told of a change here, so that no reading has the present circuit.
+	// announced says that netlink reported a change on the interface, so that no reading has the present circuit.
 	announced bool
 	// entries are those whose circuit is asked for.
 	entries []*entry
@@ -58,15 +58,17 @@ func (w *watcher) lookUp(events []Event, now time.Time) *findings {
 			continue
 		}
 		f := all.add(e.link)
-		if f.announced = f.announced || !e.Reread; e.entry != nil {
+		f.announced = f.announced || !e.Reread
+		if e.entry != nil {
 			f.entries = append(f.entries, e.entry)
 		}
 	}
 	for l, at := range w.due {
-		if l.gone || !at.After(now) {
-			if delete(w.due, l); !l.gone {
-				all.add(l)
-			}
+		if l.gone {
+			delete(w.due, l)
+		} else if !at.After(now) {
+			delete(w.due, l)
+			all.add(l)
 		}
 	}
 	if len(all.inOrder) == 0 {
@@ -96,7 +98,8 @@ func (w *watcher) lookUpDetails(all []*finding, h *host) {
 	}
 	fibs, _ := w.kernel.FIBCount() // Without the count, each interface is asked.
 	for _, f := range all {
-		if f.ifc = h.current(f.link); f.ifc == nil {
+		f.ifc = h.current(f.link)
+		if f.ifc == nil {
 			continue
 		}
 		description, isDumped := dumped[f.ifc.Index]
@@ -104,7 +107,8 @@ func (w *watcher) lookUpDetails(all []*finding, h *host) {
 		if !isDumped {
 			description, err = h.kernel.Description(f.ifc)
 		}
-		switch f.description, f.fib = description, f.link.ifc.FIB; {
+		f.description, f.fib = description, f.link.ifc.FIB
+		switch {
 		case errors.Is(err, live.ErrGone):
 			f.ifc = nil
 		case err != nil:
@@ -135,7 +139,8 @@ func (w *watcher) lookUpPorts(all []*finding, h *host) {
 			continue
 		}
 		shared := graph.Port(f.ifc, nil)
-		if f.port = detach(shared); leadsElsewhere(f.link.port, f.port) {
+		f.port = copyPort(shared)
+		if portChanged(f.link.port, f.port) {
 			for _, en := range f.link.entries {
 				f.entries = append(f.entries, en)
 			}
@@ -148,7 +153,7 @@ func (w *watcher) lookUpPorts(all []*finding, h *host) {
 				continue
 			}
 			if port := graph.Port(f.ifc, en.row.MAC); port != shared {
-				f.ports[en] = detach(port)
+				f.ports[en] = copyPort(port)
 			}
 		}
 	}
@@ -157,8 +162,8 @@ func (w *watcher) lookUpPorts(all []*finding, h *host) {
 	}
 }
 
-// confirm throws away the findings that may be about another interface or another
-// caller than the events are. With netlink, the news that came meanwhile tells.
+// confirm discards the findings that may be about another interface or another
+// caller than the events are. With netlink, the messages that came meanwhile show which.
 // Without it, the sessions must still have their addresses.
 func (w *watcher) confirm(all *findings) error {
 	if len(all.inOrder) == 0 {
@@ -187,7 +192,7 @@ func (w *watcher) confirm(all *findings) error {
 	return nil
 }
 
-// stillThere asks the kernel. An overflow is reported only after the events
+// stillThere asks the kernel whether an interface exists. An overflow is reported only after the events
 // that followed it, so any of those may be about a new interface on an old index.
 func (w *watcher) stillThere(l *link) bool {
 	return live.Links{Kernel: w.kernel}.Confirm(&l.ifc.Interface) == nil

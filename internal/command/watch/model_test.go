@@ -117,7 +117,8 @@ func (s *server) toggle(st step) []byte {
 		})
 	}
 	address := parse.Address{Prefix: netip.MustParsePrefix("100.70.255.254/32"), Peer: c.ip, Index: ifc.Index}
-	if ifc.Addresses = nil; kind == parse.NetlinkNewAddr {
+	ifc.Addresses = nil
+	if kind == parse.NetlinkNewAddr {
 		ifc.Addresses = []parse.Address{address}
 	}
 	s.fake.Become(s.router)
@@ -132,7 +133,8 @@ func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byt
 	}
 	s.fake = scripted.FromRouter(t, s.router)
 	s.fake.Before = func(call string) error {
-		if s.fake.Calls = nil; call == "wait for events" {
+		s.fake.Calls = nil
+		if call == "wait for events" {
 			s.pass(100 * time.Millisecond)
 		} else if !strings.HasPrefix(call, "size of") {
 			s.pass(time.Millisecond) // So changes also fall between the calls of one reading.
@@ -179,7 +181,8 @@ func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byt
 		s.fake.Events = nil
 		must(t, watch.Run(ctx, kernel.New(s.fake), watch.Options{Log: log, Reopen: hangups, Warn: func(string) {}, Now: time.Now}))
 		must(t, log.Close())
-		if stop(); afterStop != nil {
+		stop()
+		if afterStop != nil {
 			afterStop()
 			killed := time.Now()
 			s.pass(20 * time.Second)
@@ -197,7 +200,8 @@ func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byt
 }
 
 func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

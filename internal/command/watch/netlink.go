@@ -34,7 +34,7 @@ func (w *watcher) apply(messages []byte) error {
 		case m.Kind() == parse.KindInterface:
 			w.applyInterface(l, m.Interface(), m.Type() == parse.NetlinkDelLink)
 		case l == nil, w.stale[key.Index]:
-			// Either the interface has gone, or the next reading will tell.
+			// Either the interface has gone, or the next reading will cover it.
 		case m.Type() == parse.NetlinkNewNeigh:
 			n := m.Neighbor()
 			// An entry that was just announced has not expired, whatever the clock.
@@ -74,8 +74,8 @@ func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
 	case l.awaitsName:
 		renaming = true
 	case l.formerName != nil && bytes.Equal(l.formerName, ifc.Name):
-		// The kernel tells of a link's state from another thread, so a message that was
-		// written before a rename can arrive after it. The rename's own is newer.
+		// The kernel announces a link's state from another thread, so a message that was
+		// written before a rename can arrive after it. It is out of date, and is ignored.
 		return
 	}
 	if l != nil && !renaming && (deleted || !bytes.Equal(l.ifc.Name, ifc.Name)) {

@@ -19,7 +19,8 @@ func TestAMessageThatCrossesARenameChangesNoName(t *testing.T) {
 	ngeth := synth.QinQ(1, 0).Interfaces[2].Interface
 	said := func(name string, isRenaming bool) parse.Interface {
 		ifc := ngeth
-		if ifc.Name = []byte(name); isRenaming {
+		ifc.Name = []byte(name)
+		if isRenaming {
 			ifc.Flags |= renaming
 		}
 		return ifc

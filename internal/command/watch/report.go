@@ -10,16 +10,16 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// settleTime is how long the news of an interface or a session waits before it is
+// settleTime is how long the event of a new interface or session waits before it is
 // looked up. Whoever made it is still giving it its name, description and hooks.
 const settleTime = 200 * time.Millisecond
 
-// ripe returns how many of the pending events need not wait any longer.
-func (w *watcher) ripe() int {
+// readyCount returns how many of the pending events need not wait any longer.
+func (w *watcher) readyCount() int {
 	now := w.Now()
 	for i := range w.pending {
 		e := &w.pending[i]
-		if isNews := e.Kind == Created || e.Kind == New && e.link.isPointToPoint(); isNews && !e.Reread && now.Sub(e.Time) < settleTime {
+		if isNew := e.Kind == Created || e.Kind == New && e.link.isPointToPoint(); isNew && !e.Reread && now.Sub(e.Time) < settleTime {
 			return i
 		}
 	}
@@ -34,7 +34,7 @@ func (w *watcher) complete(count int) ([]Event, error) {
 	if err := w.confirm(all); err != nil {
 		return nil, err
 	}
-	return w.settle(events, all), nil
+	return w.fillIn(events, all), nil
 }
 
 // report completes and sends the first pending events.
@@ -55,24 +55,23 @@ func (w *watcher) report(count int) error {
 }
 
 func (w *watcher) send(summaries, events []Event) error {
-	for i := range summaries {
-		summaries[i].held = 0
-	}
 	events = append(summaries, events...)
 	if w.journal != nil {
-		if w.journal.write(events, w.vouched(), w.isDeaf()); w.Log.NeedsStart() {
+		w.journal.write(events, w.completeUntil(), w.lacksEvents())
+		if w.Log.NeedsStart() {
 			w.startLog("the disk has room again")
 		}
 		return nil
 	}
-	if events = slices.DeleteFunc(events, func(e Event) bool { return e.held > 0 }); len(events) == 0 {
+	events = slices.DeleteFunc(events, func(e Event) bool { return e.held > 0 })
+	if len(events) == 0 {
 		return nil
 	}
 	return w.Report(events)
 }
 
-// vouched returns the time before which every change that the watcher can see has been reported.
-func (w *watcher) vouched() time.Time {
+// completeUntil returns the time before which every change that the watcher can see has been reported.
+func (w *watcher) completeUntil() time.Time {
 	switch {
 	case w.events == nil:
 		return w.lastRead
@@ -109,7 +108,7 @@ func (w *watcher) startLog(reason string) {
 	if w.events == nil {
 		mark.PollSeconds = w.Interval.Seconds()
 	}
-	w.journal.start(mark, w.table(), w.isDeaf())
+	w.journal.start(mark, w.table(), w.lacksEvents())
 }
 
 // rotate ends the run in the old file and starts one in the new file at the same
@@ -133,7 +132,7 @@ func (w *watcher) selects(e *Event) bool {
 		old = *e.before
 	}
 	if e.OldName != nil {
-		old.Interface = own(parse.Interface{Name: e.OldName}, nil)
+		old.Interface = copyInterface(parse.Interface{Name: e.OldName}, nil)
 	}
 	return w.filter.Entry(&e.Row) || w.filter.Entry(&old)
 }

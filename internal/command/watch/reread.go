@@ -43,8 +43,8 @@ func (w *watcher) read(ctx context.Context) (*router.Snapshot, error) {
 	return snap, err
 }
 
-// doubted returns the entries that a reading could not tie to an interface.
-func doubted(snap *router.Snapshot) map[join.Key]bool {
+// withoutInterface returns the entries that a reading could not tie to an interface.
+func withoutInterface(snap *router.Snapshot) map[join.Key]bool {
 	keys := map[join.Key]bool{}
 	for i := range snap.Entries {
 		if row := &snap.Entries[i]; row.Interface == nil {
@@ -56,8 +56,8 @@ func doubted(snap *router.Snapshot) map[join.Key]bool {
 
 // reread reports how the table differs from the state. A reading that fails is tried again later.
 //
-// Events that arrive meanwhile may be older or newer than the reading. For what
-// they are about, they rule, and the reading is passed over.
+// Events that arrive meanwhile may be older or newer than the reading. So the
+// reading is ignored for the entries and interfaces that they are about.
 func (w *watcher) reread(ctx context.Context) error {
 	afterLoss := w.lost
 	if afterLoss {
@@ -78,7 +78,7 @@ func (w *watcher) reread(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	touched := doubted(s)
+	touched := withoutInterface(s)
 	for _, messages := range queued {
 		for m := parse.NewNetlinkScanner(messages); m.Next(); {
 			touched[subject(&m)] = true
@@ -86,9 +86,9 @@ func (w *watcher) reread(ctx context.Context) error {
 	}
 
 	if afterLoss {
-		w.recallLoss(quiet)
+		w.prepareAfterLoss(quiet)
 	}
-	// An interface that is passed over after a loss stays stale until it is read.
+	// An interface that is skipped after a loss stays stale until it is read.
 	maps.DeleteFunc(w.stale, func(index uint16, _ bool) bool { return !touched[join.Key{Index: index}] })
 	for key := range touched {
 		if afterLoss && !key.IP.IsValid() {
@@ -105,9 +105,9 @@ func (w *watcher) reread(ctx context.Context) error {
 	return nil
 }
 
-// recallLoss prepares the state for the reading after a loss. Up to the time of the loss all news was heard, so
-// the state is as good as a reading then. Since then, any session may have passed to another caller.
-func (w *watcher) recallLoss(at time.Time) {
+// prepareAfterLoss prepares the state for the reading after a loss. Every event before the loss was applied, so
+// the state counts as a reading of that time. Since then, any session may have passed to another caller.
+func (w *watcher) prepareAfterLoss(at time.Time) {
 	now := w.Now()
 	if at.After(w.lastRead) {
 		w.lastRead = at
@@ -119,7 +119,7 @@ func (w *watcher) recallLoss(at time.Time) {
 			}
 		}
 		if l.isPointToPoint() && len(l.entries) > 0 {
-			l.unsettle(at, now)
+			l.recheck(at, now)
 		}
 	}
 }
@@ -153,7 +153,8 @@ func (w *watcher) reconcile(snap *router.Snapshot, touched map[join.Key]bool, be
 		l := w.reconcileInterface(ifc)
 		l.isOld = int64(ifc.Epoch)+1 < snap.Clock.Uptime
 		w.reconcileEntries(l, ifc, rowsOf[ifc.Index], touched)
-		if l.compared = nil; len(l.entries) > 0 && (describeAll || began.Sub(l.described) >= intervalWithEvents || l.hasMoved()) {
+		l.compared = nil
+		if len(l.entries) > 0 && (describeAll || began.Sub(l.described) >= intervalWithEvents || l.hasMoved()) {
 			w.due[l] = began
 		}
 	}
@@ -168,7 +169,7 @@ func (l *link) is(ifc *parse.Interface) bool {
 }
 
 // mayBeReplacedBy reports whether an interface with the same index and time of creation may
-// still be another, which was made in the same second. Its node tells, or else its name must.
+// still be another, which was made in the same second. The node IDs are compared, or else the names.
 func (l *link) mayBeReplacedBy(now *join.Interface) bool {
 	if l.isOld {
 		return false
@@ -182,7 +183,7 @@ func (l *link) mayBeReplacedBy(now *join.Interface) bool {
 // hasMoved reports whether a reading has found an entry on another circuit than was reported.
 func (l *link) hasMoved() bool {
 	for _, en := range l.entries {
-		if leadsElsewhere(en.shown.Port, en.row.Port) {
+		if portChanged(en.shown.Port, en.row.Port) {
 			return true
 		}
 	}
@@ -194,15 +195,15 @@ func (s *state) reconcileInterface(ifc *join.Interface) *link {
 	if l == nil {
 		return s.create(ifc.Interface, ifc.Port)
 	}
-	if leadsSomewhere(ifc.Port) || !leadsSomewhere(l.port) {
-		l.setPort(detach(ifc.Port))
+	if hasCircuitOrTunnel(ifc.Port) || !hasCircuitOrTunnel(l.port) {
+		l.setPort(copyPort(ifc.Port))
 	}
 	s.update(l, ifc.Interface)
 	return l
 }
 
 func (w *watcher) reconcileEntries(l *link, ifc *join.Interface, rows []join.Row, touched map[join.Key]bool) {
-	isRuled := func(ip netip.Addr) bool { return !ip.IsValid() || touched[join.Key{IP: ip, Index: ifc.Index}] }
+	isSkipped := func(ip netip.Addr) bool { return !ip.IsValid() || touched[join.Key{IP: ip, Index: ifc.Index}] }
 	// The kernel can hold one address twice, and the first then stands for both.
 	first := make(map[netip.Addr]*join.Row, len(rows))
 	for i := range rows {
@@ -212,7 +213,7 @@ func (w *watcher) reconcileEntries(l *link, ifc *join.Interface, rows []join.Row
 	}
 	var missing []netip.Addr
 	for ip := range l.entries {
-		if first[ip] == nil && !isRuled(ip) {
+		if first[ip] == nil && !isSkipped(ip) {
 			missing = append(missing, ip)
 		}
 	}
@@ -221,13 +222,13 @@ func (w *watcher) reconcileEntries(l *link, ifc *join.Interface, rows []join.Row
 		w.remove(l, ip)
 	}
 	for i, row := range rows {
-		if first[row.IP] != &rows[i] || isRuled(row.IP) {
+		if first[row.IP] != &rows[i] || isSkipped(row.IP) {
 			continue
 		}
-		if row.Port == ifc.Port && leadsSomewhere(row.Port) {
+		if row.Port == ifc.Port && hasCircuitOrTunnel(row.Port) {
 			row.Port = l.port
 		} else {
-			row.Port = detach(row.Port)
+			row.Port = copyPort(row.Port)
 		}
 		w.put(l, row)
 		l.entries[row.IP].seen = w.lastRead

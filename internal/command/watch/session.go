@@ -15,7 +15,7 @@ import (
 const (
 	// secondLook is when a new session's description is asked for again.
 	secondLook = time.Second
-	// sessionSettles is when it is asked for a last time, and is believed whatever it says.
+	// sessionSettles is when it is asked for a last time, and is accepted even if it has not changed.
 	sessionSettles = 5 * time.Second
 )
 
@@ -25,38 +25,38 @@ type session struct {
 	ipv6 map[netip.Addr]bool
 	// The session began after notBefore, and was noticed at began.
 	notBefore, began time.Time
-	isUnsettled      bool
-	// lastRead is the description as the kernel last gave it, and inherited is what that was when the session began.
-	lastRead, inherited string
-	// followsUnsettled says that the session before ended so soon that its description may never have been read.
-	followsUnsettled bool
+	isProvisional    bool
+	// lastRead is the description as the kernel last gave it, and previous is what that was when the session began.
+	lastRead, previous string
+	// followsProvisional says that the session before ended so soon that its description may never have been read.
+	followsProvisional bool
 }
 
 func (s *session) begin(notBefore, now time.Time) {
-	s.inherited, s.followsUnsettled = s.lastRead, s.isUnsettled
-	s.notBefore, s.began, s.isUnsettled = notBefore, now, true
+	s.previous, s.followsProvisional = s.lastRead, s.isProvisional
+	s.notBefore, s.began, s.isProvisional = notBefore, now, true
 }
 
-// unsettle has a session looked at as if it were new, because the news of another caller may have been lost.
-func (s *session) unsettle(notBefore, now time.Time) {
-	if !s.isUnsettled {
-		s.notBefore, s.inherited, s.followsUnsettled = notBefore, "", false
+// recheck treats a session as new, because the events of another caller may have been lost.
+func (s *session) recheck(notBefore, now time.Time) {
+	if !s.isProvisional {
+		s.notBefore, s.previous, s.followsProvisional = notBefore, "", false
 	}
-	s.began, s.isUnsettled = now, true
+	s.began, s.isProvisional = now, true
 }
 
-// believe returns a description that was read at some time, or nothing if it may still be the last caller's.
-func (s *session) believe(description string, readAt time.Time) string {
-	s.lastRead, s.isUnsettled = description, s.isUnsettled && readAt.Sub(s.began) < sessionSettles
-	if s.isUnsettled && (s.followsUnsettled || description == s.inherited) {
+// acceptDescription records a description that was read at some time. It returns it, or nothing if it may still be the last caller's.
+func (s *session) acceptDescription(description string, readAt time.Time) string {
+	s.lastRead, s.isProvisional = description, s.isProvisional && readAt.Sub(s.began) < sessionSettles
+	if s.isProvisional && (s.followsProvisional || description == s.previous) {
 		return ""
 	}
 	return description
 }
 
-// rightUntil returns the time until which a description was right, if it was last
-// read at readAt and has changed since. One that did not outlast the settling never was.
-func (s *session) rightUntil(readAt time.Time) time.Time {
+// validUntil returns the time until which a description was right, if it was last
+// read at readAt and has changed since. One that changed within sessionSettles is taken to be the last caller's.
+func (s *session) validUntil(readAt time.Time) time.Time {
 	if !s.began.IsZero() && readAt.Sub(s.began) < sessionSettles {
 		return s.notBefore
 	}
@@ -66,9 +66,9 @@ func (s *session) rightUntil(readAt time.Time) time.Time {
 // nextLook returns when the description should be read again, if the session has not settled.
 func (s *session) nextLook(now time.Time) (at time.Time, wanted bool) {
 	if now.Sub(s.began) < secondLook {
-		return s.began.Add(secondLook), s.isUnsettled
+		return s.began.Add(secondLook), s.isProvisional
 	}
-	return s.began.Add(sessionSettles), s.isUnsettled
+	return s.began.Add(sessionSettles), s.isProvisional
 }
 
 func (l *link) isPointToPoint() bool { return l.ifc.Flags&parse.InterfacePointToPoint != 0 }
@@ -109,5 +109,5 @@ func (s *state) followIPv6Session(l *link, port *ngbridge.Port) {
 		s.remove(l, netip.Addr{})
 		return
 	}
-	s.put(l, join.Row{State: join.StatePeer, Port: detach(port)})
+	s.put(l, join.Row{State: join.StatePeer, Port: copyPort(port)})
 }

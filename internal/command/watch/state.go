@@ -29,7 +29,7 @@ type link struct {
 	formerName []byte
 	awaitsName bool
 
-	// announced is when the kernel told of the new interface. It is zero for one that a reading found.
+	// announced is when the kernel announced the new interface. It is zero for one that a reading found.
 	announced time.Time
 	// described is when the description was last asked for.
 	described time.Time
@@ -58,7 +58,7 @@ type entry struct {
 	gone   bool
 }
 
-// state is the router as last known. Each change to it leaves an event.
+// state is the router as last known. Each change to it queues an event.
 type state struct {
 	links   map[uint16]*link
 	byName  map[string]*link
@@ -70,26 +70,26 @@ type state struct {
 
 func newState() *state { return &state{links: map[uint16]*link{}, byName: map[string]*link{}} }
 
-// note adds an event about an interface.
-func (s *state) note(kind Kind, l *link) *Event {
+// addEvent adds an event about an interface.
+func (s *state) addEvent(kind Kind, l *link) *Event {
 	row := join.Row{Interface: l.ifc, Port: l.port, Index: l.ifc.Index, Expires: join.UnknownLifetime}
 	s.pending = append(s.pending, Event{Row: row, Time: s.now, Since: s.since, Kind: kind, Reread: s.rereading, link: l})
 	return &s.pending[len(s.pending)-1]
 }
 
-// noteEntry adds an event about an entry.
-func (s *state) noteEntry(kind Kind, l *link, en *entry) *Event {
-	e := s.note(kind, l)
+// addEntryEvent adds an event about an entry.
+func (s *state) addEntryEvent(kind Kind, l *link, en *entry) *Event {
+	e := s.addEvent(kind, l)
 	e.Row, e.Interface, e.entry = en.row, l.ifc, en
 	if s.rereading && kind != New {
-		e.Since = en.seen // A reading that was in doubt about the entry has passed over it.
+		e.Since = en.seen // The last reading may have skipped the entry.
 	}
 	return e
 }
 
-// own copies an interface, and gives it the details that were known. It drops the
+// copyInterface copies an interface, and gives it the details that were known. It drops the
 // MAC, which can change unannounced.
-func own(ifc parse.Interface, known *join.Interface) *join.Interface {
+func copyInterface(ifc parse.Interface, known *join.Interface) *join.Interface {
 	ifc.Name, ifc.MAC = bytes.Clone(ifc.Name), nil
 	if known == nil {
 		return &join.Interface{Interface: ifc}
@@ -98,31 +98,31 @@ func own(ifc parse.Interface, known *join.Interface) *join.Interface {
 }
 
 func (s *state) create(ifc parse.Interface, port *ngbridge.Port) *link {
-	l := &link{ifc: own(ifc, nil), node: ngbridge.Address{Name: ngbridge.LikelyName(&ifc)}}
+	l := &link{ifc: copyInterface(ifc, nil), node: ngbridge.Address{Name: ngbridge.LikelyName(&ifc)}}
 	if !s.rereading {
 		l.announced = s.now
 	}
-	l.setPort(detach(port))
+	l.setPort(copyPort(port))
 	s.links[ifc.Index], s.byName[string(ifc.Name)] = l, l
-	s.note(Created, l)
+	s.addEvent(Created, l)
 	return l
 }
 
 func (s *state) update(l *link, ifc parse.Interface) {
 	old := l.ifc
-	l.ifc = own(ifc, old)
+	l.ifc = copyInterface(ifc, old)
 	if !bytes.Equal(old.Name, ifc.Name) {
 		s.forgetName(l, old)
 		s.byName[string(ifc.Name)] = l
 		l.formerName, l.awaitsName = old.Name, false
-		s.note(Renamed, l).OldName = old.Name
+		s.addEvent(Renamed, l).OldName = old.Name
 	}
 	switch {
 	case old.Up() == ifc.Up():
 	case ifc.Up():
-		s.note(Up, l)
+		s.addEvent(Up, l)
 	default:
-		s.note(Down, l)
+		s.addEvent(Down, l)
 	}
 }
 
@@ -137,7 +137,7 @@ func (s *state) destroy(l *link) {
 	for _, ip := range l.addresses() {
 		s.remove(l, ip)
 	}
-	s.note(Destroyed, l)
+	s.addEvent(Destroyed, l)
 	l.gone = true
 	s.forgetName(l, l.ifc)
 	delete(s.links, l.ifc.Index)
@@ -147,7 +147,7 @@ func (l *link) addresses() []netip.Addr {
 	return slices.SortedFunc(maps.Keys(l.entries), netip.Addr.Compare)
 }
 
-// put ignores a mere refresh, which the kernel announces like a change.
+// put adds or updates an entry. It ignores a refresh, which the kernel announces like a change.
 func (s *state) put(l *link, row join.Row) {
 	if row.State == join.StateIncomplete {
 		return
@@ -165,12 +165,12 @@ func (s *state) put(l *link, row join.Row) {
 		row.MAC = bytes.Clone(row.MAC)
 		en = &entry{row: row, seen: s.now, absent: s.since}
 		l.entries[row.IP] = en
-		s.noteEntry(New, l, en)
+		s.addEntryEvent(New, l, en)
 	case !bytes.Equal(en.row.MAC, row.MAC):
 		oldMAC := en.row.MAC
 		row.MAC = bytes.Clone(row.MAC)
 		en.row = row
-		s.noteEntry(MAC, l, en).OldMAC = oldMAC
+		s.addEntryEvent(MAC, l, en).OldMAC = oldMAC
 		en.seen = s.now
 	default:
 		en.row.State, en.row.Flags = row.State, row.Flags
@@ -184,18 +184,19 @@ func (s *state) remove(l *link, ip netip.Addr) {
 	if en := l.entries[ip]; en != nil {
 		delete(l.entries, ip)
 		en.gone = true
-		s.noteEntry(Gone, l, en)
+		s.addEntryEvent(Gone, l, en)
 	}
 }
 
 func (l *link) setPort(port *ngbridge.Port) {
-	if l.port = port; port != nil && port.Node != nil {
+	l.port = port
+	if port != nil && port.Node != nil {
 		l.node = ngbridge.Address{ID: port.Node.ID}
 	}
 }
 
-// detach copies a port out of its graph.
-func detach(port *ngbridge.Port) *ngbridge.Port {
+// copyPort copies a port out of its graph.
+func copyPort(port *ngbridge.Port) *ngbridge.Port {
 	if port == nil {
 		return nil
 	}
@@ -207,7 +208,7 @@ func detach(port *ngbridge.Port) *ngbridge.Port {
 		copied.Node = &ngbridge.Node{Name: strings.Clone(n.Name), Type: n.Type, ID: n.ID, Hooks: n.Hooks}
 	}
 	if port.Member != nil {
-		copied.Member = &own(*port.Member, nil).Interface
+		copied.Member = &copyInterface(*port.Member, nil).Interface
 	}
 	return copied
 }

@@ -4,9 +4,9 @@
 // anyway, it reads the whole table and reports the difference, so that no
 // change is lost. Without netlink that is all it does.
 //
-// A change first alters the state (netlink.go, reread.go) and leaves a bare event.
+// A change first alters the state (netlink.go, reread.go) and queues an event with no details.
 // The kernel is then asked for what the event lacks (lookup.go), the answers that
-// can be trusted are filled in (settle.go), and the event is printed or logged.
+// can be trusted are filled in (complete.go), and the event is printed or logged.
 package watch
 
 import (
@@ -44,11 +44,11 @@ type Options struct {
 const (
 	intervalWithEvents = time.Minute
 	intervalWithout    = 5 * time.Second
-	// pace is the least time between two rounds of questions to netgraph, since
-	// reading a VLAN table holds up that node's traffic.
-	pace = 250 * time.Millisecond
-	// recovery is the least time between two readings while events are being lost.
-	recovery = time.Second
+	// roundInterval is the least time between two rounds of netgraph requests, since
+	// reading a VLAN table blocks that node's traffic.
+	roundInterval = 250 * time.Millisecond
+	// rereadAfterLoss is the least time between two readings while events are being lost.
+	rereadAfterLoss = time.Second
 	// warnAgainAfter keeps a fault that lasts from filling a disk with warnings.
 	warnAgainAfter = time.Hour
 )
@@ -63,7 +63,7 @@ type watcher struct {
 	// filter is the selection, with its keys looked for in the first reading.
 	filter *match.Filter
 
-	// quiet is when no announcement was last found waiting, and lastRead is when the last whole reading began.
+	// quiet is when the netlink queue was last found empty, and lastRead is when the last whole reading began.
 	quiet, lastRead time.Time
 	// lost says that events were dropped since the last reading, and stale has the
 	// indexes of the interfaces that no reading has covered since a loss.
@@ -85,7 +85,8 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 	w.quiet = w.Now()
 	w.lastRead = w.quiet.Add(-time.Millisecond)
 	var err error
-	if w.events, err = k.Events(); err == nil {
+	w.events, err = k.Events()
+	if err == nil {
 		defer w.events.Close()
 		w.Interval = cmp.Or(w.Interval, intervalWithEvents)
 	} else {
@@ -107,7 +108,7 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 	return w.finish()
 }
 
-// start learns the present state, which is no change.
+// start reads the present state, and reports none of it as a change.
 func (w *watcher) start(ctx context.Context) error {
 	began := w.Now()
 	s, err := w.read(ctx)
@@ -115,7 +116,7 @@ func (w *watcher) start(ctx context.Context) error {
 		return err
 	}
 	w.filter = w.Selection.Filter(s.Searchable())
-	w.reconcile(s, doubted(s), began)
+	w.reconcile(s, withoutInterface(s), began)
 	if err := w.collect(0); err != nil {
 		return err
 	}
@@ -124,7 +125,7 @@ func (w *watcher) start(ctx context.Context) error {
 	}
 	switch {
 	case w.Log != nil:
-		w.journal = &journal{file: w.Log, vouched: w.vouched().Round(0)}
+		w.journal = &journal{file: w.Log, completeUntil: w.completeUntil().Round(0)}
 		w.startLog("")
 	case w.Initial:
 		err = w.send(nil, slices.DeleteFunc(w.table(), func(e Event) bool { return !w.selects(&e) }))
@@ -140,10 +141,10 @@ func (w *watcher) follow(ctx context.Context) error {
 			return err
 		}
 		age, mustReopen := w.Now().Sub(tried), len(w.Reopen) > 0
-		if !mustReopen && age < w.Interval && (age < recovery || !w.isDeaf()) {
+		if !mustReopen && age < w.Interval && (age < rereadAfterLoss || !w.lacksEvents()) {
 			continue
 		}
-		// What is pending must be judged while it is known whether events were lost.
+		// Pending events are reported first, because their handling depends on w.lost, which a reading clears.
 		if err := w.report(len(w.pending)); err != nil {
 			return err
 		}
@@ -178,24 +179,24 @@ func (w *watcher) finish() error {
 	return err
 }
 
-// isDeaf reports whether the state may lack changes that the kernel has announced.
-func (w *watcher) isDeaf() bool { return w.lost || len(w.stale) > 0 }
+// lacksEvents reports whether the state may lack changes that the kernel has announced.
+func (w *watcher) lacksEvents() bool { return w.lost || len(w.stale) > 0 }
 
 // round reports what is pending, and gathers events for a while.
 func (w *watcher) round(ctx context.Context) error {
 	busy := len(w.pending) > 0
-	if err := w.report(w.ripe()); err != nil {
+	if err := w.report(w.readyCount()); err != nil {
 		return err
 	}
 	if w.events == nil || w.lost {
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(pace, w.Interval)):
+		case <-time.After(min(roundInterval, w.Interval)):
 		}
 		return nil
 	}
-	// After a quiet spell the first event is reported at once.
-	for until := w.Now().Add(pace); !w.lost && w.Now().Before(until) && (busy || len(w.pending) == 0); {
+	// If nothing was pending, the first event is reported at once.
+	for until := w.Now().Add(roundInterval); !w.lost && w.Now().Before(until) && (busy || len(w.pending) == 0); {
 		if err := w.collect(until.Sub(w.Now())); err != nil {
 			return err
 		}
@@ -224,7 +225,7 @@ func (w *watcher) collect(wait time.Duration) error {
 }
 
 // drain returns all that is queued. Some kernels report an overflow only when the
-// socket is empty, so no message can be judged before then. Falling too far behind
+// socket is empty, so no message can be trusted before then. Falling too far behind
 // counts as an overflow.
 func (w *watcher) drain(wait time.Duration) (queued [][]byte, err error) {
 	if w.events == nil {

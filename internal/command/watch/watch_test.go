@@ -11,11 +11,11 @@ import (
 
 	"github.com/ngarp/ngarp/internal/command/watch"
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -28,10 +28,12 @@ func play(t *testing.T, fake *scripted.Kernel, o watch.Options, steps ...func())
 	var out strings.Builder
 	now, next, started := time.Unix(0, 0), time.Unix(1, 0), false
 	o.Now = func() time.Time {
-		if now = now.Add(10 * time.Millisecond); len(fake.Events) > 0 {
+		now = now.Add(10 * time.Millisecond)
+		if len(fake.Events) > 0 {
 			next = now.Add(2 * time.Second)
 		} else if started && now.After(next) {
-			if next = now.Add(2 * time.Second); len(steps) == 0 {
+			next = now.Add(2 * time.Second)
+			if len(steps) == 0 {
 				cancel()
 			} else {
 				steps[0]()
@@ -125,7 +127,7 @@ func TestWithoutNetlinkTablesAreCompared(t *testing.T) {
 	recorded.Same(t, play(t, fake, watch.Options{Interval: time.Millisecond}), changes)
 }
 
-func TestAnEventDuringAReadingRules(t *testing.T) {
+func TestAnEventDuringAReadingOverridesIt(t *testing.T) {
 	fake := scripted.FromRouter(t, synth.QinQ(3, 1))
 	fake.Before = func(call string) error {
 		if call == "interfaces" && fake.Count(call) == 2 { // too late for the ARP dump
@@ -142,7 +144,7 @@ func TestAnEventDuringAReadingRules(t *testing.T) {
 func TestACutCircuitIsNamed(t *testing.T) {
 	r := synth.QinQ(3, 1)
 	fake := scripted.FromRouter(t, r)
-	got := play(t, fake, watch.Options{Filter: join.Filter{Circuits: []join.CircuitPattern{{Trunk: "ix0"}}}}, func() {
+	got := play(t, fake, watch.Options{Selection: match.Selection{Circuits: []match.Circuit{{Trunk: "ix0"}}}}, func() {
 		cut := r.Interfaces[2]
 		cut.Node.Hooks, cut.LinkState = nil, parse.LinkDown
 		fake.Events = [][]byte{synth.NetlinkInterface(parse.NetlinkNewLink, cut.Interface)}
@@ -152,7 +154,7 @@ func TestACutCircuitIsNamed(t *testing.T) {
 
 func TestRefreshesFlapsAndFilters(t *testing.T) {
 	fake := scripted.FromRouter(t, synth.QinQ(3, 1))
-	got := play(t, fake, watch.Options{Filter: join.Filter{Interfaces: join.Patterns{"ngeth0"}}}, func() {
+	got := play(t, fake, watch.Options{Selection: match.Selection{Interfaces: match.Patterns{"ngeth0"}}}, func() {
 		fake.Events = [][]byte{heard(3, "10.0.0.2", "\x02\x5b\x00\x00\x00\x00"), heard(4, "10.0.1.9", "hidden")}
 		for range 15 {
 			fake.Events = append(fake.Events, heard(3, "10.0.0.2", "aaaaaa"), heard(3, "10.0.0.2", "bbbbbb"))

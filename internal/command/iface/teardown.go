@@ -20,7 +20,7 @@ var inlineTypes = []ngbridge.NodeType{
 	"bpf", "car", "checksum", "hole", "nat", typeNetflow, "patch", "pipe", "ppp", "split", "tag", "tcpmss", "tee", "vjc", "vlan_rotate",
 }
 
-// trunkTypes are where circuits meet. They stay even when their last subscriber
+// trunkTypes are shared by many circuits. They stay even when their last subscriber
 // goes, as the next one will be hooked to them.
 var trunkTypes = []ngbridge.NodeType{ngbridge.TypeVLAN, ngbridge.TypeEther, ngbridge.TypeBridge, ngbridge.TypePPPoE, "l2tp"}
 
@@ -36,8 +36,8 @@ type circuit struct {
 	// vlanHooks are the hooks of ng_vlan nodes that own is connected to. Such a hook
 	// goes when the node above it does, and takes its VLAN filter along.
 	vlanHooks []piece
-	// doubtful has the nodes at which the search stopped short of a trunk.
-	doubtful []*ngbridge.Node
+	// shared has the nodes above the trunk at which the search stopped, as others may use them.
+	shared []*ngbridge.Node
 }
 
 // piece is a whole node, or one hook of it.
@@ -75,22 +75,24 @@ func traceCircuit(graph linkLister, top *ngbridge.Node) (*circuit, error) {
 			return nil, fmt.Errorf("node %v: %w", n, err)
 		}
 		// A node that two ways lead to is judged again when the second one arrives.
-		c.doubtful = slices.DeleteFunc(c.doubtful, func(other *ngbridge.Node) bool { return other.ID == n.ID })
+		c.shared = slices.DeleteFunc(c.shared, func(other *ngbridge.Node) bool { return other.ID == n.ID })
 		if len(pieces) == 0 {
-			c.doubtful = append(c.doubtful, n)
+			c.shared = append(c.shared, n)
 		}
 		for _, p := range pieces {
 			owned[p.node.ID] = p.hook == ""
 		}
-		if c.own, queue = append(c.own, pieces...), append(queue, onward...); len(queue) > mostOwnHooks {
+		c.own = append(c.own, pieces...)
+		queue = append(queue, onward...)
+		if len(queue) > mostOwnHooks {
 			return nil, fmt.Errorf("the way down has more than %d hooks", mostOwnHooks)
 		}
 	}
 	return c, nil
 }
 
-// ownPartOf returns what is the interface's own of the node that a link arrives
-// at, and the link by which the circuit goes on, if any.
+// ownPartOf returns the pieces of a link's peer that serve only the interface,
+// and the link by which the circuit goes on, if any.
 func ownPartOf(graph linkLister, arrival ngbridge.Link, owned map[ngbridge.ID]bool) (pieces []piece, onward []ngbridge.Link, err error) {
 	n := arrival.Peer
 	if !slices.Contains(inlineTypes, n.Type) || n.Hooks > mostOwnHooks && n.Type != typeNetflow {
@@ -109,7 +111,7 @@ func ownPartOf(graph linkLister, arrival ngbridge.Link, owned map[ngbridge.ID]bo
 		switch peer := link.Peer; {
 		case owned[peer.ID], peer.ID == n.ID, link.Hook == arrival.PeerHook:
 		case peer.Hooks == hooksTo[peer.ID] && slices.Contains(inlineTypes, peer.Type):
-			// This peer hangs on n alone, as mpd5 hangs an ng_car on an ng_bpf.
+			// This peer is connected only to n, as the ng_car that mpd5 hooks to an ng_bpf is.
 			if !slices.ContainsFunc(pieces, func(p piece) bool { return p.node.ID == peer.ID }) {
 				pieces = append(pieces, piece{node: peer})
 			}
@@ -146,7 +148,7 @@ func (c *circuit) remove(socket *kernel.Netgraph) error {
 		} else {
 			err = socket.RemoveHook(p.node.ID, p.hook)
 		}
-		// Most nodes go by themselves with their last hook, and the kernel has three words for that.
+		// Most nodes shut down when they lose their last hook. Each of these errors means that it has gone.
 		if err != nil && !errors.Is(err, kernel.ENOENT) && !errors.Is(err, kernel.ENXIO) && !errors.Is(err, kernel.EINVAL) {
 			return fmt.Errorf("%v: %w", p, err)
 		}

@@ -12,24 +12,24 @@ import (
 // notAsked is the port of an entry whose interface could not be asked about in time.
 var notAsked = &ngbridge.Port{Certainty: ngbridge.Unknown, Note: "the interface changed again before it could be asked about"}
 
-// settle gives events their descriptions and circuits, and adds an event for each
-// entry that turns out to have others than were reported. What has gone keeps those
-// that it was last seen with. What is new never gets old ones.
-func (w *watcher) settle(events []Event, all *findings) []Event {
+// fillIn gives events their descriptions and circuits, and adds an event for each
+// entry that turns out to have others than were reported. An entry that has gone keeps the
+// last ones that it had, and a new entry never gets those of an earlier one.
+func (w *watcher) fillIn(events []Event, all *findings) []Event {
 	for _, f := range all.inOrder {
 		if f.ifc != nil {
-			f.link.adopt(f, all.askedAt)
+			f.link.applyFinding(f, all.askedAt)
 		}
 	}
-	settled := events[:0]
+	kept := events[:0]
 	for _, e := range events {
 		f := all.of[e.link]
 		if f != nil && f.ifc == nil {
 			f = nil
 		}
 		if e.entry == nil {
-			e.settleInterface(f)
-		} else if !e.settleEntry(f) {
+			e.fillInInterface(f)
+		} else if !e.fillInEntry(f) {
 			continue
 		}
 		if w.lost && !e.Reread && !e.link.gone && f == nil && e.Kind != Gone && !w.stillThere(e.link) {
@@ -38,34 +38,35 @@ func (w *watcher) settle(events []Event, all *findings) []Event {
 				e.entry.shown = e.Row
 			}
 		}
-		settled = append(settled, e)
+		kept = append(kept, e)
 	}
 	now := w.Now()
 	for _, f := range all.inOrder {
 		l := f.link
 		if f.ifc != nil {
-			settled = l.appendChanges(settled, now)
+			kept = l.appendChanges(kept, now)
 			l.described = all.askedAt
 		}
 		if at, wanted := l.nextLook(now); wanted && !l.gone {
 			w.due[l] = at
 		}
 	}
-	return settled
+	return kept
 }
 
-// adopt makes a finding the interface's last known state.
-func (l *link) adopt(f *finding, askedAt time.Time) {
+// applyFinding makes a finding the interface's last known state.
+func (l *link) applyFinding(f *finding, askedAt time.Time) {
 	ifc := *l.ifc
 	ifc.Type, ifc.Epoch, ifc.FIB = f.ifc.Type, f.ifc.Epoch, f.fib
-	if description := l.believe(f.description, askedAt); description != ifc.Description() {
+	if description := l.acceptDescription(f.description, askedAt); description != ifc.Description() {
 		ifc.Details = &join.Details{Description: description}
 	}
-	if l.ifc = &ifc; leadsElsewhere(l.port, f.port) {
+	l.ifc = &ifc
+	if portChanged(l.port, f.port) {
 		l.compared = nil
 	}
-	// A cut hook takes the circuit with it, and that circuit is the one to name when the link goes down.
-	if f.port != nil && (leadsSomewhere(f.port) || !leadsSomewhere(l.port)) {
+	// An interface whose hook was removed has no circuit. The old one is kept, so that the Down event can name it.
+	if f.port != nil && (hasCircuitOrTunnel(f.port) || !hasCircuitOrTunnel(l.port)) {
 		l.setPort(f.port)
 	}
 	for en, port := range f.ports {
@@ -73,8 +74,8 @@ func (l *link) adopt(f *finding, askedAt time.Time) {
 	}
 }
 
-// settleInterface completes an event about an interface. The finding is nil if there is none to trust.
-func (e *Event) settleInterface(f *finding) {
+// fillInInterface completes an event about an interface. The finding is nil if there is none to trust.
+func (e *Event) fillInInterface(f *finding) {
 	switch {
 	case e.Kind == Destroyed:
 		e.Port = e.link.port
@@ -82,20 +83,20 @@ func (e *Event) settleInterface(f *finding) {
 	case e.Kind == Down:
 		e.Port = e.link.port
 	default:
-		e.Interface = own(e.Interface.Interface, e.link.ifc)
+		e.Interface = copyInterface(e.Interface.Interface, e.link.ifc)
 		if f.port != nil {
 			e.Port = f.port
 		}
 	}
 }
 
-// settleEntry completes an event about an entry, and reports whether it is worth showing.
-func (e *Event) settleEntry(f *finding) bool {
+// fillInEntry completes an event about an entry, and reports whether it is worth showing.
+func (e *Event) fillInEntry(f *finding) bool {
 	en, isPeer := e.entry, e.link.isPointToPoint()
 	switch {
 	case e.Kind == Gone:
 		if en.isShown {
-			e.Port, e.Interface = en.shown.Port, own(e.Interface.Interface, en.shown.Interface)
+			e.Port, e.Interface = en.shown.Port, copyInterface(e.Interface.Interface, en.shown.Interface)
 			e.before = &en.shown
 		}
 		return en.isShown
@@ -103,7 +104,8 @@ func (e *Event) settleEntry(f *finding) bool {
 		return false // A session with both families has only IPv6 for a moment as it starts or ends.
 	case f == nil || isPeer && en.gone:
 		// The interface may by now serve another caller, so its answers say nothing about this one.
-		if e.Interface = own(e.Interface.Interface, nil); !e.Reread || isPeer {
+		e.Interface = copyInterface(e.Interface.Interface, nil)
+		if !e.Reread || isPeer {
 			e.Port = notAsked
 		}
 		e.link.compared = nil
@@ -111,7 +113,8 @@ func (e *Event) settleEntry(f *finding) bool {
 		// A PPP server renames an interface just after it sets the address, and the session is known by the new name.
 		e.Interface, e.Port = e.link.ifc, en.row.Port
 	default:
-		if e.Interface = own(e.Interface.Interface, e.link.ifc); bytes.Equal(e.MAC, en.row.MAC) || en.row.Port == f.port {
+		e.Interface = copyInterface(e.Interface.Interface, e.link.ifc)
+		if bytes.Equal(e.MAC, en.row.MAC) || en.row.Port == f.port {
 			e.Port = en.row.Port
 		}
 	}
@@ -126,32 +129,35 @@ func (e *Event) settleEntry(f *finding) bool {
 // description or circuit than it was reported with.
 func (l *link) appendChanges(events []Event, now time.Time) []Event {
 	// An interface can have thousands of entries, so they are gone through only if one may differ.
-	if !l.isPointToPoint() && l.compared != nil && sameLabel(l.compared, l.ifc) {
+	if !l.isPointToPoint() && l.compared != nil && sameNameAndDescription(l.compared, l.ifc) {
 		return events
 	}
 	l.compared = l.ifc
 	first := len(events)
 	for _, en := range l.entries {
-		moved, placed := leadsElsewhere(en.shown.Port, en.row.Port), en.placed
-		if leadsSomewhere(en.row.Port) && en.seen.After(placed) {
+		moved, placed := portChanged(en.shown.Port, en.row.Port), en.placed
+		if hasCircuitOrTunnel(en.row.Port) && en.seen.After(placed) {
 			en.placed = en.seen
 		}
-		if !en.isShown || !bytes.Equal(en.shown.MAC, en.row.MAC) || !moved && en.shown.Interface != nil && sameLabel(en.shown.Interface, l.ifc) {
+		if !en.isShown || !bytes.Equal(en.shown.MAC, en.row.MAC) || !moved && en.shown.Interface != nil && sameNameAndDescription(en.shown.Interface, l.ifc) {
 			continue
 		}
 		before := en.shown
 		e := Event{Row: before, Time: now, Since: now, Kind: Changed, Reread: true, link: l, entry: en, before: &before}
-		if e.Interface, e.State = l.ifc, en.row.State; moved {
+		e.Interface, e.State = l.ifc, en.row.State
+		if moved {
 			e.Port = en.row.Port
 		}
-		// To learn more about an entry casts no doubt on what was said before. To learn otherwise does.
-		if moved && leadsSomewhere(before.Port) {
+		// A first circuit or description leaves earlier reports true. One that replaces another may
+		// have done so at any time since the old one was last confirmed.
+		if moved && hasCircuitOrTunnel(before.Port) {
 			e.Since = placed
 		}
-		if old := before.Interface.Description(); old != "" && old != l.ifc.Description() && l.rightUntil(l.described).Before(e.Since) {
-			e.Since = l.rightUntil(l.described)
+		if old := before.Interface.Description(); old != "" && old != l.ifc.Description() && l.validUntil(l.described).Before(e.Since) {
+			e.Since = l.validUntil(l.described)
 		}
-		if en.shown = e.Row; moved {
+		en.shown = e.Row
+		if moved {
 			en.placed = now
 		}
 		events = append(events, e)
@@ -165,18 +171,18 @@ func (e *Event) onlyRenames() bool {
 	return e.Kind == Changed && e.before.Interface != nil && e.Port == e.before.Port && e.Interface.Description() == e.before.Interface.Description()
 }
 
-func sameLabel(a, b *join.Interface) bool {
+func sameNameAndDescription(a, b *join.Interface) bool {
 	return bytes.Equal(a.Name, b.Name) && a.Description() == b.Description()
 }
 
-func leadsSomewhere(port *ngbridge.Port) bool {
+func hasCircuitOrTunnel(port *ngbridge.Port) bool {
 	return port != nil && (port.Circuit.Known() || port.Tunnel.IsValid())
 }
 
-// leadsElsewhere reports whether a port is known to lead to another place than an earlier one.
-func leadsElsewhere(earlier, port *ngbridge.Port) bool {
-	if !leadsSomewhere(port) || earlier == nil {
-		return leadsSomewhere(port)
+// portChanged reports whether a port is known to have another circuit, tunnel or bridge member than an earlier one.
+func portChanged(earlier, port *ngbridge.Port) bool {
+	if !hasCircuitOrTunnel(port) || earlier == nil {
+		return hasCircuitOrTunnel(port)
 	}
 	return !port.Circuit.Equal(earlier.Circuit) || port.Tunnel != earlier.Tunnel || !bytes.Equal(memberOf(port), memberOf(earlier))
 }
