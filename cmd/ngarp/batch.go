@@ -21,6 +21,8 @@ func (s *session) batchCommand() *cli.Command {
 		Description: `FILE, or - for stdin, has one command a line, quoted as in a shell, and # starts
 a comment. The whole file is checked before anything is changed. An interface that
 is already as the file would leave it is not touched, so a batch can be run again.
+In set and destroy, a whole circuit such as ix0:100.12 stands for the interface
+that had it when the batch began.
 
 Examples:
   ngarp iface batch --dry-run vlans.txt

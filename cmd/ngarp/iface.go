@@ -14,11 +14,18 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
+const circuitHelp = `Where no interface has the name, it can be a whole circuit: ix0:100.12, or 100.12
+if only one trunk has that. Exactly one interface must have the circuit, confirmed,
+and it must not be a PPP session.
+
+`
+
 func (s *session) ifaceCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "iface",
 		Usage: "show or change one interface without listing the others",
-		Description: `Changes need root, and refuse --from.
+		Description: `Changes need root, and refuse --from. show, set and destroy take a whole circuit
+in place of a name.
 
 Examples:
   ngarp iface show ngeth0
@@ -28,7 +35,7 @@ Examples:
 		Action: func(c *cli.Context) error { return needCommand(c, "ngarp iface") },
 		Subcommands: []*cli.Command{
 			s.showCommand(),
-			s.changeCommand(iface.Set, "change an interface, in ifconfig's words", "NAME WORD...", `The words are:
+			s.changeCommand(iface.Set, "change an interface, in ifconfig's words", "NAME|CIRCUIT WORD...", circuitHelp+`The words are:
   up, down, mtu N, name NEW, description TEXT, -description, ether MAC, fib N, metric N
   inet ADDRESS/LENGTH [PEER] [alias|-alias]    (or netmask MASK, broadcast ADDRESS)
   inet6 ADDRESS[/LENGTH] [PEER] [alias|-alias] (or prefixlen N)
@@ -49,7 +56,7 @@ Examples:
 Examples:
   ngarp iface create vlan7 vlan 7 vlandev ix0
   ngarp iface create ix0.410 inet 192.0.2.1/24`),
-			s.changeCommand(iface.Destroy, "destroy an interface", "NAME", `For an ngeth or ng interface, this shuts down its netgraph node, and says what
+			s.changeCommand(iface.Destroy, "destroy an interface", "NAME|CIRCUIT", circuitHelp+`For an ngeth or ng interface, this shuts down its netgraph node, and says what
 that leaves behind, such as an ng_car node and its VLAN filter.
 
 Examples:
@@ -64,9 +71,10 @@ func (s *session) showCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "show",
 		Usage:     "show an interface's flags, addresses, counters, node and circuit",
-		ArgsUsage: "NAME",
-		Description: `Examples:
+		ArgsUsage: "NAME|CIRCUIT",
+		Description: circuitHelp + `Examples:
   ngarp iface show ngeth0
+  ngarp iface show ix0:100.12
   ngarp iface show vlan7 --from router.tgz -o json`,
 		Flags: slices.Concat(inputFlags(), outputFlags(usualFormats)),
 		Action: func(c *cli.Context) error {

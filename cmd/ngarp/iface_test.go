@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
 
 func TestBatchAgainstAKernel(t *testing.T) {
@@ -60,6 +61,22 @@ func TestASignalEndsABatchWithItsCount(t *testing.T) {
 		want := fmt.Sprintf("ngarp: stdin: line %[1]d: interrupted\nngarp: stdin: stopped at line %[1]d; %[2]d of 100000 commands were done\n", done+1, done)
 		if got != (result{"", want, 2}) {
 			t.Errorf("%v, after %d changes: %+v", sig, done, got)
+		}
+	}
+}
+
+func TestIfaceShowTakesACircuit(t *testing.T) {
+	for _, from := range [][]string{nil, {"--from", recorded.Path("edge")}} {
+		show := func(word string) result {
+			return runOn(edgeKernel(t), nil, append([]string{"iface", "show", word}, from...)...)
+		}
+		for circuit, name := range map[string]string{"epair0a:100.10": "ngeth0", "200.14": "ngeth4"} {
+			if got, want := show(circuit), show(name); got != want || got.status != 0 {
+				t.Errorf("%s %v: %+v, and by name %+v", circuit, from, got, want)
+			}
+		}
+		if got := show("epair0a:100.999"); got != (result{"", "ngarp: epair0a:100.999: no interface has that name or that circuit\n", 2}) {
+			t.Errorf("%v: %+v", from, got)
 		}
 	}
 }

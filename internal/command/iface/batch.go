@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 )
 
@@ -27,14 +28,9 @@ func (e *Editor) Run(ctx context.Context, b *Batch) error {
 	e.inBatch = true
 	r := &batchRun{Editor: e, Batch: b, verdicts: map[*target]verdict{}}
 	defer r.noteSkipped()
-	p := newPlan(b.Commands)
-	for _, l := range p.lines {
-		if ctx.Err() != nil {
-			break
-		}
-		if err := p.search(e, l.target); err != nil {
-			return fmt.Errorf("%w; nothing was changed", r.at(l, e.explain(l.Name, "reading it", err)))
-		}
+	p, err := r.plan(ctx)
+	if err != nil {
+		return fmt.Errorf("%w; nothing was changed", err)
 	}
 	failed := 0
 	for _, l := range p.lines {
@@ -54,6 +50,36 @@ func (e *Editor) Run(ctx context.Context, b *Batch) error {
 	}
 	if failed > 0 {
 		return fmt.Errorf("%s: %d of %d commands were done, and %d failed", b.Name, b.Done.Load(), len(p.lines), failed)
+	}
+	return nil
+}
+
+// plan finds the interface of every line. It reads the whole router only if a line has a circuit.
+func (r *batchRun) plan(ctx context.Context) (*plan, error) {
+	p := newPlan()
+	for i := range r.Commands {
+		p.add(&r.Commands[i])
+	}
+	p.addDefaults()
+	if err := r.searchAll(ctx, p); err != nil || ctx.Err() != nil || !slices.ContainsFunc(p.lines, line.usesCircuit) {
+		return p, err
+	}
+	snap, err := r.readAll()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", r.Name, err)
+	}
+	p = p.withCircuits(newCircuitIndex(snap))
+	return p, r.searchAll(ctx, p)
+}
+
+func (r *batchRun) searchAll(ctx context.Context, p *plan) error {
+	for _, l := range p.lines {
+		if ctx.Err() != nil {
+			break
+		}
+		if err := p.search(r.Editor, l.target); err != nil {
+			return r.at(l, r.explain(l.Name, "reading it", err))
+		}
 	}
 	return nil
 }
@@ -104,13 +130,16 @@ func (r *batchRun) at(l line, err error) error {
 func (r *batchRun) runLine(l line) error {
 	t := l.target
 	switch {
+	case l.refusal != nil && !errors.Is(l.refusal, errNoSuchCircuit):
+		return l.refusal
 	case r.wasDestroyedBefore(l):
 		return nil
+	case l.refusal != nil:
+		return l.refusal
 	case t.found == notFound && t.superseded:
 		return fmt.Errorf("an earlier run gave a name of %s to another interface, and it is not found as %s", t.firstName(), t.lastName())
 	case t.found == notFound:
-		r.applied++
-		return r.Apply(l.Command)
+		return r.applyLine(l, l.Command)
 	case r.needsNoChange(l):
 		return nil
 	case t.unproved:
@@ -121,8 +150,16 @@ func (r *batchRun) runLine(l line) error {
 	if err != nil {
 		return err
 	}
+	return r.applyLine(l, c)
+}
+
+// applyLine carries out a line's command, or what is left of it.
+func (r *batchRun) applyLine(l line, c *Command) error {
 	r.applied++
-	return r.Apply(c)
+	if l.byCircuit != nil {
+		return r.applyTo(l.byCircuit, c)
+	}
+	return r.applyByName(c)
 }
 
 // wasDestroyedBefore reports whether a line is about an interface that the batch

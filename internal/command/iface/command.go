@@ -10,7 +10,6 @@
 package iface
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -30,6 +29,7 @@ const (
 // Command is one checked command.
 type Command struct {
 	Verb Verb
+	// Name may be a whole circuit, except in a Create.
 	Name string
 	// Line is the command's line in a batch file.
 	Line int
@@ -99,4 +99,7 @@ func (c *Command) nameWhenMade() string {
 
 const digits = "0123456789"
 
-func missing(name string) error { return fmt.Errorf("interface %s does not exist", name) }
+// missingError is the name of an interface that does not exist.
+type missingError string
+
+func (name missingError) Error() string { return "interface " + string(name) + " does not exist" }

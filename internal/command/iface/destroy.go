@@ -67,14 +67,9 @@ const fewSearches = 4
 // findNode returns the eiface or iface node that made an interface.
 func (e *Editor) findNode(name string) (*ngbridge.Node, error) {
 	e.searches++
-	if e.searches == fewSearches+1 {
-		snap, err := e.readRouter()
-		if err != nil {
+	if e.searches > fewSearches && e.nodes == nil {
+		if _, err := e.readAll(); err != nil {
 			return nil, err
-		}
-		e.nodes = map[uint16]*ngbridge.Node{}
-		for ifc := range snap.Interfaces.All() {
-			e.nodes[ifc.Index] = makerOf(ifc.Port)
 		}
 	}
 	if index, err := e.kernel.Index(name); err == nil && e.nodes[index] != nil {
@@ -107,6 +102,19 @@ func withoutEntries(names ...string) router.Selection {
 func (e *Editor) readRouter(names ...string) (*router.Snapshot, error) {
 	need := router.Need{Selection: withoutEntries(names...), Subscribers: true}
 	return router.FromSource(live.Source{Kernel: e.kernel}).Read(context.Background(), need)
+}
+
+// readAll reads every interface with its circuit, and keeps the nodes for findNode.
+func (e *Editor) readAll() (*router.Snapshot, error) {
+	snap, err := e.readRouter()
+	if err != nil {
+		return nil, err
+	}
+	e.nodes = map[uint16]*ngbridge.Node{}
+	for ifc := range snap.Interfaces.All() {
+		e.nodes[ifc.Index] = makerOf(ifc.Port)
+	}
+	return snap, nil
 }
 
 // makerOf returns a port's node if that node made the interface, and else nil.

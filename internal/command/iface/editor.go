@@ -37,7 +37,7 @@ type Editor struct {
 
 	socket *kernel.Netgraph // socket is nil until netgraph is needed.
 	// searches counts the interfaces whose node was searched for, and nodes has
-	// all by interface index once there have been many.
+	// all by interface index once the whole router has been read.
 	searches int
 	nodes    map[uint16]*ngbridge.Node
 }
@@ -56,7 +56,16 @@ func (e *Editor) Close() {
 }
 
 // Apply carries a command out. The steps before a failed one stay done.
-func (e *Editor) Apply(c *Command) (err error) {
+// The name is tried first, so that an interface which has it costs no lookup.
+func (e *Editor) Apply(c *Command) error {
+	err := e.applyByName(c)
+	if c.Verb != Create && errors.Is(err, missingError(c.Name)) && wholeCircuit(c.Name) != nil {
+		return e.applyByCircuit(*c)
+	}
+	return err
+}
+
+func (e *Editor) applyByName(c *Command) (err error) {
 	name := c.Name
 	switch c.Verb {
 	case Destroy:
@@ -98,7 +107,7 @@ func (e *Editor) create(c *Command) (name string, err error) {
 	case e.exists(c.Name):
 		return "", fmt.Errorf("interface %s already exists", c.Name)
 	case vlan.Parent != "" && !e.exists(vlan.Parent):
-		return "", missing(vlan.Parent)
+		return "", missingError(vlan.Parent)
 	case errors.Is(err, kernel.EINVAL):
 		return "", fmt.Errorf("%s: create: %w: no loaded driver makes such an interface", c.Name, err)
 	}
@@ -113,7 +122,7 @@ func (e *Editor) explain(name, action string, err error) error {
 		return nil
 	case errors.Is(err, errHalfRemoved):
 	case !e.exists(name):
-		return missing(name)
+		return missingError(name)
 	case errors.Is(err, kernel.EPERM):
 		return ErrNeedsRoot
 	}

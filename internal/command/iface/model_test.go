@@ -33,6 +33,8 @@ type model struct {
 	removed []string
 	// refuse is an address that cannot be added.
 	refuse netip.Addr
+	// keepsGoing makes a batch go on after an error, which then counts as a note.
+	keepsGoing bool
 }
 
 // extra is what the model knows of an interface and package synth does not.
@@ -88,7 +90,13 @@ func (m *model) batch(lines string) outcome {
 	if err != nil {
 		m.t.Fatal(err)
 	}
-	return m.edit(func(e *iface.Editor) error { return e.Run(m.t.Context(), &iface.Batch{Name: "b", Commands: commands}) })
+	b, failures := &iface.Batch{Name: "b", Commands: commands}, ""
+	if m.keepsGoing {
+		b.Failed = func(err error) { failures += err.Error() + "\n" }
+	}
+	o := m.edit(func(e *iface.Editor) error { return e.Run(m.t.Context(), b) })
+	o.notes += failures
+	return o
 }
 
 func (m *model) named(name string) *synth.Interface {

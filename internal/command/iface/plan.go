@@ -4,10 +4,12 @@ package iface
 // batch gives it, and finds it in a kernel where some or all of the batch may have run before.
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
@@ -63,6 +65,10 @@ type line struct {
 	target *target
 	// nameIndex is the index in target.names of the name that the command uses.
 	nameIndex int
+	// byCircuit is the interface that had the line's circuit when the run began, and
+	// refusal says why the circuit cannot be used. Both are nil for a line with a name.
+	byCircuit *join.Interface
+	refusal   error
 }
 
 // plan is the lines of a batch, each tied to its interface.
@@ -72,27 +78,40 @@ type plan struct {
 	holders map[string]*target
 	// freedBy has the target that last gave up each name, by a destroy or a rename.
 	freedBy map[string]*target
+	// initial has the interfaces that the batch does not create, by their first names.
+	initial map[string]*target
+	// givenTags has every tag that the batch gives to a VLAN.
+	givenTags map[uint16]bool
 }
 
-func newPlan(commands []Command) *plan {
-	p := &plan{holders: map[string]*target{}, freedBy: map[string]*target{}}
-	for i := range commands {
-		p.add(&commands[i])
-	}
+func newPlan() *plan {
+	return &plan{holders: map[string]*target{}, freedBy: map[string]*target{}, initial: map[string]*target{}, givenTags: map[uint16]bool{}}
+}
+
+// addDefaults completes the goals, once all lines are added.
+func (p *plan) addDefaults() {
 	for _, t := range p.holders {
 		if t.remade {
 			t.goal.addDefaults()
 		}
 	}
-	return p
 }
 
 // holder returns the target that has a name now, and adds one if there is none.
 func (p *plan) holder(name string) *target {
 	if p.holders[name] == nil {
 		p.holders[name] = &target{names: []string{name}, goal: newGoal()}
+		p.initial[name] = cmp.Or(p.initial[name], p.holders[name])
 	}
 	return p.holders[name]
+}
+
+// byFirstName returns the target that had a name before the first line, whatever it is called now.
+func (p *plan) byFirstName(name string) *target {
+	if t := p.initial[name]; t != nil {
+		return t
+	}
+	return p.holder(name)
 }
 
 // assignName makes a name the interface's latest.
@@ -110,14 +129,14 @@ func (p *plan) releaseName(t *target) {
 	p.freedBy[t.lastName()] = t
 }
 
-func (p *plan) add(c *Command) {
+func (p *plan) add(c *Command) *line {
 	var t *target
 	if c.Verb == Create {
 		t = p.addCreation(c)
 	} else {
 		t = p.holder(c.Name)
 	}
-	p.lines = append(p.lines, line{c, t, len(t.names) - 1})
+	p.lines = append(p.lines, line{Command: c, target: t, nameIndex: len(t.names) - 1})
 	if c.Verb == Destroy {
 		t.destroyed = true
 		p.releaseName(t)
@@ -132,6 +151,7 @@ func (p *plan) add(c *Command) {
 			p.addVLAN(t, s)
 		}
 	}
+	return &p.lines[len(p.lines)-1]
 }
 
 func (p *plan) addCreation(c *Command) *target {
@@ -153,6 +173,7 @@ func (p *plan) addVLAN(t *target, s *vlanStep) {
 		planned.parent = t.vlans[len(t.vlans)-1].parent
 	}
 	t.vlans = append(t.vlans, planned)
+	p.givenTags[planned.tag] = true
 }
 
 // search looks for an interface under each of its names. It must run before the

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/render"
@@ -28,11 +29,29 @@ type card struct {
 	tag    uint16
 }
 
-// Show returns one interface.
-func Show(ctx context.Context, r *router.Router, name string) (*ask.Report, error) {
-	if err := checkName(name); err != nil {
+// Show returns the interface with a name, or else with that circuit.
+func Show(ctx context.Context, r *router.Router, word string) (*ask.Report, error) {
+	if err := checkNameOrCircuit(word); err != nil {
 		return nil, err
 	}
+	report, err := showByName(ctx, r, word, nil)
+	circuit := wholeCircuit(word)
+	if circuit == nil || !errors.Is(err, missingError(word)) {
+		return report, err
+	}
+	snap, err := r.Read(ctx, router.Need{Selection: withoutEntries(), Subscribers: true})
+	if err != nil {
+		return nil, err
+	}
+	ifc, err := newCircuitIndex(snap).find(word)
+	if err != nil {
+		return nil, err
+	}
+	return showByName(ctx, r, string(ifc.Name), circuit)
+}
+
+// showByName returns one interface, which must still have the circuit unless that is nil.
+func showByName(ctx context.Context, r *router.Router, name string, circuit *match.Circuit) (*ask.Report, error) {
 	snap, err := r.Read(ctx, router.Need{Selection: withoutEntries(name), Subscribers: true, Descriptions: true, FIBs: true})
 	if err != nil {
 		return nil, err
@@ -43,7 +62,10 @@ func Show(ctx context.Context, r *router.Router, name string) (*ask.Report, erro
 	}
 	ifc := snap.Interfaces.ByName(name)
 	if ifc == nil {
-		return nil, errors.Join(append(outcome.Faults, missing(name))...)
+		return nil, errors.Join(append(outcome.Faults, missingError(name))...)
+	}
+	if circuit != nil && !circuit.Is(ifc.Port.Circuit) {
+		return nil, fmt.Errorf("%s lost the circuit %v while it was read; try again", name, circuit)
 	}
 	v := cardOf(ifc)
 	return &ask.Report{Outcome: outcome, Rows: render.Rows[card]{Sheet: sheet(), Items: []card{v}, Text: v.writeText}}, nil

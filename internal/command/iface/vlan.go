@@ -126,7 +126,7 @@ func (e *Editor) explainVLAN(vlan kernel.VLANConfig, err error) error {
 	case err == nil, vlan.Parent == "", errors.Is(err, kernel.EPERM):
 		return err
 	case !e.exists(vlan.Parent):
-		return missing(vlan.Parent)
+		return missingError(vlan.Parent)
 	case errors.Is(err, kernel.EEXIST):
 		return fmt.Errorf("%s already has VLAN %d", vlan.Parent, vlan.Tag)
 	case errors.Is(err, kernel.EPROTONOSUPPORT):

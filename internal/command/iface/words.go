@@ -30,7 +30,11 @@ func Parse(line []string) (c Command, err error) {
 	if at := slices.Index(w, circuitOption); at >= 0 && c.Verb == Destroy {
 		c.Circuit, w = true, slices.Concat(w[:at], w[at+1:])
 	}
-	c.Name, err = w.name(string(c.Verb))
+	check := checkNameOrCircuit
+	if c.Verb == Create {
+		check = checkName
+	}
+	c.Name, err = w.name(string(c.Verb), check)
 	if err != nil {
 		return c, err
 	}
@@ -106,7 +110,7 @@ func (p *parser) parseWord() error {
 		p.addBeforeAddresses(macStep{mac})
 		return err
 	case "name":
-		name, err := p.name(word)
+		name, err := p.name(word, checkName)
 		p.add(renameStep(name))
 		return err
 	case "description", "descr":
@@ -146,7 +150,7 @@ func (p *parser) parseVLANWord(word string) (err error) {
 		tag, err = p.number(word, 1, highestTag)
 		p.openVLAN.Tag = uint16(tag)
 	case "vlandev":
-		p.openVLAN.Parent, err = p.name(word)
+		p.openVLAN.Parent, err = p.name(word, checkName)
 	default:
 		p.openVLAN.Protocol, err = p.protocol(word)
 	}
@@ -189,12 +193,12 @@ func (w *words) number(of string, least, most int) (int, error) {
 	return n, nil
 }
 
-func (w *words) name(of string) (string, error) {
+func (w *words) name(of string, check func(string) error) (string, error) {
 	if len(*w) == 0 {
 		return "", fmt.Errorf("%s needs an interface name", of)
 	}
 	name := w.take()
-	return name, checkName(name)
+	return name, check(name)
 }
 
 func (w *words) protocol(of string) (kernel.VLANProtocol, error) {

@@ -14,6 +14,8 @@ func TestParse(t *testing.T) {
 		"set a vlan 5 -vlandev vlandev b vlan 6 vlanproto QinQ":      "set a vlan 5 -vlandev vlan 6 vlandev b vlanproto 802.1ad",
 		"set a lladdr 2-0-5E-10-0-30":                                "set a ether 02:00:5e:10:00:30",
 		"set a inet6 -ifdisabled auto_linklocal -tso":                "set a inet6 -ifdisabled inet6 auto_linklocal -tso",
+		"set a ether 0200.5e10.0030":                                 "set a ether 02:00:5e:10:00:30",
+		"create longtrunk10:100.12":                                  `the interface name "longtrunk10:100.12" is too long: it has 18 bytes, and the most is 15`,
 		"create b.5 vlan 5":                                          "create b.5 vlan 5",
 		"destroy --circuit a":                                        "destroy a --circuit",
 
