@@ -48,9 +48,7 @@ func (s *session) batch(c *cli.Context) error {
 		return err
 	}
 	for i := range commands {
-		if commands[i].Verb == iface.Destroy && c.Bool("circuit") {
-			commands[i].Circuit = true
-		}
+		commands[i].Circuit = commands[i].Circuit || commands[i].Verb == iface.Destroy && c.Bool("circuit")
 	}
 	if c.Bool("dry-run") {
 		return s.printCommands(commands...)

@@ -114,9 +114,7 @@ func (s *session) changeCommand(verb iface.Verb, usage, args, description string
 			if err != nil {
 				return err
 			}
-			if verb == iface.Destroy && c.Bool("circuit") {
-				command.Circuit = true
-			}
+			command.Circuit = command.Circuit || verb == iface.Destroy && c.Bool("circuit")
 			if c.Bool("dry-run") {
 				return s.printCommands(command)
 			}

@@ -81,6 +81,13 @@ func TestIfaceShowTakesACircuit(t *testing.T) {
 	}
 }
 
+func TestIfaceShowRefusesAnUnconfirmedCircuit(t *testing.T) {
+	args := []string{"iface", "show", "epair0a:11", "--from", "../../testdata/captures/paired.tgz"}
+	if got := runOn(edgeKernel(t), nil, args...); got.status != 2 || !strings.Contains(got.stderr, "may be the circuit of ngeth1 (unconfirmed") {
+		t.Errorf("%+v", got)
+	}
+}
+
 type closedPipe struct{}
 
 func (closedPipe) Write([]byte) (int, error) { return 0, syscall.EPIPE }

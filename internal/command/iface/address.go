@@ -183,9 +183,8 @@ func (s addressStep) addTo(g *goal) {
 	s.sideEffect().addTo(g)
 	if ip.Is6() {
 		g.mayHaveComeUp()
-		return
 	}
-	if had {
+	if ip.Is6() || had {
 		return
 	}
 	for s.action == replaceFirstAddress && len(g.ipv4Order) > 0 {

@@ -13,10 +13,6 @@ import (
 	"strings"
 )
 
-func startsAddress(word string) bool {
-	return word == "inet" || word == "inet6" || isAliasWord(word) || looksLikeAddress(word)
-}
-
 func isAliasWord(word string) bool {
 	return word == "alias" || word == "add" || word == "-alias" || word == "delete" || word == "remove"
 }

@@ -73,10 +73,8 @@ func (r *batchRun) plan(ctx context.Context) (*plan, error) {
 }
 
 func (r *batchRun) searchAll(ctx context.Context, p *plan) error {
-	for _, l := range p.lines {
-		if ctx.Err() != nil {
-			break
-		}
+	for i := 0; i < len(p.lines) && ctx.Err() == nil; i++ {
+		l := p.lines[i]
 		if err := p.search(r.Editor, l.target); err != nil {
 			return r.at(l, r.explain(l.Name, "reading it", err))
 		}

@@ -86,7 +86,7 @@ func (p *parser) parseWord() error {
 	if len(p.words) > 1 && p.peek() == "inet6" && switches()[p.words[1]].setting == kernel.NDFlags {
 		p.take() // In ifconfig the flags of IPv6 follow the family.
 	}
-	if startsAddress(p.peek()) {
+	if word := p.peek(); word == "inet" || word == "inet6" || isAliasWord(word) || looksLikeAddress(word) {
 		s, err := parseAddress(&p.words)
 		p.add(s)
 		return err

@@ -3,6 +3,7 @@ package watch
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -141,9 +142,7 @@ func (w *watcher) lookUpPorts(all []*finding, h *host) {
 		shared := graph.Port(f.ifc, nil)
 		f.port = copyPort(shared)
 		if portChanged(f.link.port, f.port) {
-			for _, en := range f.link.entries {
-				f.entries = append(f.entries, en)
-			}
+			f.entries = slices.AppendSeq(f.entries, maps.Values(f.link.entries))
 		}
 		f.ports = make(map[*entry]*ngbridge.Port, len(f.entries))
 		for _, en := range f.entries {

@@ -68,8 +68,6 @@ type state struct {
 	rereading  bool
 }
 
-func newState() *state { return &state{links: map[uint16]*link{}, byName: map[string]*link{}} }
-
 // addEvent adds an event about an interface.
 func (s *state) addEvent(kind Kind, l *link) *Event {
 	row := join.Row{Interface: l.ifc, Port: l.port, Index: l.ifc.Index, Expires: join.UnknownLifetime}

@@ -79,14 +79,14 @@ type watcher struct {
 // Run watches until ctx ends.
 func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 	w := &watcher{
-		Options: o, state: newState(), kernel: k, flaps: flaps{open: map[flapKey]*flap{}},
-		stale: map[uint16]bool{}, due: map[*link]time.Time{}, warned: map[string]time.Time{},
+		Options: o, kernel: k, state: &state{links: map[uint16]*link{}, byName: map[string]*link{}},
+		flaps: flaps{open: map[flapKey]*flap{}}, stale: map[uint16]bool{}, due: map[*link]time.Time{}, warned: map[string]time.Time{},
 	}
 	w.quiet = w.Now()
 	w.lastRead = w.quiet.Add(-time.Millisecond)
-	var err error
-	w.events, err = k.Events()
+	events, err := k.Events()
 	if err == nil {
+		w.events = events
 		defer w.events.Close()
 		w.Interval = cmp.Or(w.Interval, intervalWithEvents)
 	} else {
