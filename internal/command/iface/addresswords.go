@@ -13,10 +13,6 @@ import (
 	"strings"
 )
 
-func startsAddress(word string) bool {
-	return word == "inet" || word == "inet6" || isAliasWord(word) || looksLikeAddress(word)
-}
-
 func isAliasWord(word string) bool {
 	return word == "alias" || word == "add" || word == "-alias" || word == "delete" || word == "remove"
 }
@@ -72,7 +68,8 @@ func (a *addressWords) parseOwn(w *words) error {
 	if err != nil || ip.IsUnspecified() || ip.Is4In6() || a.family != "" && ip.Is6() != (a.family == "inet6") {
 		return fmt.Errorf("%q is no %s address", word, cmp.Or(a.family, "IP"))
 	}
-	if a.ip = ip.WithZone(""); hasLength {
+	a.ip = ip.WithZone("")
+	if hasLength {
 		a.length, err = (&words{length}).number("the prefix length of "+text, 0, ip.BitLen())
 	}
 	return err

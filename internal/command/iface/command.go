@@ -1,7 +1,6 @@
 // Package iface is the command "ngarp iface", which shows and changes one
 // interface without listing the others. It is the only part of ngarp that
-// changes a router. It stands between the flags in cmd/ngarp and the system
-// calls in package kernel.
+// changes a router. Its flags are in cmd/ngarp, and its system calls in package kernel.
 //
 // [Parse] and [ParseBatch] turn ifconfig's words into a [Command], which is a
 // list of steps. An [Editor] carries commands out. Two rules keep it from harming
@@ -11,7 +10,6 @@
 package iface
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -31,6 +29,7 @@ const (
 // Command is one checked command.
 type Command struct {
 	Verb Verb
+	// Name may be a whole circuit, except in a Create.
 	Name string
 	// Line is the command's line in a batch file.
 	Line int
@@ -100,4 +99,7 @@ func (c *Command) nameWhenMade() string {
 
 const digits = "0123456789"
 
-func missing(name string) error { return fmt.Errorf("interface %s does not exist", name) }
+// missingError is the name of an interface that does not exist.
+type missingError string
+
+func (name missingError) Error() string { return "interface " + string(name) + " does not exist" }
