@@ -189,7 +189,8 @@ func (g *generator) bridge() {
 
 // finish may rename an interface, or move it into a jail.
 func (g *generator) finish(ifc *synth.Interface, circuit ngbridge.Circuit) {
-	switch ifc.Circuit = circuit; g.upTo(7) {
+	ifc.Circuit = circuit
+	switch g.upTo(7) {
 	case 6:
 		ifc.Name = []byte(g.name(rapid.SampledFrom([]string{"ngeth", "flat"}).Draw(g.t, "prefix")))
 		if ifc.Type == parse.IfEthernet && g.chance(2) { // It gets an ether node too, as on its return from a jail.
@@ -252,7 +253,8 @@ func (g *generator) entry(ifc *synth.Interface, ip netip.Addr) {
 		return
 	}
 	n := g.Learn(ifc, ip, parse.MAC{2, 0x5b, 0, 0, 0, byte(g.upTo(9))})
-	if n.Expire += int64(g.upTo(1200) - 700); ip.Is6() && !g.Layout.Old() {
+	n.Expire += int64(g.upTo(1200) - 700)
+	if ip.Is6() && !g.Layout.Old() {
 		n.State, n.Probes = parse.NDState(1+g.upTo(3)), uint32(g.upTo(3))
 	}
 	switch kind {

@@ -37,7 +37,8 @@ type failer interface {
 }
 
 func must(t failer, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatalf("%v", err)
 	}
 }

@@ -60,7 +60,8 @@ func dumpsOf(r *synth.Router) (dumps [3][]byte, records [3][]string) {
 }
 
 func same(t failer, what string, got, want []string) {
-	if t.Helper(); !slices.Equal(got, want) {
+	t.Helper()
+	if !slices.Equal(got, want) {
 		t.Fatalf("%s:\n got %q\nwant %q", what, got, want)
 	}
 }

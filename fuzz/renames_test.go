@@ -153,7 +153,7 @@ func TestEachNodeHasItsOwnInterfaceLiveAndCaptured(outer *testing.T) {
 // The release that made this capture asked none of the hundred eiface nodes for its interface.
 func TestAnOlderCaptureOpensWholeAndUnconfirmed(t *testing.T) {
 	original := new(capture.Recording)
-	must(t, original.AddPath("../testdata/captures/paired.tgz"))
+	must(t, original.AddPath("../cmd/ngarp/testdata/paired.tgz"))
 	contents, err := original.Contents()
 	must(t, err)
 	packed, err := contents.Pack()

@@ -94,7 +94,8 @@ func FuzzRouting(f *testing.F) {
 					_, _, _, _, _, _ = s.Route(), s.Interface(), s.Counters(), s.Address(), s.Multicast(), s.Announcement()
 					if n := s.Neighbor(); s.Kind() == parse.KindNeighbor && len(n.MAC) <= 46 {
 						again := parse.NewScanner(synth.AMD64.AppendNeighbor(nil, n), parse.LP64)
-						if again.Next(); again.Neighbor().IP != n.IP || again.Neighbor().Expire != n.Expire || !bytes.Equal(again.Neighbor().MAC, n.MAC) {
+						again.Next()
+						if again.Neighbor().IP != n.IP || again.Neighbor().Expire != n.Expire || !bytes.Equal(again.Neighbor().MAC, n.MAC) {
 							t.Fatalf("%+v does not survive encoding: %v", n, again.Err())
 						}
 					}
@@ -117,7 +118,8 @@ func FuzzNetlink(f *testing.F) {
 		inProportion(t, len(data), 200, func() {
 			s := parse.NewNetlinkScanner(data)
 			checkProgress(t, data, &s, 4, func() {
-				if _, _ = s.Interface(), s.Address(); s.Neighbor().IP.IsValid() != (s.Kind() == parse.KindNeighbor) {
+				_, _ = s.Interface(), s.Address()
+				if s.Neighbor().IP.IsValid() != (s.Kind() == parse.KindNeighbor) {
 					t.Fatalf("a message of kind %v has the neighbor %+v", s.Kind(), s.Neighbor())
 				}
 			})
@@ -210,13 +212,15 @@ func checkCommands(t *testing.T, data []byte) {
 	}
 	var out bytes.Buffer
 	_ = inspect.Write(io.Discard, r, inspect.Options{Hex: true})
-	if _ = inspect.Write(&out, r, inspect.Options{Options: render.Options{Format: render.JSON}}); out.Len() > 0 && !json.Valid(out.Bytes()) {
+	_ = inspect.Write(&out, r, inspect.Options{Options: render.Options{Format: render.JSON}})
+	if out.Len() > 0 && !json.Valid(out.Bytes()) {
 		t.Fatalf("inspect wrote bad JSON: %s", &out)
 	}
 	for _, program := range []stock.Program{stock.ARP, stock.NDP} {
 		out.Reset()
 		req := stock.Parse(program, []string{"-an", "--libxo", "json"})
-		if _, _ = req.Run(t.Context(), router.FromSource(r), stock.Names{}, stock.Console{Stdout: &out, Stderr: io.Discard}); out.Len() > 0 && !json.Valid(out.Bytes()) {
+		_, _ = req.Run(t.Context(), router.FromSource(r), stock.Names{}, stock.Console{Stdout: &out, Stderr: io.Discard})
+		if out.Len() > 0 && !json.Valid(out.Bytes()) {
 			t.Fatalf("%s wrote bad JSON: %s", program, &out)
 		}
 	}

@@ -55,7 +55,8 @@ func fuzzText(f *testing.F, files ...string) {
 			}
 			lines, counted := bytes.Count(data, []byte("\n"))+1, text.Stray.Count
 			for _, section := range text.Sections {
-				if counted += section.Unread.Count; section.Unread.Number > lines {
+				counted += section.Unread.Count
+				if section.Unread.Number > lines {
 					t.Fatalf("%+v is not among the %d lines", section.Unread, lines)
 				}
 			}

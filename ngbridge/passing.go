@@ -60,7 +60,8 @@ func (g *Graph) spread(start *Node, entry string) way {
 			}
 			flooded = append(flooded, at.Peer)
 		}
-		if queue, err = g.onward(queue, at.Peer, at.PeerHook, i); err != nil {
+		queue, err = g.onward(queue, at.Peer, at.PeerHook, i)
+		if err != nil {
 			return g.blocked(at.Peer, err)
 		}
 	}

@@ -88,7 +88,8 @@ func TestPastTheNodeList(t *testing.T) {
 	conn := &synth.Conn{Router: r, Own: r.NextID, Limit: defaultLimit}
 	recorder := &ngrecord.Recorder{Conn: conn}
 	g := ngbridge.New(recorder, host)
-	if g.Survey(); wrongCircuits(r, g, host) != 0 || g.Shortfall() != nil || conn.Asked > 31200 {
+	g.Survey()
+	if wrongCircuits(r, g, host) != 0 || g.Shortfall() != nil || conn.Asked > 31200 {
 		t.Errorf("%d wrong in %d questions: %v", wrongCircuits(r, g, host), conn.Asked, g.Shortfall())
 	}
 	replay, err := ngrecord.FromRecording(recorder.Recording)
@@ -101,7 +102,8 @@ func TestPastTheNodeList(t *testing.T) {
 	r.Rename(r.AddEiface("lost").Node, "")
 	conn.Own = r.NextID
 	g = ngbridge.New(conn, hostOf(t, r))
-	if g.Load(); g.Shortfall() == nil || !strings.Contains(g.Shortfall().Error(), "up to 1 of 30039") || !strings.Contains(g.Shortfall().Error(), "kern.ipc.maxsockbuf to 4325616") {
+	g.Load()
+	if g.Shortfall() == nil || !strings.Contains(g.Shortfall().Error(), "up to 1 of 30039") || !strings.Contains(g.Shortfall().Error(), "kern.ipc.maxsockbuf to 4325616") {
 		t.Errorf("with a node that cannot be found: %v", g.Shortfall())
 	}
 }
@@ -151,7 +153,8 @@ type failing struct {
 }
 
 func (f *failing) Ask(to ngbridge.Address, q ngmsg.Question) ([]byte, error) {
-	if f.left--; f.left < 0 {
+	f.left--
+	if f.left < 0 {
 		return f.reply, f.err
 	}
 	return f.Conn.Ask(to, q)

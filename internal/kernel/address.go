@@ -22,7 +22,8 @@ func (k *Kernel) AddAddress(name string, prefix netip.Prefix, far netip.Addr) er
 	r, size := newRequest(Inet, siocAIFADDR, name), sockaddrInSize
 	if prefix.Addr().Is6() {
 		var err error
-		if r, err = k.newIn6AliasRequest(name); err != nil {
+		r, err = k.newIn6AliasRequest(name)
+		if err != nil {
 			return err
 		}
 		size = sockaddrIn6Size

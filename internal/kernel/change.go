@@ -55,7 +55,8 @@ func (k *Kernel) Create(name, parent string, tag uint16) (string, error) {
 func (k *Kernel) CreateVLAN(name string, vlan VLANConfig) (made string, err error) {
 	var parameters []byte
 	if vlan.Parent != "" {
-		if parameters, err = vlan.encode(); err != nil {
+		parameters, err = vlan.encode()
+		if err != nil {
 			return "", err
 		}
 	}

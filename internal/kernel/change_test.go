@@ -55,7 +55,8 @@ func TestChangesAreEncodedAsTheKernelExpects(t *testing.T) {
 	}
 	var got, want []string
 	for _, c := range cases {
-		if want = append(want, tidyHex(c.want)); c.err != nil {
+		want = append(want, tidyHex(c.want))
+		if c.err != nil {
 			t.Errorf("%s: %v", c.want, c.err)
 		}
 	}

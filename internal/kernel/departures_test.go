@@ -20,14 +20,17 @@ func TestDepartures(t *testing.T) {
 	}
 	fake.Before = func(string) error { return kernel.ENOBUFS }
 	d.Stayed(3)
-	if fake.Before = nil; d.Stayed(3) {
+	fake.Before = nil
+	if d.Stayed(3) {
 		t.Error("an interface is said to have stayed, though news was lost")
 	}
-	if d.Close(); fake.Open != 0 {
+	d.Close()
+	if fake.Open != 0 {
 		t.Errorf("%d sockets are left open", fake.Open)
 	}
 	var unopened *kernel.Departures
-	if unopened.Close(); unopened.Stayed(3) {
+	unopened.Close()
+	if unopened.Stayed(3) {
 		t.Error("an interface is said to have stayed, though nobody listened")
 	}
 }

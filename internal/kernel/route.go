@@ -23,7 +23,8 @@ func (k *Kernel) route(ip netip.Addr, fib *uint16) (routes []parse.Route, err er
 	// burst of that can push it out of ours.
 	const mostTries = 3
 	for sequence := 1; sequence <= mostTries; sequence++ {
-		if routes, err = k.askRoute(ip, fib, sequence); !errors.Is(err, ETIMEDOUT) && !errors.Is(err, ENOBUFS) {
+		routes, err = k.askRoute(ip, fib, sequence)
+		if !errors.Is(err, ETIMEDOUT) && !errors.Is(err, ENOBUFS) {
 			break
 		}
 	}

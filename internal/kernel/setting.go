@@ -96,7 +96,8 @@ func (k *Kernel) Set(name string, s Setting, mask, value uint32) error {
 	if s == Capabilities && value != 0 {
 		// One word can stand for two bits, of which a driver may offer only one.
 		offered := le.Uint32(r.arg[valueAt:])
-		if value &= offered; value == 0 {
+		value &= offered
+		if value == 0 {
 			return EOPNOTSUPP
 		}
 	}

@@ -59,7 +59,8 @@ func (k *Kernel) Neighbors(family Family) ([]byte, error) {
 func (k *Kernel) BorrowNeighbors(family Family, use func(dump []byte)) error {
 	k.lending = true
 	dump, err := k.Neighbors(family)
-	if k.lending = false; err != nil {
+	k.lending = false
+	if err != nil {
 		return err
 	}
 	use(dump)
@@ -125,7 +126,8 @@ func (k *Kernel) sizedDump(mib []int32) ([]byte, error) {
 	var size int
 	for try := range tries {
 		var err error
-		if size, err = k.sysctl(mib, nil); err != nil {
+		size, err = k.sysctl(mib, nil)
+		if err != nil {
 			return nil, err
 		}
 		data, fits, err := k.fill(mib, size+size/16*min(1<<try, 16)+smallDump)

@@ -54,7 +54,8 @@ func (freebsd) Setting(name string) (uint32, error) {
 func (freebsd) Clock() (uptime, wall int64, err error) {
 	// The fast clocks are the ones that the kernel stamps its entries with.
 	var sinceBoot, since1970 unix.Timespec
-	if err = unix.ClockGettime(unix.CLOCK_UPTIME_FAST, &sinceBoot); err == nil {
+	err = unix.ClockGettime(unix.CLOCK_UPTIME_FAST, &sinceBoot)
+	if err == nil {
 		err = unix.ClockGettime(unix.CLOCK_REALTIME_FAST, &since1970)
 	}
 	uptime, _ = sinceBoot.Unix()

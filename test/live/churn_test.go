@@ -47,7 +47,8 @@ func startChurn(t *testing.T) *churn {
 	group.Go(func() {
 		var removals []func()
 		for count := 0; !stopping.Load() && l.Err() == nil; count++ {
-			if removals = append(removals, c.add(l, count%churnSpan)); len(removals) > 6 {
+			removals = append(removals, c.add(l, count%churnSpan))
+			if len(removals) > 6 {
 				removals[0]()
 				removals = removals[1:]
 			}
@@ -181,7 +182,8 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 			t.Fatalf("the list of links: %v", err)
 		}
 	}
-	if t.Logf("%d rounds of calls, while %d interfaces came and went", rounds, c.made.Load()); hits == 0 {
+	t.Logf("%d rounds of calls, while %d interfaces came and went", rounds, c.made.Load())
+	if hits == 0 {
 		t.Error("no call met an interface of the churn")
 	}
 }
@@ -215,7 +217,8 @@ func TestTheKernelSurvivesQuestionsToSessionsThatEnd(t *testing.T) {
 		conn.Close()
 	}
 	close(stopping)
-	if t.Logf("%d sessions came and went, and a circuit was found %d times", <-ended, answered); answered == 0 {
+	t.Logf("%d sessions came and went, and a circuit was found %d times", <-ended, answered)
+	if answered == 0 {
 		t.Error("the questions met no session")
 	}
 }

@@ -35,7 +35,8 @@ func newLab(tb testing.TB) *lab.Lab {
 }
 
 func must(tb testing.TB, err error) {
-	if tb.Helper(); err != nil {
+	tb.Helper()
+	if err != nil {
 		tb.Fatal(err)
 	}
 }

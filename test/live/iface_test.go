@@ -344,7 +344,8 @@ func TestSettingsAndCircuitsSurviveChurn(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d batches and %d readings, while %d interfaces came and went", runs, hits, c.made.Load()); hits == 0 {
+	t.Logf("%d batches and %d readings, while %d interfaces came and went", runs, hits, c.made.Load())
+	if hits == 0 {
 		t.Error("no call met an interface of the churn")
 	}
 }

@@ -77,7 +77,8 @@ func TestParseAgreesWithXNetRoute(t *testing.T) {
 		dump, err := read()
 		must(t, err)
 		want := viewByRoute(t, dump)
-		if recorded.Same(t, viewByParse(t, dump), want); len(want) < 40 {
+		recorded.Same(t, viewByParse(t, dump), want)
+		if len(want) < 40 {
 			t.Errorf("only %d records were compared", len(want))
 		}
 	}

@@ -34,7 +34,8 @@ func TestTwelveThousandSubscribers(t *testing.T) {
 			delete(want, r.IP)
 		}
 	}
-	if t.Logf("%d subscribers lack their circuit", len(want)); len(want) > 0 {
+	t.Logf("%d subscribers lack their circuit", len(want))
+	if len(want) > 0 {
 		t.Fail()
 	}
 }
@@ -57,7 +58,8 @@ func checkAllMapped(t *testing.T, want map[string]string) {
 				right++
 			}
 		}
-		if t.Logf("%v: %d of %d interfaces have their circuit", args, right, len(want)); right != len(want) {
+		t.Logf("%v: %d of %d interfaces have their circuit", args, right, len(want))
+		if right != len(want) {
 			t.Fail()
 		}
 	}

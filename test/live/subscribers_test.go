@@ -107,11 +107,13 @@ func TestTheKernelSurvivesQuestionsToWhatIsGoing(t *testing.T) {
 			}
 		}
 		conn.Close()
-		if hosts += len(found); errors.Is(graph.Err(), kernel.ETIMEDOUT) {
+		hosts += len(found)
+		if errors.Is(graph.Err(), kernel.ETIMEDOUT) {
 			t.Logf("a node went without answering: %v", graph.Err())
 		}
 	}
-	if t.Logf("a bridge's table was read %d times, and a tunnel was asked %d times", hosts, settings); hosts == 0 || settings == 0 {
+	t.Logf("a bridge's table was read %d times, and a tunnel was asked %d times", hosts, settings)
+	if hosts == 0 || settings == 0 {
 		t.Error("the questions did not meet what they were meant for")
 	}
 }

@@ -95,7 +95,8 @@ func (w *watcher) await(lines chan string, what string, matches func(string) boo
 			if !open {
 				w.t.Fatalf("watch ended before %s: %s", what, <-w.warnings)
 			}
-			if seen = append(seen[max(0, len(seen)-9):], line); matches(line) {
+			seen = append(seen[max(0, len(seen)-9):], line)
+			if matches(line) {
 				return
 			}
 		case <-timeout:
@@ -245,13 +246,15 @@ func TestWatchUnderChurn(t *testing.T) {
 	c.stop()
 	present, events, withCircuit := map[string]bool{}, int64(0), 0
 	w.awaitRow("every address coming and going", func(r row) bool {
-		if c.judge(t, r); r.Event == "changed" {
+		c.judge(t, r)
+		if r.Event == "changed" {
 			return false
 		}
 		if present[r.IP] == (r.Event == "new") {
 			t.Errorf("%+v does not follow from the events before it", r)
 		}
-		if present[r.IP] = true; r.Event != "new" {
+		present[r.IP] = true
+		if r.Event != "new" {
 			delete(present, r.IP)
 		}
 		events, withCircuit = events+1, withCircuit+min(len(r.Trunk), 1)

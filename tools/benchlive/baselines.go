@@ -35,7 +35,8 @@ func floor(args []string) error {
 	var numbers [4]int
 	for i := range numbers {
 		var err error
-		if numbers[i], err = strconv.Atoi(args[i]); err != nil {
+		numbers[i], err = strconv.Atoi(args[i])
+		if err != nil {
 			return err
 		}
 	}

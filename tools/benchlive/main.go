@@ -58,11 +58,13 @@ func (b *bench) run(only []string, keep bool) (err error) {
 	var stop func()
 	b.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if b.folder, err = os.MkdirTemp("", "benchlive"); err != nil {
+	b.folder, err = os.MkdirTemp("", "benchlive")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.folder)) }()
-	if b.self, err = os.Executable(); err != nil {
+	b.self, err = os.Executable()
+	if err != nil {
 		return err
 	}
 	if err := b.unpack(); err != nil {
@@ -79,14 +81,16 @@ func (b *bench) run(only []string, keep bool) (err error) {
 			continue
 		}
 		fmt.Printf("\n%s: %s\n", w.name, w.about)
-		if b.lab, err = lab.New(); err != nil {
+		b.lab, err = lab.New()
+		if err != nil {
 			return err
 		}
 		if !reuse {
 			b.trunk = b.lab.Trunk
 		}
 		w.run(b)
-		if err = b.lab.Err(); !keep || err != nil {
+		err = b.lab.Err()
+		if !keep || err != nil {
 			err = errors.Join(err, b.lab.Close())
 		}
 		if err != nil || keep {

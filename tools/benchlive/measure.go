@@ -125,7 +125,8 @@ func (b *bench) time(e *entrant, wantOutput bool) string {
 		argv = append([]string{"sh", "-c", repeatScript, strconv.Itoa(e.repeats)}, argv...)
 	}
 	cmd := exec.CommandContext(b.ctx, argv[0], argv[1:]...)
-	if cmd.Stderr = os.Stderr; wantOutput {
+	cmd.Stderr = os.Stderr
+	if wantOutput {
 		cmd.Stdout = &output
 	}
 	start := time.Now()

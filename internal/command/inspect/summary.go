@@ -27,7 +27,8 @@ func writeSummary(w io.Writer, r *capture.Recording, o Options) error {
 		data, unread := f.Bytes()
 		s := summary{file: f, abi: abiOf(f, r.ABI), bytes: len(data), counts: map[string]int{}}
 		err := each(f, r.ABI, false, func(m *message) { s.messages++; s.counts[m.name]++ })
-		if err = cmp.Or(err, unread); err != nil {
+		err = cmp.Or(err, unread)
+		if err != nil {
 			s.note = "damaged: " + err.Error()
 		} else if f.Kind == capture.Metadata {
 			s.note = describe(r.Meta())

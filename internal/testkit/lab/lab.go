@@ -58,7 +58,8 @@ func New() (*Lab, error) {
 		return nil, err
 	}
 	l := &Lab{Kernel: k, outer: map[uint16]ngbridge.ID{}, nodes: map[ngbridge.ID]bool{}}
-	if l.conn, err = k.Netgraph(); err != nil {
+	l.conn, err = k.Netgraph()
+	if err != nil {
 		return nil, fmt.Errorf("netgraph, which needs root and ng_socket: %w", err)
 	}
 	l.Trunk = l.Clone("epair")
@@ -118,7 +119,8 @@ func (l *Lab) Remove(id ngbridge.ID) {
 // Clone creates an interface, and returns its name.
 func (l *Lab) Clone(name string) string {
 	made, err := l.Kernel.Create(name, "", 0)
-	if l.Do(err); err == nil {
+	l.Do(err)
+	if err == nil {
 		l.Adopt(made)
 	}
 	return made
@@ -141,7 +143,8 @@ func (l *Lab) tell(to ngbridge.Address, q ngmsg.Question, parts ...[]byte) {
 func (l *Lab) ask(to ngbridge.Address, q ngmsg.Question) []byte {
 	if l.err == nil {
 		var reply []byte
-		if reply, l.err = l.conn.Ask(to, q); l.err == nil {
+		reply, l.err = l.conn.Ask(to, q)
+		if l.err == nil {
 			return reply[ngmsg.HeaderSize:]
 		}
 	}

@@ -116,7 +116,8 @@ func (l *Lab) startMPD(folder, configuration, secrets string, behind ...string) 
 	}
 	argv := slices.Concat(behind, []string{"mpd5", "-d", folder, "-p", filepath.Join(folder, "pid")})
 	cmd := exec.Command(argv[0], argv[1:]...)
-	if l.err = cmd.Start(); l.err == nil {
+	l.err = cmd.Start()
+	if l.err == nil {
 		l.cleanups = append(l.cleanups, func() error {
 			err := cmd.Process.Signal(os.Interrupt)
 			_ = cmd.Wait() // mpd5 has no exit status that means anything after a signal.
@@ -133,7 +134,8 @@ func (l *Lab) awaitPeers(count int) {
 		var table join.Table
 		table.Interfaces, err = join.NewInterfaces(dump, parse.Auto)
 		l.Do(err)
-		if table.AddPeers(); len(table.Rows) >= count {
+		table.AddPeers()
+		if len(table.Rows) >= count {
 			return
 		}
 		if time.Now().After(deadline) {

@@ -44,7 +44,8 @@ func (l *Lab) AddSubscriber(n int) Subscriber {
 func (l *Lab) AddSubscribers(count int, dualStack bool) []Subscriber {
 	subscribers := make([]Subscriber, count)
 	for n := range subscribers {
-		if subscribers[n] = l.AddSubscriber(n); dualStack {
+		subscribers[n] = l.AddSubscriber(n)
+		if dualStack {
 			l.AddAddress(subscribers[n].Name, netip.PrefixFrom(Router6, 64))
 			l.Do(l.Kernel.SetIPv6Disabled(subscribers[n].Name, false))
 		}
@@ -70,7 +71,8 @@ func (l *Lab) Hear(subscribers []Subscriber, family kernel.Family) {
 			default:
 				l.Greet(s.Port, s.HostMAC, Host6, Router6)
 			}
-			if missing++; missing%64 == 0 {
+			missing++
+			if missing%64 == 0 {
 				time.Sleep(5 * time.Millisecond) // The pause lets the epair's queue drain, so that no frame is dropped.
 			}
 		}

@@ -94,7 +94,8 @@ func (k *Kernel) Become(router *synth.Router) {
 }
 
 func (k *Kernel) must(err error) {
-	if k.tb.Helper(); err != nil {
+	k.tb.Helper()
+	if err != nil {
 		k.tb.Fatal(err)
 	}
 }
@@ -154,7 +155,8 @@ func (k *Kernel) Count(call string) (n int) {
 func (k *Kernel) call(name string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.Calls = append(k.Calls, name); k.Before != nil {
+	k.Calls = append(k.Calls, name)
+	if k.Before != nil {
 		return k.Before(name)
 	}
 	return nil
@@ -186,7 +188,8 @@ func (k *Kernel) Sysctl(mib []int32, buf []byte) (int, error) {
 	}
 	// What lies past the returned length is left over from an earlier walk.
 	n := copy(buf, data)
-	if copy(buf[n:], data); n < len(data) && !k.SilentCut {
+	copy(buf[n:], data)
+	if n < len(data) && !k.SilentCut {
 		return n, kernel.ENOMEM
 	}
 	return n, nil
@@ -217,7 +220,8 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 	case starts(ctlNet, afRoute, 0, afUnspec, netRTDump):
 		return "routes", of(&k.routes[min(int(mib[6]), len(k.routes)-1)])
 	case starts(ctlNet, afRoute, 0) && mib[4] == netRTIfList:
-		if name = "interfaces"; mib[5] != 0 {
+		name = "interfaces"
+		if mib[5] != 0 {
 			name = "one interface"
 		}
 		return name, func() ([]byte, error) { return k.interfaces(mib[3], uint16(mib[5])), nil }

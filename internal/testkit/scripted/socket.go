@@ -66,7 +66,8 @@ func (s *socket) SetOption(level, name, value int) error {
 func (s *socket) Receive(buf []byte, wait time.Duration) (int, error) {
 	name, queue := "receive "+s.family, &s.queue
 	if s.listens {
-		if name, queue = "poll events", &s.Events; wait > 0 {
+		name, queue = "poll events", &s.Events
+		if wait > 0 {
 			name = "wait for events"
 		}
 	}
@@ -78,7 +79,8 @@ func (s *socket) Receive(buf []byte, wait time.Duration) (int, error) {
 	}
 	for len(*queue) > 0 {
 		datagram := (*queue)[0]
-		if *queue = (*queue)[1:]; datagram != nil {
+		*queue = (*queue)[1:]
+		if datagram != nil {
 			return copy(buf, datagram), nil
 		}
 		if s.reportsLoss {
@@ -128,7 +130,8 @@ func (s *socket) askNode(msg, to []byte) error {
 		return kernel.ENOENT
 	}
 	reply = bytes.Clone(reply)
-	if le.PutUint32(reply[16:], header.Token); s.Deliver != nil {
+	le.PutUint32(reply[16:], header.Token)
+	if s.Deliver != nil {
 		s.queue = append(s.queue, s.Deliver(reply)...)
 	} else {
 		s.queue = append(s.queue, reply)
@@ -161,7 +164,8 @@ func (s *socket) dumpNeighbors(msg []byte) error {
 	}
 	s.queue = append(s.queue, synth.NetlinkStatus(parse.NetlinkDone, sequence+1, 0)) // This reply belongs to another request, and must be skipped.
 	s.must(join.EachNeighbor(dump, parse.Auto, func(n *parse.Neighbor) {
-		if n.Expire = max(n.Expire, 0); n.Expire != 0 && (n.IP.Is4() || n.Expire < 1e9) {
+		n.Expire = max(n.Expire, 0)
+		if n.Expire != 0 && (n.IP.Is4() || n.Expire < 1e9) {
 			n.Expire += s.Time().Unix - s.Time().Uptime
 		}
 		if n.Index == index {

@@ -44,7 +44,8 @@ func (r *Router) AddNode(name string, kind ngbridge.NodeType) *Node {
 // Rename renames a node, or makes it unnamed.
 func (r *Router) Rename(n *Node, name string) {
 	delete(r.byName, n.Name)
-	if n.Name = ""; name != "" && r.byName[name] == nil {
+	n.Name = ""
+	if name != "" && r.byName[name] == nil {
 		n.Name, r.byName[name] = name, n
 	}
 }
@@ -210,7 +211,8 @@ func (r *Router) filters(w *writer, n *Node) {
 	w.put(4, uint64(len(filtered)))
 	for _, hook := range filtered {
 		w.name(nameSize, hook.Name)
-		if w.put(2, uint64(hook.Tag)); r.Layout.OSRelDate >= freeBSD10 {
+		w.put(2, uint64(hook.Tag))
+		if r.Layout.OSRelDate >= freeBSD10 {
 			w.put(2, uint64(hook.Tag), 0)
 		}
 	}
@@ -219,7 +221,8 @@ func (r *Router) filters(w *writer, n *Node) {
 func (r *Router) hosts(w *writer, n *Node) {
 	w.put(4, uint64(len(n.Hosts)))
 	for _, mac := range slices.Sorted(maps.Keys(n.Hosts)) {
-		if w.name(6, mac); r.Layout.Old() {
+		w.name(6, mac)
+		if r.Layout.Old() {
 			var number uint64
 			_, _ = fmt.Sscanf(n.Hosts[mac], "link%d", &number)
 			w.put(2, number)

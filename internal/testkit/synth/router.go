@@ -107,7 +107,8 @@ func (r *Router) Attach(ifc *Interface, kind ngbridge.NodeType) *Node {
 func (r *Router) AddAddress(ifc *Interface, prefix netip.Prefix) {
 	ifc.Addresses = append(ifc.Addresses, parse.Address{Prefix: prefix, Index: ifc.Index})
 	n := r.Learn(ifc, prefix.Addr(), ifc.MAC)
-	if n.Expire, n.Flags = 0, n.Flags|parse.RouteStatic; !r.Layout.Old() {
+	n.Expire, n.Flags = 0, n.Flags|parse.RouteStatic
+	if !r.Layout.Old() {
 		n.Flags |= parse.RoutePinned
 	}
 }

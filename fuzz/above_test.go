@@ -11,8 +11,8 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-func TestTheClimbFromATrunkMissesNobody(outer *testing.T) {
-	climbs := 0
+func TestAboveMissesNobody(outer *testing.T) {
+	answers := 0
 	rapid.Check(outer, func(t *rapid.T) {
 		r := genRouter(t)
 		list, err := join.NewInterfaces(r.InterfaceDump(), parse.Auto)
@@ -23,14 +23,14 @@ func TestTheClimbFromATrunkMissesNobody(outer *testing.T) {
 		if above == nil || !wanted.Known() {
 			return
 		}
-		climbs++
+		answers++
 		for _, ifc := range r.Interfaces {
 			if join.CircuitPattern(wanted).Match(ifc.Circuit) && !above[ifc.Index] {
 				t.Fatalf("%s is on %v, and is not among those above %v", ifc.Name, ifc.Circuit, wanted)
 			}
 		}
 	})
-	if climbs == 0 {
-		outer.Error("no climb was made")
+	if answers == 0 {
+		outer.Error("Above never answered")
 	}
 }
