@@ -4,13 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"strings"
 
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/parse"
 )
 
-// These are the types of links.json, which a live reading fills in too.
+// Link and the types beside it are those of links.json, which a live reading fills in too.
 type (
 	Link       = source.Link
 	BridgeHost = source.BridgeHost
@@ -18,22 +17,14 @@ type (
 	Text       = source.Text
 )
 
-// EncodeLinks returns links.json.
+// EncodeLinks returns links.json, with one link on each line.
 func EncodeLinks(links []Link) ([]byte, error) {
-	const usualLine = 64
-	data := append(make([]byte, 0, usualLine*len(links)), '[')
+	data := []byte{'['}
 	for i := range links {
 		if i > 0 {
 			data = append(data, ',')
 		}
 		data = append(data, '\n')
-		// Nearly every link of a large router is only a name and a description, and
-		// reflection would make those a tenth of the whole capture's time.
-		if link := &links[i]; hasOnlyADescription(link) && isPlain(link.Name) && isPlain(link.Description) {
-			data = append(append(data, `{"name":"`...), link.Name...)
-			data = append(append(append(data, `","description":"`...), link.Description...), `"}`...)
-			continue
-		}
 		line, err := json.Marshal(&links[i])
 		if err != nil {
 			return nil, err
@@ -41,17 +32,6 @@ func EncodeLinks(links []Link) ([]byte, error) {
 		data = append(data, line...)
 	}
 	return append(data, "\n]\n"...), nil
-}
-
-func hasOnlyADescription(l *Link) bool {
-	rest := *l
-	rest.Description = ""
-	return l.Description != "" && rest.IsEmpty()
-}
-
-// isPlain reports whether the text can stand between JSON's quotes as it is.
-func isPlain(t Text) bool {
-	return !strings.ContainsFunc(string(t), func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' })
 }
 
 // linkTable is links.json by interface name.
