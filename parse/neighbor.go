@@ -105,13 +105,3 @@ func (s *Scanner) Route() Route {
 	}
 	return route
 }
-
-// RouteHead returns only the destination and the flags of [Scanner.Route], at a
-// fraction of its cost. They are zero for any other kind of message.
-func (s *Scanner) RouteHead() (destination netip.Addr, flags RouteFlags) {
-	if s.Kind() != KindRoute {
-		return netip.Addr{}, 0
-	}
-	msg := s.dump[s.start:s.end]
-	return s.layout.address(msg, rtaxDst).ip(), RouteFlags(le.Uint32(msg[rtmFlags:]))
-}

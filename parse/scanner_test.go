@@ -325,20 +325,6 @@ func BenchmarkScanner(b *testing.B) {
 	}
 }
 
-func TestRouteHeadIsTheHeadOfTheRoute(t *testing.T) {
-	routes := 0
-	for s := parse.NewScanner(slices.Concat(recorded.File(t, "isp", "routes.bin"), recorded.File(t, "isp", "arp.bin")), parse.Auto); s.Next(); {
-		route := s.Route()
-		if destination, flags := s.RouteHead(); destination != route.Prefix.Addr() || flags != route.Flags {
-			t.Errorf("%v and %v, for %+v", destination, flags, route)
-		}
-		routes += min(route.Prefix.Addr().BitLen(), 1)
-	}
-	if routes == 0 {
-		t.Error("no route was read")
-	}
-}
-
 func TestSkippingInterfacesLeavesTheWantedOnesWhole(t *testing.T) {
 	dump := recorded.File(t, "isp", "iflist.bin")
 	isEven := func(index uint16, _ parse.InterfaceFlags) bool { return index%2 == 0 }

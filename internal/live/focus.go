@@ -89,25 +89,28 @@ func (r *reader) ledTo() map[uint16]bool {
 			found[n.Index], settled[n.IP] = true, true
 		}
 	}
-	routes, err := r.indexRoutes(addresses, func(route *parse.Route) (keep bool) {
-		for _, ip := range addresses {
-			if route.Prefix.Contains(ip) {
-				keep = true
-				if route.Prefix.Bits() > 0 {
+	dumps, err := r.routeDumps(join.FIB{})
+	if err != nil {
+		return nil
+	}
+	r.earlyRoutes = dumps
+	for _, dump := range dumps {
+		s := parse.NewScanner(dump.Data, parse.Auto)
+		for s.Next() {
+			route := s.Route()
+			for _, ip := range addresses {
+				if route.Prefix.Bits() > 0 && route.Prefix.Contains(ip) {
 					found[route.Index], settled[ip] = true, settled[ip] || route.Gateway.IsValid() || route.Prefix.IsSingleIP()
 				}
 			}
 		}
-		return keep
-	})
-	if err != nil {
-		return nil
+		if s.Err() != nil {
+			return nil
+		}
 	}
-	r.earlyRoutes = routes.dumps
 	if len(found) > mostInFocus || slices.ContainsFunc(addresses, func(ip netip.Addr) bool { return !settled[ip] }) || r.anyIsBridge(found) {
 		return nil
 	}
-	r.earlyRoutes = routes.only(found)
 	return found
 }
 
