@@ -5,6 +5,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -25,7 +26,7 @@ func TestAboveMissesNobody(outer *testing.T) {
 		}
 		answers++
 		for _, ifc := range r.Interfaces {
-			if join.CircuitPattern(wanted).Match(ifc.Circuit) && !above[ifc.Index] {
+			if (*match.Circuit)(&wanted).Holds(ifc.Circuit) && !above[ifc.Index] {
 				t.Fatalf("%s is on %v, and is not among those above %v", ifc.Name, ifc.Circuit, wanted)
 			}
 		}

@@ -226,7 +226,7 @@ func TestAnySubsetOfTheRepliesGivesTheTrueCircuitOrANote(t *testing.T) {
 		recording := new(capture.Recording)
 		must(t, recording.AddBytes("router", synth.Tar(files)))
 		one := string(rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Name)
-		for _, need := range []router.Need{{Circuits: true}, {Circuits: true, Interface: one}} {
+		for _, need := range []router.Need{{Subscribers: true}, {Subscribers: true, Selection: router.Selection{Interfaces: []string{one}}}} {
 			snap, err := router.FromSource(recording).Read(t.Context(), need)
 			must(t, err)
 			for _, row := range snap.Entries {

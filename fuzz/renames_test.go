@@ -1,6 +1,7 @@
 package fuzz
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -11,7 +12,7 @@ import (
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
@@ -146,8 +147,48 @@ func TestEachNodeHasItsOwnInterfaceLiveAndCaptured(outer *testing.T) {
 		saved := captureOf(t, running)
 		checkPairs(t, r, running)
 		checkPairs(t, r, saved)
-		same(t, "the capture's rows", []string{listing(t, saved, query.Selection{})}, []string{listing(t, running, query.Selection{})})
+		same(t, "the capture's rows", []string{listing(t, saved, match.Request{})}, []string{listing(t, running, match.Request{})})
 	})
+}
+
+func TestANarrowReadingHasTheRowsOfTheWholeOne(outer *testing.T) {
+	rapid.Check(outer, func(t *rapid.T) {
+		r := genRenamedRouter(t)
+		running := live.Source{Kernel: kernel.New(scripted.FromRouter(outer, r))}
+		ifc := rapid.SampledFrom(r.Interfaces[1:]).Draw(t, "interface")
+		name, circuit := string(ifc.Name), ifc.Circuit.String()
+		for _, request := range []match.Request{
+			{Keys: []string{name}}, {Keys: []string{circuit}}, {Keys: []string{ifc.Node.ID.String()}}, {Keys: []string{cmp.Or(ifc.Node.Name, name)}},
+			{Interfaces: []string{name}}, {Circuits: []string{circuit}},
+		} {
+			selection, err := request.Selection()
+			must(t, err)
+			narrow := selectedRows(t, running, selection)
+			selection.KeepsOthers = true
+			same(t, fmt.Sprintf("%+v", request), narrow, selectedRows(t, running, selection))
+			if len(request.Keys) > 0 && len(narrow) == 0 {
+				t.Fatalf("%v finds nobody", request.Keys)
+			}
+		}
+	})
+}
+
+// selectedRows spells out the subscribers that a selection's keys find, and the entries that it selects.
+func selectedRows(t *rapid.T, src source.Source, selection match.Selection) (rows []string) {
+	snap, err := router.FromSource(src).Read(t.Context(), router.Need{Selection: selection, Circuits: true})
+	must(t, err)
+	for _, matches := range selection.Keys.Find(snap.Searchable()) {
+		for _, m := range matches {
+			rows = append(rows, fmt.Sprint(string(m.Interface.Name), m.Port.Node, m.Port.Circuit, m.Port.Certainty))
+		}
+	}
+	filter := selection.Filter(snap.Searchable())
+	for _, row := range snap.Entries {
+		if filter.Entry(&row) {
+			rows = append(rows, fmt.Sprint(row.IP, string(row.InterfaceName()), row.Port.Node, row.Circuit(), row.Port.Certainty))
+		}
+	}
+	return rows
 }
 
 // The release that made this capture asked none of the hundred eiface nodes for its interface.

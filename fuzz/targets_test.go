@@ -91,7 +91,7 @@ func FuzzRouting(f *testing.F) {
 			for _, abi := range []parse.ABI{parse.Auto, parse.LP64, parse.ILP32} {
 				s := parse.NewScanner(data, abi)
 				checkProgress(t, data, &s, 1, func() {
-					_, _, _, _, _, _ = s.Route(), s.Interface(), s.Counters(), s.Address(), s.Multicast(), s.Announcement()
+					_, _, _, _, _ = s.Route(), s.Interface(), s.Counters(), s.Address(), s.Announcement()
 					if n := s.Neighbor(); s.Kind() == parse.KindNeighbor && len(n.MAC) <= 46 {
 						again := parse.NewScanner(synth.AMD64.AppendNeighbor(nil, n), parse.LP64)
 						again.Next()
@@ -303,7 +303,7 @@ func FuzzBatch(f *testing.F) {
 			}
 			for _, command := range commands {
 				again, err := iface.ParseBatch("printed", []byte(command.String()+" "))
-				if len(command.Name) > 15 || err != nil || len(again) != 1 || again[0].String() != command.String() {
+				if command.Verb == iface.Create && len(command.Name) > 15 || err != nil || len(again) != 1 || again[0].String() != command.String() {
 					t.Fatalf("%q reads back as %q: %v", command, again, err)
 				}
 			}

@@ -26,7 +26,8 @@ var collectAbove uint64
 // a module that runs only while it is called, and the heap would grow for ever.
 func collect() {
 	var stats runtime.MemStats
-	if runtime.ReadMemStats(&stats); stats.HeapAlloc > collectAbove {
+	runtime.ReadMemStats(&stats)
+	if stats.HeapAlloc > collectAbove {
 		runtime.GC()
 		runtime.ReadMemStats(&stats)
 		collectAbove = stats.HeapAlloc*3/2 + 2<<20

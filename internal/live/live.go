@@ -81,7 +81,8 @@ func (s Source) read(need source.Plan, verbatim bool) (*reader, error) {
 	}
 	var noSocket error
 	if need.Netgraph {
-		if r.socket, noSocket = s.Kernel.Netgraph(); noSocket == nil {
+		r.socket, noSocket = s.Kernel.Netgraph()
+		if noSocket == nil {
 			r.conn = r.socket
 		}
 	}
@@ -110,23 +111,28 @@ func (r *reader) Close() part.Gaps {
 func (r *reader) tables() (err error) {
 	defer r.Kernel.Release()
 	clock := &r.out.Clock
-	if clock.OSRelDate, err = r.Kernel.OSRelDate(); err != nil {
+	clock.OSRelDate, err = r.Kernel.OSRelDate()
+	if err != nil {
 		return err
 	}
-	if clock.Uptime, clock.Unix, err = r.Kernel.Clock(); err != nil {
+	clock.Uptime, clock.Unix, err = r.Kernel.Clock()
+	if err != nil {
 		return err
 	}
-	if r.focus, err = r.findFocus(); err != nil {
+	r.focus, err = r.findFocus()
+	if err != nil {
 		return err
 	}
 	r.sparse = r.focus != nil
-	if r.out.Neighbors, err = r.neighbors(); err != nil {
+	r.out.Neighbors, err = r.neighbors()
+	if err != nil {
 		return err
 	}
 	if r.need.AllDescriptions {
 		r.dumpDescriptions(true)
 	}
-	if r.interfaceList, err = r.listInterfaces(); err != nil {
+	r.interfaceList, err = r.listInterfaces()
+	if err != nil {
 		return err
 	}
 	r.out.Interfaces, err = join.NewInterfaces(r.interfaceList, parse.Auto)

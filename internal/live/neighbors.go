@@ -71,7 +71,8 @@ func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (ent
 		if keep == nil {
 			room = source.EstimateEntries(data)
 		}
-		if entries, fault = join.AppendNeighbors(make([]parse.Neighbor, 0, room), data, parse.Auto, keep); fault != nil {
+		entries, fault = join.AppendNeighbors(make([]parse.Neighbor, 0, room), data, parse.Auto, keep)
+		if fault != nil {
 			fault = fmt.Errorf("%s: %w", t.name, fault)
 		}
 	})

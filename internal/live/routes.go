@@ -30,7 +30,8 @@ func (r *reader) checkFIB(fib join.FIB) error {
 func (r *reader) BestRoute(ip netip.Addr, fib join.FIB) (routes []parse.Route) {
 	var err error
 	if fib.Known {
-		if err = r.checkFIB(fib); err == nil {
+		err = r.checkFIB(fib)
+		if err == nil {
 			routes, err = r.Kernel.RouteIn(fib.Number, ip)
 		}
 	} else {

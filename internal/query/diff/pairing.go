@@ -17,7 +17,8 @@ type unpaired struct {
 func (o options) unpaired(rows []join.Row) unpaired {
 	u := unpaired{rows: rows, waiting: make([]bool, len(rows))}
 	for at := range rows {
-		if u.waiting[at] = o.counts(&rows[at]); u.waiting[at] {
+		u.waiting[at] = o.counts(&rows[at])
+		if u.waiting[at] {
 			u.count++
 		}
 	}

@@ -41,13 +41,10 @@ func (q *Question) AddSnapshot(snap *router.Snapshot) error {
 		if row.State == join.StateIncomplete || q.key.addresses.IsValid() && !q.key.addresses.Contains(row.IP) {
 			continue
 		}
-		certainty := ngbridge.Unknown
-		if row.Port != nil {
-			certainty = row.Port.Certainty
-		}
 		holder := watchlog.HolderOf(row)
 		holder.Description = watchlog.Text(row.Description())
-		if s := stayOf(holder, row.State.String(), certainty, snap.Router, taken); q.key.matches(&s.Holder) {
+		if s := stayOf(holder, row.State.String(), snap.Router, taken); q.key.matches(&s.Holder) {
+			s.Unconfirmed = row.Circuit().Known() && row.Port.Certainty == ngbridge.Unconfirmed
 			s.Trunk, s.Tags, s.Proof = watchlog.Text(strings.Clone(string(s.Trunk))), slices.Clone(s.Tags), Captured
 			if err := q.keep(s); err != nil {
 				return err

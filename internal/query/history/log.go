@@ -85,7 +85,8 @@ func (q *Question) AddLog(name string, log io.Reader) error {
 // Damage ends the run, because the lost line may have ended any stay.
 func (r *replay) Damage(line int, cause error) {
 	r.isDamaged, r.firstDamage = true, cmp.Or(r.firstDamage, fmt.Errorf("line %d: %w", line, cause))
-	if r.complaints++; r.complaints <= mostComplaints {
+	r.complaints++
+	if r.complaints <= mostComplaints {
 		r.outcome.Warn("%s: line %d: %v; the log vouches for nothing from there to its next start mark", r.name, line, cause)
 	}
 	r.endRun()
@@ -115,7 +116,8 @@ func (r *replay) Record(line int, rec *watchlog.Record) error {
 }
 
 func (r *replay) startRun(rec *watchlog.Record) {
-	if r.hasStart = true; rec.Router != "" {
+	r.hasStart = true
+	if rec.Router != "" {
 		r.router = string(rec.Router)
 	}
 	r.run = &run{
@@ -173,11 +175,15 @@ func (r *replay) restartClock(now time.Time) {
 func (r *replay) change(rec *watchlog.Record) {
 	// The first release of watch wrote neither "since" nor a table, and guessed the circuit of a new vlan(4).
 	if rec.Since.IsZero() {
-		if rec.Since = rec.Time; rec.Kind != watchlog.Present {
+		rec.Since = rec.Time
+		if rec.Kind != watchlog.Present {
 			rec.Trunk, rec.Tags = "", nil
 		}
 	}
-	stay := stayOf(rec.Holder, rec.State, certaintyOf(rec), r.router, rec.Time)
+	if certaintyOf(rec) == ngbridge.Unconfirmed {
+		rec.Trunk, rec.Tags = "", nil // The watcher could not read netgraph, which may add tags.
+	}
+	stay := stayOf(rec.Holder, rec.State, r.router, rec.Time)
 	matches := r.key.matches(&stay.Holder)
 	if r.run == nil {
 		if matches {

@@ -22,18 +22,16 @@ type Stay struct {
 	Proof  Proof
 	// IsLocal says that the address is the router's own.
 	IsLocal bool
+	// Unconfirmed says that the circuit rests on a name, and not on the node's own answer.
+	Unconfirmed bool
 }
 
 // stayOf returns a stay of one instant. The router's own address gets no description or
 // circuit, since those of its interface would name a customer who does not have that address.
-func stayOf(h watchlog.Holder, state string, certainty ngbridge.Certainty, router string, at time.Time) Stay {
+func stayOf(h watchlog.Holder, state, router string, at time.Time) Stay {
 	s := Stay{From: at, Until: at, Holder: h, Router: router, IsLocal: state == join.StateLocal.String()}
 	if s.IsLocal {
-		s.Description, s.Tunnel = "", netip.Addr{}
-	}
-	// A stay has no room for the warning that an unconfirmed circuit comes with.
-	if s.IsLocal || certainty == ngbridge.Unconfirmed {
-		s.Trunk, s.Tags = "", nil
+		s.Description, s.Tunnel, s.Trunk, s.Tags = "", netip.Addr{}, "", nil
 	}
 	return s
 }
@@ -54,10 +52,13 @@ const (
 // Note returns what a reader must know about a stay that is not simply a neighbor's in a log.
 func (s *Stay) Note() string {
 	note := [...]string{Logged: "", Captured: "from a capture", Glimpsed: "noticed then; the exact time is not known"}[s.Proof]
-	if s.IsLocal {
-		return strings.TrimSuffix("the router's own address; "+note, "; ")
+	switch {
+	case s.IsLocal:
+		note = "the router's own address; " + note
+	case s.Unconfirmed:
+		note = "the circuit is unconfirmed; " + note
 	}
-	return note
+	return strings.TrimSuffix(note, "; ")
 }
 
 // Circuit returns the stay's circuit, which may be unknown.

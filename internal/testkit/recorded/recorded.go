@@ -59,7 +59,8 @@ func File(tb testing.TB, name, file string) []byte {
 		return data
 	}
 	var z io.Reader
-	if data, err = os.ReadFile(Path(name, file+".gz")); err == nil {
+	data, err = os.ReadFile(Path(name, file+".gz"))
+	if err == nil {
 		z, err = gzip.NewReader(bytes.NewReader(data))
 	}
 	if err == nil {
