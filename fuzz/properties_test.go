@@ -60,7 +60,8 @@ func dumpsOf(r *synth.Router) (dumps [3][]byte, records [3][]string) {
 }
 
 func same(t failer, what string, got, want []string) {
-	if t.Helper(); !slices.Equal(got, want) {
+	t.Helper()
+	if !slices.Equal(got, want) {
 		t.Fatalf("%s:\n got %q\nwant %q", what, got, want)
 	}
 }
@@ -225,7 +226,7 @@ func TestAnySubsetOfTheRepliesGivesTheTrueCircuitOrANote(t *testing.T) {
 		recording := new(capture.Recording)
 		must(t, recording.AddBytes("router", synth.Tar(files)))
 		one := string(rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Name)
-		for _, need := range []router.Need{{Circuits: true}, {Circuits: true, Interface: one}} {
+		for _, need := range []router.Need{{Subscribers: true}, {Subscribers: true, Selection: router.Selection{Interfaces: []string{one}}}} {
 			snap, err := router.FromSource(recording).Read(t.Context(), need)
 			must(t, err)
 			for _, row := range snap.Entries {

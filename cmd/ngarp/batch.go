@@ -21,6 +21,8 @@ func (s *session) batchCommand() *cli.Command {
 		Description: `FILE, or - for stdin, has one command a line, quoted as in a shell, and # starts
 a comment. The whole file is checked before anything is changed. An interface that
 is already as the file would leave it is not touched, so a batch can be run again.
+In set and destroy, a whole circuit such as ix0:100.12 stands for the interface
+that had it when the batch began.
 
 Examples:
   ngarp iface batch --dry-run vlans.txt
@@ -46,9 +48,7 @@ func (s *session) batch(c *cli.Context) error {
 		return err
 	}
 	for i := range commands {
-		if commands[i].Verb == iface.Destroy && c.Bool("circuit") {
-			commands[i].Circuit = true
-		}
+		commands[i].Circuit = commands[i].Circuit || commands[i].Verb == iface.Destroy && c.Bool("circuit")
 	}
 	if c.Bool("dry-run") {
 		return s.printCommands(commands...)
@@ -67,7 +67,8 @@ func (s *session) readBatch(path string) (name string, text []byte, err error) {
 		name, stream = path, file
 	}
 	const most = 64 << 20 // This is room for a million lines.
-	if text, err = io.ReadAll(io.LimitReader(stream, most+1)); len(text) > most {
+	text, err = io.ReadAll(io.LimitReader(stream, most+1))
+	if len(text) > most {
 		err = fmt.Errorf("%s: a batch file has at most %d bytes", name, most)
 	}
 	return name, text, err

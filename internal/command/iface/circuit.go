@@ -1,188 +1,159 @@
 package iface
 
-// This file finds and removes the netgraph nodes that serve only one interface.
+// This file finds the interface that a circuit stands for, where no interface has that name.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/match"
+	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
-const typeNetflow ngbridge.NodeType = "netflow"
+var errNoSuchCircuit = errors.New("no interface has that name or that circuit")
 
-// inlineTypes only pass on, change or drop the traffic that they are handed. One
-// of them is of no more use when it has a single way out left.
-var inlineTypes = []ngbridge.NodeType{
-	"bpf", "car", "checksum", "hole", "nat", typeNetflow, "patch", "pipe", "ppp", "split", "tag", "tcpmss", "tee", "vjc", "vlan_rotate",
+// wholeCircuit returns the circuit that a word spells, or nil. A trunk alone is
+// none, and nor is a lone tag, which may as well be an account.
+func wholeCircuit(word string) *match.Circuit {
+	key, err := match.Parse(word)
+	if err != nil || key.Circuit == nil || len(key.Circuit.Tags) == 0 || key.Circuit.IsLoneTag() {
+		return nil
+	}
+	return key.Circuit
 }
 
-// trunkTypes are where circuits meet. They stay even when their last subscriber
-// goes, as the next one will be hooked to them.
-var trunkTypes = []ngbridge.NodeType{ngbridge.TypeVLAN, ngbridge.TypeEther, ngbridge.TypeBridge, ngbridge.TypePPPoE, "l2tp"}
-
-// mostOwnHooks is far more than a node has that serves one subscriber. It spares
-// listing the hooks of a node that serves thousands.
-const mostOwnHooks = 256
-
-// circuit is what lies below an interface's node.
-type circuit struct {
-	// own has what serves only the interface, nearest first. It must be removed in
-	// that order, since an ng_tee that is shut down between two nodes joins them.
-	own []piece
-	// vlanHooks are the hooks of ng_vlan nodes that own is connected to. Such a hook
-	// goes when the node above it does, and takes its VLAN filter along.
-	vlanHooks []piece
-	// doubtful has the nodes at which the search stopped short of a trunk.
-	doubtful []*ngbridge.Node
-}
-
-// piece is a whole node, or one hook of it.
-type piece struct {
-	node *ngbridge.Node
-	hook string
-}
-
-// linkLister is the part of [kernel.Netgraph] that finding a circuit needs.
-type linkLister interface {
-	Links(ngbridge.ID) ([]ngbridge.Link, error)
-}
-
-// traceCircuit follows the hooks of an interface's node until it meets nodes that others use.
-func traceCircuit(graph linkLister, top *ngbridge.Node) (*circuit, error) {
-	queue, err := graph.Links(top.ID)
-	if err != nil {
-		return nil, err
-	}
-	c, direct, owned := new(circuit), len(queue), map[ngbridge.ID]bool{top.ID: true}
-	for i := 0; i < len(queue); i++ {
-		arrival := queue[i]
-		n := arrival.Peer
-		if owned[n.ID] {
-			continue
-		}
-		if slices.Contains(trunkTypes, n.Type) {
-			if n.Type == ngbridge.TypeVLAN && i >= direct {
-				c.vlanHooks = append(c.vlanHooks, piece{n, arrival.PeerHook})
-			}
-			continue
-		}
-		pieces, onward, err := ownPartOf(graph, arrival, owned)
-		if err != nil {
-			return nil, fmt.Errorf("node %v: %w", n, err)
-		}
-		// A node that two ways lead to is judged again when the second one arrives.
-		c.doubtful = slices.DeleteFunc(c.doubtful, func(other *ngbridge.Node) bool { return other.ID == n.ID })
-		if len(pieces) == 0 {
-			c.doubtful = append(c.doubtful, n)
-		}
-		for _, p := range pieces {
-			owned[p.node.ID] = p.hook == ""
-		}
-		if c.own, queue = append(c.own, pieces...), append(queue, onward...); len(queue) > mostOwnHooks {
-			return nil, fmt.Errorf("the way down has more than %d hooks", mostOwnHooks)
-		}
-	}
-	return c, nil
-}
-
-// ownPartOf returns what is the interface's own of the node that a link arrives
-// at, and the link by which the circuit goes on, if any.
-func ownPartOf(graph linkLister, arrival ngbridge.Link, owned map[ngbridge.ID]bool) (pieces []piece, onward []ngbridge.Link, err error) {
-	n := arrival.Peer
-	if !slices.Contains(inlineTypes, n.Type) || n.Hooks > mostOwnHooks && n.Type != typeNetflow {
-		return nil, nil, nil
-	}
-	links, err := graph.Links(n.ID)
-	if err != nil {
-		return nil, nil, err
-	}
-	hooksTo := map[ngbridge.ID]int{}
-	for _, link := range links {
-		hooksTo[link.Peer.ID]++
-	}
-	pieces = []piece{{node: n}}
-	for _, link := range links {
-		switch peer := link.Peer; {
-		case owned[peer.ID], peer.ID == n.ID, link.Hook == arrival.PeerHook:
-		case peer.Hooks == hooksTo[peer.ID] && slices.Contains(inlineTypes, peer.Type):
-			// This peer hangs on n alone, as mpd5 hangs an ng_car on an ng_bpf.
-			if !slices.ContainsFunc(pieces, func(p piece) bool { return p.node.ID == peer.ID }) {
-				pieces = append(pieces, piece{node: peer})
-			}
-		default:
-			onward = append(onward, link)
-		}
-	}
-	if n.Type == typeNetflow && len(links) > 2 {
-		// All subscribers share one ng_netflow, and each has a pair of hooks on it.
-		at := slices.IndexFunc(links, func(link ngbridge.Link) bool { return isNetflowPair(link.Hook, arrival.PeerHook) })
-		if at < 0 {
-			return nil, nil, nil
-		}
-		return []piece{{n, links[at].Hook}}, links[at : at+1], nil
-	}
-	if len(onward) > 1 {
-		return nil, nil, nil
-	}
-	return pieces, onward, nil
-}
-
-// isNetflowPair reports whether two hooks are ifaceN and outN, in either order.
-func isNetflowPair(a, b string) bool {
-	number, found := strings.CutPrefix(min(a, b), "iface")
-	return found && max(a, b) == "out"+number
-}
-
-// remove takes the interface's own pieces away.
-func (c *circuit) remove(socket *kernel.Netgraph) error {
-	for _, p := range c.own {
-		var err error
-		if p.hook == "" {
-			err = socket.Shutdown(p.node.ID)
-		} else {
-			err = socket.RemoveHook(p.node.ID, p.hook)
-		}
-		// Most nodes go by themselves with their last hook, and the kernel has three words for that.
-		if err != nil && !errors.Is(err, kernel.ENOENT) && !errors.Is(err, kernel.ENXIO) && !errors.Is(err, kernel.EINVAL) {
-			return fmt.Errorf("%v: %w", p, err)
-		}
+// checkNameOrCircuit is checkName where a circuit will do, which can be longer than any name.
+func checkNameOrCircuit(word string) error {
+	if err := checkName(word); err != nil && wholeCircuit(word) == nil {
+		return err
 	}
 	return nil
 }
 
-func (p piece) String() string {
-	if p.hook != "" {
-		return fmt.Sprintf("hook %s of the %s node %v", p.hook, p.node.Type, p.node)
-	}
-	return fmt.Sprintf("the %s node %v", p.node.Type, p.node)
+// circuitIndex has the interfaces of one reading by their tags.
+type circuitIndex struct {
+	byTags map[string][]router.Subscriber
+	// gap says why the reading may lack some circuits.
+	gap error
 }
 
-// describe names what a plain destroy leaves behind.
-func (c *circuit) describe() string {
-	var parts []string
-	for _, p := range c.own {
-		parts = append(parts, p.String())
+func newCircuitIndex(snap *router.Snapshot) *circuitIndex {
+	x := &circuitIndex{byTags: map[string][]router.Subscriber{}, gap: snap.Gaps.Reason(part.Interfaces | part.Circuits)}
+	for sub := range snap.EveryInterface() {
+		tags := ngbridge.Circuit{Tags: sub.Port.Circuit.Tags}.String()
+		x.byTags[tags] = append(x.byTags[tags], sub)
 	}
-	for _, p := range c.vlanHooks {
-		parts = append(parts, p.String()+" with its VLAN filter")
-	}
-	return strings.Join(parts, ", and ")
+	return x
 }
 
-// ngctlCommands returns shell commands that do what remove does.
-func (c *circuit) ngctlCommands() string {
-	var commands []string
-	for _, p := range c.own {
-		path := ngbridge.Address{ID: p.node.ID}.AppendPath(nil)
-		if p.hook == "" {
-			commands = append(commands, fmt.Sprintf("ngctl shutdown '%s'", path))
-		} else {
-			commands = append(commands, fmt.Sprintf("ngctl rmhook '%s' %s", path, p.hook))
+// find returns the one interface that has a whole circuit, or says why none can be taken for it.
+func (x *circuitIndex) find(word string) (*join.Interface, error) {
+	circuit := wholeCircuit(word)
+	var found []router.Subscriber
+	for _, sub := range x.byTags[ngbridge.Circuit{Tags: circuit.Tags}.String()] {
+		if circuit.Is(sub.Port.Circuit) {
+			found = append(found, sub)
 		}
 	}
-	return strings.Join(commands, "; ")
+	switch {
+	case len(found) > 1:
+		return nil, fmt.Errorf("%s is the circuit of %d interfaces: %s; give a name, or a circuit that only one has", word, len(found), listSome(found))
+	case len(found) == 1 && found[0].Session():
+		return nil, fmt.Errorf("%s carries the PPP session %s, and may carry another at any moment; give the name", word, found[0].Interface.Name)
+	case len(found) == 1 && found[0].Port.Certainty != ngbridge.Confirmed:
+		return nil, fmt.Errorf("%s may be the circuit of %s (%s); give the name", word, found[0].Interface.Name, found[0].Port.Note)
+	case x.gap != nil:
+		return nil, fmt.Errorf("%s is no interface's name, and not all circuits are known: %w", word, x.gap)
+	case len(found) == 0:
+		return nil, fmt.Errorf("%s: %w", word, errNoSuchCircuit)
+	}
+	return found[0].Interface, nil
+}
+
+func listSome(subscribers []router.Subscriber) string {
+	const most = 4
+	var names []string
+	for _, sub := range subscribers {
+		if len(names) == most {
+			return strings.Join(names, ", ") + " and more"
+		}
+		names = append(names, fmt.Sprintf("%s on %v", sub.Interface.Name, sub.Port.Circuit))
+	}
+	return strings.Join(names, ", ")
+}
+
+// applyTo carries a command out only if its name still belongs to the interface that a reading found.
+func (e *Editor) applyTo(ifc *join.Interface, c *Command) error {
+	now, err := e.kernel.ProbeByName(c.Name)
+	if err != nil {
+		return e.explain(c.Name, "reading it", err)
+	}
+	if now.Index != ifc.Index || now.Epoch != ifc.Epoch {
+		return fmt.Errorf("%s is not the interface that had the circuit %v", c.Name, ifc.Port.Circuit)
+	}
+	return e.applyByName(c)
+}
+
+// applyByCircuit carries out a command whose name is a whole circuit.
+func (e *Editor) applyByCircuit(c Command) error {
+	snap, err := e.readAll()
+	if err != nil {
+		return err
+	}
+	ifc, err := newCircuitIndex(snap).find(c.Name)
+	if err != nil {
+		return err
+	}
+	c.Name = string(ifc.Name)
+	return e.applyTo(ifc, &c)
+}
+
+// usesCircuit reports whether a line's name is a whole circuit that neither the kernel nor an earlier line has as a name.
+func (l line) usesCircuit() bool {
+	t := l.target
+	return l.nameIndex == 0 && t.creation == nil && t.found != 0 && !t.superseded && wholeCircuit(l.Name) != nil
+}
+
+// withCircuits returns a new plan, in which each circuit is replaced by the name that its
+// interface has at that line. So lines by name and by circuit are judged together, and a
+// circuit follows its interface through renames. The plan p must have been searched.
+func (p *plan) withCircuits(circuits *circuitIndex) *plan {
+	// An earlier run may have renamed an interface, which the batch then knows by another name than the reading.
+	firstNames := map[string]string{}
+	for _, l := range p.lines {
+		if t := l.target; t.found > 0 && t.creation == nil && l.nameIndex == 0 && !l.usesCircuit() {
+			firstNames[t.foundName()] = t.names[0]
+		}
+	}
+	next := newPlan()
+	for _, l := range p.lines {
+		if !l.usesCircuit() {
+			next.add(l.Command)
+			continue
+		}
+		c := *l.Command
+		ifc, err := circuits.find(c.Name)
+		if err == nil {
+			name := string(ifc.Name)
+			switch t := next.byFirstName(cmp.Or(firstNames[name], name)); {
+			case t.destroyed:
+				err = fmt.Errorf("%s is the circuit of %s, which an earlier line destroys", c.Name, name)
+			case ifc.Type == parse.IfVLAN && slices.ContainsFunc(ifc.Port.Circuit.Tags, func(tag uint16) bool { return p.givenTags[tag] }):
+				err = fmt.Errorf("the batch gives a tag of %s to a VLAN, so a second run could take another interface for it; give the name", c.Name)
+			default:
+				c.Name = t.lastName()
+			}
+		}
+		added := next.add(&c)
+		added.byCircuit, added.refusal = ifc, err
+	}
+	next.addDefaults()
+	return next
 }

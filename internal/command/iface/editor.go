@@ -17,7 +17,7 @@ import (
 // ErrNeedsRoot is the cause when the kernel refuses a change to this user.
 var ErrNeedsRoot = errors.New("root is needed to change an interface")
 
-// Listener hears what an [Editor] has to say besides its errors.
+// Listener receives the output of an [Editor], other than its errors.
 type Listener struct {
 	// Created gets the name of a new interface if the command did not give that name.
 	Created func(name string) error
@@ -37,7 +37,7 @@ type Editor struct {
 
 	socket *kernel.Netgraph // socket is nil until netgraph is needed.
 	// searches counts the interfaces whose node was searched for, and nodes has
-	// all by interface index once there have been many.
+	// all by interface index once the whole router has been read.
 	searches int
 	nodes    map[uint16]*ngbridge.Node
 }
@@ -47,7 +47,7 @@ func NewEditor(k *kernel.Kernel, listener Listener) *Editor {
 	return &Editor{kernel: k, listener: listener, leftInFIB: map[uint16]map[netip.Addr]uint32{}}
 }
 
-// Close gives the notes that had to wait for the last command, and lets go of netgraph.
+// Close gives the notes that depend on all commands, and closes the netgraph socket.
 func (e *Editor) Close() {
 	e.noteRoutesLeftBehind()
 	if e.socket != nil {
@@ -56,13 +56,23 @@ func (e *Editor) Close() {
 }
 
 // Apply carries a command out. The steps before a failed one stay done.
-func (e *Editor) Apply(c *Command) (err error) {
+// The name is tried first, so that an interface which has it costs no lookup.
+func (e *Editor) Apply(c *Command) error {
+	err := e.applyByName(c)
+	if c.Verb != Create && errors.Is(err, missingError(c.Name)) && wholeCircuit(c.Name) != nil {
+		return e.applyByCircuit(*c)
+	}
+	return err
+}
+
+func (e *Editor) applyByName(c *Command) (err error) {
 	name := c.Name
 	switch c.Verb {
 	case Destroy:
 		return e.explain(name, "destroy", e.destroy(name, c.Circuit))
 	case Create:
-		if name, err = e.create(c); err != nil {
+		name, err = e.create(c)
+		if err != nil {
 			return err
 		}
 	case Set:
@@ -97,22 +107,22 @@ func (e *Editor) create(c *Command) (name string, err error) {
 	case e.exists(c.Name):
 		return "", fmt.Errorf("interface %s already exists", c.Name)
 	case vlan.Parent != "" && !e.exists(vlan.Parent):
-		return "", missing(vlan.Parent)
+		return "", missingError(vlan.Parent)
 	case errors.Is(err, kernel.EINVAL):
 		return "", fmt.Errorf("%s: create: %w: no loaded driver makes such an interface", c.Name, err)
 	}
 	return "", fmt.Errorf("%s: create: %w", c.Name, e.explainVLAN(vlan, err))
 }
 
-// explain turns an error number into what went wrong. Which number stands for a
-// missing interface differs from request to request, so it asks.
+// explain turns an error number into what went wrong. The number for a missing
+// interface differs from request to request, so it checks whether the interface exists.
 func (e *Editor) explain(name, action string, err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, errHalfRemoved):
 	case !e.exists(name):
-		return missing(name)
+		return missingError(name)
 	case errors.Is(err, kernel.EPERM):
 		return ErrNeedsRoot
 	}

@@ -33,6 +33,8 @@ type model struct {
 	removed []string
 	// refuse is an address that cannot be added.
 	refuse netip.Addr
+	// keepsGoing makes a batch go on after an error, which then counts as a note.
+	keepsGoing bool
 }
 
 // extra is what the model knows of an interface and package synth does not.
@@ -88,7 +90,13 @@ func (m *model) batch(lines string) outcome {
 	if err != nil {
 		m.t.Fatal(err)
 	}
-	return m.edit(func(e *iface.Editor) error { return e.Run(m.t.Context(), &iface.Batch{Name: "b", Commands: commands}) })
+	b, failures := &iface.Batch{Name: "b", Commands: commands}, ""
+	if m.keepsGoing {
+		b.Failed = func(err error) { failures += err.Error() + "\n" }
+	}
+	o := m.edit(func(e *iface.Editor) error { return e.Run(m.t.Context(), b) })
+	o.notes += failures
+	return o
 }
 
 func (m *model) named(name string) *synth.Interface {
@@ -255,7 +263,8 @@ func (m *model) create(arg, vlanreq []byte) error {
 	}
 	ifc := m.AddInterface(name, kind)
 	ifc.Flags, m.extra(ifc).unit = parse.InterfaceBroadcast, name
-	if copy(arg, name); vlanreq != nil {
+	copy(arg, name)
+	if vlanreq != nil {
 		if err := m.setVLAN(ifc, vlanreq); err != nil {
 			m.Interfaces = m.Interfaces[:len(m.Interfaces)-1]
 			return err
@@ -314,7 +323,10 @@ func (m *model) addAddress(ifc *synth.Interface, aliasreq []byte) error {
 	}
 	if ip.Is6() {
 		m.extra(ifc).ndFlags &^= kernel.ND6IfDisabled
-	} else if ifc.Flags |= parse.InterfaceUp; !far.IsValid() {
+	} else {
+		ifc.Flags |= parse.InterfaceUp
+	}
+	if ip.Is4() && !far.IsValid() {
 		far, _ = netip.AddrFromSlice(broadcast)
 	}
 	_ = deleteAddress(ifc, ip)

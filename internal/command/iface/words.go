@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -22,13 +23,19 @@ func Parse(line []string) (c Command, err error) {
 		return c, errors.New("a word holds a NUL byte")
 	}
 	w := words(line)
-	if c.Verb = Verb(w.take()); c.Verb != Set && c.Verb != Create && c.Verb != Destroy {
+	c.Verb = Verb(w.take())
+	if c.Verb != Set && c.Verb != Create && c.Verb != Destroy {
 		return c, fmt.Errorf("%q is no command; use set, create or destroy", c.Verb)
 	}
 	if at := slices.Index(w, circuitOption); at >= 0 && c.Verb == Destroy {
 		c.Circuit, w = true, slices.Concat(w[:at], w[at+1:])
 	}
-	if c.Name, err = w.name(string(c.Verb)); err != nil {
+	check := checkNameOrCircuit
+	if c.Verb == Create {
+		check = checkName
+	}
+	c.Name, err = w.name(string(c.Verb), check)
+	if err != nil {
 		return c, err
 	}
 	if c.Verb == Destroy && len(w) > 0 {
@@ -72,14 +79,14 @@ func (p *parser) add(s step) {
 }
 
 // addBeforeAddresses is for a step that an address depends on. Lines such as
-// "inet 192.0.2.1/24 fib 1" rely on ifconfig's habit of adding the address last.
+// "inet 192.0.2.1/24 fib 1" rely on ifconfig adding the address last.
 func (p *parser) addBeforeAddresses(s step) { p.early = append(p.early, s) }
 
 func (p *parser) parseWord() error {
 	if len(p.words) > 1 && p.peek() == "inet6" && switches()[p.words[1]].setting == kernel.NDFlags {
 		p.take() // In ifconfig the flags of IPv6 follow the family.
 	}
-	if startsAddress(p.peek()) {
+	if word := p.peek(); word == "inet" || word == "inet6" || isAliasWord(word) || looksLikeAddress(word) {
 		s, err := parseAddress(&p.words)
 		p.add(s)
 		return err
@@ -103,7 +110,7 @@ func (p *parser) parseWord() error {
 		p.addBeforeAddresses(macStep{mac})
 		return err
 	case "name":
-		name, err := p.name(word)
+		name, err := p.name(word, checkName)
 		p.add(renameStep(name))
 		return err
 	case "description", "descr":
@@ -143,7 +150,7 @@ func (p *parser) parseVLANWord(word string) (err error) {
 		tag, err = p.number(word, 1, highestTag)
 		p.openVLAN.Tag = uint16(tag)
 	case "vlandev":
-		p.openVLAN.Parent, err = p.name(word)
+		p.openVLAN.Parent, err = p.name(word, checkName)
 	default:
 		p.openVLAN.Protocol, err = p.protocol(word)
 	}
@@ -186,12 +193,12 @@ func (w *words) number(of string, least, most int) (int, error) {
 	return n, nil
 }
 
-func (w *words) name(of string) (string, error) {
+func (w *words) name(of string, check func(string) error) (string, error) {
 	if len(*w) == 0 {
 		return "", fmt.Errorf("%s needs an interface name", of)
 	}
 	name := w.take()
-	return name, CheckName(name)
+	return name, check(name)
 }
 
 func (w *words) protocol(of string) (kernel.VLANProtocol, error) {
@@ -208,26 +215,22 @@ func (w *words) protocol(of string) (kernel.VLANProtocol, error) {
 	return 0, fmt.Errorf("%s takes 802.1q or 802.1ad, not %q", of, word)
 }
 
-// mac reads six bytes in hex. As in ifconfig, a byte may lack its leading zero.
+// mac reads an Ethernet address, in any spelling that a key may have.
 func (w *words) mac(of string) (parse.MAC, error) {
 	word, err := w.value(of)
 	if err != nil {
 		return nil, err
 	}
-	groups := strings.SplitN(strings.ReplaceAll(word, "-", ":"), ":", 7)
-	mac := make(parse.MAC, len(groups))
-	for i, group := range groups {
-		n, err := strconv.ParseUint(group, 16, 8)
-		if err != nil || len(groups) != 6 {
-			return nil, fmt.Errorf("%s takes a MAC such as 02:00:5e:10:00:01, not %q", of, word)
-		}
-		mac[i] = byte(n)
+	const ethernetLength = 6
+	mac := match.ParseMAC(word)
+	if len(mac) != ethernetLength {
+		return nil, fmt.Errorf("%s takes a MAC such as 02:00:5e:10:00:01, not %q", of, word)
 	}
 	return mac, nil
 }
 
-// CheckName refuses a name that the kernel would cut or reject.
-func CheckName(name string) error {
+// checkName refuses a name that the kernel would cut or reject.
+func checkName(name string) error {
 	switch {
 	case name == "":
 		return errors.New("an interface name cannot be empty")
