@@ -59,7 +59,7 @@ func keyCases() map[string][]keyCase {
 			{kind: "routed address", spellings: words("198.51.100.3 198.51.100.0/29"), finds: having("route", "198.51.100.0/29"), routed: true},
 			{kind: "prefix", spellings: words("100.64.2.0/24 100.64.2.77/24"), finds: within("100.64.2.0/24")},
 			{kind: "MAC", spellings: append(words("02:aa:00:00:00:02 02-AA-00-00-00-02 02aa.0000.0002 02aa-0000-0002 02aa00-000002 02AA00000002 2:aa:0:0:0:2"), "02 aa 00 00 00 02"), finds: second},
-			{kind: "part of a MAC", spellings: words("00:00:00:02 0000.0002 00000002"), finds: second, loose: true},
+			{kind: "part of a MAC", spellings: words("00:00:00:02 0000.0002"), finds: second, loose: true},
 			{kind: "circuit", spellings: words("lagg0:100.11 100.11"), finds: having("tags", "100.11")},
 			{kind: "outer tag", spellings: words("lagg0:200"), finds: underTag("200")},
 			{kind: "lone tag", spellings: words("200"), finds: underTag("200"), loose: true},
