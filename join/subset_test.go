@@ -28,6 +28,9 @@ func TestSomeInterfaces(t *testing.T) {
 		"both kinds":    {ngeth1, func(ip netip.Addr) bool { return ip == first }, []string{"ngeth1 10.0.1.1/24", "ng0 100.70.255.254/32"}},
 		"the last peer": {nil, func(ip netip.Addr) bool { return ip == first.Next() }, []string{"ng1 100.70.255.254/32"}},
 	} {
+		if c.wanted == nil {
+			c.wanted = netip.Addr.IsMulticast
+		}
 		few, ok := join.SomeInterfaces(dump, c.indexes, c.wanted, 1)
 		list, err := join.NewInterfaces(few, parse.Auto)
 		var got []string
@@ -42,7 +45,7 @@ func TestSomeInterfaces(t *testing.T) {
 	}
 	for name, refused := range map[string][]byte{"too many peers": dump, "a cut list": dump[:300], "an ARP table": r.NeighborDump(false)} {
 		if _, ok := join.SomeInterfaces(refused, nil, netip.Addr.IsValid, 1); ok {
-			t.Errorf("the sieve accepts %s", name)
+			t.Errorf("it accepts %s", name)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -33,26 +34,25 @@ func planFor(need Need) *plan {
 	p.Subscribers = p.Subscribers || p.Nodes
 	p.Circuits = p.Circuits || p.Subscribers || p.Limits || s.NeedsPorts()
 	if p.Subscribers {
-		p.addRoutesForKeys()
+		p.addRoutesFor(&s.Keys)
 	}
+	p.addRoutesFor(&s.Places)
 	narrows := !s.KeepsOthers && !p.Nodes
 	p.search = narrows && len(s.Keys.All()) > 0 && (p.Subscribers || !s.Keys.OnlyIPs())
 	p.filter = !s.KeepsOthers && !p.search && !s.Searches()
-	p.follow = len(need.Addresses) > 0 || p.search && len(p.lookUp) == len(s.Keys.All()) && !s.Searches()
+	p.follow = !s.Searches() && (len(need.Addresses) > 0 || p.search && len(p.lookUp) == len(s.Keys.All()))
 	// A key can name a node on a subscriber's path, or a member of a bridge.
 	p.Subscribers = p.Subscribers || s.Searches()
-	p.fetch = source.Plan{
-		OptionalTables: p.OptionalEntries, Addresses: !p.Neighbors, Netgraph: p.Circuits,
-		Descriptions: p.descriptionEffort(), FIBs: p.fibEffort(),
-	}
+	p.fetch = source.Plan{OptionalTables: p.OptionalEntries, Addresses: !p.Neighbors, Netgraph: p.Circuits}
 	p.chooseTables()
+	p.fetch.Descriptions, p.fetch.FIBs = p.descriptionEffort(), p.fibEffort()
 	p.chooseFocus()
 	return p
 }
 
-// addRoutesForKeys makes an address find the subscriber that it is routed to.
-func (p *plan) addRoutesForKeys() {
-	for _, k := range slices.Concat(p.Selection.Keys.All(), p.Selection.Places.All()) {
+// addRoutesFor makes an address find the subscriber that it is routed to.
+func (p *plan) addRoutesFor(keys *match.Keys) {
+	for _, k := range keys.All() {
 		p.Routes = p.Routes || k.IsIP()
 		if k.Address.IsValid() {
 			p.lookUp = append(p.lookUp, k.Address)
@@ -126,7 +126,9 @@ func (p *plan) filtersByIP() bool {
 func (p *plan) onlyInterface() string {
 	const globCharacters = `*?[\`
 	names := p.Selection.Interfaces
-	if p.filter && !p.Nodes && len(names) == 1 && !strings.ContainsAny(names[0], globCharacters) {
+	// The entries of a member of an if_bridge are on the bridge.
+	needsBridge := p.Subscribers && (p.fetch.IPv4 || p.fetch.IPv6)
+	if p.filter && !p.Nodes && !needsBridge && len(names) == 1 && !strings.ContainsAny(names[0], globCharacters) {
 		return names[0]
 	}
 	return ""

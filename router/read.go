@@ -43,6 +43,9 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers,
 		filtered: p.filter && len(p.Selection.States) > 0,
 	}}
+	if r.graph != nil {
+		r.graph.KeepPaths = p.Limits || p.Selection.Searches()
+	}
 	steps := []func(){
 		func() { r.addEntries(tables.Neighbors) },
 		r.lookUpAddresses, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes, r.addRoutes, r.markFound, r.addDetails,
@@ -84,8 +87,12 @@ func (r *reading) addEntries(dumps []source.Dump) {
 		}
 	default:
 		r.table.Rows = make([]join.Row, 0, count+r.Interfaces.Len())
-		if r.filter && r.Selection.Narrows() {
-			r.table.Keep = r.Selection.AdmitsEntry
+		wanted := r.Selection
+		if r.Need.Subscribers {
+			wanted.Interfaces = nil // A subscriber's entries can be on a bridge.
+		}
+		if r.filter && wanted.Narrows() {
+			r.table.Keep = wanted.AdmitsEntry
 		}
 	}
 	for i := range dumps {
@@ -110,7 +117,6 @@ func (r *reading) addSearchedDetails() {
 func (r *reading) findCircuits() {
 	r.table.Sort()
 	if r.graph != nil {
-		r.graph.KeepPaths = r.Limits || r.Selection.Searches()
 		if prefetcher, ok := r.lookups.(source.Prefetcher); ok {
 			prefetcher.ExpectCircuits(r.expected())
 		}
@@ -120,7 +126,7 @@ func (r *reading) findCircuits() {
 		r.table.AddPorts(r.graph)
 	}
 	r.Entries = r.table.Rows
-	if r.filter && r.Selection.NeedsPorts() {
+	if r.filter && !r.Need.Subscribers && r.Selection.NeedsPorts() {
 		r.Entries = slices.DeleteFunc(r.Entries, func(row join.Row) bool { return !r.Selection.AdmitsPort(row.Port) })
 	}
 	r.scopeToEntries()

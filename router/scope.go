@@ -40,6 +40,7 @@ func (r *reading) narrow() {
 				r.scope.add(ifc.Index)
 			}
 		}
+		r.addBridges(r.scope)
 	}
 	if r.scope != nil {
 		r.table.Rows = slices.DeleteFunc(r.table.Rows, func(row join.Row) bool { return !r.scope.has(row.Index) })

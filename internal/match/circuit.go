@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,4 +53,10 @@ func (c *Circuit) String() string {
 		tags[i] = strconv.Itoa(int(tag))
 	}
 	return strings.Trim(c.Trunk+":"+strings.Join(tags, "."), ":")
+}
+
+// mayBeAddress reports whether the circuit is three numbers that could start an IPv4 address.
+func (c *Circuit) mayBeAddress() bool {
+	const numbers = 3
+	return c != nil && c.Trunk == "" && len(c.Tags) == numbers && slices.Max(c.Tags) <= math.MaxUint8
 }

@@ -63,9 +63,10 @@ func (x *Keys) fits(row *join.Row, asked func(keyAt int) Rank) bool {
 		return false
 	}
 	line, fits := lineOf(row), false
-	x.eachWholeFit(line, func(at int, m Match) { fits = fits || m.Rank <= asked(at) })
+	// The router's own MAC fits an interface, but of its entries only those that have it.
+	x.eachWholeFit(line, func(at int, m Match) { fits = fits || m.Rank <= min(asked(at), OtherCase) })
 	for at := 0; at < len(x.keys) && !fits; at++ {
-		fits = asked(at) >= Within && !x.keys[at].IsIP() && x.keys[at].partialFit(line).Rank <= asked(at)
+		fits = asked(at) >= Within && !x.keys[at].NamesEntries() && x.keys[at].partialFit(line).Rank <= asked(at)
 	}
 	return fits
 }

@@ -14,6 +14,7 @@ type Filter struct {
 	keys, places search
 	// circuits are those of the selection, and the trunks that it names.
 	circuits []Circuit
+	routers  []Router
 }
 
 // search is whom some keys have found.
@@ -46,7 +47,7 @@ func (s *search) takes(row *join.Row) bool {
 
 // Filter looks for the selection's keys on some routers.
 func (s *Selection) Filter(routers ...Router) *Filter {
-	f := &Filter{Selection: s, keys: newSearch(&s.Keys, routers), circuits: slices.Clone(s.Circuits)}
+	f := &Filter{Selection: s, keys: newSearch(&s.Keys, routers), circuits: slices.Clone(s.Circuits), routers: routers}
 	var others []Key
 	for _, k := range s.Places.keys {
 		if isTrunk(k.Text, routers) {
@@ -60,15 +61,17 @@ func (s *Selection) Filter(routers ...Router) *Filter {
 }
 
 func isTrunk(name string, routers []Router) bool {
-	return slices.ContainsFunc(routers, func(r Router) bool {
-		return slices.ContainsFunc(r.Lines, func(line join.Line) bool { return line.Port.Circuit.Trunk == name })
-	})
+	return anyLine(routers, func(line join.Line) bool { return line.Port.Circuit.Trunk == name })
+}
+
+func anyLine(routers []Router, test func(join.Line) bool) bool {
+	return slices.ContainsFunc(routers, func(r Router) bool { return slices.ContainsFunc(r.Lines, test) })
 }
 
 // Entry reports whether an entry is selected.
 func (f *Filter) Entry(row *join.Row) bool {
 	return f.AdmitsEntry(row) && f.admitsNode(row.Port) && (len(f.Keys.keys) == 0 || f.keys.takes(row)) &&
-		(!f.HasCircuits() || isWithin(f.circuits, row.Port) || f.places.takes(row))
+		(!f.HasCircuits() || isWithin(f.circuits, row.Port) || f.places.interfaces[row.Owner()] || f.places.takes(row))
 }
 
 // Line reports whether an interface is selected as a whole. The interface may be nil.
@@ -77,19 +80,17 @@ func (f *Filter) Line(ifc *join.Interface, port *ngbridge.Port) bool {
 		(!f.HasCircuits() || isWithin(f.circuits, port) || f.places.interfaces[ifc])
 }
 
-// Mistyped returns the error of [Key.Mistyped] for each key that has found nobody.
+// Mistyped returns the error of [Key.Mistyped] for each key and circuit that stands for nothing.
 func (f *Filter) Mistyped() (err error) {
-	for at, matches := range f.keys.found {
-		if len(matches) == 0 {
-			err = errors.Join(err, f.Keys.keys[at].Mistyped())
-		}
+	for _, k := range f.Unknown() {
+		err = errors.Join(err, k.Mistyped())
 	}
 	return err
 }
 
 // Unknown returns the keys and circuits that stand for nothing on the routers. A circuit
 // on a trunk that is there is not among them, since its sessions may all have ended.
-func (f *Filter) Unknown(routers ...Router) (unknown []Key) {
+func (f *Filter) Unknown() (unknown []Key) {
 	for _, s := range []search{f.keys, f.places} {
 		for at, matches := range s.found {
 			if len(matches) == 0 {
@@ -98,10 +99,7 @@ func (f *Filter) Unknown(routers ...Router) (unknown []Key) {
 		}
 	}
 	for _, c := range f.Circuits {
-		holds := func(r Router) bool {
-			return slices.ContainsFunc(r.Lines, func(line join.Line) bool { return c.Holds(line.Port.Circuit) })
-		}
-		if !slices.ContainsFunc(routers, holds) && (c.Trunk == "" || !isTrunk(c.Trunk, routers)) {
+		if !anyLine(f.routers, func(line join.Line) bool { return c.Holds(line.Port.Circuit) }) && (c.Trunk == "" || !isTrunk(c.Trunk, f.routers)) {
 			unknown = append(unknown, Key{Text: c.String(), Circuit: &c})
 		}
 	}

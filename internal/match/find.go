@@ -141,7 +141,7 @@ func (f *finder) byPart(at int) {
 		f.bySubnet(at)
 	case k.Prefix.IsValid():
 		f.byPrefix(at)
-	default:
+	case !k.MAC.Whole():
 		for i := range f.Lines {
 			f.add(at, k.partialFit(&f.Lines[i]))
 		}

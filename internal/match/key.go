@@ -10,9 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"net/netip"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -47,7 +45,7 @@ func Parse(text string) (Key, error) {
 		return k, nil
 	}
 	// As a name it would find nobody, and that would be taken for an answer.
-	if looksLikeIPv4(bare) || k.MAC == "" && looksLikeIPv6(bare) {
+	if looksLikeIPv4(bare) || looksLikeIPv4(strings.Replace(text, "/", ".", 1)) || k.MAC == "" && looksLikeIPv6(bare) {
 		return Key{}, fmt.Errorf("%q is not an IP address, a prefix or a MAC; write an address with no port and no leading zeros", text)
 	}
 	k.Circuit = parseCircuit(text, k.MAC != "")
@@ -107,7 +105,9 @@ func looksLikeIPv4(text string) bool {
 func looksLikeIPv6(text string) bool {
 	const fewestColons, longestGroup = 3, 4
 	first, _, _ := strings.Cut(text, ":")
-	return len(first) <= longestGroup && hasOnly(first, hexDigits) && (strings.Contains(text, "::") || strings.Count(text, ":") >= fewestColons)
+	colons := strings.Count(text, ":")
+	return len(first) <= longestGroup && hasOnly(first, hexDigits) && (strings.Contains(text, "::") || colons >= fewestColons ||
+		colons == fewestColons-1 && len(first) == longestGroup)
 }
 
 const (
@@ -120,8 +120,7 @@ func hasOnly(text, characters string) bool { return strings.Trim(text, character
 // Mistyped returns an error if a key that has found nobody is more likely an address that lacks a
 // number than a circuit with three tags. It cannot be refused beforehand, since such circuits exist.
 func (k *Key) Mistyped() error {
-	const numbers = 3
-	if c := k.Circuit; c != nil && c.Trunk == "" && len(c.Tags) == numbers && slices.Max(c.Tags) <= math.MaxUint8 {
+	if k.Circuit.mayBeAddress() {
 		return fmt.Errorf("%q is not an IP address, which has four numbers, and no circuit has these three tags", k.Text)
 	}
 	return nil
@@ -129,6 +128,9 @@ func (k *Key) Mistyped() error {
 
 // IsIP reports whether the key is an address or a prefix, which has no other reading.
 func (k *Key) IsIP() bool { return k.Address.IsValid() || k.Prefix.IsValid() }
+
+// NamesEntries reports whether the key is an address, a prefix or a whole MAC, which an entry has or has not by itself.
+func (k *Key) NamesEntries() bool { return k.IsIP() || k.MAC.Whole() }
 
 // Parts returns the parts of a reading that must be whole before the key can be said to find nobody.
 func (k *Key) Parts() part.Set {

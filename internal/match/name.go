@@ -32,6 +32,9 @@ func (x *Keys) eachWholeFit(line *join.Line, visit func(keyAt int, m Match)) {
 				visit(at, Match{Line: line})
 			}
 		})
+		for _, at := range x.macs[string(line.Interface.MAC)] {
+			visit(at, Match{Line: line, Rank: OwnAddress, How: "the router's own MAC"})
+		}
 	}
 	for _, at := range x.circuits[innermost(line.Port.Circuit.Tags)] {
 		if !line.Infrastructure && x.keys[at].Circuit.Is(line.Port.Circuit) {
@@ -70,7 +73,7 @@ func eachMAC(line *join.Line, visit func(parse.MAC)) {
 	}
 }
 
-// partialFit says how a key that is no address fits a line, short of fitting it as a whole.
+// partialFit says how a key that is no address or whole MAC fits a line, short of fitting it as a whole.
 func (k *Key) partialFit(line *join.Line) Match {
 	m := Match{Line: line, Rank: NoFit}
 	switch circuit := line.Port.Circuit; {
@@ -80,8 +83,6 @@ func (k *Key) partialFit(line *join.Line) Match {
 		m.Rank, m.How = Within, "the node "+k.Text+" on its path"
 	case k.Circuit.Is(circuit):
 		m.Rank, m.How = Unserved, "its circuit, which has no subscriber"
-	case k.MAC.Whole() && k.MAC.In(line.Interface.MAC):
-		m.Rank, m.How = OwnAddress, "the router's own MAC"
 	case k.MAC != "":
 		eachMAC(line, func(mac parse.MAC) {
 			if m.Rank == NoFit && k.MAC.In(mac) {

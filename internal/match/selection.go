@@ -53,7 +53,7 @@ func (r *Request) Selection() (Selection, error) {
 	for _, k := range places {
 		if k.Circuit != nil {
 			s.Circuits = append(s.Circuits, *k.Circuit)
-		} else if !k.IsIP() && k.MAC == "" && strings.Contains(k.Text, ":") {
+		} else if !k.IsIP() && k.MAC == "" && strings.Contains(k.Text, ":") && !strings.Contains(k.Text, " ") {
 			return s, fmt.Errorf("%q is no circuit; write ix0, ix0:100 or ix0:100.12, with tags up to 4095", k.Text)
 		}
 	}
@@ -76,8 +76,10 @@ func (s *Selection) NeedsPorts() bool { return len(s.Nodes) > 0 || s.HasCircuits
 // HasCircuits reports whether any circuit was given.
 func (s *Selection) HasCircuits() bool { return len(s.Circuits)+len(s.Places.keys) > 0 }
 
-// Searches reports whether an entry can be judged only after a search of all subscribers.
-func (s *Selection) Searches() bool { return !s.Keys.OnlyIPs() || len(s.Places.keys) > 0 }
+// Searches reports whether the selection can be judged only after a search of all subscribers.
+func (s *Selection) Searches() bool {
+	return !s.Keys.OnlyIPs() || len(s.Places.keys) > 0 || slices.ContainsFunc(s.Circuits, func(c Circuit) bool { return c.mayBeAddress() })
+}
 
 // Parts returns the parts of a reading that must be whole before the selection can be said to match no entry.
 func (s *Selection) Parts() (parts part.Set) {
@@ -88,7 +90,7 @@ func (s *Selection) Parts() (parts part.Set) {
 		parts |= part.Graph | part.Links
 	}
 	for _, k := range s.Keys.keys {
-		if !k.IsIP() && !k.MAC.Whole() {
+		if !k.NamesEntries() {
 			parts |= k.Parts()
 		}
 	}

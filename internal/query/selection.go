@@ -42,10 +42,10 @@ func DemandsOf(s *match.Selection) (demands []Demand) {
 	return demands
 }
 
-// RefuseUnknown returns an error for a key that stands for nothing on any of some routers.
+// RefuseUnknown returns an error for the first of some keys that find nobody.
 // A comparison would otherwise say of a mistyped key that nothing has changed.
-func RefuseUnknown(f *match.Filter, routers []match.Router) error {
-	if unknown := f.Unknown(routers...); len(unknown) > 0 {
+func RefuseUnknown(unknown []match.Key) error {
+	if len(unknown) > 0 {
 		return fmt.Errorf("%q finds nobody on either side", unknown[0].Text)
 	}
 	return nil

@@ -61,8 +61,7 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	if err != nil {
 		return nil, outcome, err
 	}
-	sides := query.Searchable(before, after)
-	filter := q.selection.Filter(sides...)
+	filter := q.selection.Filter(query.Searchable(before, after)...)
 	changes := slices.DeleteFunc(compare(before, after, o), func(c Change) bool {
 		return (c.Before == nil || !filter.Entry(c.Before)) && (c.After == nil || !filter.Entry(c.After))
 	})
@@ -73,8 +72,9 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	// An unknown circuit matches no filter, so finding no change proves nothing without the whole graph.
 	demand := query.Demand{Whole: q.selection.Parts() & part.Graph, Purpose: "cannot filter by node or circuit"}
 	err = demand.Unmet(before, after)
-	if err == nil && (q.selection.Searches() || q.selection.HasCircuits()) {
-		err = query.RefuseUnknown(filter, sides)
+	if err == nil {
+		// An address or a MAC that has no entry on either side has truly not changed.
+		err = query.RefuseUnknown(slices.DeleteFunc(filter.Unknown(), func(k match.Key) bool { return k.NamesEntries() }))
 	}
 	return nil, outcome, err
 }

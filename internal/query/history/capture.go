@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/watchlog"
@@ -16,7 +17,7 @@ import (
 
 // Need returns what to read of each capture.
 func (q *Question) Need() router.Need {
-	return router.Need{Circuits: true, Descriptions: true}
+	return router.Need{Selection: router.Selection{Keys: q.key.keys, KeepsOthers: true}, Circuits: true, Descriptions: true}
 }
 
 // AddSnapshot adds a capture, which proves one instant. It keeps no part of the snapshot.
@@ -43,12 +44,19 @@ func (q *Question) AddSnapshot(snap *router.Snapshot) error {
 		}
 		holder := watchlog.HolderOf(row)
 		holder.Description = watchlog.Text(row.Description())
-		if s := stayOf(holder, row.State.String(), snap.Router, taken); q.key.matches(&s.Holder) {
-			s.Unconfirmed = row.Circuit().Known() && row.Port.Certainty == ngbridge.Unconfirmed
-			s.Trunk, s.Tags, s.Proof = watchlog.Text(strings.Clone(string(s.Trunk))), slices.Clone(s.Tags), Captured
-			if err := q.keep(s); err != nil {
-				return err
-			}
+		s := stayOf(holder, row.State.String(), snap.Router, taken)
+		if s.IsLocal {
+			s.fit = q.key.fit(&s.Holder)
+		} else {
+			s.fit = q.key.keys.Fit(row) // Unlike a log, a capture also knows nodes and the members of bridges.
+		}
+		if s.fit == match.NoFit {
+			continue
+		}
+		s.Unconfirmed = s.Trunk != "" && row.Port.Certainty == ngbridge.Unconfirmed
+		s.Trunk, s.Tags, s.Proof = watchlog.Text(strings.Clone(string(s.Trunk))), slices.Clone(s.Tags), Captured
+		if err := q.keep(s); err != nil {
+			return err
 		}
 	}
 	return nil

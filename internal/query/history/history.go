@@ -99,7 +99,7 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 		return nil, o
 	}
 	if len(stays) > 0 {
-		return q.key.bestOf(stays), o
+		return inOwnCase(stays), o
 	}
 	if len(q.stays) == 0 && q.key.refusal != nil {
 		o.Fail(q.key.refusal)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -184,7 +185,8 @@ func (r *replay) change(rec *watchlog.Record) {
 		rec.Trunk, rec.Tags = "", nil // The watcher could not read netgraph, which may add tags.
 	}
 	stay := stayOf(rec.Holder, rec.State, r.router, rec.Time)
-	matches := r.key.matches(&stay.Holder)
+	stay.fit = r.key.fit(&stay.Holder)
+	matches := stay.fit != match.NoFit
 	if r.run == nil {
 		if matches {
 			stay.Proof = Glimpsed

@@ -54,20 +54,19 @@ func (s *subject) fit(h *watchlog.Holder) match.Rank {
 	return s.keys.Fit(&row)
 }
 
-func (s *subject) matches(h *watchlog.Holder) bool { return s.fit(h) != match.NoFit }
-
-// mayMatch is matches for an entry of which only the address is certain.
+// mayMatch reports whether the key can fit an entry of which only the address is certain.
 func (s *subject) mayMatch(h *watchlog.Holder) bool {
 	return !s.addresses.IsValid() || s.addresses.Contains(h.IP)
 }
 
-// bestOf returns the stays that the key fits best, so that ann finds no Ann where there are both.
-func (s *subject) bestOf(stays []Stay) []Stay {
-	best := match.NoFit
-	for i := range stays {
-		best = min(best, s.fit(&stays[i].Holder))
+// inOwnCase drops the stays that differ from the key in upper and lower case, unless all do.
+// So ann finds no Ann where there are both.
+func inOwnCase(stays []Stay) []Stay {
+	otherCase := func(s Stay) bool { return s.fit == match.OtherCase }
+	if slices.ContainsFunc(stays, func(s Stay) bool { return s.fit == match.Exact }) {
+		return slices.DeleteFunc(stays, otherCase)
 	}
-	return slices.DeleteFunc(stays, func(stay Stay) bool { return s.fit(&stay.Holder) > best })
+	return stays
 }
 
 // lineFilter passes at least the lines of a log that match.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -24,6 +25,8 @@ type Stay struct {
 	IsLocal bool
 	// Unconfirmed says that the circuit rests on a name, and not on the node's own answer.
 	Unconfirmed bool
+
+	fit match.Rank
 }
 
 // stayOf returns a stay of one instant. The router's own address gets no description or

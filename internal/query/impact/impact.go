@@ -92,9 +92,8 @@ func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Out
 	}
 	changes := c.changes()
 	if q.selection.Narrows() {
-		sides := query.Searchable(slices.Concat(before, after)...)
-		filter := q.selection.Filter(sides...)
-		if err := query.RefuseUnknown(filter, sides); err != nil {
+		filter := q.selection.Filter(query.Searchable(slices.Concat(before, after)...)...)
+		if err := query.RefuseUnknown(filter.Unknown()); err != nil {
 			return nil, outcome, err
 		}
 		selects := func(sub *router.Subscriber) bool { return sub != nil && filter.Line(sub.Interface, sub.Port) }

@@ -3,6 +3,7 @@ package nodes
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 
@@ -61,7 +62,7 @@ func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 		searched = query.Searchable(snap)
 	}
 	byKey, byPlace := keys.Filter(searched...), places.Filter(searched...)
-	if err := byKey.Mistyped(); err != nil {
+	if err := errors.Join(byKey.Mistyped(), byPlace.Mistyped()); err != nil {
 		return nil, outcome, err
 	}
 	learned, rows := countLearned(snap), make([]Row, 0, len(listed))
