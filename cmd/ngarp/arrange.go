@@ -53,14 +53,14 @@ func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
 		case flag == nil:
 			return command, nil, fmt.Errorf("%s is no option here; see %s --help", word, strings.Join(append([]string{app.Name}, path...), " "))
 		case hasValue:
-			options = append(options, "--"+namesOf(flag)[0]+"="+value)
+			options = append(options, "--"+flag.Names()[0]+"="+value)
 		case !takesValue(flag):
-			options = append(options, "--"+namesOf(flag)[0])
+			options = append(options, "--"+flag.Names()[0])
 		case len(args) == 1:
 			return command, nil, fmt.Errorf("%s needs a value", word)
 		default:
 			args = args[1:]
-			options = append(options, "--"+namesOf(flag)[0]+"="+args[0])
+			options = append(options, "--"+flag.Names()[0]+"="+args[0])
 		}
 	}
 	return command, slices.Concat(path, options, []string{"--"}, arguments), nil
@@ -84,19 +84,6 @@ func takesValue(flag cli.Flag) bool {
 	return ok && documented.TakesValue()
 }
 
-// namesOf is Flag.Names without its regular expression, which slows start-up.
-func namesOf(flag cli.Flag) []string {
-	switch f := flag.(type) {
-	case *cli.BoolFlag:
-		return append([]string{f.Name}, f.Aliases...)
-	case *cli.StringFlag:
-		return append([]string{f.Name}, f.Aliases...)
-	case *cli.StringSliceFlag:
-		return append([]string{f.Name}, f.Aliases...)
-	}
-	return flag.Names()
-}
-
 func allFlags(command *cli.Command) []cli.Flag {
 	flags := slices.Clone(command.Flags)
 	for _, sub := range command.Subcommands {
@@ -111,7 +98,7 @@ func findFlag(flags []cli.Flag, word string) (flag cli.Flag, value string, hasVa
 		return nil, "", false
 	}
 	named := func(name string) cli.Flag {
-		if i := slices.IndexFunc(flags, func(f cli.Flag) bool { return slices.Contains(namesOf(f), name) }); i >= 0 {
+		if i := slices.IndexFunc(flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) }); i >= 0 {
 			return flags[i]
 		}
 		return nil

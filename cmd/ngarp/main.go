@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -33,7 +32,7 @@ func (s *session) run(argv []string) int {
 	if program, rest, ok := cutStockCommand(args); ok {
 		return s.finish(s.runStock(program, rest))
 	}
-	app := s.newApp(args...)
+	app := s.newApp()
 	command, args, err := arrange(app, args)
 	if err == nil {
 		if command != nil && app.Command(args[0]) != nil {
@@ -56,32 +55,7 @@ func (s *session) finish(err error) int {
 	return s.status
 }
 
-// commands returns the commands that a command line can need. Defining them all would slow every start.
-func (s *session) commands(args []string) (commands []*cli.Command) {
-	all := []struct {
-		name   string
-		define func() *cli.Command
-	}{
-		{"show", s.subscriberCommand}, {"list", s.listCommand}, {"nodes", s.nodesCommand}, {"capture", s.captureCommand},
-		{"inspect", s.inspectCommand}, {"diff", s.diffCommand}, {"check", s.checkCommand}, {"metrics", s.metricsCommand},
-		{"watch", s.watchCommand}, {"history", s.historyCommand}, {"iface", s.ifaceCommand},
-		{"arp", func() *cli.Command { return stockCommand(stock.ARP) }}, {"ndp", func() *cli.Command { return stockCommand(stock.NDP) }},
-	}
-	if slices.Equal(args, []string{"--version"}) {
-		return nil
-	}
-	for _, one := range all {
-		if len(args) > 0 && args[0] == one.name {
-			return []*cli.Command{one.define()}
-		}
-	}
-	for _, one := range all {
-		commands = append(commands, one.define())
-	}
-	return commands
-}
-
-func (s *session) newApp(args ...string) *cli.App {
+func (s *session) newApp() *cli.App {
 	app := &cli.App{
 		Name:      "ngarp",
 		Usage:     "find the subscribers, entries and circuits of a FreeBSD router",
@@ -94,8 +68,11 @@ Examples:
   ngarp list 100.64.0.2
   ngarp capture router.tgz
   ngarp --from router.tgz nodes --tree`,
-		Flags:    []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
-		Commands: s.commands(args),
+		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
+		Commands: []*cli.Command{
+			s.subscriberCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
+			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.ifaceCommand(), stockCommand(stock.ARP), stockCommand(stock.NDP),
+		},
 		Action: func(c *cli.Context) error {
 			if !c.Bool("version") {
 				return needCommand(c, "ngarp")

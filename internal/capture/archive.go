@@ -3,6 +3,7 @@ package capture
 import (
 	"archive/tar"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -82,18 +83,13 @@ func (r *Recording) addArchive(name string, data []byte, cut error) error {
 	// Texts have no fixed names, so an archive with no dump is searched for them as a folder is.
 	onlyText := !hasDump(members)
 	others = slices.DeleteFunc(others, func(f *File) bool { return !onlyText || !kindInside(f.data).isSavedText() })
-	r.texts = append(slices.Clip(r.texts), others...)
 	if broken != nil {
 		if len(members)+len(others) == 0 {
 			return broken
 		}
 		r.faults = append(slices.Clip(r.faults), broken)
 	}
-	r.hasContainer = true
-	if len(members) == 0 && len(others) > 0 {
-		return nil
-	}
-	return r.addMembers(name, members)
+	return r.addMembers(name, members, others)
 }
 
 func (r *Recording) unpackMember(content []byte, header *tar.Header, kind Kind) ([]byte, error) {
@@ -131,11 +127,11 @@ func (c Contents) Pack() ([]byte, error) {
 	for s, data := range files {
 		c.Meta.Members[s.file()] = int64(len(data))
 	}
-	meta, err := c.Meta.encode()
+	meta, err := json.MarshalIndent(c.Meta, "", "  ")
 	if err != nil {
 		return nil, err
 	}
-	files[slot{kind: Metadata}] = meta
+	files[slot{kind: Metadata}] = append(meta, '\n')
 
 	var packed bytes.Buffer
 	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // The level is valid.

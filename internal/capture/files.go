@@ -14,14 +14,16 @@ import (
 
 // AddPath adds a folder of dumps, or a file that [Recording.AddBytes] takes.
 func (r *Recording) AddPath(path string) error {
-	info, err := os.Stat(path)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, cause(err))
-	}
-	if info.IsDir() {
+	if isFolder(path) {
 		return r.addFolder(path)
 	}
 	return withFile(path, func(file io.Reader) error { return r.AddReader(path, file) })
+}
+
+// isFolder leaves it to the opening of a path to say why that cannot be read.
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func withFile(path string, read func(io.Reader) error) error {
@@ -87,21 +89,14 @@ func (r *Recording) addFolder(folder string) error {
 		}
 		members[s] = member{path, func() ([]byte, error) { return r.readFile(path, s.kind) }}
 	}
+	var texts []*File
 	if !hasDump(members) {
 		// Texts have no fixed names. Beside dumps they are passed over, since they could only repeat them.
-		if texts := textsIn(folder); len(texts) > 0 {
-			for _, path := range texts {
-				if err := r.add(&File{Kind: StockText, Name: path, load: func() ([]byte, error) { return r.readFile(path, StockText) }}); err != nil {
-					return err
-				}
-			}
-			r.hasContainer = true
-			if len(members) == 0 {
-				return nil
-			}
+		for _, path := range textsIn(folder) {
+			texts = append(texts, &File{Kind: StockText, Name: path, load: func() ([]byte, error) { return r.readFile(path, StockText) }})
 		}
 	}
-	return r.addMembers(folder, members)
+	return r.addMembers(folder, members, texts)
 }
 
 // textsIn returns the files of a folder that hold output of the stock tools under a name of the user's choice.

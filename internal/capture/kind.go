@@ -121,15 +121,10 @@ func looksLikeRouting(head []byte) bool { return len(head) >= 4 && head[2] == 5 
 
 func sniffRouting(head []byte) Kind {
 	kind := unknown
-	s := parse.NewScanner(head, parse.Auto)
-	for s.Next() {
-		this := kindOfMessage(&s)
-		// A stream of events can start with multicast messages, so a later message may still change the kind.
-		if kind == unknown || this == Events && kind == MulticastList {
+	// A stream of events can start with multicast messages, so a later message may still change the kind.
+	for s := parse.NewScanner(head, parse.Auto); (kind == unknown || kind == MulticastList) && s.Next(); {
+		if this := kindOfMessage(&s); kind == unknown || this == Events {
 			kind = this
-		}
-		if kind != unknown && kind != MulticastList {
-			return kind
 		}
 	}
 	if kind != unknown {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/parse"
@@ -21,17 +22,13 @@ type (
 func EncodeLinks(links []Link) ([]byte, error) {
 	data := []byte{'['}
 	for i := range links {
-		if i > 0 {
-			data = append(data, ',')
-		}
-		data = append(data, '\n')
 		line, err := json.Marshal(&links[i])
 		if err != nil {
 			return nil, err
 		}
-		data = append(data, line...)
+		data = fmt.Appendf(data, "\n%s,", line)
 	}
-	return append(data, "\n]\n"...), nil
+	return append(bytes.TrimSuffix(data, []byte(",")), "\n]\n"...), nil
 }
 
 // linkTable is links.json by interface name.

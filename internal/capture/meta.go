@@ -61,11 +61,6 @@ func parseMeta(data []byte) (meta Meta, err error) {
 	return meta, err
 }
 
-func (m Meta) encode() ([]byte, error) {
-	data, err := json.MarshalIndent(m, "", "  ")
-	return append(data, '\n'), err
-}
-
 func (c Contents) detectABI() string {
 	for _, kind := range []Kind{ARP, NDP, InterfaceList} {
 		if abi := parse.Detect(c.Files[kind]); abi != parse.Auto {

@@ -73,7 +73,11 @@ func (r *Recording) Read(need source.Plan) (source.Tables, source.Lookups, error
 
 func (r *reader) readTables(need source.Plan) error {
 	// The interfaces come first, because a text's entries name them and have no index.
-	r.readInterfaces()
+	if f := r.interfaceList(); f != nil {
+		var err error
+		r.out.Interfaces, err = join.NewInterfaces(r.content(part.Interfaces, f), r.ABI)
+		r.faultIn(part.Interfaces, f, err)
+	}
 	if slices.ContainsFunc(r.saved, (*savedText).namesInterfaces) {
 		if err := r.readTextInterfaces(); err != nil {
 			return err
@@ -173,27 +177,23 @@ func (r *reader) readNeighbors(need source.Plan) error {
 		}
 		return nil
 	}
+	tools, dump := "arp -an or ndp -an", "an ARP or NDP dump"
+	if !need.IPv6 {
+		tools, dump = "arp -an", kinds[ARP].prose
+	} else if !need.IPv4 {
+		tools, dump = "ndp -an", kinds[NDP].prose
+	}
 	switch texts := r.textsWith(stocktext.Ifconfig); {
 	case len(texts) > 0 && r.hasPeers():
 		// A PPP server's subscribers are the peers of its interfaces, and have no entries.
 		r.out.Remarks = append(r.out.Remarks, r.out.Name+" has no output of arp -an or ndp -an, so only point-to-point peers are known")
 		return nil
 	case slices.ContainsFunc(r.saved, (*savedText).namesInterfaces):
-		wanted := "arp -an or ndp -an"
-		if !need.IPv6 {
-			wanted = "arp -an"
-		} else if !need.IPv4 {
-			wanted = "ndp -an"
-		}
-		return fmt.Errorf("%s has no output of %s; add that with --from", r.out.Name, wanted)
+		return fmt.Errorf("%s has no output of %s; add that with --from", r.out.Name, tools)
 	case len(r.blank) > 0:
 		return notADump(r.blank[0], nil)
-	case !need.IPv6:
-		return r.Lacks("an ARP dump")
-	case !need.IPv4:
-		return r.Lacks("an NDP dump")
 	}
-	return r.Lacks("an ARP or NDP dump")
+	return r.Lacks(dump)
 }
 
 func (r *reader) hasPeers() bool {
@@ -224,14 +224,6 @@ func (r *Recording) Lacks(wanted string) error {
 
 func (r *Recording) interfaceList() *File {
 	return cmp.Or(r.files[InterfaceList], r.files[ExtendedInterfaceList])
-}
-
-func (r *reader) readInterfaces() {
-	if f := r.interfaceList(); f != nil {
-		var err error
-		r.out.Interfaces, err = join.NewInterfaces(r.content(part.Interfaces, f), r.ABI)
-		r.faultIn(part.Interfaces, f, err)
-	}
 }
 
 func (r *reader) readLinks() {

@@ -234,11 +234,12 @@ func hasDump(members map[slot]member) bool {
 var errLost = errors.New("the file is missing, though meta.json lists it")
 
 // addMembers adds the files of one folder or archive.
-func (r *Recording) addMembers(container string, members map[slot]member) error {
-	if len(members) == 0 {
+func (r *Recording) addMembers(container string, members map[slot]member, texts []*File) error {
+	if len(members)+len(texts) == 0 {
 		return fmt.Errorf("%s: not a capture: it holds no %s, %s or other dump", container, ARP.File(), InterfaceList.File())
 	}
 	r.hasContainer = true
+	r.texts = slices.Concat(r.texts, texts)
 	// The metadata is read first, because a newer format may give the other files another meaning.
 	var sizes map[string]int64
 	if m, present := members[slot{kind: Metadata}]; present {
@@ -267,23 +268,19 @@ func (r *Recording) addMembers(container string, members map[slot]member) error 
 // addMember adds a file that is read only when it is needed, and must then have the size that the metadata lists.
 func (r *Recording) addMember(s slot, m member, sizes map[string]int64) error {
 	return r.add(&File{Kind: s.kind, FIB: s.fib, Name: m.name, load: func() ([]byte, error) {
-		data, err := r.readMember(s.kind, m)
-		if size, listed := sizes[s.file()]; err == nil && listed && int64(len(data)) != size {
-			err = fmt.Errorf("offset %d: the file ends here, where %s gives it %d bytes", len(data), Metadata.File(), size)
+		data, err := m.read()
+		found := sniff(data)
+		size, listed := sizes[s.file()]
+		switch {
+		case len(data) == 0 && err == nil && (s.kind == InterfaceList || s.kind == ExtendedInterfaceList):
+			return nil, errors.New("offset 0: the file is empty, though every kernel has an interface")
+		case found != unknown && !s.kind.admits(found):
+			return nil, fmt.Errorf("offset 0: this is %s, not %s", kinds[found].prose, kinds[s.kind].prose)
+		case err == nil && listed && int64(len(data)) != size:
+			return data, fmt.Errorf("offset %d: the file ends here, where %s gives it %d bytes", len(data), Metadata.File(), size)
 		}
 		return data, err
 	}})
-}
-
-func (r *Recording) readMember(kind Kind, m member) ([]byte, error) {
-	data, err := m.read()
-	if len(data) == 0 && err == nil && (kind == InterfaceList || kind == ExtendedInterfaceList) {
-		return nil, errors.New("offset 0: the file is empty, though every kernel has an interface")
-	}
-	if found := sniff(data); found != unknown && !kind.admits(found) {
-		return nil, fmt.Errorf("offset 0: this is %s, not %s", kinds[found].prose, kinds[kind].prose)
-	}
-	return data, err
 }
 
 // admits reports whether a member of this kind may have content of the kind that was found.

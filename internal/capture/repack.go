@@ -81,22 +81,16 @@ func verify(kind Kind, data []byte, abi parse.ABI) error {
 		return err
 	case kind.Encoding() == RoutingEncoding:
 		s := parse.NewScanner(data, abi)
-		return drain(&s)
+		for s.Next() {
+			continue
+		}
+		return s.Err()
 	case kind.Encoding() == NetlinkEncoding:
 		s := parse.NewNetlinkScanner(data)
-		return drain(&s)
+		for s.Next() {
+			continue
+		}
+		return s.Err()
 	}
 	return nil
-}
-
-type scanner interface {
-	Next() bool
-	Err() error
-}
-
-func drain(s scanner) error {
-	for s.Next() {
-		continue
-	}
-	return s.Err()
 }

@@ -55,11 +55,7 @@ func (rs *routerSet) addPath(path string) error {
 		}
 		return rs.addReader("stdin", stdin)
 	}
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return fmt.Errorf("%s: %w", path, cause(err))
-	case !info.IsDir():
+	if !isFolder(path) {
 		return withFile(path, func(file io.Reader) error { return rs.addReader(path, file) })
 	}
 	folders := []string{path}
@@ -138,13 +134,10 @@ func RoutersIn(folder string) (paths []string) {
 // named like a capture or cannot be read counts, so that its fault is reported
 // and no router is left out in silence.
 func isRouter(path string) bool {
-	info, err := os.Stat(path)
 	switch {
 	case slices.ContainsFunc([]string{".tgz", ".tar.gz", ".tar"}, func(end string) bool { return strings.HasSuffix(path, end) }):
 		return true
-	case err != nil:
-		return true
-	case info.IsDir():
+	case isFolder(path):
 		_, err := os.ReadDir(path)
 		return err != nil || HoldsDumps(path) || len(textsIn(path)) > 0
 	}

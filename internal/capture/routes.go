@@ -3,7 +3,6 @@ package capture
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,14 +47,8 @@ func (c *Contents) HasRoutes() bool {
 }
 
 // routeFiles returns the routing tables in order of FIB.
-func (r *Recording) routeFiles() (files []*File) {
-	if f := r.files[Routes]; f != nil {
-		files = append(files, f)
-	}
-	for _, fib := range slices.Sorted(maps.Keys(r.otherFIBs)) {
-		files = append(files, r.otherFIBs[fib])
-	}
-	return files
+func (r *Recording) routeFiles() []*File {
+	return slices.DeleteFunc(r.Files(), func(f *File) bool { return f.Kind != Routes })
 }
 
 // RouteDumps implements [source.Lookups].

@@ -130,16 +130,11 @@ func (r *reader) textsWith(table stocktext.Table) []*savedText {
 
 // noteTextGaps records what each text lacks of the tables that it has.
 func (r *reader) noteTextGaps(need source.Plan) {
-	var unneeded part.Set
-	for parts, needed := range map[part.Set]bool{part.ARP: need.IPv4, part.NDP: need.IPv6, part.Graph: need.Netgraph} {
-		if !needed {
-			unneeded |= parts
-		}
-	}
+	unneeded := map[stocktext.Table]bool{stocktext.ARP: !need.IPv4, stocktext.NDP: !need.IPv6, stocktext.Ngctl: !need.Netgraph}
 	for _, text := range r.saved {
 		r.out.Gaps.Damage(part.All, text.fault) // A text that is cut may have lost any table.
 		for _, row := range textTables {
-			if row.parts&unneeded != 0 {
+			if unneeded[row.table] {
 				continue
 			}
 			section := text.Sections[row.table]

@@ -119,9 +119,7 @@ func (c *Cell) Address(ip netip.Addr, zone []byte) {
 	if !ip.IsValid() {
 		return
 	}
-	c.quote()
-	c.buf = ip.AppendTo(c.buf)
-	c.quote()
+	Appended(c, ip)
 	if c.InTable() && ip.Is6() && ip.IsLinkLocalUnicast() && len(zone) > 0 {
 		c.buf = append(c.buf, '%')
 		Text(c, zone)

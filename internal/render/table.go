@@ -186,9 +186,7 @@ func writeHeader[R any](out *Buffer, columns []tableColumn[R], color bool) {
 // paint wraps the cell that begins at start in its color. A column chooses the color
 // while it writes, so the text has to be moved up to make room in front of it.
 func (c *Cell) paint(start int) {
-	c.buf = append(c.buf, c.Color...)
-	copy(c.buf[start+len(c.Color):], c.buf[start:])
-	copy(c.buf[start:], c.Color)
+	c.buf = slices.Insert(c.buf, start, []byte(c.Color)...)
 	c.buf = append(c.buf, reset...)
 }
 

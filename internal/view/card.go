@@ -167,7 +167,11 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 	for _, a := range s.Addresses() {
 		row := a.Entry
 		if row == nil {
-			lines = append(lines, a.IP.String()+"  routed here"+ifWhole(s, part.TableOf(a.IP), ", with no entry"))
+			line := a.IP.String() + "  routed here"
+			if s.Snapshot.Gaps.Whole(part.TableOf(a.IP)) {
+				line += ", with no entry"
+			}
+			lines = append(lines, line)
 			continue
 		}
 		words := []string{a.IP.String()}
@@ -190,14 +194,6 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 		return []string{"none with an entry"}
 	}
 	return []string{"none"}
-}
-
-// ifWhole returns a claim only if the part that it rests on is whole.
-func ifWhole(s *router.Subscriber, parts part.Set, claim string) string {
-	if s.Snapshot.Gaps.Whole(parts) {
-		return claim
-	}
-	return ""
 }
 
 func routeLines(s *router.Subscriber) (lines []string) {

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"bufio"
 	"io"
 	"strconv"
 
@@ -40,20 +39,15 @@ func labelColumns(metric *metrics.Metric) (columns []render.Column[metrics.Serie
 
 // writeExposition writes version 0.0.4 of Prometheus's text format.
 func writeExposition(w io.Writer, series []metrics.Series) error {
-	const bufferSize = 64 << 10
-	out := bufio.NewWriterSize(w, bufferSize)
-	var line []byte
+	out := render.NewBuffer(w, render.Table)
 	for i := range series {
 		s := &series[i]
-		line = line[:0]
+		line := out.Bytes()
 		if m := s.Metric; i == 0 || m != series[i-1].Metric {
 			line = append(line, "# HELP "+m.Name+" "+m.Help+"\n# TYPE "+m.Name+" "+string(m.Type)+"\n"...)
 		}
 		line = appendLabels(append(line, s.Metric.Name...), s)
-		line = append(strconv.AppendUint(append(line, ' '), s.Value, 10), '\n')
-		if _, err := out.Write(line); err != nil {
-			return err
-		}
+		out.Keep(append(strconv.AppendUint(append(line, ' '), s.Value, 10), '\n'))
 	}
 	return out.Flush()
 }

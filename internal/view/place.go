@@ -10,24 +10,15 @@ import (
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-// placeColumn is a column that says where an interface is.
-type placeColumn struct {
-	column
-	// joinsDefaults puts the column into the JSON and the table of list and nodes.
-	// It never joins CSV, whose default columns are fixed.
-	joinsDefaults bool
-}
-
-// placeColumns is every column that says where an interface is. To add a
-// column, add a row here.
-func placeColumns() []placeColumn {
-	return []placeColumn{
-		{column: column{
+// placement is every column that says where an interface is. To add a column, add a row here.
+func placement() []column {
+	columns := []column{
+		{
 			Key:     "interface",
 			Write:   func(c *render.Cell, r *join.Row) { render.Text(c, r.InterfaceName()) },
 			Compare: func(a, b *join.Row) int { return join.CompareNames(a.InterfaceName(), b.InterfaceName()) },
-		}},
-		{column: column{
+		},
+		{
 			Key: "ifindex",
 			Write: func(c *render.Cell, r *join.Row) {
 				if r.Index != 0 && (r.Interface == nil || r.Interface.Knows(join.IndexFact)) {
@@ -36,16 +27,16 @@ func placeColumns() []placeColumn {
 			},
 			Compare: func(a, b *join.Row) int { return cmp.Compare(a.Index, b.Index) },
 			Notable: func(r *join.Row) bool { return r.Interface == nil && r.Index != 0 },
-		}},
-		{column: notableIf(textColumn("link", linkOf), func(r *join.Row) bool { return linkOf(r) == "down" })},
-		{column: textColumn("description", func(r *join.Row) string { return r.Description() })},
-		{column: column{
+		},
+		notableIf(textColumn("link", linkOf), func(r *join.Row) bool { return linkOf(r) == "down" }),
+		textColumn("description", func(r *join.Row) string { return r.Description() }),
+		{
 			Key:     "node",
 			Write:   writeNode,
 			Compare: func(a, b *join.Row) int { return join.CompareNames(nodeOf(a).Name, nodeOf(b).Name) },
 			Notable: func(r *join.Row) bool { return nodeOf(r).ID != 0 },
-		}},
-		{column: column{
+		},
+		{
 			Key: "node_id",
 			Write: func(c *render.Cell, r *join.Row) {
 				if id := nodeOf(r).ID; id != 0 {
@@ -53,32 +44,32 @@ func placeColumns() []placeColumn {
 				}
 			},
 			Compare: func(a, b *join.Row) int { return cmp.Compare(nodeOf(a).ID, nodeOf(b).ID) },
-		}},
-		{column: textColumn("node_type", func(r *join.Row) string { return string(nodeOf(r).Type) })},
-		{column: textColumn("trunk", func(r *join.Row) string { return r.Circuit().Trunk })},
-		{column: column{
+		},
+		textColumn("node_type", func(r *join.Row) string { return string(nodeOf(r).Type) }),
+		textColumn("trunk", func(r *join.Row) string { return r.Circuit().Trunk }),
+		{
 			Key:     "tags",
 			Write:   func(c *render.Cell, r *join.Row) { writeTags(c, r.Circuit()) },
 			Compare: func(a, b *join.Row) int { return slices.Compare(a.Circuit().Tags, b.Circuit().Tags) },
-		}},
-		{column: column{
+		},
+		{
 			Key:     "circuit",
 			Write:   func(c *render.Cell, r *join.Row) { writeCircuit(c, r.Circuit()) },
 			Compare: func(a, b *join.Row) int { return join.CompareCircuits(a.Circuit(), b.Circuit()) },
 			Notable: func(r *join.Row) bool { return r.Circuit().Known() },
-		}},
-		{column: textColumn("note", func(r *join.Row) string { return portOf(r).Note })},
-		{joinsDefaults: true, column: notableIf(
+		},
+		textColumn("note", func(r *join.Row) string { return portOf(r).Note }),
+		notableIf(
 			textColumn("transport", func(r *join.Row) string { return portOf(r).Transport.String() }),
 			func(r *join.Row) bool { return portOf(r).Transport > ngbridge.Ethernet },
-		)},
-		{joinsDefaults: true, column: column{
+		),
+		{
 			Key:     "tunnel",
 			Write:   func(c *render.Cell, r *join.Row) { c.Address(portOf(r).Tunnel, nil) },
 			Compare: func(a, b *join.Row) int { return portOf(a).Tunnel.Compare(portOf(b).Tunnel) },
 			Notable: func(r *join.Row) bool { return portOf(r).Tunnel.IsValid() },
-		}},
-		{joinsDefaults: true, column: column{
+		},
+		{
 			Key: "fib",
 			Write: func(c *render.Cell, r *join.Row) {
 				if fib := fibOf(r); fib.Known {
@@ -87,9 +78,13 @@ func placeColumns() []placeColumn {
 			},
 			Compare: func(a, b *join.Row) int { return cmp.Compare(fibOf(a).Number, fibOf(b).Number) },
 			Notable: func(r *join.Row) bool { return fibOf(r).Number != 0 },
-		}},
-		{joinsDefaults: true, column: notableIf(textColumn("member", memberOf), func(r *join.Row) bool { return portOf(r).Member != nil })},
+		},
+		notableIf(textColumn("member", memberOf), func(r *join.Row) bool { return portOf(r).Member != nil }),
 	}
+	for i := range columns {
+		columns[i].Shared = true
+	}
+	return columns
 }
 
 // Placement returns the columns that say where an interface is, for a row that embeds a [join.Row].
@@ -97,24 +92,11 @@ func Placement[R any](row func(*R) *join.Row) []render.Column[R] {
 	return render.Adapt(placement(), "", row)
 }
 
-func placement() (columns []column) {
-	for _, c := range placeColumns() {
-		c.Shared = true
-		columns = append(columns, c.column)
-	}
-	return columns
-}
-
 // placedSheet returns a sheet from its first keys, which are given as words.
 // The columns that have joined since go at the end of JSON, and in the table
-// before the description, since that and the note are long.
+// before the description, since that and the note are long. The default columns of CSV are fixed.
 func placedSheet[R any](columns []render.Column[R], fixedKeys, tableKeys string) *render.Sheet[R] {
-	var joined []string
-	for _, c := range placeColumns() {
-		if c.joinsDefaults {
-			joined = append(joined, c.Key)
-		}
-	}
+	joined := strings.Fields("transport tunnel fib member")
 	fixed, table := strings.Fields(fixedKeys), strings.Fields(tableKeys)
 	return &render.Sheet[R]{
 		Columns: columns, CSV: fixed, JSON: slices.Concat(fixed, joined),

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/join"
@@ -89,12 +90,9 @@ func describe(rows []nodes.Row) string {
 	if names == nil {
 		names = []string{fmt.Sprintf("%d nodes", len(rows))}
 	}
-	switch text := strings.Join(names, ", "); {
-	case !counted:
-		return text
-	case neighbors == 1:
-		return text + " (1 neighbor)"
-	default:
-		return fmt.Sprintf("%s (%d neighbors)", text, neighbors)
+	text := strings.Join(names, ", ")
+	if counted {
+		text += " (" + query.Plural(neighbors, "neighbor", "neighbors") + ")"
 	}
+	return text
 }

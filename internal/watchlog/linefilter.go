@@ -62,17 +62,12 @@ func (f *LineFilter) PassText(text string) {
 }
 
 func (f *LineFilter) passes(afterKind []byte) bool {
-	for _, start := range f.starts {
-		if bytes.HasPrefix(afterKind, start) {
-			return true
-		}
-	}
-	for _, piece := range f.pieces {
-		if bytes.Contains(afterKind, piece) {
-			return true
-		}
-	}
-	if len(f.words) == 0 {
+	switch {
+	case slices.ContainsFunc(f.starts, func(start []byte) bool { return bytes.HasPrefix(afterKind, start) }):
+		return true
+	case slices.ContainsFunc(f.pieces, func(piece []byte) bool { return bytes.Contains(afterKind, piece) }):
+		return true
+	case len(f.words) == 0:
 		return false
 	}
 	f.lowered = append(f.lowered[:0], afterKind...)

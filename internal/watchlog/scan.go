@@ -91,7 +91,7 @@ func (r *Record) read(line []byte, filter *LineFilter) (found bool, damage error
 			if r.Time.UnmarshalText(line[len(timeKey):timeEnd]) == nil {
 				return true, nil
 			}
-		case !isAlwaysDecoded(kind) && !filter.passes(rest):
+		case !isAlwaysDecoded(Kind(kind)) && !filter.passes(rest):
 			return false, nil
 		}
 	} else if len(line) == 0 || isFromNewsyslog(line) {
@@ -114,14 +114,7 @@ func (r *Record) read(line []byte, filter *LineFilter) (found bool, damage error
 // trimLine drops what an editor may have put around a record. It changes nothing inside one.
 func trimLine(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))) }
 
-func isAlwaysDecoded(kind []byte) bool {
-	switch Kind(kind) {
-	case Start, Beat, Lost, Resumed, Stop, Unsure, Flapping:
-		return true
-	default:
-		return false
-	}
-}
+func isAlwaysDecoded(k Kind) bool { return k.IsMark() || k == Unsure || k == Flapping }
 
 // isAsWritten reports whether a line has the shape that [Record.AppendTo] gives it.
 // A second brace may be the start of another line that was joined to a cut one.

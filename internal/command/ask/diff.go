@@ -24,14 +24,11 @@ func Diff(ctx context.Context, before, after *router.Router, request diff.Reques
 	if o.Format != render.Table || len(o.Columns) > 0 {
 		need = Output{}.withDetails(need)
 	}
-	earlier, err := before.Read(ctx, need)
+	snaps, err := readAll(ctx, []*router.Router{before, after}, need)
 	if err != nil {
 		return nil, err
 	}
-	later, err := after.Read(ctx, need)
-	if err != nil {
-		return nil, err
-	}
+	earlier, later := snaps[0], snaps[1]
 	changes, outcome, err := q.Answer(earlier, later)
 	return &Report{outcome, view.Changes(changes, earlier.Router, later.Router)}, err
 }

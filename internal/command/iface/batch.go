@@ -128,9 +128,7 @@ func (r *batchRun) at(l line, err error) error {
 func (r *batchRun) runLine(l line) error {
 	t := l.target
 	switch {
-	case l.refusal != nil && !errors.Is(l.refusal, errNoSuchCircuit):
-		return l.refusal
-	case r.wasDestroyedBefore(l):
+	case (l.refusal == nil || errors.Is(l.refusal, errNoSuchCircuit)) && r.wasDestroyedBefore(l):
 		return nil
 	case l.refusal != nil:
 		return l.refusal

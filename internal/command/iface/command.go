@@ -81,7 +81,7 @@ func (c *Command) wantedVLAN() kernel.VLANConfig {
 // hasUnit reports whether a name is a driver's name followed by a number, as in epair3.
 func hasUnit(name, driver string) bool {
 	unit, found := strings.CutPrefix(name, driver)
-	return found && unit != "" && strings.Trim(unit, "0123456789") == ""
+	return found && unit != "" && strings.Trim(unit, digits) == ""
 }
 
 // nameWhenMade returns the name that a Create gives, or "" if the kernel picks the unit.

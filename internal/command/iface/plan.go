@@ -132,7 +132,12 @@ func (p *plan) releaseName(t *target) {
 func (p *plan) add(c *Command) *line {
 	var t *target
 	if c.Verb == Create {
-		t = p.addCreation(c)
+		t = &target{goal: newGoal(), creation: c}
+		p.assignName(t, c.nameWhenMade())
+		if vlan := vlanStep(c.wantedVLAN()); vlan.Parent != "" {
+			vlan.addTo(t.goal)
+			p.addVLAN(t, &vlan)
+		}
 	} else {
 		t = p.holder(c.Name)
 	}
@@ -152,17 +157,6 @@ func (p *plan) add(c *Command) *line {
 		}
 	}
 	return &p.lines[len(p.lines)-1]
-}
-
-func (p *plan) addCreation(c *Command) *target {
-	name := c.nameWhenMade()
-	t := &target{goal: newGoal(), creation: c}
-	p.assignName(t, name)
-	if vlan := vlanStep(c.wantedVLAN()); vlan.Parent != "" {
-		vlan.addTo(t.goal)
-		p.addVLAN(t, &vlan)
-	}
-	return t
 }
 
 func (p *plan) addVLAN(t *target, s *vlanStep) {

@@ -221,9 +221,8 @@ func (w *words) mac(of string) (parse.MAC, error) {
 	if err != nil {
 		return nil, err
 	}
-	const ethernetLength = 6
 	mac := match.ParseMAC(word)
-	if len(mac) != ethernetLength {
+	if len(mac) != parse.EthernetMACSize {
 		return nil, fmt.Errorf("%s takes a MAC such as 02:00:5e:10:00:01, not %q", of, word)
 	}
 	return mac, nil

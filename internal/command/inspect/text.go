@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/render"
@@ -24,7 +23,7 @@ func writeText(w io.Writer, r *capture.Recording, withHex bool) error {
 		}
 		out.Keep(append(render.AppendPrintable(out.Bytes(), title), '\n'))
 		err := each(f, r.ABI, true, func(m *message) {
-			b := appendHeading(out.Bytes(), m)
+			b := fmt.Appendf(out.Bytes(), "%-8d %-5d %s", m.offset, len(m.bytes), m.name)
 			if withHex {
 				b = appendHexFields(b, m)
 			} else {
@@ -41,29 +40,15 @@ func writeText(w io.Writer, r *capture.Recording, withHex bool) error {
 	return out.Flush()
 }
 
-func appendPadded(b []byte, n, width int) []byte {
-	start := len(b)
-	b = strconv.AppendInt(b, int64(n), 10)
-	return render.AppendSpaces(b, max(1, width-(len(b)-start)))
-}
-
-func appendHeading(b []byte, m *message) []byte {
-	return append(appendPadded(appendPadded(b, m.offset, 9), len(m.bytes), 6), m.name...)
-}
-
 func appendFields(b []byte, m *message) []byte {
-	// A long list of hooks or nodes gets a line for each.
 	separator := " "
-	if m.kind == "netgraph" && len(m.fields) > 2 {
-		separator = "\n                 "
-	}
-	for i, field := range m.fields {
-		if i == 0 {
-			b = append(b, ' ')
-		} else {
-			b = append(b, separator...)
-		}
+	for _, field := range m.fields {
+		b = append(b, separator...)
 		b = render.AppendPrintable(append(append(b, field.Name...), '='), field.Value)
+		// A long list of hooks or nodes gets a line for each.
+		if m.kind == "netgraph" && len(m.fields) > 2 {
+			separator = "\n                 "
+		}
 	}
 	return append(b, '\n')
 }
@@ -82,7 +67,7 @@ func appendHexFields(b []byte, m *message) []byte {
 
 func appendHex(b []byte, offset int, bytes []byte, label string) []byte {
 	for line := range slices.Chunk(bytes, bytesPerLine) {
-		b = fmt.Appendf(appendPadded(append(b, "  "...), offset, 9), "% x", line)
+		b = fmt.Appendf(b, "  %-8d % x", offset, line)
 		if label != "" {
 			b = render.AppendPrintable(render.AppendSpaces(b, 3*(bytesPerLine-len(line))+2), label)
 		}

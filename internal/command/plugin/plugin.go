@@ -104,7 +104,6 @@ func (p *Plugin) answer(report *ask.Report, columns []string) []byte {
 	} else {
 		b = render.AppendJSONMessage(b, errors.Join(report.Faults...).Error())
 	}
-	b = append(b, '}')
-	p.reply = b
+	p.reply = append(b, '}')
 	return p.reply
 }

@@ -216,12 +216,9 @@ func (l *listing) inStockOrder(entries []parse.Neighbor, visit func(*parse.Neigh
 }
 
 func (l *listing) entry(n *parse.Neighbor, ifc *join.Interface) {
-	e := entry{Neighbor: n, left: l.snap.Clock.Lifetime(n), ifType: n.IfType}
+	e := entry{Neighbor: n, left: l.snap.Clock.Lifetime(n), ifType: n.IfType, hostname: l.hostnames[n.IP]}
 	if ifc != nil {
 		e.interfaceName, e.ifType = ifc.Name, ifc.Type
-	}
-	if len(l.hostnames) > 0 {
-		e.hostname = l.hostnames[n.IP]
 	}
 	b := l.out.Bytes()
 	switch {

@@ -77,12 +77,9 @@ func (l *link) applyFinding(f *finding, askedAt time.Time) {
 // fillInInterface completes an event about an interface. The finding is nil if there is none to trust.
 func (e *Event) fillInInterface(f *finding) {
 	switch {
-	case e.Kind == Destroyed:
+	case e.Kind == Destroyed, e.Kind == Down && f != nil:
 		e.Port = e.link.port
-	case f == nil:
-	case e.Kind == Down:
-		e.Port = e.link.port
-	default:
+	case f != nil:
 		e.Interface = copyInterface(e.Interface.Interface, e.link.ifc)
 		if f.port != nil {
 			e.Port = f.port

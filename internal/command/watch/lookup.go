@@ -64,10 +64,9 @@ func (w *watcher) lookUp(events []Event, now time.Time) *findings {
 			f.entries = append(f.entries, e.entry)
 		}
 	}
+	maps.DeleteFunc(w.due, func(l *link, _ time.Time) bool { return l.gone })
 	for l, at := range w.due {
-		if l.gone {
-			delete(w.due, l)
-		} else if !at.After(now) {
+		if !at.After(now) {
 			delete(w.due, l)
 			all.add(l)
 		}

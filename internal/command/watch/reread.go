@@ -211,15 +211,10 @@ func (w *watcher) reconcileEntries(l *link, ifc *join.Interface, rows []join.Row
 			first[row.IP] = row
 		}
 	}
-	var missing []netip.Addr
-	for ip := range l.entries {
+	for _, ip := range l.addresses() {
 		if first[ip] == nil && !isSkipped(ip) {
-			missing = append(missing, ip)
+			w.remove(l, ip)
 		}
-	}
-	slices.SortFunc(missing, netip.Addr.Compare)
-	for _, ip := range missing {
-		w.remove(l, ip)
 	}
 	for i, row := range rows {
 		if first[row.IP] != &rows[i] || isSkipped(row.IP) {

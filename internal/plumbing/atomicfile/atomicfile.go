@@ -6,6 +6,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -63,9 +64,7 @@ func write(path string, data []byte, mode fs.FileMode) error {
 	if err == nil {
 		err = file.Sync()
 	}
-	if closing := file.Close(); err == nil {
-		err = closing
-	}
+	err = cmp.Or(err, file.Close())
 	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
