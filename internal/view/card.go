@@ -132,7 +132,7 @@ func wayOf(s *router.Subscriber) string {
 
 func interfaceOf(s *router.Subscriber) string {
 	facts := []string{string(s.Interface.Name)}
-	if link := linkOf(rowOf(s)); link != "" {
+	if link := LinkOf(rowOf(s)); link != "" {
 		facts = append(facts, "link "+link)
 	}
 	if n := s.Port.Node; n != nil && n.Name != ngbridge.LikelyName(&s.Interface.Interface) {

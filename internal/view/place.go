@@ -28,7 +28,7 @@ func placement() []column {
 			Compare: func(a, b *join.Row) int { return cmp.Compare(a.Index, b.Index) },
 			Notable: func(r *join.Row) bool { return r.Interface == nil && r.Index != 0 },
 		},
-		notableIf(textColumn("link", linkOf), func(r *join.Row) bool { return linkOf(r) == "down" }),
+		notableIf(textColumn("link", LinkOf), func(r *join.Row) bool { return LinkOf(r) == "down" }),
 		textColumn("description", func(r *join.Row) string { return r.Description() }),
 		{
 			Key:     "node",
@@ -119,7 +119,8 @@ func notableIf(c column, test func(*join.Row) bool) column {
 	return c
 }
 
-func linkOf(r *join.Row) string {
+// LinkOf returns "up" or "down", or nothing if the state of the link is not known.
+func LinkOf(r *join.Row) string {
 	switch {
 	case !r.Interface.Knows(join.LinkFact):
 		return ""

@@ -47,14 +47,12 @@ func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err er
 	var record Record
 	for number := 1; ; number++ {
 		line, readErr := lines.ReadSlice('\n')
-		if readErr != nil {
-			if errors.Is(readErr, bufio.ErrBufferFull) {
-				visitor.Damage(number, errTooLong)
-			}
-			for errors.Is(readErr, bufio.ErrBufferFull) {
-				line = nil
-				_, readErr = lines.ReadSlice('\n')
-			}
+		if errors.Is(readErr, bufio.ErrBufferFull) {
+			visitor.Damage(number, errTooLong)
+		}
+		for errors.Is(readErr, bufio.ErrBufferFull) {
+			line = nil
+			_, readErr = lines.ReadSlice('\n')
 		}
 		if len(line) > kindAt && line[0] == '{' {
 			count++

@@ -26,7 +26,7 @@ func (r *reader) readARP(text []byte) bool {
 	}
 	// The rest is read from its end, because an interface's name can hold blanks.
 	if rest, word := lastWord(text); len(word) > 2 && word[0] == '[' && word[len(word)-1] == ']' {
-		text, n.ifType = rest, typeNamed(word[1:len(word)-1])
+		text, n.ifType = rest, typesByWord[string(word[1:len(word)-1])]
 	}
 	if cutLast(&text, "published") {
 		n.marks = published
@@ -61,25 +61,8 @@ func cutARPLifetime(text *[]byte) (left lifetime, ok bool) {
 	return 0, cutLast(text, "expired")
 }
 
-// typeNamed returns the type of interface that arp has a word for, or 0.
-func typeNamed(word []byte) parse.IfType {
-	switch string(word) {
-	case "ethernet":
-		return parse.IfEthernet
-	case "vlan":
-		return parse.IfVLAN
-	case "bridge":
-		return parse.IfBridge
-	case "infiniband":
-		return parse.IfInfiniBand
-	case "firewire":
-		return parse.IfFireWire
-	case "fddi":
-		return parse.IfFDDI
-	case "atm":
-		return parse.IfATM
-	case "token-ring":
-		return parse.IfTokenRing
-	}
-	return 0
+// typesByWord has the types of interface that arp has a word for.
+var typesByWord = map[string]parse.IfType{
+	"ethernet": parse.IfEthernet, "vlan": parse.IfVLAN, "bridge": parse.IfBridge, "infiniband": parse.IfInfiniBand,
+	"firewire": parse.IfFireWire, "fddi": parse.IfFDDI, "atm": parse.IfATM, "token-ring": parse.IfTokenRing,
 }

@@ -41,6 +41,6 @@ func Foreign(text []byte) string {
 func endsAsNDP(text []byte) bool {
 	rest, state := lastWord(text)
 	_, expiry := lastWord(rest)
-	_, isState := parseNDPState(state)
+	_, isState := ndpStates[string(state)]
 	return isState && isNDPLifetime(expiry)
 }

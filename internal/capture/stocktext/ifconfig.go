@@ -2,6 +2,7 @@ package stocktext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/bits"
@@ -246,13 +247,12 @@ func (r *reader) setVLAN(ifc *Interface, text []byte) bool {
 //	inet 100.64.200.1 --> 100.64.201.11 netmask 0xffffffff
 //	inet6 fe80::1%ngeth5 prefixlen 64 scopeid 0xb
 func (r *reader) addAddress(ifc *Interface, text []byte) bool {
-	var ips [2]netip.Addr // The second is the peer, or the broadcast address.
+	var own, far netip.Addr // far is the peer, or the broadcast address.
+	var label []byte        // label is the word before, which says what this one is. The first has none.
 	length := -1
-	for label := "address"; len(text) > 0; {
-		var word []byte
-		word, text = firstWord(text)
-		switch label {
-		case "address", "-->", "broadcast":
+	for word := range bytes.FieldsFuncSeq(text, func(c rune) bool { return c == ' ' || c == '\t' }) {
+		switch string(label) {
+		case "", "-->", "broadcast":
 			word, suffix, isCIDR := bytes.Cut(word, []byte("/"))
 			if isCIDR {
 				length = prefixLength(suffix)
@@ -264,19 +264,19 @@ func (r *reader) addAddress(ifc *Interface, text []byte) bool {
 			if !ok {
 				return false
 			}
-			if label == "address" {
-				ips[0] = ip
+			if label == nil {
+				own = ip
 			} else {
-				ips[1] = ip
+				far = ip
 			}
 		case "netmask":
 			length = maskLength(word)
 		case "prefixlen":
 			length = prefixLength(word)
 		}
-		label = addressLabel(word)
+		label = word
 	}
-	prefix := netip.PrefixFrom(ips[0], length)
+	prefix := netip.PrefixFrom(own, length)
 	if !prefix.IsValid() {
 		return false
 	}
@@ -284,18 +284,8 @@ func (r *reader) addAddress(ifc *Interface, text []byte) bool {
 	if r.addresses > mostAddresses {
 		r.refusal = fmt.Errorf("the interfaces have more than %d addresses, which is the limit", mostAddresses)
 	}
-	ifc.Addresses = append(ifc.Addresses, parse.Address{Prefix: prefix, Peer: ips[1]})
+	ifc.Addresses = append(ifc.Addresses, parse.Address{Prefix: prefix, Peer: far})
 	return true
-}
-
-// addressLabel returns a word that says what the next one is, as a constant.
-func addressLabel(word []byte) string {
-	for _, label := range [...]string{"-->", "broadcast", "netmask", "prefixlen"} {
-		if string(word) == label {
-			return label
-		}
-	}
-	return ""
 }
 
 // prefixLength returns the number in a word, or -1.
@@ -311,8 +301,7 @@ func maskLength(word []byte) int {
 	digits, isHex := bytes.CutPrefix(word, []byte("0x"))
 	mask, ok := number(digits, 16, math.MaxUint32)
 	if ip, dotted := parseIPv4(word); dotted {
-		octets := ip.As4()
-		mask = uint64(octets[0])<<24 | uint64(octets[1])<<16 | uint64(octets[2])<<8 | uint64(octets[3])
+		mask = uint64(binary.BigEndian.Uint32(ip.AsSlice()))
 	} else if !isHex || !ok {
 		return -1
 	}

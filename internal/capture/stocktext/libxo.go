@@ -147,7 +147,7 @@ func (j *jsonReader) readEntries() error {
 }
 
 func (e *libxoEntry) fill(table Table, n *neighbor) bool {
-	*n = neighbor{hostname: []byte(e.Hostname), interfaceName: []byte(e.Interface), ifType: typeNamed([]byte(e.Type)), left: unknownLifetime}
+	*n = neighbor{hostname: []byte(e.Hostname), interfaceName: []byte(e.Interface), ifType: typesByWord[e.Type], left: unknownLifetime}
 	switch {
 	case e.Permanent:
 		n.left = permanent
@@ -170,7 +170,7 @@ func (e *libxoEntry) fill(table Table, n *neighbor) bool {
 		return isAddress
 	}
 	n.ip, isAddress = parseIPv6([]byte(e.IPv6))
-	n.state, isState = parseNDPState([]byte(e.State))
+	n.state, isState = ndpStates[e.State]
 	n.marks, areFlags = parseNDPFlags([]byte(e.Flags))
 	return isAddress && isState && areFlags
 }

@@ -2,6 +2,7 @@ package stocktext
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -114,10 +115,8 @@ func escapeLength(text []byte) int {
 	case ']': // This starts a window's title, which a bell or an escaped backslash ends.
 		from, ends = 2, func(c byte) bool { return c == bell || c == '\\' }
 	}
-	for i := from; i < len(text); i++ {
-		if ends(text[i]) {
-			return i + 1
-		}
+	if i := slices.IndexFunc(text[from:], ends); i >= 0 {
+		return from + i + 1
 	}
 	return len(text)
 }

@@ -61,7 +61,7 @@ func parseNDPColumns(text []byte, n *neighbor) (ok bool) {
 			text, word = rest, before
 		}
 	}
-	n.state, ok = parseNDPState(word)
+	n.state, ok = ndpStates[string(word)]
 	if !ok {
 		return false
 	}
@@ -82,22 +82,10 @@ func parseNDPFlags(word []byte) (m marks, ok bool) {
 	return m, len(word) == 0
 }
 
-func parseNDPState(word []byte) (_ parse.NDState, ok bool) {
-	switch string(word) {
-	case "N":
-		return parse.NDNoState, true
-	case "I", "F", "W", "?": // The kernel's own dump has no other number for a failed or an unknown state.
-		return parse.NDIncomplete, true
-	case "R":
-		return parse.NDReachable, true
-	case "S":
-		return parse.NDStale, true
-	case "D":
-		return parse.NDDelay, true
-	case "P":
-		return parse.NDProbe, true
-	}
-	return 0, false
+// ndpStates has the state for each of ndp's letters. The kernel's own dump has no number for a failed or an unknown state.
+var ndpStates = map[string]parse.NDState{
+	"N": parse.NDNoState, "R": parse.NDReachable, "S": parse.NDStale, "D": parse.NDDelay, "P": parse.NDProbe,
+	"I": parse.NDIncomplete, "F": parse.NDIncomplete, "W": parse.NDIncomplete, "?": parse.NDIncomplete,
 }
 
 func isNDPLifetime(word []byte) bool {

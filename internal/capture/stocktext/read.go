@@ -228,7 +228,7 @@ func likelyTable(text []byte) (_ Table, why string) {
 	_, isIPv6 := parseIPv6(first)
 	var n neighbor
 	switch {
-	case has(text, ") at "), startsWith(text, "? (", "arp: "), len(last) > 2 && typeNamed(last[1:len(last)-1]) != 0 && last[0] == '[':
+	case has(text, ") at "), startsWith(text, "? (", "arp: "), len(last) > 2 && typesByWord[string(last[1:len(last)-1])] != 0 && last[0] == '[':
 		return ARP, Foreign(text)
 	case !isIPv6 && parseNDPColumns(rest, &n):
 		return NDP, "ndp printed a name in place of the address; save the output of ndp -an"

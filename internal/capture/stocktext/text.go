@@ -8,6 +8,7 @@ package stocktext
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ngarp/ngarp/parse"
@@ -135,10 +136,5 @@ type BridgeHost struct {
 
 // Has reports whether the text has any of some tables.
 func (t *Text) Has(tables ...Table) bool {
-	for _, table := range tables {
-		if t.Sections[table].Present {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(tables, func(table Table) bool { return t.Sections[table].Present })
 }

@@ -70,12 +70,10 @@ func startsWith(text []byte, starts ...string) bool {
 	return slices.ContainsFunc(starts, func(start string) bool { return len(text) >= len(start) && string(text[:len(start)]) == start })
 }
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
 // digitValue returns the value of a hexadecimal digit, and 16 for any other byte.
 func digitValue(c byte) uint64 {
 	switch lower := c | 0x20; {
-	case isDigit(c):
+	case '0' <= c && c <= '9':
 		return uint64(c - '0')
 	case 'a' <= lower && lower <= 'f':
 		return uint64(lower-'a') + 10

@@ -17,7 +17,7 @@ import (
 )
 
 // History is the history command while it takes its inputs. It keeps none of them, so they can be of any number and size.
-type History struct{ question *history.Question }
+type History struct{ *history.Question }
 
 // NewHistory checks a request.
 func NewHistory(request history.Request, o Output) (History, error) {
@@ -58,20 +58,17 @@ func (r *recorder) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// AddLog adds what [OpenLog] returned.
-func (h History) AddLog(name string, log io.Reader) error { return h.question.AddLog(name, log) }
-
 // AddCapture adds the one instant that a capture shows.
 func (h History) AddCapture(ctx context.Context, r *router.Router) error {
-	snap, err := r.Read(ctx, h.question.Need())
+	snap, err := r.Read(ctx, h.Need())
 	if err != nil {
 		return fmt.Errorf("%w; history reads logs of watch --log, and captures", err)
 	}
-	return h.question.AddSnapshot(snap)
+	return h.AddSnapshot(snap)
 }
 
 // Report answers the question.
 func (h History) Report() *Report {
-	stays, outcome := h.question.Answer()
+	stays, outcome := h.Answer()
 	return &Report{outcome, render.Rows[history.Stay]{Sheet: view.Stays(), Items: stays}}
 }

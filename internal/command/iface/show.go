@@ -97,10 +97,6 @@ func (v *card) writeText(w io.Writer, _ render.Options) error {
 			fmt.Fprintf(&out, "%-12s %s\n", label, render.Printable(value))
 		}
 	}
-	link := "down"
-	if v.Up() {
-		link = "up"
-	}
 	if ifc.Knows(join.IndexFact) {
 		line("interface", "%s (index %d)", ifc.Name, ifc.Index)
 	} else {
@@ -108,7 +104,7 @@ func (v *card) writeText(w io.Writer, _ render.Options) error {
 	}
 	line("description", "%s", ifc.Description())
 	if ifc.Knows(join.LinkFact) {
-		line("link", "%s", link)
+		line("link", "%s", view.LinkOf(&v.Row))
 		line("flags", "%s", strings.Join(ifc.Flags.Names(), ","))
 		line("mtu", "%d", ifc.MTU)
 	}
