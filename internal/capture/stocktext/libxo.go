@@ -2,6 +2,7 @@ package stocktext
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -148,15 +149,13 @@ func (j *jsonReader) readEntries() error {
 
 func (e *libxoEntry) fill(table Table, n *neighbor) bool {
 	*n = neighbor{hostname: []byte(e.Hostname), interfaceName: []byte(e.Interface), ifType: typesByWord[e.Type], left: unknownLifetime}
-	switch {
+	switch expires := cmp.Or(e.ARPExpires, e.NDPExpires); {
 	case e.Permanent:
 		n.left = permanent
 	case e.Expired:
 		n.left = 0
-	case e.ARPExpires != nil:
-		n.left = min(lifetime(*e.ARPExpires), permanent-1)
-	case e.NDPExpires != nil:
-		n.left = min(lifetime(*e.NDPExpires), permanent-1)
+	case expires != nil:
+		n.left = min(lifetime(*expires), permanent-1)
 	}
 	if !e.Incomplete && !n.mac.parse([]byte(e.MAC)) || len(e.Interface) > longestName {
 		return false

@@ -104,6 +104,7 @@ func (p *Plugin) answer(report *ask.Report, columns []string) []byte {
 	} else {
 		b = render.AppendJSONMessage(b, errors.Join(report.Faults...).Error())
 	}
-	p.reply = append(b, '}')
+	b = append(b, '}')
+	p.reply = b
 	return p.reply
 }
