@@ -2,6 +2,7 @@ package stocktext
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -147,16 +148,14 @@ func (j *jsonReader) readEntries() error {
 }
 
 func (e *libxoEntry) fill(table Table, n *neighbor) bool {
-	*n = neighbor{hostname: []byte(e.Hostname), interfaceName: []byte(e.Interface), ifType: typeNamed([]byte(e.Type)), left: unknownLifetime}
-	switch {
+	*n = neighbor{hostname: []byte(e.Hostname), interfaceName: []byte(e.Interface), ifType: typesByWord[e.Type], left: unknownLifetime}
+	switch expires := cmp.Or(e.ARPExpires, e.NDPExpires); {
 	case e.Permanent:
 		n.left = permanent
 	case e.Expired:
 		n.left = 0
-	case e.ARPExpires != nil:
-		n.left = min(lifetime(*e.ARPExpires), permanent-1)
-	case e.NDPExpires != nil:
-		n.left = min(lifetime(*e.NDPExpires), permanent-1)
+	case expires != nil:
+		n.left = min(lifetime(*expires), permanent-1)
 	}
 	if !e.Incomplete && !n.mac.parse([]byte(e.MAC)) || len(e.Interface) > longestName {
 		return false
@@ -170,7 +169,7 @@ func (e *libxoEntry) fill(table Table, n *neighbor) bool {
 		return isAddress
 	}
 	n.ip, isAddress = parseIPv6([]byte(e.IPv6))
-	n.state, isState = parseNDPState([]byte(e.State))
+	n.state, isState = ndpStates[e.State]
 	n.marks, areFlags = parseNDPFlags([]byte(e.Flags))
 	return isAddress && isState && areFlags
 }
