@@ -24,7 +24,8 @@ func TestAnIPv6LinkLocalAddressDoesNotCountAsOne(t *testing.T) {
 func TestWhatIsKnownOfAnInterface(t *testing.T) {
 	ifc := &join.Interface{Lacks: join.CountersFact}
 	ifc.Detail().Description = "acct-7"
-	if ifc.Detail().Tag = 7; ifc.Description() != "acct-7" {
+	ifc.Detail().Tag = 7
+	if ifc.Description() != "acct-7" {
 		t.Errorf("a second detail left the description as %q", ifc.Description())
 	}
 	if !ifc.Knows(join.LinkFact) || ifc.Knows(join.LinkFact|join.CountersFact) {
@@ -49,7 +50,8 @@ func TestARowIsUpOnlyIfAllBelowItIs(t *testing.T) {
 	if !row.Up() || row.Circuit().Known() {
 		t.Error("a row with no port should be as up as its interface, and on no known circuit")
 	}
-	if row.Port = (&ngbridge.Port{Outage: ngbridge.TrunkDown}); row.Up() {
+	row.Port = (&ngbridge.Port{Outage: ngbridge.TrunkDown})
+	if row.Up() {
 		t.Error("a row is up though its trunk is down")
 	}
 }

@@ -18,7 +18,8 @@ import (
 )
 
 func must(tb testing.TB, err error) {
-	if tb.Helper(); err != nil {
+	tb.Helper()
+	if err != nil {
 		tb.Fatal(err)
 	}
 }
@@ -71,7 +72,8 @@ func TestStatesOnEveryRelease(t *testing.T) {
 			if state, listed := want[row.IP.String()]; listed && got != state {
 				t.Errorf("%s: %v is %q, want %q", name, row.IP, got, state)
 			}
-			if delete(want, row.IP.String()); row.Learned() && (!row.Expires.Finite() || row.Expires < 1 || row.Expires > 86400) {
+			delete(want, row.IP.String())
+			if row.Learned() && (!row.Expires.Finite() || row.Expires < 1 || row.Expires > 86400) {
 				t.Errorf("%s: %v expires in %d", name, row.IP, row.Expires)
 			}
 		}
@@ -102,7 +104,8 @@ func TestLifetime(t *testing.T) {
 	} {
 		table := join.Table{Clock: c.clock}
 		c.entry.MAC = parse.MAC{2, 0, 0, 0, 0, 1}
-		if table.Add(&c.entry); table.Rows[0].Expires != c.want || table.Rows[0].State != c.state || table.Rows[0].Circuit().Known() {
+		table.Add(&c.entry)
+		if table.Rows[0].Expires != c.want || table.Rows[0].State != c.state || table.Rows[0].Circuit().Known() {
 			t.Errorf("%+v: got %+v", c, table.Rows[0])
 		}
 	}

@@ -73,6 +73,7 @@ func (g *Graph) onward(queue []reached, n *Node, entry string, from int) ([]reac
 	c := n.rule.passes(entry)
 	if c.any {
 		links, err := g.links(n)
+		links = byHook(links)
 		for i := 0; i < len(links) && len(queue) <= mostSpreadHooks; i++ {
 			if links[i].Hook != entry {
 				queue = append(queue, reached{&links[i], from})

@@ -2,6 +2,7 @@ package ngbridge
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -65,6 +66,7 @@ func (g *Graph) leave(n *Node) way {
 
 // agreed returns the way that all hooks whose names have a prefix share.
 func (g *Graph) agreed(n *Node, links []Link, prefix string) way {
+	links = byHook(links)
 	all := agreement{node: n}
 	for i := range links {
 		if strings.HasPrefix(links[i].Hook, prefix) && !all.add(g.follow(&links[i])) {
@@ -146,4 +148,13 @@ func (g *Graph) upThroughVLAN(n *Node) way {
 		}
 	}
 	return nowhere("the way ends at vlan node %v, entered from downstream", n)
+}
+
+// byHook returns links in order of hook name. They are learned in any order, and a path must not depend on that.
+func byHook(links []Link) []Link {
+	compare := func(a, b Link) int { return strings.Compare(a.Hook, b.Hook) }
+	if len(links) > mostSpreadHooks || slices.IsSortedFunc(links, compare) {
+		return links
+	}
+	return slices.SortedFunc(slices.Values(links), compare)
 }

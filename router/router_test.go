@@ -33,7 +33,8 @@ func TestWhatWasNotAskedForIsAbsentAndNotEmpty(t *testing.T) {
 	} {
 		var absent part.Set
 		for _, gap := range snapshot.Of(t, "r", synth.ISP(2, 1), c.need).Gaps {
-			if absent |= gap.Parts; gap.Extent != part.Absent || gap.Cause != part.NotAsked {
+			absent |= gap.Parts
+			if gap.Extent != part.Absent || gap.Cause != part.NotAsked {
 				t.Errorf("%s has the gap %+v", name, gap)
 			}
 		}
@@ -82,7 +83,8 @@ func TestACancelledReadingLeavesNothingOpen(t *testing.T) {
 	fake.Before = func(string) error { cancel(); return nil }
 	r := router.FromSource(live.Source{Kernel: k})
 	snap, err := r.Read(ctx, everything)
-	if k.Close(); snap != nil || !errors.Is(err, context.Canceled) || fake.Open != 0 {
+	k.Close()
+	if snap != nil || !errors.Is(err, context.Canceled) || fake.Open != 0 {
 		t.Errorf("the reading leaves %d sockets open, and its error is %v", fake.Open, err)
 	}
 	fake.Calls = nil

@@ -73,7 +73,8 @@ func TestStatus(t *testing.T) {
 	} {
 		r := synth.QinQ(1, 0)
 		ifc := r.Named("ngeth0")
-		if ifc.Counters.InPackets = c.packets; c.change != nil {
+		ifc.Counters.InPackets = c.packets
+		if c.change != nil {
 			c.change(r, ifc)
 		}
 		subscribers := slices.Collect(snapshot.Of(t, name, r, everything, c.leftOut...).Subscribers())

@@ -25,7 +25,8 @@ import (
 )
 
 func must(tb testing.TB, err error) {
-	if tb.Helper(); err != nil {
+	tb.Helper()
+	if err != nil {
 		tb.Fatal(err)
 	}
 }
@@ -174,7 +175,8 @@ func (b *builds) compare(t *testing.T, h *host, request, command string) {
 func (b *builds) testRows(t *testing.T, h *host) {
 	slots := map[string]int{}
 	for slot, name := range recorded.Names(t, "") {
-		if slots[name] = slot; h.send("load", b.capture(t, name), uint64(slot)).Status != 0 || h.call("abi") != 1 {
+		slots[name] = slot
+		if h.send("load", b.capture(t, name), uint64(slot)).Status != 0 || h.call("abi") != 1 {
 			t.Fatalf("%s does not load", name)
 		}
 		for _, command := range []string{"list", "nodes", "check"} {
@@ -213,7 +215,8 @@ func (b *builds) testBadInput(t *testing.T, h *host) {
 			t.Errorf("want %q, got %+v", want, r)
 		}
 	}
-	if h.call("free", 12345); h.call("alloc", 1<<32-1) != 0 {
+	h.call("free", 12345)
+	if h.call("alloc", 1<<32-1) != 0 {
 		t.Error("4 GiB were handed out")
 	}
 	b.compare(t, h, `{"command": "list"}`, "list --from edge")
@@ -226,12 +229,14 @@ func (b *builds) testMemory(t *testing.T, h *host) {
 		if h.send("load", capture, 0).Status != 0 || h.send("query", []byte(`{"command": "list"}`)).Status != 0 {
 			t.Fatalf("round %d failed", i)
 		}
-		if h.call("drop", 0); i == 100 {
+		h.call("drop", 0)
+		if i == 100 {
 			settled = h.instance.Memory().Size()
 		}
 	}
 	size := h.instance.Memory().Size()
-	if t.Logf("memory went from %d to %d bytes", settled, size); size > settled+4<<20 {
+	t.Logf("memory went from %d to %d bytes", settled, size)
+	if size > settled+4<<20 {
 		t.Fail()
 	}
 }

@@ -104,7 +104,8 @@ func findFlag(flags []cli.Flag, word string) (flag cli.Flag, value string, hasVa
 		return nil
 	}
 	name, value, hasValue := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")
-	if flag = named(name); flag == nil && takesValue(named(word[1:2])) {
+	flag = named(name)
+	if flag == nil && takesValue(named(word[1:2])) {
 		return named(word[1:2]), word[2:], true
 	}
 	return flag, value, hasValue

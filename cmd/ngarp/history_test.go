@@ -38,7 +38,8 @@ func writeBusyLog(b *testing.B, path string, events int) {
 			},
 		}
 		write(r)
-		if now = r.Time; i%eventsToABeat == 0 {
+		now = r.Time
+		if i%eventsToABeat == 0 {
 			write(watchlog.Record{Time: now, Kind: watchlog.Beat})
 		}
 	}

@@ -82,7 +82,7 @@ func TestIfaceShowTakesACircuit(t *testing.T) {
 }
 
 func TestIfaceShowRefusesAnUnconfirmedCircuit(t *testing.T) {
-	args := []string{"iface", "show", "epair0a:11", "--from", "../../testdata/captures/paired.tgz"}
+	args := []string{"iface", "show", "epair0a:11", "--from", "testdata/paired.tgz"}
 	if got := runOn(edgeKernel(t), nil, args...); got.status != 2 || !strings.Contains(got.stderr, "may be the circuit of ngeth1 (unconfirmed") {
 		t.Errorf("%+v", got)
 	}

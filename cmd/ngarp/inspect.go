@@ -28,7 +28,8 @@ Examples:
 		Action: func(c *cli.Context) error {
 			in := inputOf(c)
 			o, err := s.outputOptions(c)
-			switch in.paths = slices.Concat(in.paths, c.Args().Slice()); {
+			in.paths = slices.Concat(in.paths, c.Args().Slice())
+			switch {
 			case err != nil:
 				return err
 			case len(in.paths) == 0:

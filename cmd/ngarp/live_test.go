@@ -89,7 +89,8 @@ func TestNetgraphRepliesGoneAstray(t *testing.T) {
 			fake := edgeKernel(t)
 			var replies [][]byte
 			fake.Deliver = func(reply []byte) [][]byte {
-				if replies = append(replies, reply); len(replies) == at+1 {
+				replies = append(replies, reply)
+				if len(replies) == at+1 {
 					return c.deliver(reply, replies[at-1])
 				}
 				return [][]byte{reply}

@@ -87,7 +87,8 @@ func (r row) words(key string) string {
 }
 
 func must(tb testing.TB, err error) {
-	if tb.Helper(); err != nil {
+	tb.Helper()
+	if err != nil {
 		tb.Fatal(err)
 	}
 }

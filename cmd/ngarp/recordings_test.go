@@ -26,7 +26,8 @@ func TestListEqualsTheStockTools(t *testing.T) {
 				}
 			}
 			slices.Sort(got)
-			if recorded.Same(t, got, recorded.Entries(recorded.File(t, name, file))); len(got) > 0 && (r.status != 0 || r.stderr != "") {
+			recorded.Same(t, got, recorded.Entries(recorded.File(t, name, file)))
+			if len(got) > 0 && (r.status != 0 || r.stderr != "") {
 				t.Errorf("%s %s: status %d, %s", name, flag, r.status, r.stderr)
 			}
 		}

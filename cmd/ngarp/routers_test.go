@@ -50,7 +50,8 @@ func checkCSV(t *testing.T, text string) {
 	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	must(t, err)
 	for _, cell := range slices.Concat(records...) {
-		if cell = strings.TrimSpace(cell); cell != "" && strings.ContainsAny(cell[:1], "=+-@") {
+		cell = strings.TrimSpace(cell)
+		if cell != "" && strings.ContainsAny(cell[:1], "=+-@") {
 			t.Errorf("a spreadsheet would run %q", cell)
 		}
 	}

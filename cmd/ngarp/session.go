@@ -53,7 +53,8 @@ func (s *session) complain(err error) {
 		return
 	}
 	for line := range strings.Lines(err.Error()) {
-		if line = strings.TrimSuffix(line, "\n"); strings.Contains(line, capture.ErrTooLarge.Error()) {
+		line = strings.TrimSuffix(line, "\n")
+		if strings.Contains(line, capture.ErrTooLarge.Error()) {
 			line += "; raise it with --max-input"
 		}
 		s.warn(line)

@@ -103,7 +103,8 @@ func (s *session) runStock(program stock.Program, words []string) error {
 func (s *session) handOver(req *stock.Request, args []string, offline bool) error {
 	err := errors.New("it cannot read --from")
 	if !offline {
-		if _, err = s.openKernel(); err == nil {
+		_, err = s.openKernel()
+		if err == nil {
 			err = stock.HandOver(req.Program, args, stock.Folders, kernel.Exec)
 		} else {
 			err = errors.New("that needs FreeBSD")

@@ -85,7 +85,8 @@ func TestFormatVersion2Opens(t *testing.T) {
 	for _, command := range []string{"list -o json", "list -o json --route 100.64.1.10", "nodes --all -o json", "show acct-1007 acct-1030 -o json", "check", "arp -an", "ndp -an"} {
 		args := strings.Fields(command)
 		got, want := run(append(args, "--from", "testdata/capture-v2.tgz")...), run(append(args, "--from", recorded.Path("isp"))...)
-		if got.stdout = strings.ReplaceAll(got.stdout, "capture-v2.tgz", "isp"); got != want || got.stdout == "" {
+		got.stdout = strings.ReplaceAll(got.stdout, "capture-v2.tgz", "isp")
+		if got != want || got.stdout == "" {
 			t.Errorf("%s:\n got %+v\nwant %+v", command, got, want)
 		}
 	}

@@ -76,7 +76,8 @@ func (s *session) watch(c *cli.Context) error {
 		hangups := make(chan os.Signal, 1)
 		signal.Notify(hangups, sighup)
 		options.Reopen = hangups
-		if options.Log, err = watchlog.Open(c.String("log"), s.warn); err != nil {
+		options.Log, err = watchlog.Open(c.String("log"), s.warn)
+		if err != nil {
 			return err
 		}
 		return errors.Join(watch.Run(ctx, k, options), options.Log.Close())

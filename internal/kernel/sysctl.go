@@ -57,9 +57,7 @@ func (k *Kernel) Neighbors(family Family) ([]byte, error) {
 // BorrowNeighbors is [Kernel.Neighbors] for a caller that is done with the table
 // when use returns. The next large dump then goes into the same memory, until [Kernel.Release].
 func (k *Kernel) BorrowNeighbors(family Family, use func(dump []byte)) error {
-	k.lending = true
 	dump, err := k.Neighbors(family)
-	k.lending = false
 	if err != nil {
 		return err
 	}

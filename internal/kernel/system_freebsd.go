@@ -39,13 +39,6 @@ func (freebsd) Sysctl(mib []int32, buf []byte) (int, error) {
 	return int(size), errnoOf(errno)
 }
 
-func (freebsd) Wire(buf []byte) (unwire func()) {
-	if unix.Mlock(buf) != nil {
-		return func() {} // The kernel then wires the buffer for each dump, which is only slower.
-	}
-	return func() { _ = unix.Munlock(buf) }
-}
-
 func (freebsd) Setting(name string) (uint32, error) {
 	value, err := unix.SysctlUint32(name)
 	return value, errnoOf(err)

@@ -23,7 +23,8 @@ func read(t *testing.T, fake *scripted.Kernel, need router.Need) *router.Snapsho
 	k := kernel.New(fake)
 	fake.Calls = nil
 	snap, err := router.FromSource(live.Source{Kernel: k}).Read(t.Context(), need)
-	if k.Close(); err != nil || fake.Open != 0 {
+	k.Close()
+	if err != nil || fake.Open != 0 {
 		t.Fatalf("the reading leaves %d sockets open, and its error is %v", fake.Open, err)
 	}
 	return snap

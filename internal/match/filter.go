@@ -20,15 +20,17 @@ type Filter struct {
 // search is whom some keys have found.
 type search struct {
 	*Keys
-	found      [][]Match
-	interfaces map[*join.Interface]bool
+	found [][]Match
+	// interfaces has all that were found, and named those that were found by more than the address or MAC of an entry.
+	interfaces, named map[*join.Interface]bool
 }
 
 func newSearch(keys *Keys, routers []Router) search {
-	s := search{Keys: keys, found: keys.Find(routers...), interfaces: map[*join.Interface]bool{}}
-	for _, matches := range s.found {
+	s := search{Keys: keys, found: keys.Find(routers...), interfaces: map[*join.Interface]bool{}, named: map[*join.Interface]bool{}}
+	for at, matches := range s.found {
 		for _, m := range matches {
 			s.interfaces[m.Interface] = true
+			s.named[m.Interface] = s.named[m.Interface] || !keys.keys[at].NamesEntries() && m.Rank != PartOfMAC
 		}
 	}
 	return s
@@ -69,9 +71,12 @@ func anyLine(routers []Router, test func(join.Line) bool) bool {
 }
 
 // Entry reports whether an entry is selected.
-func (f *Filter) Entry(row *join.Row) bool {
-	return f.AdmitsEntry(row) && f.admitsNode(row.Port) && (len(f.Keys.keys) == 0 || f.keys.takes(row)) &&
-		(!f.HasCircuits() || isWithin(f.circuits, row.Port) || f.places.interfaces[row.Owner()] || f.places.takes(row))
+func (f *Filter) Entry(row *join.Row) bool { return f.EntryOf(row.Owner(), row) }
+
+// EntryOf is [Filter.Entry] for a row that is newer than the routers. The owner is its interface as they have it, or nil.
+func (f *Filter) EntryOf(owner *join.Interface, row *join.Row) bool {
+	return f.AdmitsEntry(row) && f.admitsNode(row.Port) && (len(f.Keys.keys) == 0 || f.keys.named[owner] || f.keys.takes(row)) &&
+		(!f.HasCircuits() || isWithin(f.circuits, row.Port) || f.places.interfaces[owner] || f.places.takes(row))
 }
 
 // Line reports whether an interface is selected as a whole. The interface may be nil.

@@ -43,7 +43,8 @@ func (style cardStyle) write(w io.Writer, rows []show.Row) error {
 func (style cardStyle) writeCard(out io.Writer, row *show.Row) {
 	s := &row.Subscriber
 	verdict, color := verdictOn(s)
-	if verdict = render.Printable(verdict); style.color {
+	verdict = render.Printable(verdict)
+	if style.color {
 		verdict = color.Paint(verdict)
 	}
 	fmt.Fprintf(out, "%s: %s\n", render.Printable(nameOf(s)), verdict)
@@ -178,7 +179,8 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 		if len(row.MAC) > 0 {
 			words = append(words, row.MAC.String())
 		}
-		if words = append(words, row.State.String()); row.Expires.Finite() && row.Expires > 0 {
+		words = append(words, row.State.String())
+		if row.Expires.Finite() && row.Expires > 0 {
 			words[len(words)-1] += fmt.Sprintf(", expires in %d s", row.Expires)
 		}
 		lines = append(lines, strings.TrimSpace(strings.Join(append(words, makerOf(&a, style.makers)), "  ")))

@@ -55,7 +55,8 @@ func transition(key string, text func([]byte, *join.Row) []byte) render.Column[d
 	return render.Column[diff.Change]{Key: key, Write: func(c *render.Cell, ch *diff.Change) {
 		was = text(was[:0], ch.Row())
 		if ch.Before != nil && ch.After != nil {
-			if is = text(is[:0], ch.After); !bytes.Equal(was, is) {
+			is = text(is[:0], ch.After)
+			if !bytes.Equal(was, is) {
 				was, is = orNone(was), orNone(is)
 				was = append(append(was, " -> "...), is...)
 			}

@@ -36,7 +36,8 @@ func addRouter[R any](sheet *render.Sheet[R], several bool, name func(*R) string
 		Write:   func(c *render.Cell, r *R) { render.Text(c, name(r)) },
 		Compare: func(a, b *R) int { return join.CompareNames(name(a), name(b)) },
 	})
-	if sheet.JSON = append(sheet.JSON, "router"); several {
+	sheet.JSON = append(sheet.JSON, "router")
+	if several {
 		sheet.Table = slices.Insert(sheet.Table, 0, "router")
 	}
 }

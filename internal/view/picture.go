@@ -104,7 +104,8 @@ func vertices(snap *router.Snapshot) ([]*vertex, map[*ngbridge.Node]*vertex) {
 func prune(all []*vertex) {
 	var leaves []*vertex
 	for _, v := range all {
-		if v.degree = len(v.edges); v.degree <= 1 {
+		v.degree = len(v.edges)
+		if v.degree <= 1 {
 			leaves = append(leaves, v)
 		}
 	}
@@ -115,7 +116,8 @@ func prune(all []*vertex) {
 		}
 		v.pruned = true
 		for _, e := range v.edges {
-			if e.to.degree--; e.to.degree == 1 {
+			e.to.degree--
+			if e.to.degree == 1 {
 				leaves = append(leaves, e.to)
 			}
 		}

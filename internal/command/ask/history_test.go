@@ -36,7 +36,8 @@ func TestALogIsReadInEachOfNewsyslogsFormats(t *testing.T) {
 		}
 
 		// A file that is cut short must not pass for a whole one.
-		if log, _ = ask.OpenLog(bytes.NewReader(packed[:len(packed)*3/4])); log != nil {
+		log, _ = ask.OpenLog(bytes.NewReader(packed[:len(packed)*3/4]))
+		if log != nil {
 			h, _ := ask.NewHistory(history.Request{Key: "ann"}, ask.Output{})
 			if h.AddLog("cut", log) == nil && h.Report().Status != query.StatusError {
 				t.Errorf("%s: the cut is not reported", ending)
@@ -53,7 +54,8 @@ func TestALogThatCannotBeUnpackedHereSaysHow(t *testing.T) {
 	}
 	log, _ := ask.OpenLog(bytes.NewReader(packed))
 	h, _ := ask.NewHistory(history.Request{Key: "ann"}, ask.Output{})
-	if err = errors.Join(h.AddLog("old.zst", log), errors.Join(h.Report().Faults...)); err == nil || !strings.Contains(err.Error(), "unpack it with zstd -d") {
+	err = errors.Join(h.AddLog("old.zst", log), errors.Join(h.Report().Faults...))
+	if err == nil || !strings.Contains(err.Error(), "unpack it with zstd -d") {
 		t.Error(err)
 	}
 }

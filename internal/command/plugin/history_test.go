@@ -22,7 +22,8 @@ func TestHistoryReadsTheLogsOfSeveralSlots(t *testing.T) {
 	if reply := string(p.Query(request)); !strings.Contains(reply, `{"from":"2026-03-10T14:01:40.500Z","description":"bob 02:5b:00:00:00:04"}`) {
 		t.Error(reply)
 	}
-	if p.Drop(1); !strings.Contains(string(p.Query(request)), "slot 1 is empty") {
+	p.Drop(1)
+	if !strings.Contains(string(p.Query(request)), "slot 1 is empty") {
 		t.Error("a dropped log is still read")
 	}
 }

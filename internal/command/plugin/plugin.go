@@ -99,7 +99,8 @@ func (p *Plugin) answer(report *ask.Report, columns []string) []byte {
 		}
 		b = render.AppendJSONMessage(b, warning)
 	}
-	if b = append(b, `],"error":`...); len(report.Faults) == 0 {
+	b = append(b, `],"error":`...)
+	if len(report.Faults) == 0 {
 		b = append(b, "null"...)
 	} else {
 		b = render.AppendJSONMessage(b, errors.Join(report.Faults...).Error())

@@ -152,7 +152,8 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	case "show":
 		var makers oui.Makers
 		if r.Vendors != "" {
-			if makers, err = oui.Read(`the request's "vendors"`, strings.NewReader(r.Vendors)); err != nil {
+			makers, err = oui.Read(`the request's "vendors"`, strings.NewReader(r.Vendors))
+			if err != nil {
 				return nil, err
 			}
 		}

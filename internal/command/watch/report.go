@@ -134,5 +134,9 @@ func (w *watcher) selects(e *Event) bool {
 	if e.OldName != nil {
 		old.Interface = copyInterface(parse.Interface{Name: e.OldName}, nil)
 	}
-	return w.filter.Entry(&e.Row) || w.filter.Entry(&old)
+	owner := e.link
+	if e.Port != nil && e.Port.Member != nil {
+		owner = w.links[e.Port.Member.Index]
+	}
+	return w.filter.EntryOf(w.searched[owner], &e.Row) || w.filter.EntryOf(w.searched[owner], &old)
 }

@@ -62,6 +62,8 @@ type watcher struct {
 	flaps   flaps
 	// filter is the selection, with its keys looked for in the first reading.
 	filter *match.Filter
+	// searched has each interface as that reading had it, if keys were looked for.
+	searched map[*link]*join.Interface
 
 	// quiet is when the netlink queue was last found empty, and lastRead is when the last whole reading began.
 	quiet, lastRead time.Time
@@ -116,7 +118,16 @@ func (w *watcher) start(ctx context.Context) error {
 		return err
 	}
 	w.filter = w.Selection.Filter(s.Searchable())
+	if err := w.filter.Mistyped(); err != nil {
+		return err
+	}
 	w.reconcile(s, withoutInterface(s), began)
+	if w.Selection.Searches() {
+		w.searched = map[*link]*join.Interface{}
+		for index, l := range w.links {
+			w.searched[l] = s.Interfaces.ByIndex(index)
+		}
+	}
 	if err := w.collect(0); err != nil {
 		return err
 	}

@@ -231,7 +231,9 @@ func (r *Replay) linksOf(id ngmsg.ID) map[string]ngmsg.LinkInfo {
 		}
 	}
 	for _, hook := range r.textHooks {
-		r.addBothEnds(hook.Node, hook.Link)
+		// A row of text does not say how many hooks its peer has, and the peer's own line does.
+		names := hook.Link[:ngmsg.LinkInfoSize-ngmsg.NodeInfoSize]
+		r.addBothEnds(hook.Node, slices.Concat(names, ngmsg.LinkInfo(r.nodes[hook.Link.Peer().ID()])))
 	}
 	return r.links[id]
 }

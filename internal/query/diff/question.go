@@ -74,7 +74,9 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	err = demand.Unmet(before, after)
 	if err == nil {
 		// An address or a MAC that has no entry on either side has truly not changed.
-		err = query.RefuseUnknown(slices.DeleteFunc(filter.Unknown(), func(k match.Key) bool { return k.NamesEntries() }))
+		err = query.RefuseUnknown(slices.DeleteFunc(filter.Unknown(), func(k match.Key) bool {
+			return k.NamesEntries() && slices.Contains(q.selection.Keys.All(), k)
+		}))
 	}
 	return nil, outcome, err
 }

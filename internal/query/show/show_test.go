@@ -29,7 +29,8 @@ func found(t *testing.T, keys string, read ...func(router.Need) *router.Snapshot
 	for _, row := range rows {
 		words = append(words, string(row.Interface.Name))
 	}
-	if err = errors.Join(append(outcome.Faults, err)...); err != nil {
+	err = errors.Join(append(outcome.Faults, err)...)
+	if err != nil {
 		words = append(words, err.Error())
 	}
 	return strings.Join(append(words, outcome.Warnings...), " ")
