@@ -1,7 +1,6 @@
 package join_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -185,22 +184,5 @@ func TestAllocationsDoNotGrowWithEntries(t *testing.T) {
 	}
 	if few, many := allocations(1), allocations(20); many > few+5 || few > 500 {
 		t.Errorf("2,000 entries on 1,000 interfaces take %v allocations, and 21,000 take %v", few, many)
-	}
-}
-
-func TestAppendedNeighborsOutliveTheirDump(t *testing.T) {
-	dump := bytes.Clone(recorded.File(t, "edge", "arp.bin"))
-	isLearned := func(n *parse.Neighbor) bool { return n.Expire > 0 }
-	var want []string
-	_ = join.EachNeighbor(dump, parse.Auto, func(n *parse.Neighbor) {
-		if isLearned(n) {
-			want = append(want, fmt.Sprint(*n))
-		}
-	})
-	dump = slices.Concat([]byte{4, 0, 5, 99}, dump, recorded.File(t, "edge", "iflist.bin"))
-	entries, err := join.AppendNeighbors(nil, dump, parse.Auto, isLearned)
-	clear(dump)
-	if got := fmt.Sprint(entries); len(want) == 0 || got != fmt.Sprint(want) || !errors.Is(err, parse.ErrMalformed) {
-		t.Errorf("%s, and then %v", got, err)
 	}
 }

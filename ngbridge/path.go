@@ -28,9 +28,6 @@ func (s Step) String() string {
 // as far as they could be followed. It yields none unless [Graph.KeepPaths] was set.
 func (p *Port) Path() iter.Seq[Step] {
 	return func(yield func(Step) bool) {
-		if p == nil {
-			return
-		}
 		for step := p.path; step != nil; step = step.next {
 			// Frames that an ether node diverts come back to their own interface.
 			comesBack := step != p.path && step.Interface != nil && step.Interface == p.path.Interface

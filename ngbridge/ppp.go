@@ -20,11 +20,7 @@ const (
 
 // String returns the transport's name in lower case, or nothing if it is unknown.
 func (t Transport) String() string {
-	names := [...]string{Ethernet: "ethernet", PPPoE: "pppoe", L2TP: "l2tp", PPTP: "pptp"}
-	if int(t) >= len(names) {
-		return ""
-	}
-	return names[t]
+	return [...]string{Ethernet: "ethernet", PPPoE: "pppoe", L2TP: "l2tp", PPTP: "pptp"}[t]
 }
 
 // enterPPP follows the links of a session. A multilink session has several, and

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/part"
@@ -173,14 +174,10 @@ func (r *reading) addDetails() {
 
 // noteWhatWasNotRead makes sure that no part which was left out looks empty.
 func (r *reading) noteWhatWasNotRead() {
-	for _, one := range []struct {
-		part part.Set
-		read bool
-	}{
-		{part.ARP, r.fetch.IPv4}, {part.NDP, r.fetch.IPv6}, {part.Graph, r.fetch.Netgraph}, {part.Routes, len(r.lookUp) > 0 || r.Routes},
-	} {
-		if !one.read {
-			r.Gaps.Add(one.part, part.Absent, part.NotAsked, errNotAsked)
+	read := map[part.Set]bool{part.ARP: r.fetch.IPv4, part.NDP: r.fetch.IPv6, part.Graph: r.fetch.Netgraph, part.Routes: len(r.lookUp) > 0 || r.Routes}
+	for _, one := range slices.Sorted(maps.Keys(read)) {
+		if !read[one] {
+			r.Gaps.Add(one, part.Absent, part.NotAsked, errNotAsked)
 		}
 	}
 	if r.graph != nil {

@@ -9,17 +9,17 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// indexSet has a bit for each interface index.
+// indexSet has a bit for each interface index. A nil one has every index.
 type indexSet [1 << 16 / 8]byte
 
 func (s *indexSet) add(index uint16)      { s[index/8] |= 1 << (index % 8) }
-func (s *indexSet) has(index uint16) bool { return s[index/8]&(1<<(index%8)) != 0 }
+func (s *indexSet) has(index uint16) bool { return s == nil || s[index/8]&(1<<(index%8)) != 0 }
 
 // inScope yields the interfaces that the reading is about, oldest first.
 func (s *Snapshot) inScope() iter.Seq[*join.Interface] {
 	return func(yield func(*join.Interface) bool) {
 		for ifc := range s.Interfaces.All() {
-			if (s.scope == nil || s.scope.has(ifc.Index)) && !yield(ifc) {
+			if s.scope.has(ifc.Index) && !yield(ifc) {
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 
@@ -30,23 +31,23 @@ func (r *reading) addRoutes() {
 	if !r.Routes {
 		return
 	}
-	members := r.membersByHost()
+	members := map[join.Key]*join.Interface{} // members has the member of an if_bridge that each host there is behind.
+	for i := range r.Entries {
+		if row := &r.Entries[i]; row.Owner() != row.Interface {
+			members[join.Key{IP: row.IP, Index: row.Index}] = row.Owner()
+		}
+	}
 	for _, dump := range r.routeDumps() {
 		r.eachRoute(dump, func(route *parse.Route) {
-			if r.scope != nil && !r.scope.has(route.Index) {
-				return
-			}
 			ifc := r.Interfaces.ByIndex(route.Index)
-			if ifc == nil || !servesSomebody(route, ifc) {
+			if ifc == nil || !r.scope.has(route.Index) || !servesSomebody(route, ifc) {
 				return
 			}
 			hop := route.Gateway
 			if !hop.IsValid() && route.Prefix.IsSingleIP() {
 				hop = route.Prefix.Addr()
 			}
-			if member := members[join.Key{IP: hop, Index: route.Index}]; member != nil {
-				ifc = member
-			}
+			ifc = cmp.Or(members[join.Key{IP: hop, Index: route.Index}], ifc)
 			if service := serviceOf(ifc); route.Prefix.IsSingleIP() && !route.Gateway.IsValid() {
 				service.Hosts = append(service.Hosts, hop)
 			} else {
@@ -63,17 +64,6 @@ func (r *reading) addRoutes() {
 			service.Hosts, service.Routes = slices.Compact(service.Hosts), slices.Compact(service.Routes)
 		}
 	}
-}
-
-// membersByHost returns, for each entry on an if_bridge, the member that it is behind.
-func (r *reading) membersByHost() map[join.Key]*join.Interface {
-	members := map[join.Key]*join.Interface{}
-	for i := range r.Entries {
-		if row := &r.Entries[i]; row.Port != nil && row.Port.Member != nil {
-			members[join.Key{IP: row.IP, Index: row.Index}] = row.Owner()
-		}
-	}
-	return members
 }
 
 // servesSomebody reports whether a route was made for whoever is behind its

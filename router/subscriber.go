@@ -37,7 +37,7 @@ func (s *Snapshot) Subscribers() iter.Seq[Subscriber] {
 func (s *Snapshot) EveryInterface() iter.Seq[Subscriber] {
 	return func(yield func(Subscriber) bool) {
 		for line := range s.lines() {
-			if (s.found == nil || s.found.has(line.Interface.Index)) && !yield(Subscriber{s, line}) {
+			if s.found.has(line.Interface.Index) && !yield(Subscriber{s, line}) {
 				return
 			}
 		}
@@ -74,28 +74,20 @@ func (s *Snapshot) entriesByIndex() [][]join.Row {
 	groups := make([][]join.Row, highest+1)
 	var end int
 	for start := 0; start < len(s.Entries); start = end {
-		owner := ownerOf(&s.Entries[start])
-		for end = start + 1; end < len(s.Entries) && ownerOf(&s.Entries[end]) == owner; {
+		owner := s.Entries[start].Owner()
+		for end = start + 1; end < len(s.Entries) && s.Entries[end].Owner() == owner; {
 			end++
 		}
 		// Most interfaces have one run of entries, which needs no copy.
 		switch run := s.Entries[start:end:end]; {
-		case owner == 0 || int(owner) > highest:
-		case groups[owner] == nil:
-			groups[owner] = run
+		case owner == nil || int(owner.Index) > highest:
+		case groups[owner.Index] == nil:
+			groups[owner.Index] = run
 		default:
-			groups[owner] = append(groups[owner], run...)
+			groups[owner.Index] = append(groups[owner.Index], run...)
 		}
 	}
 	return groups
-}
-
-// ownerOf returns the index of the interface that an entry belongs to, or zero if none is known.
-func ownerOf(row *join.Row) uint16 {
-	if owner := row.Owner(); owner != nil {
-		return owner.Index
-	}
-	return 0
 }
 
 // endsCircuit reports whether the interface is a subscriber's.

@@ -2,6 +2,7 @@ package live
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/part"
@@ -71,7 +72,15 @@ func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (ent
 		if keep == nil {
 			room = source.EstimateEntries(data)
 		}
-		entries, fault = join.AppendNeighbors(make([]parse.Neighbor, 0, room), data, parse.Auto, keep)
+		entries = make([]parse.Neighbor, 0, room)
+		macs := make([]byte, 0, room*parse.EthernetMACSize)
+		fault = join.EachNeighbor(data, parse.Auto, func(n *parse.Neighbor) {
+			if keep == nil || keep(n) {
+				macs = append(macs, n.MAC...)
+				n.MAC = slices.Clip(macs[len(macs)-len(n.MAC):])
+				entries = append(entries, *n)
+			}
+		})
 		if fault != nil {
 			fault = fmt.Errorf("%s: %w", t.name, fault)
 		}

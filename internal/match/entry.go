@@ -45,13 +45,11 @@ func lineOf(row *join.Row) *join.Line {
 }
 
 // Fit returns how well the best of the keys fits one entry.
-func (x *Keys) Fit(row *join.Row) Rank {
-	for rank := Exact; rank < NoFit; rank++ {
-		if x.fits(row, func(int) Rank { return rank }) {
-			return rank
-		}
+func (x *Keys) Fit(row *join.Row) (rank Rank) {
+	for rank < NoFit && !x.fits(row, func(int) Rank { return rank }) {
+		rank++
 	}
-	return NoFit
+	return rank
 }
 
 // fits reports whether some key fits an entry at least as well as is asked of that key.

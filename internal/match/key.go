@@ -56,19 +56,6 @@ func Parse(text string) (Key, error) {
 	return k, nil
 }
 
-// ParseAll reads several keys.
-func ParseAll(texts []string) ([]Key, error) {
-	keys := make([]Key, len(texts))
-	for i, text := range texts {
-		var err error
-		keys[i], err = Parse(text)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return keys, nil
-}
-
 // unwrap drops what mails and tickets put around an address, and the brackets
 // that abuse reports put around its dots so that it cannot be clicked.
 func unwrap(text string) string {

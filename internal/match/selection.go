@@ -38,11 +38,15 @@ type Selection struct {
 // Selection checks a request.
 func (r *Request) Selection() (Selection, error) {
 	s := Selection{NoIPv4: r.IPv6 && !r.IPv4, NoIPv6: r.IPv4 && !r.IPv6, Interfaces: r.Interfaces, Nodes: r.Nodes}
-	keys, keyErr := ParseAll(r.Keys)
-	places, placeErr := ParseAll(r.Circuits)
-	if err := errors.Join(keyErr, placeErr); err != nil {
-		return s, err
+	var all []Key
+	for _, text := range slices.Concat(r.Keys, r.Circuits) {
+		k, err := Parse(text)
+		if err != nil {
+			return s, err
+		}
+		all = append(all, k)
 	}
+	keys, places := all[:len(r.Keys)], all[len(r.Keys):]
 	for _, name := range r.States {
 		state, err := join.ParseState(name)
 		if err != nil {

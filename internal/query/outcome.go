@@ -109,17 +109,6 @@ func (d Demand) refusal(gaps part.Gaps) error {
 	return errors.Join(shortfalls...)
 }
 
-// Unmet returns the refusal of the first snapshot that falls short of the demand. It
-// is for a demand that only an empty result makes, after [Judge] has had its say.
-func (d Demand) Unmet(snaps ...*router.Snapshot) error {
-	for _, snap := range snaps {
-		if refusal := d.refusal(snap.Gaps); refusal != nil {
-			return refusal
-		}
-	}
-	return nil
-}
-
 // NoMatch reports that a filter selected nothing. That is an answer only if the
 // parts which the filter looks at are whole; otherwise it is not known, and a fault.
 func (o *Outcome) NoMatch(parts part.Set, message string, snaps ...*router.Snapshot) {

@@ -42,10 +42,6 @@ func (c *Cell) InTable() bool { return c.format == Table }
 // needs. It writes nothing if the name is empty.
 func Text[S text](c *Cell, s S) { writeText(c, s, raw) }
 
-// Message is [Text] for a sentence in which names may already be escaped. See
-// [Message].
-func (c *Cell) Message(s string) { writeText(c, s, escaped) }
-
 func writeText[S text](c *Cell, s S, from origin) {
 	switch {
 	case len(s) == 0:

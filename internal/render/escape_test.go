@@ -83,11 +83,9 @@ func TestDifferentNamesGiveDifferentOutput(t *testing.T) {
 func TestAMessageIsNotEscapedTwice(t *testing.T) {
 	message := fmt.Sprintf("%q is \xfe", "\xff")
 	const want = `"\xff" is \xfe`
-	cell := render.NewBuffer(nil, render.Table)
-	cell.Message(message)
 	var decoded string
 	err := json.Unmarshal(render.AppendJSONMessage(nil, message), &decoded)
-	for _, got := range []string{render.Message(message), string(cell.Bytes()), decoded} {
+	for _, got := range []string{render.Message(message), decoded} {
 		if got != want || err != nil {
 			t.Errorf("got %s, %v, want %s", got, err, want)
 		}

@@ -31,7 +31,8 @@ func lines(t *testing.T, d *source.Dump) (entries []string, fault error) {
 
 func TestEachFormOfADumpGivesTheEntriesOfArp(t *testing.T) {
 	data, want := recorded.File(t, "edge", "arp.bin"), recorded.Entries(recorded.File(t, "edge", "arp-an.txt"))
-	entries, err := join.AppendNeighbors(nil, data, parse.Auto, nil)
+	var entries []parse.Neighbor
+	err := join.EachNeighbor(data, parse.Auto, func(n *parse.Neighbor) { entries = append(entries, *n) })
 	if err != nil {
 		t.Fatal(err)
 	}

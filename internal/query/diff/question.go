@@ -71,14 +71,14 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	}
 	// An unknown circuit matches no filter, so finding no change proves nothing without the whole graph.
 	demand := query.Demand{Whole: q.selection.Parts() & part.Graph, Purpose: "cannot filter by node or circuit"}
-	err = demand.Unmet(before, after)
-	if err == nil {
-		// An address or a MAC that has no entry on either side has truly not changed.
-		err = query.RefuseUnknown(slices.DeleteFunc(filter.Unknown(), func(k match.Key) bool {
-			return k.NamesEntries() && slices.Contains(q.selection.Keys.All(), k)
-		}))
+	for _, snap := range []*router.Snapshot{before, after} {
+		if _, err := query.Judge(snap, demand); err != nil {
+			return nil, outcome, err
+		}
 	}
-	return nil, outcome, err
+	// An address or a MAC that has no entry on either side has truly not changed.
+	hasNoEntry := func(k match.Key) bool { return k.NamesEntries() && slices.Contains(q.selection.Keys.All(), k) }
+	return nil, outcome, query.RefuseUnknown(slices.DeleteFunc(filter.Unknown(), hasNoEntry))
 }
 
 // commonGround limits the comparison to what both snapshots know.
