@@ -35,9 +35,14 @@ type Service struct {
 	// Routes are the prefixes that are routed there, without the interface's own subnets.
 	Routes []netip.Prefix
 	// Hosts are the single addresses that a route ties straight to the interface.
-	Hosts  []netip.Addr
-	Limits ngbridge.Limits
+	Hosts []netip.Addr
+	// Unlisted counts the routes that are in neither list, since their table was too large to walk.
+	Unlisted int
+	Limits   ngbridge.Limits
 }
+
+// Count returns the number of routes of all kinds.
+func (s Service) Count() int { return len(s.Routes) + len(s.Hosts) + s.Unlisted }
 
 // Detail returns the interface's details for filling in, and makes them if there are none.
 func (i *Interface) Detail() *Details {
@@ -69,6 +74,19 @@ func (i *Interface) Service() Service {
 func (i *Interface) HasAddress() bool {
 	for address := range i.Addresses() {
 		if ip := address.Prefix.Addr(); ip.Is4() || !ip.IsLinkLocalUnicast() {
+			return true
+		}
+	}
+	return false
+}
+
+// HasSubnetOf reports whether an address is in one of the interface's own subnets, or is its peer. A nil interface has none.
+func (i *Interface) HasSubnetOf(ip netip.Addr) bool {
+	if i == nil {
+		return false
+	}
+	for own := range i.Addresses() {
+		if own.Prefix.Contains(ip) || own.Peer == ip {
 			return true
 		}
 	}

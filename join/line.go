@@ -28,3 +28,6 @@ type Lookup struct {
 	// address has no route. A live kernel may give only the one that it would pick.
 	Routes []parse.Route
 }
+
+// IsHost reports whether the row is another machine's, and not one of the router's own addresses or one that it answers for.
+func (r *Row) IsHost() bool { return r.IP.IsValid() && r.State != StateLocal && r.Flags&Published == 0 }

@@ -42,6 +42,9 @@ type Need struct {
 	FIBs bool
 	// Routes asks for the prefixes and single addresses that are routed to each interface.
 	Routes bool
+	// AllRoutes lets a live reading walk a routing table of over 100,000 routes, which holds up
+	// forwarding. Without it, the routes of such a table are looked up and counted.
+	AllRoutes bool
 	// Limits asks for the path down from each interface and the rate limits on it, and implies Circuits.
 	Limits bool
 

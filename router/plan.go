@@ -19,6 +19,8 @@ type plan struct {
 	fetch source.Plan
 	// lookUp holds the addresses whose routes are looked up.
 	lookUp []netip.Addr
+	// prefixes holds the keys that are prefixes, which find a subscriber by its routes.
+	prefixes []netip.Prefix
 	// search says that the keys are looked for among the subscribers, and only those that they find are kept.
 	search bool
 	// filter says that entries can be dropped as they are read, with no search.
@@ -43,7 +45,7 @@ func planFor(need Need) *plan {
 	p.follow = !s.Searches() && (len(need.Addresses) > 0 || p.search && len(p.lookUp) == len(s.Keys.All()))
 	// A key can name a node on a subscriber's path, or a member of a bridge.
 	p.Subscribers = p.Subscribers || s.Searches()
-	p.fetch = source.Plan{OptionalTables: p.OptionalEntries, Addresses: !p.Neighbors, Netgraph: p.Circuits}
+	p.fetch = source.Plan{OptionalTables: p.OptionalEntries, Addresses: !p.Neighbors, Netgraph: p.Circuits, AllRoutes: p.AllRoutes}
 	p.chooseTables()
 	p.fetch.Descriptions, p.fetch.FIBs = p.descriptionEffort(), p.fibEffort()
 	p.chooseFocus()
@@ -57,6 +59,8 @@ func (p *plan) addRoutesFor(keys *match.Keys) {
 		if k.Address.IsValid() {
 			p.lookUp = append(p.lookUp, k.Address)
 			p.FIBs = true // An entry hides a route only in its own FIB.
+		} else if k.Prefix.IsValid() {
+			p.prefixes = append(p.prefixes, k.Prefix)
 		}
 	}
 }

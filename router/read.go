@@ -49,7 +49,12 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	}
 	steps := []func(){
 		func() { r.addEntries(tables.Neighbors) },
-		r.lookUpAddresses, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes, r.addRoutes, r.markFound, r.addDetails,
+		r.lookUpAddresses, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes,
+	}
+	if len(p.prefixes) > 0 {
+		steps = append(steps, r.addRoutes, r.markFound, r.addDetails)
+	} else {
+		steps = append(steps, r.markFound, r.addRoutes, r.addDetails) // Only those who are found then need their routes.
 	}
 	for i := 0; i < len(steps) && err == nil; i++ {
 		steps[i]()
@@ -57,6 +62,7 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	}
 	r.noteWhatWasNotRead()
 	r.Gaps = append(r.Gaps, lookups.Close()...)
+	r.countsRoutes = r.Gaps.Without(part.TooLarge).Whole(part.Routes)
 	if err != nil {
 		return nil, err
 	}

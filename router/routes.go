@@ -22,17 +22,44 @@ func (r *reading) lookUpAddresses() {
 		}
 		return
 	}
-	for _, dump := range r.routeDumps() {
-		r.Lookups = append(r.Lookups, r.longestMatches(dump)...)
+	for _, dump := range r.routeDumps(nil) {
+		r.Lookups = append(r.Lookups, r.longestMatches(dump, r.lookUp)...)
 	}
 }
 
-// routeDumps returns the routing tables that the reading is about, and fetches them only once.
-func (r *reading) routeDumps() []source.RouteDump {
-	if !r.routesFetched {
-		fib := r.FIB
-		fib.Known = fib.Known || !r.Routes
-		r.routes, r.routesFetched = r.lookups.RouteDumps(fib), true
+// routeDumps returns the routing tables that the reading is about. Of one that is too large to
+// walk, it asks for the routes to the keys and to the hosts on some interfaces, which may be nil.
+func (r *reading) routeDumps(interfaces *indexSet) []source.RouteDump {
+	if r.routesFetched && (!r.Live || r.routes == nil) {
+		return r.routes
+	}
+	fib := r.FIB
+	fib.Known = fib.Known || !r.Routes
+	hosts := func(yield func(join.Key) bool) {
+		for _, ip := range r.lookUp {
+			if !yield(join.Key{IP: ip}) {
+				return
+			}
+		}
+		for _, prefix := range r.prefixes {
+			if !yield(join.Key{IP: prefix.Addr()}) {
+				return
+			}
+		}
+		for i := range r.Entries {
+			row := &r.Entries[i]
+			if row.Interface != nil && row.IsHost() && interfaces.has(row.Owner().Index) && !yield(join.Key{IP: row.IP, Index: row.Index}) {
+				return
+			}
+		}
+	}
+	first := !r.routesFetched
+	r.routes, r.routesFetched = r.lookups.RouteDumps(fib, hosts), true
+	for _, dump := range r.routes {
+		if first && dump.Unlisted != nil {
+			r.Gaps.Add(part.Routes, part.Partial, part.TooLarge,
+				fmt.Errorf("FIB %d has %d routes, and was not walked; --routes walks it, which holds up forwarding", dump.FIB, dump.Unlisted.Routes))
+		}
 	}
 	return r.routes
 }
@@ -55,9 +82,9 @@ func (r *reading) eachRoute(dump source.RouteDump, visit func(*parse.Route)) {
 
 // longestMatches looks up all addresses in one pass over a table. It is the
 // addresses that are sorted and searched, since they are far fewer than the routes.
-func (r *reading) longestMatches(dump source.RouteDump) []join.Lookup {
-	lookups, sorted := make([]join.Lookup, len(r.lookUp)), make([]*join.Lookup, len(r.lookUp))
-	for i, ip := range r.lookUp {
+func (r *reading) longestMatches(dump source.RouteDump, addresses []netip.Addr) []join.Lookup {
+	lookups, sorted := make([]join.Lookup, len(addresses)), make([]*join.Lookup, len(addresses))
+	for i, ip := range addresses {
 		lookups[i], sorted[i] = join.Lookup{Address: ip, FIB: join.KnownFIB(dump.FIB)}, &lookups[i]
 	}
 	slices.SortFunc(sorted, func(a, b *join.Lookup) int { return a.Address.Compare(b.Address) })
@@ -72,7 +99,11 @@ func (r *reading) longestMatches(dump source.RouteDump) []join.Lookup {
 			}
 		}
 	})
-	return lookups
+	// In a dump that lacks routes, a longer match may be among them. No match is longer than a host route.
+	proves := dump.Proves()
+	return slices.DeleteFunc(lookups, func(l join.Lookup) bool {
+		return !proves(l.Address) && (len(l.Routes) == 0 || !l.Routes[0].Prefix.IsSingleIP())
+	})
 }
 
 // followSubnets stands in for the routes of a capture that has none. It adds each

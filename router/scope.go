@@ -55,7 +55,7 @@ func (r *reading) ledTo() *indexSet {
 			led.add(route.Index)
 		}
 	}
-	if len(r.Lookups) == 0 {
+	if len(r.Lookups) == 0 && r.routes == nil {
 		r.followSubnets(led)
 	}
 	wanted := make(map[join.Key]bool, len(r.lookUp))

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -37,7 +38,14 @@ func (r *reading) addRoutes() {
 			members[join.Key{IP: row.IP, Index: row.Index}] = row.Owner()
 		}
 	}
-	for _, dump := range r.routeDumps() {
+	for _, dump := range r.routeDumps(r.found) {
+		if dump.Unlisted != nil {
+			for index, count := range dump.Unlisted.ByInterface {
+				if ifc := r.Interfaces.ByIndex(index); ifc != nil && count > 0 {
+					serviceOf(ifc).Unlisted += count
+				}
+			}
+		}
 		r.eachRoute(dump, func(route *parse.Route) {
 			ifc := r.Interfaces.ByIndex(route.Index)
 			if ifc == nil || !r.scope.has(route.Index) || !servesSomebody(route, ifc) {
@@ -66,17 +74,20 @@ func (r *reading) addRoutes() {
 	}
 }
 
-// servesSomebody reports whether a route was made for whoever is behind its
-// interface. The others come with the interface's own addresses, or discard traffic.
+// KnowsRoutes reports whether [Subscriber.Service] has all routes to the subscriber.
+func (s *Subscriber) KnowsRoutes() bool {
+	onUnlistedBridge := func(row join.Row) bool { return row.Interface.Service().Unlisted > 0 }
+	return s.Snapshot.countsRoutes && s.Service().Unlisted == 0 && !slices.ContainsFunc(s.Entries, onUnlistedBridge)
+}
+
+// servesSomebody reports whether a route was made for whoever is behind its interface.
 func servesSomebody(route *parse.Route, ifc *join.Interface) bool {
 	ip := route.Prefix.Addr()
 	switch {
-	case route.Flags&(parse.RouteReject|parse.RouteBlackhole) != 0, ip.IsMulticast(), ip.Is6() && ip.IsLinkLocalUnicast():
+	case !source.MayServe(route.Flags), ip.IsMulticast(), ip.Is6() && ip.IsLinkLocalUnicast():
 		return false
 	case route.Gateway.IsValid():
 		return true
-	case route.Flags&parse.RoutePinned != 0:
-		return false
 	}
 	// Older kernels do not pin the routes that an address brings.
 	for own := range ifc.Addresses() {

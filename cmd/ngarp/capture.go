@@ -23,9 +23,8 @@ is stdout. With --from, the input is packed again.
 
 Examples:
   ngarp capture before.tgz
-  ngarp capture --routes ticket.tgz
   ssh router ngarp capture - | ngarp list --from -`,
-		Flags:  append(inputFlags(), switchFlag("routes", "save the routes of every FIB too, for show and list --route")),
+		Flags:  append(inputFlags(), reachFlags()...),
 		Action: s.capture,
 	}
 }
@@ -40,10 +39,6 @@ func (s *session) capture(c *cli.Context) error {
 	}
 	stop := s.progress(func() string { return "capturing" })
 	contents, err := s.contents(c)
-	hadRoutes := contents.HasRoutes()
-	if !c.Bool("routes") {
-		contents.SetRoutes(nil)
-	}
 	var packed []byte
 	if err == nil {
 		packed, err = contents.Pack()
@@ -64,10 +59,8 @@ func (s *session) capture(c *cli.Context) error {
 	for _, name := range slices.Sorted(maps.Keys(contents.Meta.Missing)) {
 		s.warn(fmt.Sprintf("%s is missing or incomplete: %s", name, contents.Meta.Missing[name]))
 	}
-	if c.Bool("routes") && !hadRoutes && given(c, "from") {
-		s.warn("the input has no routing table")
-	} else if hadRoutes && !c.Bool("routes") {
-		s.warn("the routing table is left out; --routes keeps it")
+	if len(contents.Meta.UnlistedRoutes) > 0 {
+		s.warn("a routing table is too large to walk, so the capture has only the routes to the hosts, and counts of the others")
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ Examples:
   ngarp diff --by subscriber monday/ tuesday/
   ngarp diff before.tgz after.tgz --unheard
   ngarp diff before.tgz --circuit ix0:100 -o json`,
-		Flags: slices.Concat(inputFlags(), entryFlags(), outputFlags(usualFormats), []cli.Flag{
+		Flags: slices.Concat(inputFlags(), reachFlags(), entryFlags(), outputFlags(usualFormats), []cli.Flag{
 			&cli.StringFlag{Name: "by", Value: "entry", Usage: "compare each `THING`: entry, or subscriber to see who is worse off"},
 			switchFlag("unheard", "also report learned entries that were not refreshed in between"),
 		}),
@@ -57,6 +57,6 @@ func (s *session) diff(c *cli.Context) error {
 		if err != nil {
 			return nil, err
 		}
-		return ask.DiffBy(c.Context, c.String("by"), earlier, later, req, ask.Output{Options: o})
+		return ask.DiffBy(c.Context, c.String("by"), earlier, later, req, ask.Output{Options: o, Reach: reachOf(c)})
 	})
 }

@@ -29,6 +29,13 @@ func inputFlags() []cli.Flag {
 	}
 }
 
+// reachFlags are those of the commands that judge subscribers.
+func reachFlags() []cli.Flag {
+	return []cli.Flag{switchFlag("routes", "walk even a routing table of over 100,000 routes, which holds up forwarding")}
+}
+
+func reachOf(c *cli.Context) ask.Reach { return ask.Reach{AllRoutes: c.Bool("routes")} }
+
 // input is the flags that say what to read.
 type input struct {
 	paths      []string
@@ -53,7 +60,7 @@ func (s *session) queryAll(c *cli.Context, run func([]*router.Router, ask.Output
 		if err != nil {
 			return nil, err
 		}
-		return run(routers, ask.Output{Options: o, Sort: commaList(c, "sort")})
+		return run(routers, ask.Output{Options: o, Sort: commaList(c, "sort"), Reach: reachOf(c)})
 	})
 }
 

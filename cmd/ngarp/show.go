@@ -24,7 +24,7 @@ Examples:
   ngarp show acct-1001
   ngarp show 100.12 00:0b 198.51.100.3
   ngarp show u7 --from east.tgz --from west.tgz -o json`,
-		Flags: slices.Concat(inputFlags(), outputFlags(usualFormats), []cli.Flag{
+		Flags: slices.Concat(inputFlags(), reachFlags(), outputFlags(usualFormats), []cli.Flag{
 			sortFlag(),
 			&cli.StringFlag{Name: "vendors", Usage: "name the makers of MACs from `FILE`, the IEEE's oui.csv"},
 		}),

@@ -9,11 +9,12 @@ import (
 	"net/netip"
 	"unicode/utf8"
 
+	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/parse"
 )
 
 // FormatVersion is the version of the captures that this release writes.
-const FormatVersion = 2
+const FormatVersion = 3
 
 // Meta is meta.json. Any key may be absent.
 type Meta struct {
@@ -33,6 +34,8 @@ type Meta struct {
 	// UnlistedFIBsUnknown says that an interface with no FIB in links.json was not
 	// asked about. Otherwise such an interface is in FIB 0.
 	UnlistedFIBsUnknown bool `json:"unlisted_fibs_unknown,omitempty"`
+	// UnlistedRoutes says, by FIB, what the routes lack of a table that was too large to walk.
+	UnlistedRoutes map[uint16]*source.Unlisted `json:"unlisted_routes,omitempty"`
 }
 
 // Entry names a neighbor whose interface changed while the capture was taken.

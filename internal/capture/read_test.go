@@ -34,7 +34,7 @@ func gapsOf(files ...[]byte) (part.Gaps, error) {
 	for _, dump := range tables.Neighbors {
 		tables.Gaps.Damage(dump.Parts, dump.Each(func(*parse.Neighbor) {}))
 	}
-	lookups.RouteDumps(join.FIB{})
+	lookups.RouteDumps(join.FIB{}, nil)
 	return append(tables.Gaps, lookups.Close()...), nil
 }
 

@@ -3,6 +3,7 @@ package capture
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,8 +31,11 @@ func fibOfFile(name string) uint16 {
 // SetRoutes replaces the routing tables of a capture.
 func (c *Contents) SetRoutes(dumps []source.RouteDump) {
 	delete(c.Files, Routes)
-	c.otherFIBs = map[uint16][]byte{}
+	c.otherFIBs, c.Meta.UnlistedRoutes = map[uint16][]byte{}, map[uint16]*source.Unlisted{}
 	for _, dump := range dumps {
+		if dump.Unlisted != nil {
+			c.Meta.UnlistedRoutes[dump.FIB] = dump.Unlisted
+		}
 		if dump.FIB == 0 {
 			c.Files[Routes] = dump.Data
 		} else {
@@ -40,31 +44,25 @@ func (c *Contents) SetRoutes(dumps []source.RouteDump) {
 	}
 }
 
-// HasRoutes reports whether a capture has the routing table of any FIB.
-func (c *Contents) HasRoutes() bool {
-	_, has := c.Files[Routes]
-	return has || len(c.otherFIBs) > 0
-}
-
 // routeFiles returns the routing tables in order of FIB.
 func (r *Recording) routeFiles() []*File {
 	return slices.DeleteFunc(r.Files(), func(f *File) bool { return f.Kind != Routes })
 }
 
 // RouteDumps implements [source.Lookups].
-func (r *reader) RouteDumps(fib join.FIB) (dumps []source.RouteDump) {
+func (r *reader) RouteDumps(fib join.FIB, _ iter.Seq[join.Key]) (dumps []source.RouteDump) {
 	for _, f := range r.routeFiles() {
 		if !fib.Known || fib.Number == f.FIB {
 			data, err := f.Bytes()
 			noteFault(&r.late, part.Routes, err)
-			dumps = append(dumps, source.RouteDump{Name: f.Name, FIB: f.FIB, Data: data, ABI: r.ABI})
+			dumps = append(dumps, source.RouteDump{Name: f.Name, FIB: f.FIB, Data: data, ABI: r.ABI, Unlisted: r.meta.UnlistedRoutes[f.FIB]})
 		}
 	}
 	switch {
 	case fib.Number != 0 && len(dumps) == 0:
 		r.late.Add(part.Routes, part.Absent, part.NotSaved, fmt.Errorf("%s has no routing table of FIB %d (%s)", r.Name(), fib.Number, fibFile(fib.Number)))
 	case fib.Number == 0 && r.files[Routes] == nil:
-		reason := cmp.Or(r.meta.Missing[Routes.File()], "capture with --routes")
+		reason := cmp.Or(r.meta.Missing[Routes.File()], "take the capture again")
 		r.late.Add(part.Routes, part.Absent, part.NotSaved, fmt.Errorf("%s has no routing table (%s): %s", r.Name(), Routes.File(), reason))
 		return nil
 	}

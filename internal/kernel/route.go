@@ -6,24 +6,21 @@ import (
 	"os"
 	"time"
 
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
 // routingDatagram is more than any message on a routing socket has.
 const routingDatagram = 8 << 10
 
-// Route returns the route that the kernel would take to an address in the caller's FIB, if any.
-func (k *Kernel) Route(ip netip.Addr) ([]parse.Route, error) { return k.route(ip, nil) }
-
-// RouteIn returns the route that the kernel would take to an address in one FIB, if any.
-func (k *Kernel) RouteIn(fib uint16, ip netip.Addr) ([]parse.Route, error) { return k.route(ip, &fib) }
-
-func (k *Kernel) route(ip netip.Addr, fib *uint16) (routes []parse.Route, err error) {
+// Route returns the message with the route that the kernel would take to an address, or nil
+// if there is none. An unknown fib stands for the caller's own.
+func (k *Kernel) Route(ip netip.Addr, fib join.FIB) (reply []byte, err error) {
 	// The reply goes to every routing socket along with all other news, and a
 	// burst of that can push it out of ours.
 	const mostTries = 3
 	for sequence := 1; sequence <= mostTries; sequence++ {
-		routes, err = k.askRoute(ip, fib, sequence)
+		reply, err = k.askRoute(ip, fib, sequence)
 		if !errors.Is(err, ETIMEDOUT) && !errors.Is(err, ENOBUFS) {
 			break
 		}
@@ -31,10 +28,10 @@ func (k *Kernel) route(ip netip.Addr, fib *uint16) (routes []parse.Route, err er
 	if errors.Is(err, ESRCH) || errors.Is(err, ENETUNREACH) || errors.Is(err, EHOSTUNREACH) || errors.Is(err, EAFNOSUPPORT) {
 		return nil, nil
 	}
-	return routes, describe("the route to "+ip.String(), err)
+	return reply, describe("the route to "+ip.String(), err)
 }
 
-func (k *Kernel) askRoute(ip netip.Addr, fib *uint16, sequence int) ([]parse.Route, error) {
+func (k *Kernel) askRoute(ip netip.Addr, fib join.FIB, sequence int) ([]byte, error) {
 	pid := os.Getpid()
 	request, err := k.sys.RouteRequest(ip, pid, sequence)
 	if err != nil {
@@ -47,8 +44,8 @@ func (k *Kernel) askRoute(ip netip.Addr, fib *uint16, sequence int) ([]parse.Rou
 	defer s.Close()
 	const roomForNews = 256 << 10
 	growReceiveBuffer(s, roomForNews)
-	if fib != nil {
-		if err := uninterrupted(func() error { return s.SetOption(socketLevel, useFIB, int(*fib)) }); err != nil {
+	if fib.Known {
+		if err := uninterrupted(func() error { return s.SetOption(socketLevel, useFIB, int(fib.Number)) }); err != nil {
 			return nil, err
 		}
 	}
@@ -70,7 +67,7 @@ func (k *Kernel) askRoute(ip netip.Addr, fib *uint16, sequence int) ([]parse.Rou
 		if !messages.Next() {
 			return nil, messages.Err()
 		}
-		return []parse.Route{messages.Route()}, nil
+		return messages.Bytes(), nil
 	}
 	return nil, ETIMEDOUT
 }

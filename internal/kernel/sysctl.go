@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ngarp/ngarp/parse"
 )
@@ -18,6 +19,7 @@ const (
 	hwMachineArch                              = 11
 
 	netRTDump, netRTFlags, netRTIfList = 1, 2, 3
+	netRTNhop, netRTNhgrp              = 6, 7
 
 	netlinkGeneric            = 0
 	ifmibSystem, ifmibIfCount = 1, 1
@@ -31,8 +33,6 @@ const (
 	arpRecord, ndpRecord      = 224, 240
 	interfaceRecord           = 224
 	inetAddress, inet6Address = 72, 96
-	// netRoutes is the two routes that an address brings: to its subnet, and to itself.
-	netRoutes = 272 + 256
 )
 
 func routingMIB(family Family, op int32, args ...int32) []int32 {
@@ -82,10 +82,34 @@ func (k *Kernel) Interfaces(family Family, index uint16) ([]byte, error) {
 	return dump, describe("the interface list", err)
 }
 
-// Routes returns the routing table of a FIB.
-func (k *Kernel) Routes(fib uint16) ([]byte, error) {
-	dump, err := k.dump(routingMIB(AnyFamily, netRTDump, 0, int32(fib)), netRoutes)
-	return dump, describe("the routing table", err)
+// AnyNumberOfRoutes is more than any kernel has.
+const AnyNumberOfRoutes = 1 << 30
+
+// RouteCount returns how many routes all FIBs have, at a constant cost, if the kernel says.
+func (k *Kernel) RouteCount() (count int, known bool) {
+	// In a jail the number is still that of the host.
+	jailed, jailErr := k.Setting("security.jail.jailed")
+	allocated, err := k.Setting("vm.uma.rtentry.stats.current")
+	return int(min(allocated, AnyNumberOfRoutes)), jailErr == nil && err == nil && jailed == 0
+}
+
+// Routes walks the routes of a FIB, of one family or of any, and counts them. The kernel walks to
+// the end even when a buffer is full, and to tell a size, so give the most routes that there can be.
+func (k *Kernel) Routes(fib uint16, family Family, most int) (dump []byte, count int, err error) {
+	const longestRoute, spareRoutes = 400, 1024 // The spare ones may be added meanwhile.
+	mib := routingMIB(family, netRTDump, 0, int32(fib))
+	dump, fits, err := k.fill(mib, min(most+most/64+spareRoutes, math.MaxInt32/2/longestRoute)*longestRoute)
+	if err == nil && !fits {
+		dump, err = k.sizedDump(mib)
+	}
+	if len(dump) < cap(dump)/8 {
+		defer k.giveBack(dump)
+		dump = slices.Clone(dump) // The next FIB can then have the buffer.
+	}
+	for at := 0; at+1 < len(dump); at += max(int(le.Uint16(dump[at:])), 1) {
+		count++
+	}
+	return dump, count, describe("the routing table", err)
 }
 
 func describe(what string, err error) error {

@@ -14,9 +14,9 @@ import (
 )
 
 // Capture reads all that any command could need. What cannot be read, short of
-// the neighbors and interfaces, is recorded as missing.
-func (s Source) Capture(withRoutes bool) (source.Capture, error) {
-	r, err := s.read(source.Plan{IPv4: true, IPv6: true, Addresses: true, Netgraph: true, Descriptions: source.Always, AllDescriptions: true, FIBs: source.IfRouted}, true)
+// the neighbors and interfaces, is recorded as missing. A large routing table is walked only with allRoutes.
+func (s Source) Capture(allRoutes bool) (source.Capture, error) {
+	r, err := s.read(source.Plan{IPv4: true, IPv6: true, Addresses: true, Netgraph: true, Descriptions: source.Always, AllDescriptions: true, FIBs: source.IfRouted, AllRoutes: allRoutes}, true)
 	if err != nil {
 		return source.Capture{}, err
 	}
@@ -31,9 +31,8 @@ func (s Source) Capture(withRoutes bool) (source.Capture, error) {
 	c.Netgraph, c.NetgraphErr = r.recordNetgraph()
 	c.Links, c.UnlistedFIBsUnknown = r.recordLinks()
 	c.LinksErr = r.late.Reason(part.Links)
-	if withRoutes {
-		c.Routes, c.RoutesErr = r.routeDumps(join.FIB{})
-	}
+	c.Routes = r.RouteDumps(join.FIB{}, r.everyHost)
+	c.RoutesErr = r.late.Reason(part.Routes)
 	return c, nil
 }
 

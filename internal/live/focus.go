@@ -89,12 +89,12 @@ func (r *reader) ledTo() map[uint16]bool {
 			found[n.Index], settled[n.IP] = true, true
 		}
 	}
-	dumps, err := r.routeDumps(join.FIB{})
-	if err != nil {
+	r.routing = r.readRouting()
+	r.routing.early = true
+	if r.routing.err != nil || len(r.routing.large) > 0 {
 		return nil
 	}
-	r.earlyRoutes = dumps
-	for _, dump := range dumps {
+	for _, dump := range r.routing.dumps {
 		s := parse.NewScanner(dump.Data, parse.Auto)
 		for s.Next() {
 			route := s.Route()

@@ -47,8 +47,7 @@ type reader struct {
 	interfaceList []byte
 	described     *describedLinks
 	fibs          int
-	// earlyRoutes are the routes that the search for the focus has already read.
-	earlyRoutes []source.RouteDump
+	routing       *routing
 
 	departures *kernel.Departures
 	socket     *kernel.Netgraph

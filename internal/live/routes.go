@@ -1,9 +1,12 @@
 package live
 
 import (
+	"errors"
 	"fmt"
+	"iter"
 	"net/netip"
 
+	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
@@ -28,27 +31,41 @@ func (r *reader) checkFIB(fib join.FIB) error {
 
 // BestRoute implements [source.RouteFinder].
 func (r *reader) BestRoute(ip netip.Addr, fib join.FIB) (routes []parse.Route) {
-	var err error
-	if fib.Known {
-		err = r.checkFIB(fib)
-		if err == nil {
-			routes, err = r.Kernel.RouteIn(fib.Number, ip)
-		}
-	} else {
-		routes, err = r.Kernel.Route(ip)
+	var reply []byte
+	err := r.checkFIB(fib)
+	if err == nil {
+		reply, err = r.Kernel.Route(ip, fib)
 	}
 	r.late.Add(part.Routes, part.Absent, part.Unreadable, err)
+	for s := parse.NewScanner(reply, parse.Auto); s.Next(); {
+		routes = append(routes, s.Route())
+	}
 	return routes
 }
 
 // RouteDumps implements [source.Lookups].
-func (r *reader) RouteDumps(fib join.FIB) []source.RouteDump {
-	if r.earlyRoutes != nil && !fib.Known && r.allStayed() {
-		return r.earlyRoutes
+func (r *reader) RouteDumps(fib join.FIB, hosts iter.Seq[join.Key]) []source.RouteDump {
+	if r.routing != nil && r.routing.early && !r.allStayed() {
+		r.routing = nil
 	}
-	dumps, err := r.routeDumps(fib)
-	r.late.Add(part.Routes, part.Absent, part.Unreadable, err)
-	return dumps
+	if r.routing == nil {
+		r.routing = r.readRouting()
+	}
+	r.routing.early = false
+	err := errors.Join(r.routing.err, r.checkFIB(fib))
+	if err == nil {
+		err = r.lookUpInLargeTables(hosts)
+	}
+	if err != nil {
+		if r.late.Has(part.Routes) {
+			r.late.Add(part.Routes, part.Absent, part.Unreadable, err)
+		}
+		return nil
+	}
+	if fib.Known {
+		return r.routing.dumps[fib.Number : fib.Number+1]
+	}
+	return r.routing.dumps
 }
 
 // allStayed reports whether routes that were read before the interfaces still hold.
@@ -62,47 +79,80 @@ func (r *reader) allStayed() bool {
 	return true
 }
 
-func (r *reader) routeDumps(fib join.FIB) ([]source.RouteDump, error) {
-	if fib.Known {
-		if err := r.checkFIB(fib); err != nil {
-			return nil, err
-		}
-		return r.dumpFIBs(int(fib.Number), int(fib.Number)+1)
-	}
-	count, err := r.Kernel.FIBCount()
-	if err != nil {
-		return nil, err
-	}
-	return r.dumpFIBs(0, count)
+// routing is the routing tables of a reading, which reads them only once.
+type routing struct {
+	dumps []source.RouteDump // dumps has one for each FIB, in order.
+	large []largeTable
+	err   error
+	// early says that they were read before the interfaces.
+	early bool
 }
 
-func (r *reader) dumpFIBs(first, end int) (dumps []source.RouteDump, err error) {
-	for fib := first; fib < end; fib++ {
-		data, err := r.Kernel.Routes(uint16(fib))
-		if err != nil {
-			return nil, err
-		}
-		dumps = append(dumps, source.RouteDump{Name: fmt.Sprintf("the kernel's routing table %d", fib), FIB: uint16(fib), Data: data})
+// readRouting walks each table once, into a buffer that fits. A walk holds the lock that forwarding
+// needs, so the tables that would take it past [source.MostRoutesWalked] are left to lookups.
+func (r *reader) readRouting() *routing {
+	fibs, err := r.Kernel.FIBCount()
+	t := &routing{dumps: make([]source.RouteDump, fibs), err: err}
+	for fib := range t.dumps {
+		t.dumps[fib] = source.RouteDump{Name: fmt.Sprintf("the kernel's routing table %d", fib), FIB: uint16(fib)}
 	}
-	return dumps, nil
+	allowed := source.MostRoutesWalked
+	if r.need.AllRoutes {
+		allowed = kernel.AnyNumberOfRoutes
+	}
+	if total, known := r.Kernel.RouteCount(); known && total <= allowed {
+		t.err = errors.Join(t.err, r.walkAll(t.dumps, total))
+		return t
+	}
+	tables, err := r.countTables(fibs)
+	if errors.Is(err, kernel.EINVAL) { // Before FreeBSD 13 only a walk tells the size.
+		t.err = errors.Join(t.err, r.walkAll(t.dumps, 0))
+		return t
+	}
+	t.err = errors.Join(t.err, err)
+	for _, table := range tables {
+		dump := &t.dumps[table.fib]
+		if table.routes > allowed {
+			t.large = append(t.large, newLargeTable(table, dump))
+			continue
+		}
+		allowed -= table.routes
+		data, _, err := r.Kernel.Routes(table.fib, table.family, table.routes)
+		dump.Data, t.err = append(dump.Data, data...), errors.Join(t.err, err)
+	}
+	return t
+}
+
+// walkAll walks every FIB of a kernel that has so many routes in all.
+func (r *reader) walkAll(dumps []source.RouteDump, total int) (err error) {
+	for fib := 0; fib < len(dumps) && err == nil; fib++ {
+		var found int
+		dumps[fib].Data, found, err = r.Kernel.Routes(uint16(fib), kernel.AnyFamily, total)
+		total = max(total-found, 0)
+	}
+	return err
 }
 
 // routedOutsideFIB0 returns the indexes of the interfaces that a route in another
 // FIB than the first leads to. No other interface can be serving anyone there.
 func (r *reader) routedOutsideFIB0() map[uint16]bool {
-	routed := map[uint16]bool{}
-	count, err := r.Kernel.FIBCount()
-	var dumps []source.RouteDump
-	if err == nil {
-		dumps, err = r.dumpFIBs(1, count)
+	if r.routing == nil || r.routing.early {
+		r.routing = r.readRouting()
 	}
-	for _, dump := range dumps {
+	routed, err := map[uint16]bool{}, r.routing.err
+	for _, dump := range r.routing.dumps {
+		if dump.FIB == 0 {
+			continue
+		}
 		s := parse.NewScanner(dump.Data, parse.Auto)
 		for s.Next() {
 			routed[s.Route().Index] = true
 		}
-		if s.Err() != nil {
-			err = s.Err()
+		err = errors.Join(err, s.Err())
+	}
+	for _, table := range r.routing.large {
+		for _, hop := range table.hops {
+			routed[hop.Index] = routed[hop.Index] || table.fib != 0
 		}
 	}
 	if err != nil {

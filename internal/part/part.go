@@ -9,6 +9,7 @@ package part
 import (
 	"errors"
 	"net/netip"
+	"slices"
 	"strings"
 )
 
@@ -106,6 +107,7 @@ const (
 	NotAsked   Cause = iota // NotAsked means that the caller did not need the part.
 	NotSaved                // NotSaved means that the input files do not hold it.
 	Unreadable              // Unreadable means that the kernel did not give it, for example without root.
+	TooLarge                // TooLarge means that reading all of it would have held up the router.
 	Damaged                 // Damaged means that a file is cut or corrupt, or that the kernel's answer was.
 )
 
@@ -157,6 +159,11 @@ func (g Gaps) Reason(parts Set) error {
 		}
 	}
 	return errors.Join(reasons...)
+}
+
+// Without returns the gaps that have another cause.
+func (g Gaps) Without(cause Cause) Gaps {
+	return slices.DeleteFunc(slices.Clone(g), func(gap Gap) bool { return gap.Cause == cause })
 }
 
 // Faults returns the reason of each gap that damage caused.

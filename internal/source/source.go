@@ -33,6 +33,8 @@ type Plan struct {
 	Netgraph bool
 	// Descriptions and FIBs say how much time [Lookups] may spend on each.
 	Descriptions, FIBs Effort
+	// AllRoutes has even a routing table walked that is larger than [MostRoutesWalked].
+	AllRoutes bool
 	// AllDescriptions says that the descriptions of most interfaces will be asked for.
 	AllDescriptions bool
 
@@ -92,8 +94,9 @@ type Lookups interface {
 	// MarkBridged marks the members of every if_bridge.
 	MarkBridged()
 	// RouteDumps returns the routing table of one FIB, or of each if fib is unknown.
-	// If it cannot, it returns none and Close reports why.
-	RouteDumps(fib join.FIB) []RouteDump
+	// If it cannot, it returns none and Close reports why. Of a table that is too large to
+	// walk it has the routes to some of the hosts, and to every one that has no interface.
+	RouteDumps(fib join.FIB, hosts iter.Seq[join.Key]) []RouteDump
 	// Close lets go of the kernel, and returns the gaps that the lookups met.
 	Close() part.Gaps
 }
@@ -109,15 +112,6 @@ type RouteFinder interface {
 type Prefetcher interface {
 	// ExpectCircuits takes the interfaces. It may be given one several times in a row.
 	ExpectCircuits(interfaces iter.Seq[*join.Interface])
-}
-
-// RouteDump is the routing table of one FIB as the kernel gave it.
-type RouteDump struct {
-	// Name says in a message where the dump came from.
-	Name string
-	FIB  uint16
-	Data []byte
-	ABI  parse.ABI
 }
 
 // Effort says how much time a detail is worth. It matters only on a live

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -192,7 +193,7 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 		return []string{"not known"}
 	case s.Bridged():
 		return []string{"none that the bridge is known to have behind it"}
-	case !gaps.Whole(part.Routes):
+	case !s.KnowsRoutes():
 		return []string{"none with an entry"}
 	}
 	return []string{"none"}
@@ -202,12 +203,14 @@ func routeLines(s *router.Subscriber) (lines []string) {
 	for _, prefix := range s.Service().Routes {
 		lines = append(lines, prefix.String())
 	}
-	switch s.Snapshot.Gaps.Extent(part.Routes) {
-	case part.Absent:
+	switch unlisted := s.Service().Unlisted; {
+	case !s.Snapshot.Gaps.Has(part.Routes):
 		return []string{"not known; the input has no routing table"}
-	case part.Partial:
+	case unlisted > 0:
+		// The count comes first, where no cut of a long list can hide it.
+		return slices.Insert(lines, 0, query.Plural(unlisted, "route is", "routes are")+" not listed; the table is too large to walk without --routes")
+	case !s.KnowsRoutes():
 		return append(lines, "there may be more; the routing tables are incomplete")
-	case part.Whole:
 	}
 	return lines
 }

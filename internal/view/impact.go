@@ -23,7 +23,7 @@ func Impact(changes []impact.Change, nameRouters bool) render.Rows[impact.Change
 		Columns: []render.Column[impact.Change]{{Key: "change", Write: func(c *render.Cell, ch *impact.Change) { c.Word(ch.Kind.String()) }}},
 		JSON:    strings.Fields("change before after"), CSV: []string{"change"},
 	}
-	side := &render.Sheet[router.Subscriber]{Columns: subscriberColumns(nil), JSON: strings.Fields(subscriberKeys)}
+	side := &render.Sheet[router.Subscriber]{Columns: subscriberColumns(nil), JSON: strings.Fields(subscriberJSON)}
 	const csvKeys = "description status router interface trunk tags tunnel addresses routes limit_in limit_out"
 	addSide(sheet, "before", side, csvKeys, func(ch *impact.Change) *router.Subscriber { return ch.Before })
 	addSide(sheet, "after", side, csvKeys, func(ch *impact.Change) *router.Subscriber { return ch.After })
@@ -92,6 +92,9 @@ func whoAndWhat(ch *impact.Change, nameRouters bool) string {
 		}
 		return transition(addresses)
 	case impact.Route:
+		if !ch.Before.KnowsRoutes() || !ch.After.KnowsRoutes() {
+			return transition(func(s *router.Subscriber) string { return query.Plural(s.Service().Count(), "route", "routes") })
+		}
 		return fmt.Sprintf("%s (%s)", who, routeChange(ch.Before.Service().Routes, ch.After.Service().Routes))
 	case impact.Limit:
 		return transition(limitsOf)

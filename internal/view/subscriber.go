@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
 	"github.com/ngarp/ngarp/internal/query/show"
 	"github.com/ngarp/ngarp/internal/render"
@@ -21,12 +20,15 @@ type subscriberColumn = render.Column[router.Subscriber]
 const subscriberKeys = "status description interface link node trunk tags transport tunnel fib router addresses routes " +
 	"limit_in limit_out packets_in packets_out bytes_in bytes_out path note"
 
+// subscriberJSON is those and the keys that only JSON has, since the default columns of CSV are fixed.
+const subscriberJSON = subscriberKeys + " routes_unlisted"
+
 // Cards returns the rows of the show command, whose text form is a card for each. The makers may be nil.
 func Cards(rows []show.Row, makers oui.Makers, nameRouters bool) render.Rows[show.Row] {
 	keys := strings.Fields(subscriberKeys)
 	columns := render.Adapt(subscriberColumns(makers), "", func(r *show.Row) *router.Subscriber { return &r.Subscriber })
 	return render.Rows[show.Row]{
-		Sheet: &render.Sheet[show.Row]{Columns: columns, JSON: keys, CSV: keys, Table: keys}, Items: rows,
+		Sheet: &render.Sheet[show.Row]{Columns: columns, JSON: strings.Fields(subscriberJSON), CSV: keys, Table: keys}, Items: rows,
 		Text: func(w io.Writer, o render.Options) error {
 			return cardStyle{makers, nameRouters, o.Color}.write(w, rows)
 		},
@@ -52,6 +54,9 @@ func subscriberColumns(makers oui.Makers) []subscriberColumn {
 		addressesColumn(makers),
 		subscriberColumn{Key: "routes", Write: writeRoutes},
 		subscriberColumn{Key: "path", Write: func(c *render.Cell, s *router.Subscriber) { c.Texts(pathOf(s)) }},
+		numberColumn("routes_unlisted", func(s *router.Subscriber) (uint64, bool) {
+			return uint64(s.Service().Unlisted), s.Service().Unlisted > 0 || s.KnowsRoutes()
+		}),
 		numberColumn("limit_in", func(s *router.Subscriber) (uint64, bool) { return s.Service().Limits.In, s.Service().Limits.In != 0 }),
 		numberColumn("limit_out", func(s *router.Subscriber) (uint64, bool) { return s.Service().Limits.Out, s.Service().Limits.Out != 0 }),
 		counterColumn("packets_in", func(n parse.Counters) uint64 { return n.InPackets }),
@@ -113,7 +118,7 @@ func makerOf(a *router.Address, makers oui.Makers) string {
 
 // writeRoutes leaves the cell without a value if the routes are not known, since an empty list says that there are none.
 func writeRoutes(c *render.Cell, s *router.Subscriber) {
-	if routes := s.Service().Routes; len(routes) > 0 || s.Snapshot.Gaps.Whole(part.Routes) {
+	if routes := s.Service().Routes; len(routes) > 0 || s.KnowsRoutes() {
 		c.List(len(routes), func(i int) { render.Appended(c, routes[i]) })
 	}
 }

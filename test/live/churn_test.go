@@ -18,6 +18,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/testkit/lab"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
@@ -169,9 +170,11 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 		_, _ = k.Description(name)
 		vlan := fmt.Sprint("c", max(n, 0)%churnSpan&^3)
 		_, _, _ = k.VLAN(vlan)
-		_, _ = k.Route(churnAddress(max(n, 0) % churnSpan))
-		_, _ = k.RouteIn(uint16(rounds%2), churnAddress(max(n, 0)%churnSpan))
-		_, _ = k.Routes(uint16(rounds % 2))
+		_, _ = k.Route(churnAddress(max(n, 0)%churnSpan), join.FIB{})
+		_, _ = k.Route(churnAddress(max(n, 0)%churnSpan), join.KnownFIB(uint16(rounds%2)))
+		routes, _ := k.RouteCount()
+		_, _, _ = k.Routes(uint16(rounds%2), kernel.AnyFamily, routes)
+		_, _ = k.NextHops(uint16(rounds%2), []kernel.Family{kernel.Inet, kernel.Inet6}[rounds/2%2])
 		_, _ = k.FIB(name)
 		_, _ = k.Capabilities(name)
 		_, _ = k.LacksCarrier(name)

@@ -72,7 +72,7 @@ func TestParseAgreesWithXNetRoute(t *testing.T) {
 		func() ([]byte, error) { return l.Kernel.Neighbors(kernel.Inet) },
 		func() ([]byte, error) { return l.Kernel.Neighbors(kernel.Inet6) },
 		func() ([]byte, error) { return l.Kernel.Interfaces(kernel.AnyFamily, 0) },
-		func() ([]byte, error) { return l.Kernel.Routes(0) },
+		func() ([]byte, error) { dump, _, err := l.Kernel.Routes(0, kernel.AnyFamily, 0); return dump, err },
 	} {
 		dump, err := read()
 		must(t, err)

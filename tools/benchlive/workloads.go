@@ -30,6 +30,7 @@ var workloads = []workload{
 	{"dualstack", "2,000 dual-stack ngeth", (*bench).dualStack},
 	{"aliases", "4,100 addresses on one interface", (*bench).aliases},
 	{"vlans", "4,000 vlan(4) interfaces, each with inet6 ifdisabled and an address", (*bench).vlans},
+	{"bgp", "30 ngeth and 500,000 routes that change twenty times a second; it needs jail", (*bench).bgp},
 	{"batch", "making those 4,000 with ifconfig, and with iface batch", (*bench).batch},
 }
 

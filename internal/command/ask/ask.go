@@ -26,6 +26,18 @@ type Report struct {
 type Output struct {
 	render.Options
 	Sort []string
+	Reach
+}
+
+// Reach says how far a command may go on a live router.
+type Reach struct {
+	// AllRoutes walks even a large routing table.
+	AllRoutes bool
+}
+
+func (r Reach) of(need router.Need) router.Need {
+	need.AllRoutes = r.AllRoutes
+	return need
 }
 
 // checkKeys refuses an unknown column before any work is done.

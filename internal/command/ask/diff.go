@@ -46,7 +46,7 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 	if err != nil {
 		return nil, err
 	}
-	later, err := readAll(ctx, after, q.Need())
+	later, err := readAll(ctx, after, o.Reach.of(q.Need()))
 	if err != nil {
 		return nil, err
 	}

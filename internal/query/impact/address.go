@@ -29,7 +29,7 @@ func (p *party) held() []router.Address {
 // addressChanged reports whether a subscriber's address is another, or is now
 // another's. A learned entry that merely aged out or appeared is neither.
 func (c *comparison) addressChanged(was, is *party, onlyLosses bool) bool {
-	if bothHave(was, is, part.Routes) && differ(was.Service().Hosts, is.Service().Hosts, netip.Addr.Compare, onlyLosses) ||
+	if was.KnowsRoutes() && is.KnowsRoutes() && differ(was.Service().Hosts, is.Service().Hosts, netip.Addr.Compare, onlyLosses) ||
 		differ(subnetsOf(was), subnetsOf(is), netip.Prefix.Compare, onlyLosses) {
 		return true
 	}

@@ -115,7 +115,7 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 	// with it. Neither is further news.
 	if wasDown || !nowDown {
 		add(Address, c.addressChanged(was, is, wasDown))
-		add(Route, bothHave(was, is, part.Routes) && differ(c.routesOf(was), c.routesOf(is), netip.Prefix.Compare, wasDown))
+		add(Route, c.routesChanged(was, is, wasDown))
 	}
 	add(Limit, limitChanged(was, is))
 	add(Moved, was.router != is.router || diff.HasMoved(was.Port, is.Port) && (is.leadsSomewhere() || !nowDown))
@@ -135,6 +135,26 @@ func differ[T comparable](before, after []T, compare func(a, b T) int, onlyLosse
 
 func bothHave(was, is *party, parts part.Set) bool {
 	return was.Snapshot.Gaps.Whole(parts) && is.Snapshot.Gaps.Whole(parts)
+}
+
+// routesChanged compares the routed prefixes, or where not all are listed, how many routes there are.
+func (c *comparison) routesChanged(was, is *party, onlyLosses bool) bool {
+	if was.KnowsRoutes() && is.KnowsRoutes() {
+		return differ(c.routesOf(was), c.routesOf(is), netip.Prefix.Compare, onlyLosses)
+	}
+	then, now := was.Service().Count(), is.Service().Count()
+	counted := func(p *party) bool { return p.KnowsRoutes() || p.Service().Unlisted > 0 }
+	return counted(was) && counted(is) && (now < then || now > then && !onlyLosses)
+}
+
+// onlyCounted counts the subscribers of whose routes only the number is compared.
+func (c *comparison) onlyCounted() (count int) {
+	for i := range c.before {
+		if was := &c.before[i]; was.partner != nil && !was.Infrastructure && was.Service().Unlisted+was.partner.Service().Unlisted > 0 {
+			count++
+		}
+	}
+	return count
 }
 
 func (c *comparison) routesOf(p *party) []netip.Prefix {

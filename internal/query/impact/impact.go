@@ -90,6 +90,9 @@ func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Out
 	if unknown := c.unknownLimits(); unknown > 0 {
 		outcome.Warn("the limits of %s are not known on both sides, and are not compared", query.Plural(unknown, "subscriber", "subscribers"))
 	}
+	if counted := c.onlyCounted(); counted > 0 {
+		outcome.Warn("the routes of %s are compared only by their number, since a routing table was too large to walk", query.Plural(counted, "subscriber", "subscribers"))
+	}
 	changes := c.changes()
 	if q.selection.Narrows() {
 		filter := q.selection.Filter(query.Searchable(slices.Concat(before, after)...)...)
@@ -135,7 +138,7 @@ func (q *Question) judge(before, after []*router.Snapshot) (outcome query.Outcom
 		part part.Set
 		what string
 	}{{part.Routes, "routes"}, {part.Graph, "circuits and limits"}} {
-		if at := slices.IndexFunc(all, func(snap *router.Snapshot) bool { return !snap.Gaps.Whole(lack.part) }); at >= 0 {
+		if at := slices.IndexFunc(all, func(snap *router.Snapshot) bool { return !snap.Gaps.Without(part.TooLarge).Whole(lack.part) }); at >= 0 {
 			outcome.Warn("%s are not compared: %v", lack.what, all[at].Gaps.Reason(lack.part))
 		}
 	}

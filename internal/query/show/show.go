@@ -29,6 +29,14 @@ func (q *Question) Need() router.Need {
 	return router.Need{Selection: q.selection, Subscribers: true, Limits: true, Routes: true, Descriptions: true, FIBs: true, OptionalEntries: true}
 }
 
+// partsFor leaves out the routes if the kernel itself was asked for the route to an address.
+func partsFor(k *match.Key, snaps []*router.Snapshot) part.Set {
+	if k.Address.IsValid() && snaps[0].Live && snaps[0].Gaps.Without(part.TooLarge).Whole(part.Routes) {
+		return k.Parts() &^ part.Routes
+	}
+	return k.Parts()
+}
+
 // Row is a subscriber that a key has found.
 type Row struct {
 	router.Subscriber
@@ -51,7 +59,7 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 		if len(matches) == 0 && k.Mistyped() != nil {
 			outcome.Fail(k.Mistyped())
 		} else if len(matches) == 0 {
-			outcome.NoMatchFor(k.Text, k.Parts(), nobody(k, routers), snaps...)
+			outcome.NoMatchFor(k.Text, partsFor(k, snaps), nobody(k, routers), snaps...)
 		} else if matches[0].Rank == match.Within && k.Circuit.Holds(matches[0].Port.Circuit) {
 			if unsure := unplaced(routers); unsure != "" {
 				outcome.Warn("%s may also hold some of the %s", k.Text, unsure)

@@ -43,6 +43,8 @@ type Kernel struct {
 	ARP, NDP, InterfaceList []byte
 	Netgraph                ngbridge.Conn
 	MaxSockBuf              int
+	// BGPRoutes is a number of IPv4 routes that FIB 0 is counted to have, besides those that it serves.
+	BGPRoutes int
 	// Settings are the sysctls that are read by name.
 	Settings map[string]uint32
 	// Departed are the indexes whose departure a routing socket will hear of.
@@ -117,7 +119,7 @@ func (k *Kernel) serve(r *capture.Recording) {
 		k.links[string(link.Name)] = link
 	}
 	k.routes = [][]byte{nil}
-	for _, dump := range lookups.RouteDumps(join.FIB{}) {
+	for _, dump := range lookups.RouteDumps(join.FIB{}, nil) {
 		k.routes = append(k.routes, make([][]byte, int(dump.FIB)+1-len(k.routes))...)
 		k.routes[dump.FIB] = dump.Data
 	}
@@ -131,6 +133,13 @@ func (k *Kernel) serve(r *capture.Recording) {
 func (k *Kernel) Setting(name string) (uint32, error) {
 	if err := k.call(name); err != nil {
 		return 0, err
+	}
+	return k.setting(name)
+}
+
+func (k *Kernel) setting(name string) (uint32, error) {
+	if name == "vm.uma.rtentry.stats.current" {
+		return k.routeCount(), nil
 	}
 	value, exists := k.Settings[name]
 	if !exists {
@@ -205,6 +214,7 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 	const (
 		ctlKern, ctlNet, ctlHW                     = 1, 4, 6
 		netRTDump, netRTFlags, netRTIfList         = 1, 2, 3
+		netRTNhop, netRTNhgrp                      = 6, 7
 		rtfLLInfo                                  = 0x400
 		ifmibSystem, ifmibIfCount                  = 1, 1
 		ifmibIfData, ifdataGeneral                 = 2, 1
@@ -217,8 +227,16 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 		return "arp", of(&k.ARP)
 	case starts(ctlNet, afRoute, 0, afInet6, netRTFlags, rtfLLInfo):
 		return "ndp", of(&k.NDP)
-	case starts(ctlNet, afRoute, 0, afUnspec, netRTDump):
-		return "routes", of(&k.routes[min(int(mib[6]), len(k.routes)-1)])
+	case starts(ctlNet, afRoute, 0) && mib[4] == netRTDump:
+		name = "routes"
+		if k.BGPRoutes > 0 && mib[6] == 0 && mib[3] != afInet6 {
+			name = "BGP routes"
+		}
+		return name, func() ([]byte, error) { return k.routesOf(mib[6], mib[3]), nil }
+	case starts(ctlNet, afRoute, 0) && mib[4] == netRTNhop:
+		return "next hops", func() ([]byte, error) { return k.nextHopsOf(mib[6], mib[3]), nil }
+	case starts(ctlNet, afRoute, 0) && mib[4] == netRTNhgrp:
+		return "groups of next hops", of(new([]byte))
 	case starts(ctlNet, afRoute, 0) && mib[4] == netRTIfList:
 		name = "interfaces"
 		if mib[5] != 0 {
