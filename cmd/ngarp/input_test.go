@@ -50,7 +50,7 @@ func TestBadArchives(t *testing.T) {
 		"not a capture, a kernel dump, or UTF-8 text":   synth.Gzip(synth.Tar(nil)),
 		"not a capture: it holds no arp.bin":            synth.Tar(map[string][]byte{"notes.txt": {1}}),
 		"compressed twice":                              synth.Gzip(synth.Gzip(files["arp.bin"])),
-		"format version 3, and this ngarp reads up to":  with("meta.json", []byte(`{"format_version": 3, "uptime": "changed"}`)),
+		"format version 99, and this ngarp reads up to": with("meta.json", []byte(`{"format_version": 99, "uptime": "changed"}`)),
 		"meta.json: line 2: uptime cannot be a JSON st": with("meta.json", []byte("{\n\"uptime\": \"5\"}")),
 		"arp.bin: offset 1344: the file ends here":      with("meta.json", []byte(`{"members": {"arp.bin": 1568}}`)),
 		"iflistl.bin: the file is missing":              synth.Tar(map[string][]byte{"arp.bin": nil, "meta.json": []byte(`{"members": {"iflistl.bin": 1}}`)}),
