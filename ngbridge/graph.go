@@ -23,8 +23,9 @@ type Address = ngmsg.Address
 // Node is a netgraph node.
 type Node struct {
 	// Name is empty if the node is unnamed.
-	Name  string
-	Type  NodeType
+	Name string
+	Type NodeType
+	// Hooks counts the node's hooks, if [Node.HooksKnown]. Otherwise it only shows that there are some.
 	Hooks int
 	ID    ID
 
@@ -49,6 +50,9 @@ func (n *Node) String() string {
 	}
 	return n.Name
 }
+
+// HooksKnown is false for a node that ngctl text shows only as the peer of another.
+func (n *Node) HooksKnown() bool { return n.Hooks != ngmsg.UnknownHooks }
 
 // Link is a hook and what it is connected to.
 type Link struct {

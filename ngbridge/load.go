@@ -28,7 +28,7 @@ func (g *Graph) Load() {
 	// The nodes with most hooks go first, as their lists spare the most others.
 	var inner []*Node
 	for _, n := range g.order {
-		if n.Hooks > 1 {
+		if n.Hooks > 1 && n.HooksKnown() {
 			inner = append(inner, n)
 		}
 	}

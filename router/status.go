@@ -1,6 +1,9 @@
 package router
 
 import (
+	"bytes"
+	"slices"
+
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -15,7 +18,8 @@ const (
 	UnknownStatus Status = iota
 	// Active means a session, a fresh entry, or a static entry on a link that has received packets.
 	Active
-	// NoEntry means that packets have arrived, but that there is no fresh entry.
+	// NoEntry means that packets have arrived, but that there is no fresh entry,
+	// or that the address which was asked about has none.
 	NoEntry
 	// NeverHeard means that the interface has received nothing since it was made.
 	NeverHeard
@@ -39,6 +43,8 @@ func (s *Subscriber) Status() Status {
 		return TrunkDown
 	case s.Port.Outage == ngbridge.LinkDown, ifc.Knows(join.LinkFact) && !ifc.Up():
 		return Down
+	case s.About.IsValid() && !s.AboutRouter():
+		return s.addressStatus()
 	}
 	static := false
 	for i := range s.Entries {
@@ -59,6 +65,30 @@ func (s *Subscriber) Status() Status {
 		return UnknownStatus
 	}
 	return NoEntry
+}
+
+// addressStatus is the status of the address that was asked about, on a link that is up.
+func (s *Subscriber) addressStatus() Status {
+	at := slices.IndexFunc(s.Entries, func(row join.Row) bool { return row.IP == s.About })
+	counted := s.Interface.Knows(join.CountersFact)
+	switch {
+	case at >= 0 && s.Entries[at].Fresh():
+		return Active
+	case counted && s.Interface.Counters().InPackets == 0:
+		return NeverHeard
+	case at < 0 && (!s.Snapshot.Gaps.Whole(part.TableOf(s.About)) || s.Snapshot.filtered):
+		return UnknownStatus
+	case at < 0 || s.Entries[at].State != join.StateStatic:
+		return NoEntry
+	}
+	// A static entry has only the counter for evidence, and that also counts what other hosts sent.
+	isOtherHost := func(row join.Row) bool {
+		return row.State != join.StateLocal && row.Flags&join.Published == 0 && len(row.MAC) > 0 && !bytes.Equal(row.MAC, s.Entries[at].MAC)
+	}
+	if !counted || slices.ContainsFunc(s.Entries, isOtherHost) {
+		return UnknownStatus
+	}
+	return Active
 }
 
 // entriesAreWhole reports whether the subscriber is known to have no more entries than it shows.

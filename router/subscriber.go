@@ -19,6 +19,19 @@ type Subscriber struct {
 	// Snapshot is the reading that the subscriber is from.
 	Snapshot *Snapshot
 	join.Line
+	// About is the address that was asked about, if that should answer on this circuit or
+	// is the router's own. [Subscriber.Status] then passes over the other hosts there.
+	About netip.Addr
+}
+
+// AboutRouter reports whether the address that was asked about is the router's own.
+func (s *Subscriber) AboutRouter() bool {
+	for own := range s.Interface.Addresses() {
+		if own.Prefix.Addr() == s.About {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Entries, func(row join.Row) bool { return row.IP == s.About && row.State == join.StateLocal })
 }
 
 // Subscribers yields the subscribers that the reading is about, oldest first, and none
@@ -37,7 +50,7 @@ func (s *Snapshot) Subscribers() iter.Seq[Subscriber] {
 func (s *Snapshot) EveryInterface() iter.Seq[Subscriber] {
 	return func(yield func(Subscriber) bool) {
 		for line := range s.lines() {
-			if s.found.has(line.Interface.Index) && !yield(Subscriber{s, line}) {
+			if s.found.has(line.Interface.Index) && !yield(Subscriber{Snapshot: s, Line: line}) {
 				return
 			}
 		}
@@ -52,7 +65,7 @@ func (s *Snapshot) lines() iter.Seq[join.Line] {
 		}
 		entries := s.entriesByIndex()
 		for ifc := range s.inScope() {
-			sub := Subscriber{s, join.Line{Interface: ifc, Port: cmp.Or(ifc.Port, &unreadPort), Entries: entries[ifc.Index]}}
+			sub := Subscriber{Snapshot: s, Line: join.Line{Interface: ifc, Port: cmp.Or(ifc.Port, &unreadPort), Entries: entries[ifc.Index]}}
 			sub.Infrastructure = !sub.endsCircuit()
 			if !yield(sub.Line) {
 				return

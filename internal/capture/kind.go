@@ -163,9 +163,14 @@ func kindOfMessage(s *parse.Scanner) Kind {
 	return Events
 }
 
+// isPartOfDump reports whether a netlink message has NLM_F_MULTI, which promises a closing one.
+func isPartOfDump(message []byte) bool {
+	const flagsAt, multipart = 6, 2
+	return message[flagsAt]&multipart != 0
+}
+
 func sniffNetlink(head []byte) Kind {
-	const multipart = 2
-	inDump := head[6]&multipart != 0
+	inDump := isPartOfDump(head)
 	switch messageType := parse.NetlinkType(head[4]); {
 	case inDump && messageType == parse.NetlinkNewNeigh:
 		return NetlinkNeighbors
@@ -197,7 +202,8 @@ func sniffText(head []byte) Kind {
 		return StockText
 	case saved.Has(stocktext.Ngctl):
 		return Ngctl
-	case saved.Sections[stocktext.ARP].Unread.Count+saved.Sections[stocktext.Ngctl].Unread.Count > 0 && stocktext.Foreign(text) == "":
+	case saved.Sections[stocktext.ARP].Unread.Count+saved.Sections[stocktext.Ngctl].Unread.Count > 0 && stocktext.Foreign(text) == "",
+		saved.Sections[stocktext.NDP].Unread.Masked:
 		return StockText // No line was understood. Reading the whole file reports the first.
 	}
 	return unknown

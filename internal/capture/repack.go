@@ -86,11 +86,23 @@ func verify(kind Kind, data []byte, abi parse.ABI) error {
 		}
 		return s.Err()
 	case kind.Encoding() == NetlinkEncoding:
-		s := parse.NewNetlinkScanner(data)
-		for s.Next() {
-			continue
-		}
-		return s.Err()
+		return verifyNetlink(data)
 	}
 	return nil
+}
+
+// verifyNetlink also checks that each dump among some messages was closed, and without an error.
+func verifyNetlink(data []byte) error {
+	open := false
+	s := parse.NewNetlinkScanner(data)
+	for s.Next() {
+		if open && s.Errno() != 0 {
+			return &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("the kernel ended the dump with error %d", s.Errno())}
+		}
+		open = s.Type() != parse.NetlinkDone && (open || isPartOfDump(s.Bytes()))
+	}
+	if s.Err() == nil && open {
+		return &parse.Error{Offset: len(data), Err: errors.New("the dump has no end: the kernel's closing NLMSG_DONE is missing, so entries may be too")}
+	}
+	return s.Err()
 }

@@ -67,10 +67,15 @@ var textTables = [...]struct {
 
 // unread returns the fault of a table that has lines which were not understood, or nil.
 func (t *savedText) unread(table stocktext.Table) error {
-	if lines := t.Sections[table].Unread; lines.Count > 0 {
-		return fmt.Errorf("%s: %s", t.name, lines.Describe(fmt.Sprintf("not understood as output of %v", table)))
+	lines := t.Sections[table].Unread
+	if lines.Count == 0 {
+		return nil
 	}
-	return nil
+	what := "not understood as output of %v"
+	if lines.Masked {
+		what, lines.Why = "a value is masked in the output of %v", "give the text as it was printed, or put a made-up address in place of the mask"
+	}
+	return fmt.Errorf("%s: %s", t.name, lines.Describe(fmt.Sprintf(what, table)))
 }
 
 func (t *savedText) verify() error {
@@ -90,10 +95,17 @@ func (r *Recording) savedTexts() (texts []*savedText, err error) {
 			holder[table] = f.Name
 		}
 	}
+	var prompted *savedText // prompted is the first text whose prompts name the router.
 	for _, f := range r.texts {
 		text := f.savedText()
 		if text.refusal != nil {
 			return nil, text.refusal
+		}
+		if text.Router != "" {
+			prompted = cmp.Or(prompted, text)
+			if err := stocktext.OneRouter(prompted.Router, text.Router); err != nil {
+				return nil, fmt.Errorf("%s and %s: %w", prompted.name, text.name, err)
+			}
 		}
 		for _, table := range [...]stocktext.Table{stocktext.ARP, stocktext.NDP} {
 			if !text.Has(table) {
@@ -142,6 +154,13 @@ func (r *reader) noteTextGaps(need source.Plan) {
 			if section.Repeated != "" {
 				r.out.Gaps.Add(row.parts, part.Partial, part.Unreadable,
 					fmt.Errorf("%s: %v lists %q twice, so the text mixes two readings; the later lines are shown", text.name, row.table, section.Repeated))
+			} else if section.RestartedAt != 0 {
+				r.out.Gaps.Add(row.parts, part.Partial, part.Unreadable,
+					fmt.Errorf("%s: line %d: %v lists its table again, so the text mixes two readings or two routers", text.name, section.RestartedAt, row.table))
+			}
+			if section.PagedAt != 0 {
+				r.out.Gaps.Add(row.parts, part.Partial, part.Unreadable,
+					fmt.Errorf("%s: line %d: the output of %v ends at a pager's --More--", text.name, section.PagedAt, row.table))
 			}
 			if section.Narrowed != "" && row.parts&part.Neighbors != 0 {
 				r.out.Gaps.Add(row.parts, part.Partial, part.NotSaved, fmt.Errorf("%s has only what %q printed", text.name, section.Narrowed))

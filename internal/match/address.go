@@ -25,10 +25,26 @@ func (f *finder) byAddress() {
 			}
 		}
 	}
+	for i := range f.Lines {
+		f.addOwnAddresses(&f.Lines[i])
+	}
 	for i := range f.Lookups {
 		lookup := &f.Lookups[i]
 		for _, at := range f.addresses[lookup.Address] {
 			f.addRoutes(at, lookup, owners)
+		}
+	}
+}
+
+// addOwnAddresses matches the addresses of a line's interface. They have no entry on
+// a point-to-point link or on a CARP backup, nor in a text of ifconfig alone.
+func (f *finder) addOwnAddresses(line *join.Line) {
+	for own := range line.Interface.Addresses() {
+		row := join.Row{IP: own.Prefix.Addr(), State: join.StateLocal, Interface: line.Interface, Index: line.Interface.Index}
+		for _, at := range f.addresses[row.IP] {
+			if !slices.ContainsFunc(line.Entries, func(entry join.Row) bool { return entry.IP == row.IP }) {
+				f.addEntry(at, line, &row)
+			}
 		}
 	}
 }
@@ -89,6 +105,10 @@ func (f *finder) addRoutes(at int, lookup *join.Lookup, owners map[join.Key]*joi
 			line = owners[join.Key{Index: route.Index}]
 		}
 		if line == nil || !leadsToSomebody(route) {
+			continue
+		}
+		// The kernel routes each of its own addresses to the loopback interface.
+		if found := f.found[at]; line.Interface.Type == parse.IfLoopback && len(found) > 0 && found[0].Rank == OwnAddress {
 			continue
 		}
 		m := Match{Line: line, lookup: lookup}

@@ -58,8 +58,8 @@ type Demand struct {
 	Present part.Set
 	// Whole parts must be there and complete.
 	Whole part.Set
-	// Undamaged refuses a snapshot with any damage. A verdict demands that,
-	// because lost rows would look like lost subscribers.
+	// Undamaged refuses a snapshot with any damage, or with a table that went through a
+	// filter. A verdict demands that, because lost rows would look like lost subscribers.
 	Undamaged bool
 	// Purpose, if set, starts the refusal, as in "cannot filter by node".
 	Purpose string
@@ -73,6 +73,9 @@ func Judge(snap *router.Snapshot, demands ...Demand) (Outcome, error) {
 		o.Status = StatusError
 	}
 	for _, demand := range demands {
+		if demand.Undamaged {
+			demand.Whole |= FilteredTables(snap)
+		}
 		if refusal := demand.refusal(snap.Gaps); refusal != nil || demand.Undamaged && len(o.Faults) > 0 || !snap.Gaps.Whole(demand.Whole) {
 			return Outcome{}, errors.Join(append(o.Faults, refusal)...)
 		}
@@ -159,4 +162,26 @@ func (o *Outcome) WarnUnnamed(snap *router.Snapshot, rows []join.Row) {
 // router, and not about the reading.
 func KnowsCircuits(snap *router.Snapshot) bool {
 	return snap.Gaps.Has(part.Interfaces) && snap.Gaps.Whole(part.Graph)
+}
+
+// PartialTables returns the neighbor tables that the input has only a part of, for whatever cause.
+func PartialTables(snaps ...*router.Snapshot) (tables part.Set) {
+	for _, snap := range snaps {
+		for _, gap := range snap.Gaps {
+			if gap.Extent == part.Partial && gap.Cause != part.NotAsked {
+				tables |= gap.Parts & part.Neighbors
+			}
+		}
+	}
+	return tables
+}
+
+// FilteredTables returns the neighbor tables of which only a part was saved.
+func FilteredTables(snap *router.Snapshot) (tables part.Set) {
+	for _, gap := range snap.Gaps {
+		if gap.Extent == part.Partial && gap.Cause == part.NotSaved {
+			tables |= gap.Parts & part.Neighbors
+		}
+	}
+	return tables
 }

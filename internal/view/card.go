@@ -86,6 +86,12 @@ func verdictOn(s *router.Subscriber) (string, render.Color) {
 		return fmt.Sprintf("trunk down; %s is down, and with it every circuit on it", s.Port.Circuit.Trunk), render.Red
 	case status == router.Down:
 		return "down; " + whatIsDown(s), render.Red
+	case s.AboutRouter():
+		return fmt.Sprintf("%v is the router's own address", s.About), render.Green
+	case s.About.IsValid() && status == router.NoEntry && (s.Port.Unsure() || s.Port.Circuit.Known() || s.Infrastructure):
+		return fmt.Sprintf("%v does not answer; it has no fresh ARP or NDP entry", s.About), render.Yellow
+	case s.About.IsValid() && status == router.UnknownStatus:
+		return fmt.Sprintf("not known; the input has no learned entry that would tell whether %v answers", s.About), render.Yellow
 	case s.Infrastructure && s.Interface.Knows(join.LinkFact):
 		return "up; it is no subscriber's interface", render.Green
 	case status != router.Active && !s.Port.Unsure() && !s.Port.Circuit.Known() && s.Port.Note != "":

@@ -22,7 +22,7 @@ func Nodes(router string) *render.Sheet[nodes.Row] {
 		}
 	}
 	columns := append(Placement(func(r *nodes.Row) *join.Row { return &r.Row }),
-		count("hooks", func(r *nodes.Row) int { return r.Port.Node.Hooks }),
+		count("hooks", (*nodes.Row).Hooks),
 		count("neighbors", func(r *nodes.Row) int { return r.Neighbors }))
 	sheet := placedSheet(columns,
 		"node node_id node_type interface ifindex link description trunk tags hooks neighbors note",

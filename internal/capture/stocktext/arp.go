@@ -2,6 +2,7 @@ package stocktext
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/ngarp/ngarp/parse"
 )
@@ -49,8 +50,12 @@ func cutARPLifetime(text *[]byte) (left lifetime, ok bool) {
 	case cutLast(text, "seconds"):
 		var word []byte
 		*text, word = lastWord(*text)
-		seconds, ok := number(word, 10, uint64(permanent)-1)
-		left = lifetime(seconds)
+		digits, negative := bytes.CutPrefix(word, []byte("-"))
+		seconds, ok := number(digits, 10, math.MaxInt32)
+		left = lifetimeOf(int32(seconds))
+		if negative {
+			left = lifetimeOf(-int32(seconds))
+		}
 		if string(word) == "?" {
 			left, ok = unknownLifetime, true
 		}

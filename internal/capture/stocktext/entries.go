@@ -45,6 +45,16 @@ const (
 	unknownLifetime lifetime = math.MinInt32
 )
 
+// lifetimeOf converts the seconds that a tool printed. For an entry that was set by
+// hand, FreeBSD 14.0 prints minus the time since 1970, which no entry can be overdue by.
+func lifetimeOf(seconds int32) lifetime {
+	const year2001 = 1e9
+	if seconds < -year2001 {
+		return permanent
+	}
+	return min(lifetime(seconds), permanent-1)
+}
+
 // neighbor is an entry as a line gives it. Its slices point into that line.
 type neighbor struct {
 	ip                      netip.Addr

@@ -2,6 +2,7 @@ package stocktext
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -19,8 +20,12 @@ type block struct {
 	indent int
 	// ended says that an unread line may have been the heading of another interface.
 	ended bool
-	// wireless says that a radio's settings have begun, whose lines can start with any word.
-	wireless bool
+	// freeForm says that the lines about a radio or a transceiver have begun, which can start with any word.
+	freeForm bool
+	// detailIndent is that of the first line of details. A line with more belongs to the one above it.
+	detailIndent int
+	// earlierMAC is the one that the text gave the interface before, if it describes it twice.
+	earlierMAC parse.MAC
 }
 
 // noteUnread keeps the lines after a garbled heading from being taken for this interface's.
@@ -37,13 +42,25 @@ func (b *block) noteUnread(l *line) {
 // mayContinueWith reports whether a line can be the wrapped rest of a line of details.
 func (b *block) mayContinueWith(l, next *line) bool {
 	isComplete := bytes.HasSuffix(l.text, []byte(">")) && !bytes.HasSuffix(l.text, []byte("-->")) && !startsWith(l.text, "description:", "media:")
-	isElision := has(next.text, "...") || has(next.text, "…") || has(next.text, "snip")
 	mayBeHeading := has(next.text, " mtu ") || bytes.HasSuffix(next.text, []byte(":")) && !has(next.text, "interface:")
-	if isComplete || isElision || mayBeHeading || next.indent > b.indent || isDetail(next.text) {
+	if isComplete || isElision(next.text) || mayBeHeading || next.indent > b.indent || isDetail(next.text) {
 		return false
 	}
 	table, _ := likelyTable(next.text)
 	return table == noTable && !startsWith(next.text, "Neighbor ", "There are ", "{")
+}
+
+// isElision reports whether a line stands for some that were left out.
+func isElision(text []byte) bool { return has(text, "...") || has(text, "…") || has(text, "snip") }
+
+// continuesSection reports whether a line with no keyword is one more about the subject of those above it.
+func (b *block) continuesSection(text []byte, indent int) bool {
+	isNested := b.detailIndent > b.indent && indent > b.detailIndent
+	if !isNested && (!b.freeForm || indent <= b.indent) || isElision(text) {
+		return false
+	}
+	table, _ := likelyTable(text)
+	return table == noTable
 }
 
 // readHeader reads the first line about an interface, such as
@@ -76,6 +93,7 @@ func (r *reader) readHeader(text []byte) bool {
 	if ifc.Described && !r.command.narrows[Ifconfig] {
 		r.Sections[Ifconfig].Repeated = string(name)
 	}
+	earlierMAC := ifc.MAC
 	*ifc = Interface{Interface: parse.Interface{Name: ifc.Name, Flags: parse.InterfaceFlags(flags), MTU: uint32(mtu)}, Described: true, Incomplete: r.command.dropsLines}
 	switch {
 	case ifc.Flags&loopbackFlag != 0:
@@ -83,7 +101,7 @@ func (r *reader) readHeader(text []byte) bool {
 	case ifc.Flags&parse.InterfacePointToPoint != 0:
 		ifc.Type = parse.IfVirtual // A tunnel's group shows later that netgraph did not make it.
 	}
-	r.block = block{ifc: ifc, indent: r.lines.ahead[0].indent}
+	r.block = block{ifc: ifc, indent: r.lines.ahead[0].indent, earlierMAC: earlierMAC}
 	return true
 }
 
@@ -108,7 +126,8 @@ func isDetail(text []byte) bool {
 		"maxage", "root", "bridge", "ifmaxaddr", "port", "role", "carp:", "vrrp:", "peer", "syncpeer:", "syncdev:", "syncok:", "pfsync:",
 		"laggproto", "lagg", "lag", "flowid_shift:", "rr_limit:", "active", "flapping:",
 		"tunnel", "tunnelfib:", "grekey:", "udpport:", "reqid:", "v4net", "vxlan", "config:", "ftable:",
-		"plugged:", "vendor:", "compliance", "nominal", "module", "lane":
+		"plugged:", "vendor:", "compliance", "nominal", "module", "lane", "RX:", "TX:", "SFF8472", "SFF8436", "SFF8636",
+		"maxupd:", "defer:", "version:", "state", "parent", "regdomain", "geneve", "pflow:", "sender:", "untagged", "tagged":
 		return !has(text, ": flags=") // An interface can be named like any of them.
 	case "flags":
 		return !has(text, "metric") && !has(text, "MULTICAST")
@@ -123,12 +142,13 @@ func (r *reader) readDetail(text []byte) bool {
 	case b.ifc == nil || b.ended || has(text, ": flags=") && has(text, " metric "):
 		return false
 	case !isDetail(text):
-		if !b.wireless || r.lines.ahead[0].indent <= b.indent {
+		if !b.continuesSection(text, r.lines.ahead[0].indent) {
 			return false
 		}
 	case !r.setDetail(b.ifc, text):
 		return false
 	}
+	b.detailIndent = cmp.Or(b.detailIndent, r.lines.ahead[0].indent)
 	r.enter(Ifconfig)
 	return true
 }
@@ -150,6 +170,9 @@ func (r *reader) setDetail(ifc *Interface, text []byte) bool {
 			return false
 		}
 		ifc.MAC = bytes.Clone(mac.bytes())
+		if earlier := r.block.earlierMAC; earlier != nil && !bytes.Equal(earlier, ifc.MAC) {
+			r.refusal = fmt.Errorf("interface %q has two MACs, %v and %v, so the text is of two routers or two times; %s", ifc.Name, earlier, ifc.MAC, saveApart)
+		}
 		if ifc.Type == 0 && string(key) == "ether" {
 			ifc.Type = parse.IfEthernet
 		}
@@ -171,8 +194,8 @@ func (r *reader) setDetail(ifc *Interface, text []byte) bool {
 		ifc.Type, ifc.Members = parse.IfBridge, append(ifc.Members, r.addNamed(word))
 	case "laggport:":
 		ifc.Ports = append(ifc.Ports, r.addNamed(word))
-	case "ssid":
-		r.block.wireless = true
+	case "ssid", "plugged:":
+		r.block.freeForm = true
 	}
 	return true
 }

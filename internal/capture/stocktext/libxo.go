@@ -155,7 +155,7 @@ func (e *libxoEntry) fill(table Table, n *neighbor) bool {
 	case e.Expired:
 		n.left = 0
 	case expires != nil:
-		n.left = min(lifetime(*expires), permanent-1)
+		n.left = lifetimeOf(*expires)
 	}
 	if !e.Incomplete && !n.mac.parse([]byte(e.MAC)) || len(e.Interface) > longestName {
 		return false

@@ -17,6 +17,7 @@ func (r *reader) readNDP(text []byte) bool {
 		// FreeBSD 14 heads the last two columns "1s 5s" by mistake.
 		switch string(bytes.Join(bytes.Fields(rest), []byte(" "))) {
 		case "Linklayer Address Netif Expire S Flags", "Linklayer Address Netif Expire 1s 5s":
+			r.noteListing(NDP)
 			r.enter(NDP)
 			return true
 		}

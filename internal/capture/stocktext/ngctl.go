@@ -3,6 +3,9 @@ package stocktext
 import (
 	"bytes"
 	"math"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
 )
 
 // Package ngbridge reads the lines of ngctl. This file only picks them out, so that
@@ -29,10 +32,16 @@ func (r *reader) readNgctl(text []byte, joined bool) bool {
 	default:
 		return false
 	}
+	if !r.Has(Ngctl) {
+		r.refusal = ngctl.CheckSize(r.lines.text[r.lines.ahead[0].start:])
+	}
 	r.enter(Ngctl)
 	r.ngctl.inHooks = inHooks
 	for ; r.ngctl.lines < r.lines.ahead[0].number-1; r.ngctl.lines++ {
 		r.Ngctl = append(r.Ngctl, '\n')
+	}
+	if cap(r.Ngctl)-len(r.Ngctl) <= len(text) {
+		r.Ngctl = slices.Grow(r.Ngctl, len(r.Ngctl)+len(text)) // Doubling leaves less garbage than append's small steps.
 	}
 	r.Ngctl = append(r.Ngctl, text...)
 	return true

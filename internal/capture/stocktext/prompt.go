@@ -3,8 +3,11 @@ package stocktext
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 )
 
 // command is what was typed at a prompt.
@@ -38,8 +41,32 @@ func cutPrompt(text []byte) (prompt, typed []byte, ok bool) {
 			return prompt, rest, true
 		}
 	}
-	return nil, nil, false
+	return cutBeforeTool(text)
 }
+
+// cutBeforeTool finds a command of ours behind a prompt of any other form. One with
+// a pipe counts after any words, since a filter that is overlooked makes entries seem gone.
+func cutBeforeTool(text []byte) (prompt, typed []byte, ok bool) {
+	if !has(text, "arp -") && !has(text, "ndp -") && !has(text, "ifconfig") && !has(text, "ngctl ") {
+		return nil, nil, false
+	}
+	found := toolCall().FindSubmatchIndex(text)
+	if found == nil {
+		return nil, nil, false
+	}
+	prompt, typed = trimRight(text[:found[2]]), text[found[2]:]
+	if end, _ := utf8.DecodeLastRune(prompt); len(prompt) == 0 && !has(typed, ": ") || strings.ContainsRune(promptEnds, end) {
+		return prompt, typed, true
+	}
+	return nil, typed, has(typed, "|")
+}
+
+// promptEnds has the characters that a prompt can end with.
+const promptEnds = "#$%>❯»›"
+
+var toolCall = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[^\w./-])((?:sudo |doas )?(?:/[\w/]*/)?(?:(?:arp|ndp|ifconfig) +-|ifconfig *\||ngctl (?:list|ls|show)))`)
+})
 
 // isSeparator reports whether a line only marks where some output starts or ends.
 func isSeparator(text []byte) bool {
@@ -48,8 +75,11 @@ func isSeparator(text []byte) bool {
 
 // isPagerMark reports whether a line is what more(1) shows between two pages.
 func isPagerMark(text []byte) bool {
-	return startsWith(text, "--More--") && !has(text, " at ") && len(text) <= len("--More--(byte 1000000000)") || string(text) == "(END)"
+	return startsWith(text, "--More--") && !has(text, " at ") && len(text) <= len("--More--(byte 1000000000)") || string(text) == pagerEnd
 }
+
+// pagerEnd is what a pager shows after the last page.
+const pagerEnd = "(END)"
 
 func tableOfTool(word string) Table {
 	for _, table := range [...]Table{ARP, NDP, Ifconfig, Ngctl} {
@@ -61,12 +91,16 @@ func tableOfTool(word string) Table {
 }
 
 func parseCommand(prompt, typed []byte) command {
-	c := command{text: string(typed)}
-	if _, after, found := strings.Cut(string(prompt), "@"); found {
-		c.host = after[:max(strings.IndexAny(after, ":] #$%>"), 0)]
-	}
-	for pipeline := range strings.FieldsFuncSeq(strings.ReplaceAll(c.text, "2>&1", ""), func(c rune) bool { return c == ';' || c == '&' }) {
+	c := command{text: string(typed), host: hostInPrompt(string(prompt))}
+	line := strings.NewReplacer("2>&1", "", "|&", "|", "(", " ", ")", " ").Replace(c.text)
+	for pipeline := range strings.FieldsFuncSeq(line, func(c rune) bool { return c == ';' || c == '&' }) {
 		c.addPipeline(pipeline)
+	}
+	// In "(arp -an; ndp -an) | grep x", the filter takes the output of every command.
+	if packed := strings.ReplaceAll(c.text, " ", ""); c.dropsLines && (strings.Contains(packed, ")|") || strings.Contains(packed, "}|")) {
+		for table := range c.narrows {
+			c.narrows[table] = true
+		}
 	}
 	return c
 }
@@ -76,10 +110,10 @@ func (c *command) addPipeline(pipeline string) {
 	first, _, redirected := strings.Cut(first, ">")
 	words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(first))
 	filtered := slices.ContainsFunc(words, func(word string) bool {
-		return strings.HasSuffix(word, "grep") || slices.Contains([]string{"head", "tail", "sed", "awk"}, word)
+		return strings.HasSuffix(word, "grep") || slices.Contains([]string{"head", "tail", "sed", "awk", "rg", "perl", "cut", "uniq"}, path.Base(word))
 	})
 	for stage := range strings.SplitSeq(later, "|") {
-		if words := strings.Fields(stage); len(words) > 0 && !slices.Contains([]string{"more", "less", "cat", "tee", "sort"}, words[0]) {
+		if words := strings.Fields(stage); len(words) > 0 && !passesEveryLine(words) {
 			filtered = true
 		}
 	}
@@ -91,8 +125,8 @@ func (c *command) addPipeline(pipeline string) {
 		}
 		return
 	}
-	if words[0] == "ssh" || words[0] == "jexec" {
-		c.host = "" // The prompt is not that of the machine which answers.
+	if host, remote := hostInCommand(words[:at]); remote {
+		c.host = host
 	}
 	table, args := tableOfTool(path.Base(words[at])), words[at+1:]
 	flags, operands := splitArguments(args)
@@ -102,6 +136,20 @@ func (c *command) addPipeline(pipeline string) {
 	c.dropsLines = c.dropsLines || table == Ifconfig && slices.ContainsFunc(operands, func(word string) bool {
 		return slices.Contains([]string{"inet", "inet6", "ether", "link"}, word)
 	})
+}
+
+// passesEveryLine reports whether a stage of a pipeline is known to leave nothing out.
+func passesEveryLine(words []string) bool {
+	flags, operands := splitArguments(words[1:])
+	switch path.Base(words[0]) {
+	case "cat", "tee":
+		return true
+	case "more", "less":
+		return len(operands) == 0 && !strings.Contains(flags, "p") // Either can start further down.
+	case "sort":
+		return !strings.Contains(flags, "u") && !slices.Contains(words, "--unique")
+	}
+	return false
 }
 
 // splitArguments returns the letters of a command's flags, and the words that select something.

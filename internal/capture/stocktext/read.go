@@ -2,6 +2,7 @@ package stocktext
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 )
 
@@ -23,8 +24,6 @@ type reader struct {
 	// command is what the last prompt asked for. silent says that no output has followed it yet.
 	command command
 	silent  bool
-	// host is the name in the prompt of the last command that printed a table.
-	host string
 	// listed says of which tables some command printed the whole.
 	listed [tableCount]bool
 
@@ -34,6 +33,8 @@ type reader struct {
 	inTable bool
 	// between counts the lines since then. They count as unread lines of the table if it continues.
 	between Lines
+	// pagedAt is the line at which a pager has waited since then, if one has.
+	pagedAt int
 
 	block     block
 	addresses int
@@ -71,6 +72,9 @@ func (r *reader) step() {
 	case len(l.text) == 0:
 		r.inTable = false
 	case isPagerMark(l.text):
+		if r.table != noTable && string(l.text) != pagerEnd {
+			r.pagedAt = l.number
+		}
 	case l.text[0] == '{' && r.readJSON():
 		return
 	default:
@@ -177,6 +181,9 @@ func (r *reader) endCommand() {
 
 func (r *reader) leaveTable() {
 	r.Stray.merge(r.between)
+	if r.pagedAt != 0 {
+		r.Sections[r.table].PagedAt, r.pagedAt = r.pagedAt, 0
+	}
 	r.table, r.inTable, r.between, r.block, r.ngctl.inHooks = noTable, false, Lines{}, block{}, false
 }
 
@@ -185,8 +192,11 @@ func (r *reader) enter(table Table) {
 	section := &r.Sections[table]
 	if table == r.table {
 		section.Unread.merge(r.between)
-		r.inTable, r.between = true, Lines{}
+		r.inTable, r.between, r.pagedAt = true, Lines{}, 0
 		return
+	}
+	if r.silent && r.command.prints[table] {
+		r.noteListing(table)
 	}
 	r.leaveTable()
 	r.table, r.inTable, r.silent, section.Present = table, true, false, true
@@ -196,10 +206,16 @@ func (r *reader) enter(table Table) {
 		r.listed[table] = true
 	}
 	if host := r.command.host; host != "" {
-		if r.host != "" && r.host != host {
-			r.refusal = fmt.Errorf("the prompts show two routers, %q and %q; save the text of each in a folder of its own", r.host, host)
-		}
-		r.host = host
+		r.refusal = cmp.Or(r.refusal, OneRouter(r.Router, host))
+		r.Router = host
+	}
+}
+
+// noteListing notes that a listing starts on the current line. A second one is from
+// another moment or another router, even if the two have no entry in common.
+func (r *reader) noteListing(table Table) {
+	if r.listed[table] && !r.command.narrows[table] {
+		r.Sections[table].RestartedAt = r.lines.ahead[0].number
 	}
 }
 
@@ -230,6 +246,8 @@ func likelyTable(text []byte) (_ Table, why string) {
 	switch {
 	case has(text, ") at "), startsWith(text, "? (", "arp: "), len(last) > 2 && typesByWord[string(last[1:len(last)-1])] != 0 && last[0] == '[':
 		return ARP, Foreign(text)
+	case isMaskedNDP(text):
+		return NDP, ""
 	case !isIPv6 && parseNDPColumns(rest, &n):
 		return NDP, "ndp printed a name in place of the address; save the output of ndp -an"
 	case isIPv6 && n.mac.parse(second), startsWith(text, "ndp: "):

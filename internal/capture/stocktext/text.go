@@ -37,6 +37,8 @@ func (t Table) String() string {
 type Text struct {
 	// Sections says, by [Table], how much of each table the text has.
 	Sections [tableCount]Section
+	// Router is the name in the prompts of the commands that printed the tables, if they show one.
+	Router string
 	// Stray counts the lines that belong to no table, such as the words of a ticket.
 	Stray Lines
 	// Interfaces has each interface that any line names.
@@ -61,6 +63,10 @@ type Section struct {
 	Present bool
 	// Narrowed is the command that printed the table, if that asked for only a part of it.
 	Narrowed string
+	// PagedAt is the line at which a pager waited for a key, if no more of the table follows.
+	PagedAt int
+	// RestartedAt is the line at which the table is listed a second time, if it is.
+	RestartedAt int
 	// Unread counts the lines of the table that were not understood.
 	Unread Lines
 	// Repeated names something that the table lists twice, which shows that the text
@@ -74,6 +80,8 @@ type Lines struct {
 	// Number and Text are those of the first line. Why may say what is wrong with it.
 	Number    int
 	Text, Why string
+	// Masked says that somebody has hidden a value in the first line.
+	Masked bool
 }
 
 // shownLength is how much of a line a message quotes.
@@ -83,6 +91,7 @@ func (l *Lines) add(number int, text []byte, why string) {
 	l.Count++
 	if l.Count == 1 {
 		l.Number, l.Text, l.Why = number, string(text[:min(len(text), shownLength)]), why
+		l.Masked = isMasked(text[:min(len(text), longestLine)])
 	}
 }
 

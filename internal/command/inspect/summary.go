@@ -28,6 +28,9 @@ func writeSummary(w io.Writer, r *capture.Recording, o Options) error {
 		s := summary{file: f, abi: abiOf(f, r.ABI), bytes: len(data), counts: map[string]int{}}
 		err := each(f, r.ABI, false, func(m *message) { s.messages++; s.counts[m.name]++ })
 		err = cmp.Or(err, unread)
+		if err == nil && f.Kind.Encoding() == capture.NetlinkEncoding {
+			err = r.Verify(f) // Every message can be whole in a dump that has no end.
+		}
 		if err != nil {
 			s.note = "damaged: " + err.Error()
 		} else if f.Kind == capture.Metadata {

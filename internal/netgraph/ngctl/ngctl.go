@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,12 +31,33 @@ type Hook struct {
 	Link ngmsg.LinkInfo
 }
 
+var errTooManyHooks = fmt.Errorf("the text has more than %d hooks, which is the limit", mostHooks)
+
+// CheckSize refuses a text that is past a limit. It decodes no row, and so takes little time.
+func CheckSize(text []byte) error {
+	label := []byte("Num hooks:")
+	if bytes.Count(text, label) > ngmsg.MostNodes {
+		return fmt.Errorf("more than %d lines describe a node, which is the limit", ngmsg.MostNodes)
+	}
+	hooks := 0
+	for afterLabel := range bytes.SplitSeq(text, label) {
+		count, rows, _ := bytes.Cut(afterLabel, []byte("\n"))
+		if promised, err := strconv.Atoi(string(bytes.TrimSpace(count))); err == nil && promised > 0 {
+			hooks += min(promised, bytes.Count(rows, []byte("\n")))
+		}
+	}
+	if hooks > mostHooks {
+		return errTooManyHooks
+	}
+	return nil
+}
+
 // Parse reads a text, and passes over prompts and other lines around the output.
 // An error names the line, and comes with the nodes before it.
 func Parse(text []byte) (Listing, error) {
 	var listing Listing
-	if bytes.Count(text, []byte("Num hooks:")) > ngmsg.MostNodes {
-		return listing, fmt.Errorf("more than %d lines describe a node, which is the limit", ngmsg.MostNodes)
+	if err := CheckSize(text); err != nil {
+		return listing, err
 	}
 	var (
 		node     ngmsg.NodeInfo
@@ -59,6 +81,8 @@ func Parse(text []byte) (Listing, error) {
 			}
 		case strings.HasPrefix(line, "Local hook") && node != nil:
 			rowsLeft = node.Hooks()
+			const shortestRow = len("a b c 00000001 d\n")
+			listing.Hooks = slices.Grow(listing.Hooks, min(rowsLeft, len(text)/shortestRow, mostHooks))
 		case rowsLeft > 0 && strings.Trim(line, "- \t") != "":
 			var link ngmsg.LinkInfo
 			link, err = parseHookRow(line)
@@ -68,7 +92,7 @@ func Parse(text []byte) (Listing, error) {
 			}
 		}
 		if len(listing.Hooks) > mostHooks {
-			err = fmt.Errorf("the text has more than %d hooks, which is the limit", mostHooks)
+			err = errTooManyHooks
 		}
 		if err != nil {
 			return listing, fmt.Errorf("line %d: %w: %.80q", number, err, line)
@@ -135,7 +159,7 @@ func parseHookRow(line string) (ngmsg.LinkInfo, error) {
 	if len(names) > hookWidth+1 && names[hookWidth] == ' ' && names[hookWidth+1] != ' ' {
 		hook = strings.TrimSpace(names[:hookWidth]) // A hook's name may hold spaces too.
 	}
-	peer, err := encodeNode(strings.TrimSpace(names[len(hook):]), words[idAt-1], words[idAt], 1)
+	peer, err := encodeNode(strings.TrimSpace(names[len(hook):]), words[idAt-1], words[idAt], ngmsg.UnknownHooks)
 	if err != nil {
 		return nil, err
 	}

@@ -154,3 +154,7 @@ func AddressIn(sockaddr []byte) netip.Addr {
 	}
 	return netip.Addr{}
 }
+
+// UnknownHooks is the count of hooks of a node that a text shows only as another's peer.
+// No list of hooks is ever that long, so none is taken for the whole.
+const UnknownHooks = 1<<31 - 1

@@ -1,6 +1,8 @@
 package ngrecord
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,7 +27,7 @@ type Replay struct {
 
 	// These indexes are built on first use, because most readings need few of them.
 	names  map[string]ngmsg.ID
-	links  map[ngmsg.ID]map[string]ngmsg.LinkInfo
+	links  map[ngmsg.ID][]ngmsg.LinkInfo
 	counts map[string]int
 }
 
@@ -85,7 +87,11 @@ func (r *Replay) add(record *Record) {
 
 // FromText returns a Replay of what some ngctl texts say.
 func FromText(listings ...ngctl.Listing) *Replay {
-	r := &Replay{nodes: map[ngmsg.ID]ngmsg.NodeInfo{}, isText: true}
+	expected := 0
+	for _, listing := range listings {
+		expected = max(expected, len(listing.Nodes), len(listing.Hooks))
+	}
+	r := &Replay{nodes: make(map[ngmsg.ID]ngmsg.NodeInfo, min(expected, ngmsg.MostNodes)), isText: true}
 	for _, listing := range listings {
 		// A node's own line replaces any other mention, since only it has the count of hooks.
 		for _, info := range listing.Nodes {
@@ -164,9 +170,9 @@ func (r *Replay) nodeList() ([]byte, error) {
 
 func (r *Replay) hookList(info ngmsg.NodeInfo) []byte {
 	links := r.linksOf(info.ID())
-	payload := info.WithHooks(len(links))
-	for _, hook := range slices.Sorted(maps.Keys(links)) {
-		payload = append(payload, links[hook]...)
+	payload := slices.Grow(info.WithHooks(len(links)), len(links)*ngmsg.LinkInfoSize)
+	for _, link := range links {
+		payload = append(payload, link...)
 	}
 	return ngmsg.Reply(ngmsg.ListHooks, payload)
 }
@@ -193,7 +199,11 @@ func (r *Replay) resolve(to ngmsg.Address) (id ngmsg.ID, ok bool) {
 func (r *Replay) linkAt(id ngmsg.ID, hook string) ngmsg.LinkInfo {
 	reply := r.replies[replyKey{id, ngmsg.ListHooks}]
 	if reply == nil {
-		return r.linksOf(id)[hook]
+		links := r.linksOf(id)
+		if at, found := slices.BinarySearchFunc(links, []byte(hook), compareHook); found {
+			return links[at]
+		}
+		return nil
 	}
 	links, _ := ngmsg.Decode(ngmsg.ListHooks, reply[ngmsg.HeaderSize:]) // The reply was checked when it was added.
 	for link := range links.All() {
@@ -218,12 +228,12 @@ func (r *Replay) named(name string) ngmsg.ID {
 	return r.names[name]
 }
 
-// linksOf returns the hooks of a node that any list mentions, from either end.
-func (r *Replay) linksOf(id ngmsg.ID) map[string]ngmsg.LinkInfo {
+// linksOf returns the hooks of a node that any list mentions, from either end, in order of name.
+func (r *Replay) linksOf(id ngmsg.ID) []ngmsg.LinkInfo {
 	if r.links != nil {
 		return r.links[id]
 	}
-	r.links = map[ngmsg.ID]map[string]ngmsg.LinkInfo{}
+	r.links = make(map[ngmsg.ID][]ngmsg.LinkInfo, len(r.nodes))
 	for _, payload := range r.hookLists {
 		links, _ := ngmsg.Decode(ngmsg.ListHooks, payload) // The reply was checked when it was added.
 		for link := range links.All() {
@@ -232,10 +242,39 @@ func (r *Replay) linksOf(id ngmsg.ID) map[string]ngmsg.LinkInfo {
 	}
 	for _, hook := range r.textHooks {
 		// A row of text does not say how many hooks its peer has, and the peer's own line does.
-		names := hook.Link[:ngmsg.LinkInfoSize-ngmsg.NodeInfoSize]
-		r.addBothEnds(hook.Node, slices.Concat(names, ngmsg.LinkInfo(r.nodes[hook.Link.Peer().ID()])))
+		link := hook.Link
+		if peer := r.nodes[link.Peer().ID()]; !bytes.Equal(peer, link.Peer()) {
+			link = slices.Concat(link[:ngmsg.LinkInfoSize-ngmsg.NodeInfoSize], ngmsg.LinkInfo(peer))
+		}
+		r.addBothEnds(hook.Node, link)
+	}
+	for node, links := range r.links {
+		if len(links) > 1 {
+			r.links[node] = lastOfEachHook(links)
+		}
 	}
 	return r.links[id]
+}
+
+func compareHook(link ngmsg.LinkInfo, hook []byte) int { return bytes.Compare(link.Hook(), hook) }
+
+// lastOfEachHook sorts links by name. Of several mentions of one hook, it keeps the last.
+func lastOfEachHook(links []ngmsg.LinkInfo) []ngmsg.LinkInfo {
+	type mention struct {
+		hook  []byte
+		order int
+	}
+	mentions := make([]mention, len(links))
+	for i, link := range links {
+		mentions[i] = mention{link.Hook(), i}
+	}
+	slices.SortFunc(mentions, func(a, b mention) int { return cmp.Or(bytes.Compare(a.hook, b.hook), b.order-a.order) })
+	mentions = slices.CompactFunc(mentions, func(a, b mention) bool { return bytes.Equal(a.hook, b.hook) })
+	kept := make([]ngmsg.LinkInfo, len(mentions))
+	for i, m := range mentions {
+		kept[i] = links[m.order]
+	}
+	return kept
 }
 
 func (r *Replay) addBothEnds(node ngmsg.NodeInfo, link ngmsg.LinkInfo) {
@@ -244,8 +283,5 @@ func (r *Replay) addBothEnds(node ngmsg.NodeInfo, link ngmsg.LinkInfo) {
 }
 
 func (r *Replay) addLink(id ngmsg.ID, link ngmsg.LinkInfo) {
-	if r.links[id] == nil {
-		r.links[id] = map[string]ngmsg.LinkInfo{}
-	}
-	r.links[id][string(link.Hook())] = link
+	r.links[id] = append(r.links[id], link)
 }

@@ -60,6 +60,8 @@ type Finding struct {
 	Check                               *Check
 	Message                             string
 	IPs, MACs, Interfaces, Nodes, Hooks []string
+	// unproven says that the input lacks what would tell a fault from a sound setup.
+	unproven bool
 }
 
 // Result is what all checks found.
@@ -93,8 +95,14 @@ func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 		case !canRun(c):
 			result.NotRun = append(result.NotRun, c)
 		default:
+			// What the input cannot prove is at most a warning.
+			milder := *c
+			milder.Severity = min(c.Severity, Warning)
 			for _, finding := range c.find(e) {
 				finding.Check = c
+				if finding.unproven {
+					finding.Check = &milder
+				}
 				result.Findings = append(result.Findings, finding)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
 	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -25,13 +24,23 @@ func duplicateIPs(e *evidence) (found []Finding) {
 		return key
 	}
 	for _, group := range e.inSeveralPlaces(byIP) {
-		message := fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group))
-		if slices.ContainsFunc(group, func(s hostEntry) bool { return s.Interface != nil && !s.Interface.Knows(join.LinkFact) }) {
-			message += "; that is no conflict if they are in different FIBs, which ifconfig -a would show"
+		finding := aboutEntries(group, fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group)))
+		if !e.shareAFIB(group) {
+			finding.unproven = true
+			finding.Message += "; that is no conflict if they are in different FIBs, which ifconfig -a would show"
 		}
-		found = append(found, aboutEntries(group, message))
+		found = append(found, finding)
 	}
 	return found
+}
+
+// shareAFIB reports whether some entries with one FIB number are known to be in that FIB in two places.
+func (e *evidence) shareAFIB(group []hostEntry) bool {
+	if !slices.ContainsFunc(group, func(s hostEntry) bool { return s.Index != group[0].Index }) {
+		return true // They are behind the members of one bridge.
+	}
+	known := slices.DeleteFunc(slices.Clone(group), func(s hostEntry) bool { return s.Interface == nil || !s.Interface.FIB.Known && !e.Live })
+	return slices.ContainsFunc(known, func(s hostEntry) bool { return s.at != known[0].at })
 }
 
 func duplicateMACs(e *evidence) (found []Finding) {

@@ -73,7 +73,7 @@ func skipAdvice(snap *router.Snapshot, o Options) error {
 			able = true
 		}
 	}
-	if !able || len(snap.Gaps.Faults()) > 0 {
+	if !able || len(snap.Gaps.Faults()) > 0 || query.FilteredTables(snap) != 0 {
 		return nil
 	}
 	return fmt.Errorf("the other checks can run with --skip %s", strings.Join(unable, ","))

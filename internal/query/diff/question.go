@@ -8,6 +8,7 @@ import (
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -65,6 +66,9 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	changes := slices.DeleteFunc(compare(before, after, o), func(c Change) bool {
 		return (c.Before == nil || !filter.Entry(c.Before)) && (c.After == nil || !filter.Entry(c.After))
 	})
+	if err := refuseUnprovenPeers(changes, before, after); err != nil {
+		return nil, outcome, err
+	}
 	if len(changes) > 0 {
 		outcome.Negative()
 		return changes, outcome, nil
@@ -79,6 +83,21 @@ func (q *Question) Answer(before, after *router.Snapshot) ([]Change, query.Outco
 	// An address or a MAC that has no entry on either side has truly not changed.
 	hasNoEntry := func(k match.Key) bool { return k.NamesEntries() && slices.Contains(q.selection.Keys.All(), k) }
 	return nil, outcome, query.RefuseUnknown(slices.DeleteFunc(filter.Unknown(), hasNoEntry))
+}
+
+// refuseUnprovenPeers returns an error if a peer seems new or gone, and the side that lacks it has only some interfaces.
+func refuseUnprovenPeers(changes []Change, before, after *router.Snapshot) error {
+	for _, c := range changes {
+		row, lacking := c.Before, after
+		if row == nil {
+			row, lacking = c.After, before
+		}
+		if (c.Before == nil || c.After == nil) && row.State == join.StatePeer && !lacking.Gaps.Whole(part.Interfaces) {
+			_, err := query.Judge(lacking, query.Demand{Whole: part.Interfaces, Purpose: "no verdict"})
+			return err
+		}
+	}
+	return nil
 }
 
 // commonGround limits the comparison to what both snapshots know.

@@ -13,6 +13,7 @@ import (
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -87,6 +88,9 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome qu
 		if len(found) > 0 && q.selection.HasCircuits() {
 			one.WarnUnsaved(snap, q.selection.Parts(), "more entries may match")
 		}
+		if len(found) > 0 {
+			one.WarnUnsaved(snap, query.FilteredTables(snap), "there may be more entries")
+		}
 		outcome.Merge(one)
 		if i == 0 {
 			rows = found[:len(found):len(found)]
@@ -106,9 +110,29 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []join.Row, outcome qu
 	case len(q.routed) > 0:
 		outcome.Negative()
 	case q.selection.Narrows():
-		outcome.NoMatch(q.selection.Parts(), "no entry matches"+q.hint(), snaps...)
+		outcome.NoMatch(q.selection.Parts()|query.PartialTables(snaps...)|partialPeers(snaps), "no entry matches"+q.hint(), snaps...)
+	default:
+		for _, snap := range snaps {
+			outcome.WarnUnsaved(snap, query.FilteredTables(snap), "there may be entries")
+		}
 	}
 	return rows, outcome, nil
+}
+
+// partialPeers returns the interface list if a text shows some point-to-point
+// interfaces and may lack others, whose peers would be rows too.
+func partialPeers(snaps []*router.Snapshot) part.Set {
+	for _, snap := range snaps {
+		if snap.Live || snap.Gaps.Extent(part.Interfaces) != part.Partial {
+			continue
+		}
+		for ifc := range snap.Interfaces.All() {
+			if ifc.Flags&parse.InterfacePointToPoint != 0 {
+				return part.Interfaces
+			}
+		}
+	}
+	return 0
 }
 
 func (q *Question) demands() []query.Demand {

@@ -29,6 +29,14 @@ type Row struct {
 	Neighbors int
 }
 
+// Hooks counts the node's hooks. It is negative if that is not known.
+func (r *Row) Hooks() int {
+	if !r.Port.Node.HooksKnown() {
+		return -1
+	}
+	return r.Port.Node.Hooks
+}
+
 // Question is a request that has been checked.
 type Question struct {
 	request   Request

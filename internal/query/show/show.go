@@ -4,11 +4,14 @@ package show
 
 import (
 	"errors"
+	"net/netip"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -36,7 +39,8 @@ type Row struct {
 	FoundBy string
 }
 
-// Answer returns each subscriber that a key finds, once, in the order of the keys.
+// Answer returns each subscriber that a key finds, in the order of the keys. One comes
+// again only for an address that fares otherwise than the rest of its circuit.
 func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.Outcome, err error) {
 	for _, snap := range snaps {
 		one, err := query.Judge(snap, query.Demand{Present: part.Interfaces, Purpose: "cannot look for subscribers"})
@@ -45,7 +49,7 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 		}
 		outcome.Merge(one)
 	}
-	routers, shown := query.Searchable(snaps...), map[*join.Interface]bool{}
+	routers, shown := query.Searchable(snaps...), map[card]bool{}
 	for at, matches := range q.selection.Keys.Find(routers...) {
 		k := &q.selection.Keys.All()[at]
 		if len(matches) == 0 && k.Mistyped() != nil {
@@ -62,11 +66,47 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 			if m.Rank == match.Subnet {
 				outcome.Warn("%s is in the subnet of %s, but may be routed elsewhere: %v", k.Text, m.Interface.Name, snap.Gaps.Reason(part.Routes))
 			}
-			if !shown[m.Interface] {
-				shown[m.Interface] = true
-				rows = append(rows, Row{router.Subscriber{Snapshot: snap, Line: *m.Line}, m.How})
+			sub := router.Subscriber{Snapshot: snap, Line: *m.Line}
+			if k.Address.IsValid() && belongsOn(&sub, k.Address, m.Rank) {
+				sub.About = k.Address
+			}
+			if c := cardOf(sub); !shown[c] {
+				shown[c] = true
+				rows = append(rows, Row{sub, m.How})
 			}
 		}
 	}
 	return rows, outcome, nil
+}
+
+// card is what tells one row from another.
+type card struct {
+	ifc   *join.Interface
+	about netip.Addr
+}
+
+// cardOf gives an address a card of its own only if it fares otherwise than its circuit.
+func cardOf(sub router.Subscriber) card {
+	circuit := router.Subscriber{Snapshot: sub.Snapshot, Line: sub.Line}
+	if !sub.About.IsValid() || sub.Status() == circuit.Status() {
+		return card{ifc: sub.Interface}
+	}
+	return card{sub.Interface, sub.About}
+}
+
+// belongsOn reports whether an address is on a subscriber's link itself, and not behind a host there.
+func belongsOn(sub *router.Subscriber, ip netip.Addr, rank match.Rank) bool {
+	if at := slices.IndexFunc(sub.Entries, func(row join.Row) bool { return row.IP == ip }); at >= 0 {
+		return sub.Entries[at].Flags&join.Published == 0
+	}
+	if rank == match.OwnAddress {
+		return true
+	}
+	if sub.Interface.Flags&parse.InterfacePointToPoint != 0 || sub.Interface.Type == parse.IfLoopback {
+		return false // Such a link has no entries.
+	}
+	isDirect := func(route parse.Route) bool { return route.Index == sub.Interface.Index && !route.Gateway.IsValid() }
+	return rank == match.Subnet || slices.ContainsFunc(sub.Snapshot.Lookups, func(lookup join.Lookup) bool {
+		return lookup.Address == ip && slices.ContainsFunc(lookup.Routes, isDirect)
+	})
 }
