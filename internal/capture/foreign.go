@@ -48,7 +48,11 @@ func notADump(name string, head []byte) error {
 	if advice := stocktext.Foreign(textfile.Normalize(head)); advice != "" {
 		return fmt.Errorf("%s: %s", name, advice)
 	}
-	return fmt.Errorf("%s: not a capture, a kernel dump, or UTF-8 text from arp, ndp, ifconfig or ngctl: offset 0 holds %+q", name, head[:min(len(head), 16)])
+	reach := ""
+	if len(head) >= headSize {
+		reach = fmt.Sprintf("; such text must start within the first %d KiB", headSize>>10)
+	}
+	return fmt.Errorf("%s: not a capture, a kernel dump, or UTF-8 text from arp, ndp, ifconfig or ngctl: offset 0 holds %+q%s", name, head[:min(len(head), 16)], reach)
 }
 
 // otherBSD names the system that wrote a routing message, unless that is FreeBSD or
