@@ -10,7 +10,6 @@ import (
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
 )
 
 func (s *session) captureCommand() *cli.Command {
@@ -37,6 +36,10 @@ func (s *session) capture(c *cli.Context) error {
 		return errors.New("capture takes one FILE, or - for stdout")
 	case path == "-" && isTerminal(s.stdout):
 		return errors.New("a capture is binary; redirect stdout, or name a file")
+	case path != "-":
+		if err := captureFile.Check(path); err != nil {
+			return err
+		}
 	}
 	stop := s.progress(func() string { return "capturing" })
 	contents, err := s.contents(c)
@@ -56,7 +59,7 @@ func (s *session) capture(c *cli.Context) error {
 	if path == "-" {
 		_, err = s.stdout.Write(packed)
 	} else {
-		err = atomicfile.Write(path, packed)
+		err = captureFile.Write(path, packed)
 	}
 	if err != nil {
 		return err

@@ -53,6 +53,9 @@ Examples:
 				return fmt.Errorf("--timeout takes a number of seconds above 0 and up to %v, not %v", longestTimeout.Seconds(), seconds)
 			}
 			s.timeout = time.Duration(seconds * float64(time.Second))
+			if s.timeout > 0 && !given(c, "from") && s.canUseChild() {
+				return s.checkInChild()
+			}
 			options := check.Options{Skip: commaList(c, "skip"), MaxMACs: c.Int("max-macs"), MinSilent: c.Int("min-silent")}
 			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Check(c.Context, r, options, o) })
 		},

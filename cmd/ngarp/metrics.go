@@ -1,12 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
@@ -40,8 +39,10 @@ func (s *session) metrics(c *cli.Context) error {
 	switch {
 	case c.NArg() > 1, toFile && path == "":
 		return errors.New("metrics takes one FILE to write, or none for stdout")
-	case toFile && isBinaryFile(path):
-		return fmt.Errorf("%s holds no metrics, and is left as it is; to read a capture, name it with --from", path)
+	case toFile:
+		if err := metricsFile.Check(path); err != nil {
+			return err
+		}
 	}
 	return s.show(render.Options{}, func() (*ask.Report, error) {
 		report, err := s.readMetrics(c)
@@ -63,24 +64,26 @@ func (s *session) readMetrics(c *cli.Context) (*ask.Report, error) {
 	return ask.Metrics(c.Context, r, metrics.Options{PerSubscriber: c.Bool("per-subscriber")}, ask.Output{})
 }
 
-// isBinaryFile keeps a capture from being replaced when its --from was forgotten.
-func isBinaryFile(path string) bool {
-	// Opening a pipe would wait for a writer.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var start [512]byte
-	n, _ := io.ReadFull(file, start[:]) // A shorter file is judged by what it has.
-	return bytes.IndexByte(start[:n], 0) >= 0
-}
-
 // readableByAll lets node_exporter, which does not run as root, read the file.
 const readableByAll fs.FileMode = 0o644
+
+var metricsFile = atomicfile.Kind{Mode: readableByAll, Recognize: recognizeMetrics}
+
+// recognizeMetrics spares an input whose --from was forgotten, and the metrics of other programs.
+func recognizeMetrics(content io.Reader) error {
+	refusal := errors.New("it holds something else than ngarp's metrics, and is left as it is; to read it, name it with --from")
+	lines := bufio.NewScanner(content)
+	for isFirst := true; lines.Scan(); isFirst = false {
+		hasPrefix := func(prefix string) bool { return bytes.HasPrefix(lines.Bytes(), []byte(prefix)) }
+		if !hasPrefix("# HELP ngarp_") && (isFirst || !hasPrefix("# TYPE ngarp_") && !hasPrefix("ngarp_")) {
+			return refusal
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return refusal
+	}
+	return lines.Err()
+}
 
 // filePrinter puts rows into a file in place of the writer that it is given.
 type filePrinter struct {
@@ -93,5 +96,5 @@ func (p filePrinter) Print(_ io.Writer, o render.Options) error {
 	if err := p.rows.Print(&text, o); err != nil {
 		return err
 	}
-	return atomicfile.WriteMode(p.path, text.Bytes(), readableByAll)
+	return metricsFile.Write(p.path, text.Bytes())
 }

@@ -85,8 +85,8 @@ func (s *session) show(o render.Options, run func() (*ask.Report, error)) error 
 	return errors.Join(report.Faults...)
 }
 
-// inTime runs a query, and abandons it at the timeout. A read of a pipe or a call
-// into the kernel cannot be interrupted, but the process is about to end anyway.
+// inTime runs a query, and abandons it at the timeout. A read of a pipe cannot be
+// interrupted, but the process is about to end anyway. A kernel needs [session.checkInChild].
 func (s *session) inTime(run func() (*ask.Report, error)) (*ask.Report, error) {
 	if s.timeout == 0 {
 		return run()
@@ -104,9 +104,11 @@ func (s *session) inTime(run func() (*ask.Report, error)) (*ask.Report, error) {
 	case <-done:
 		return report, err
 	case <-time.After(s.timeout):
-		return nil, fmt.Errorf("timed out after %v", s.timeout)
+		return nil, s.timedOut()
 	}
 }
+
+func (s *session) timedOut() error { return fmt.Errorf("timed out after %v", s.timeout) }
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)

@@ -73,6 +73,9 @@ func (s *session) watch(c *cli.Context) error {
 		if !given(c, "log") {
 			return watch.Run(ctx, k, options)
 		}
+		if err := watch.CanLog(k); err != nil {
+			return err
+		}
 		hangups := make(chan os.Signal, 1)
 		signal.Notify(hangups, sighup)
 		options.Reopen = hangups

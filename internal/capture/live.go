@@ -35,5 +35,19 @@ func ContentsOf(live source.Capture) Contents {
 	save(Links, links, cmp.Or(err, live.LinksErr))
 	save(Routes, nil, live.RoutesErr)
 	c.SetRoutes(live.Routes)
+	if live.Jailed {
+		c.markJailed(live.Routes)
+	}
 	return c
+}
+
+// markJailed marks each file of which the kernel hides a part from a jail.
+func (c *Contents) markJailed(routes []source.RouteDump) {
+	const notShownAll = "a jail with no vnet of its own is not shown all "
+	c.Meta.Missing[ARP.File()] = notShownAll + "ARP entries"
+	c.Meta.Missing[NDP.File()] = notShownAll + "NDP entries"
+	c.Meta.Missing[InterfaceList.File()] = notShownAll + "addresses"
+	for _, dump := range routes {
+		c.Meta.Missing[slot{Routes, dump.FIB}.file()] = notShownAll + "routes"
+	}
 }

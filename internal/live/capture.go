@@ -26,6 +26,7 @@ func (s Source) Capture(withRoutes bool) (source.Capture, error) {
 		Clock: r.out.Clock, Doubted: r.out.Doubted,
 		ARP: r.out.Neighbors[0].Data, NDP: r.out.Neighbors[1].Data, InterfaceList: r.interfaceList,
 	}
+	c.Jailed = r.isJailed
 	c.Hostname, c.Release, c.Arch = r.Kernel.Identity()
 	r.ExpectCircuits(r.out.Interfaces.All())
 	c.Netgraph, c.NetgraphErr = r.recordNetgraph()

@@ -37,6 +37,8 @@ type reader struct {
 
 	// verbatim keeps the neighbor tables in the kernel's own bytes, for a capture.
 	verbatim bool
+	// isJailed says that the reader is in a jail with no vnet.
+	isJailed bool
 	// focus holds the indexes of the only interfaces that are read, unless it is nil.
 	focus []uint16
 	// sparse says that out.Interfaces holds only some of the interfaces. The dump
@@ -79,6 +81,7 @@ func (s Source) read(need source.Plan, verbatim bool) (*reader, error) {
 		r.departures, _ = s.Kernel.Departures() // Without it, young interfaces get no details.
 		r.Stayed = func(ifc *parse.Interface) bool { return !r.isYoung(ifc) || r.departures.Stayed(ifc.Index) }
 	}
+	r.noteJail()
 	var noSocket error
 	if need.Netgraph {
 		r.socket, noSocket = s.Kernel.Netgraph()
@@ -156,7 +159,7 @@ func (r *reader) addressFamily() kernel.Family {
 func (r *reader) withoutNetgraph(cause error) {
 	var reason error
 	switch {
-	case r.Kernel.SharesHostNetwork():
+	case r.isJailed:
 		reason = errors.New("a jail with no vnet of its own cannot read netgraph")
 	case errors.Is(cause, kernel.EPERM):
 		reason = errors.New("reading netgraph needs root")

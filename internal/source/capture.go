@@ -17,6 +17,8 @@ type Capture struct {
 	Clock                   join.Clock
 	ARP, NDP, InterfaceList []byte
 	Doubted                 map[join.Key]bool
+	// Jailed says that the neighbors, addresses and routes are only those that a jail with no vnet is shown.
+	Jailed bool
 
 	Netgraph []byte
 	Links    []Link

@@ -2,19 +2,14 @@ package watchlog
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
-	"os"
+	"io/fs"
 	"path/filepath"
 )
 
-const (
-	// fileMode keeps a new log from other users, since it says who had which address.
-	fileMode = 0o640
-	// mostWaiting bounds the memory for lines that wait for room on the disk.
-	mostWaiting = 32 << 20
-)
+// mostWaiting bounds the memory for lines that wait for room on the disk.
+const mostWaiting = 32 << 20
 
 // disk is the part of an [os.File] that a File writes through.
 type disk interface {
@@ -28,6 +23,9 @@ type File struct {
 	path string
 	warn func(string)
 	disk disk
+	// opened is the file behind disk, and release gives up the claim to its name.
+	opened  fs.FileInfo
+	release func()
 
 	// waiting is whole lines, and the disk has taken its first written bytes.
 	waiting []byte
@@ -37,61 +35,8 @@ type File struct {
 	dropped bool
 }
 
-// Open opens a log for appending, and makes it if there is none.
-func Open(path string, warn func(string)) (*File, error) {
-	f := &File{path: path, warn: warn}
-	return f, f.Reopen()
-}
-
 // Name returns the name of the log, without its folder.
 func (f *File) Name() string { return filepath.Base(f.path) }
-
-// Reopen switches to the file that has the log's name now. If that cannot be opened,
-// the lines go on to the old one.
-func (f *File) Reopen() error {
-	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, fileMode)
-	if err != nil {
-		return err
-	}
-	isCut, err := checkIsLog(f.path, file)
-	if err != nil {
-		file.Close()
-		return err
-	}
-	if f.disk != nil {
-		_ = f.disk.Close() // A failure to write has been reported already.
-	}
-	f.disk, f.written = file, 0
-	if isCut {
-		f.warn(f.path + " ends in a cut line, as after a crash or a full disk; that line is lost")
-		f.waiting = append([]byte("\n"), f.waiting...)
-	}
-	return nil
-}
-
-// checkIsLog refuses a file that holds anything but a log, and reports whether its last line lacks its end.
-func checkIsLog(path string, file *os.File) (isCut bool, err error) {
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false, err
-	}
-	content, err := os.Open(path)
-	if err != nil {
-		return false, err
-	}
-	defer content.Close()
-	head, last := make([]byte, min(info.Size(), HeadSize)), []byte{0}
-	_, headErr := content.ReadAt(head, 0)
-	_, lastErr := content.ReadAt(last, info.Size()-1)
-	if err := errors.Join(headErr, lastErr); err != nil {
-		return false, err
-	}
-	// A crash can leave zeros where the first lines were meant to be.
-	if !Recognize(bytes.TrimLeft(head, "\x00")) {
-		return false, fmt.Errorf("%s holds something else than a log of watch, and is left as it is", path)
-	}
-	return last[0] != '\n', nil
-}
 
 // Add queues a line for [File.Flush].
 func (f *File) Add(r *Record) {
@@ -139,6 +84,7 @@ func (f *File) Sync() {
 
 // Close writes what is queued, and fails if any line could not be written.
 func (f *File) Close() error {
+	defer f.releaseName()
 	f.Sync()
 	if err := f.disk.Close(); f.failure == nil {
 		return err

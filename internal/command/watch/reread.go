@@ -29,8 +29,11 @@ func (w *watcher) read(ctx context.Context) (*router.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := snap.Gaps.Reason(part.Neighbors | part.Interfaces); err != nil {
-		return nil, err
+	for _, gap := range snap.Gaps {
+		// A jail is shown the same part of the tables each time, so the changes in it are real. Only a log needs them whole.
+		if gap.Parts&(part.Neighbors|part.Interfaces) != 0 && (gap.Cause != part.Unreadable || w.Log != nil) {
+			return nil, gap.Reason
+		}
 	}
 	outcome, err := query.Judge(snap, query.DemandsOf(&w.Selection)...)
 	for _, warning := range outcome.Warnings {

@@ -78,6 +78,14 @@ type watcher struct {
 	scratch  join.Table
 }
 
+// CanLog returns why no log can be kept of a kernel, or nil.
+func CanLog(k *kernel.Kernel) error {
+	if k.SharesHostNetwork() {
+		return errors.New("a jail with no vnet of its own is not shown all neighbors, and history would take the others for absent; keep the log on the host")
+	}
+	return nil
+}
+
 // Run watches until ctx ends.
 func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 	w := &watcher{

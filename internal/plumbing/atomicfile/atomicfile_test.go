@@ -14,6 +14,11 @@ import (
 	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
 )
 
+var (
+	private = atomicfile.Kind{Mode: atomicfile.Private, Recognize: func(io.Reader) error { return nil }}
+	public  = atomicfile.Kind{Mode: 0o644, Recognize: private.Recognize}
+)
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -35,14 +40,14 @@ func expect(t *testing.T, path, content string, mode fs.FileMode) {
 func TestAFileIsReplacedNotRewritten(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "out")
-	must(t, atomicfile.Write(path, []byte("old")))
+	must(t, private.Write(path, []byte("old")))
 	expect(t, path, "old", 0o600)
 	reader, err := os.Open(path)
 	must(t, err)
 	defer reader.Close()
 
 	defer syscall.Umask(syscall.Umask(0o077))
-	must(t, atomicfile.WriteMode(path, []byte("new"), 0o644))
+	must(t, public.Write(path, []byte("new")))
 	expect(t, path, "new", 0o644)
 	if seen, err := io.ReadAll(reader); string(seen) != "old" {
 		t.Errorf("a reader of the old file saw %q, %v", seen, err)
@@ -56,7 +61,7 @@ func TestALinkIsFollowed(t *testing.T) {
 	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
 	must(t, os.WriteFile(target, []byte("old"), 0o644))
 	must(t, os.Symlink(target, link))
-	must(t, atomicfile.Write(link, []byte("new")))
+	must(t, private.Write(link, []byte("new")))
 	expect(t, target, "new", 0o600)
 }
 
@@ -66,7 +71,7 @@ func TestAPipeIsWrittenTo(t *testing.T) {
 	reader, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	must(t, err)
 	defer reader.Close()
-	must(t, atomicfile.Write(path, []byte("data")))
+	must(t, private.Write(path, []byte("data")))
 	if got, err := io.ReadAll(reader); string(got) != "data" {
 		t.Errorf("the pipe gave %q, %v", got, err)
 	}
@@ -74,7 +79,7 @@ func TestAPipeIsWrittenTo(t *testing.T) {
 
 func TestAnErrorNamesOnlyTheCallersPath(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "missing", "out")
-	err := atomicfile.Write(path, nil)
+	err := private.Write(path, nil)
 	if !errors.Is(err, fs.ErrNotExist) || err.Error() != path+": "+syscall.ENOENT.Error() {
 		t.Errorf("got %v", err)
 	}
