@@ -126,8 +126,9 @@ func TestANewFileInASharedFolderIsPrivate(t *testing.T) {
 	shared := t.TempDir()
 	must(t, os.Mkdir(shared+"/below", 0o700))
 	must(t, os.Chmod(shared, 0o777))
+	fake := edgeKernel(t)
 	t.Chdir(shared + "/below")
-	if got := runOn(edgeKernel(t), nil, "capture", "../below/capture"); got.status != 0 {
+	if got := runOn(fake, nil, "capture", "../below/capture"); got.status != 0 {
 		t.Fatalf("%+v", got)
 	}
 	log, err := watchlog.Open("log", func(string) {})

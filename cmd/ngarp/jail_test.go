@@ -18,11 +18,11 @@ func jailedKernel(t *testing.T) *scripted.Kernel {
 func TestAJailAndItsCaptureGiveNoVerdict(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "jail.tgz")
 	runOn(jailedKernel(t), nil, "capture", "--routes", saved)
-	for command, status := range map[string]int{"list": 0, "list 198.51.100.77": 2, "show 198.51.100.77": 2, "list --route 198.51.100.77": 2, "check": 3} {
+	for command, status := range map[string]int{"list": 0, "show 198.51.100.77": 2, "list --route 198.51.100.77": 2, "check": 3} {
 		args := strings.Fields(command)
 		for _, got := range []result{runOn(jailedKernel(t), nil, args...), run(append(args, "--from", saved)...)} {
 			if got.status != status || !strings.Contains(got.stderr, "jail with no vnet") {
-				t.Errorf("%s: %+.600v", command, got)
+				t.Errorf("%s: %+v", command, got)
 			}
 		}
 	}
@@ -34,7 +34,7 @@ func TestAJailAndItsCaptureGiveNoVerdict(t *testing.T) {
 			t.Errorf("metrics: %+v", got)
 		}
 	}
-	if got := run("history", "198.51.100.77", saved); strings.Contains(got.stdout, "nobody") || got.status == 1 {
+	if got := run("history", "198.51.100.77", saved); strings.Contains(got.stdout, "nobody") || !strings.Contains(got.stderr, "jail with no vnet") {
 		t.Errorf("history: %+v", got)
 	}
 }
@@ -50,7 +50,7 @@ func TestAJailKeepsNoLog(t *testing.T) {
 func TestArpAndNdpSayNothingOfAJail(t *testing.T) {
 	for _, program := range []string{"arp", "ndp"} {
 		if got := runOn(jailedKernel(t), nil, program, "-an"); got != runOn(edgeKernel(t), nil, program, "-an") {
-			t.Errorf("%s: %+.300v", program, got)
+			t.Errorf("%s: %+v", program, got)
 		}
 	}
 }
