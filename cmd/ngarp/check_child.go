@@ -35,18 +35,25 @@ func (s *session) relay(child *exec.Cmd) error {
 	// A child that hangs must not hold the caller's pipes open.
 	var stdout, stderr bytes.Buffer
 	child.Stdout, child.Stderr = &stdout, &stderr
-	if err := child.Start(); err != nil {
-		return err
-	}
-	done := make(chan error, 1)
-	go func() { done <- child.Wait() }()
+	// Starting can block too, so it counts towards the timeout.
+	started, done := make(chan *os.Process, 1), make(chan error, 1)
+	go func() {
+		err := child.Start()
+		if err == nil {
+			started <- child.Process
+			err = child.Wait()
+		}
+		done <- err
+	}()
 	select {
 	case err := <-done:
 		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || !exit.Exited()) {
 			return fmt.Errorf("the reading did not finish: %w", err)
 		}
 	case <-time.After(s.timeout):
-		_ = child.Process.Kill() // It may have ended just now.
+		if len(started) > 0 {
+			_ = (<-started).Kill() // It may have ended just now.
+		}
 		return s.timedOut()
 	}
 	s.status = child.ProcessState.ExitCode()
