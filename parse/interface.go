@@ -40,6 +40,9 @@ type Address struct {
 	Prefix netip.Prefix // Prefix is the address, with its host bits, and its prefix length.
 	Peer   netip.Addr   // Peer is the far end of a point-to-point link, or else the broadcast address.
 	Index  uint16       // Index is the interface that has the address.
+	// VHID is the CARP virtual host that shares the address, or zero for none. Only a
+	// dump of NET_RT_IFLISTL has it, so in any other it is always zero.
+	VHID uint8
 }
 
 // Announcement says that an interface came or went. The kernel announces a rename
@@ -118,7 +121,18 @@ func (s *Scanner) Address() Address {
 		Prefix: s.layout.address(msg, rtaxNetmask).prefix(s.layout.address(msg, rtaxIfa).ip()),
 		Peer:   s.layout.address(msg, rtaxBrd).ip(),
 		Index:  le.Uint16(msg[ifmIndex:]),
+		VHID:   addressVHID(msg),
 	}
+}
+
+// addressVHID returns the ifi_vhid of an ifa_msghdrl, and zero for an ifa_msghdr, which has no if_data.
+func addressVHID(msg []byte) uint8 {
+	const ifiVHID = 5
+	header := int(le.Uint16(msg[ifmLen:]))
+	if le.Uint16(msg[ifmDataOff:]) != ifmlData || header < ifmlData+smallestIfData || header > len(msg) {
+		return 0
+	}
+	return msg[ifmlData+ifiVHID]
 }
 
 // AddressIndex returns only the index of [Scanner.Address], at a fraction of its

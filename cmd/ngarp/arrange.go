@@ -63,7 +63,27 @@ func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
 			options = append(options, "--"+flag.Names()[0]+"="+args[0])
 		}
 	}
-	return command, slices.Concat(path, options, []string{"--"}, arguments), nil
+	return command, slices.Concat(path, options, []string{"--"}, arguments), refuseConflicts(command.Flags, options)
+}
+
+// refuseConflicts fails if an option that holds one value is given two, since one
+// of them would be dropped. Each option is spelled --name or --name=value.
+func refuseConflicts(flags []cli.Flag, options []string) error {
+	values := map[cli.Flag]string{}
+	for _, option := range options {
+		flag, value, hasValue := findFlag(flags, option)
+		if list, ok := flag.(cli.DocGenerationSliceFlag); ok && list.IsSliceFlag() {
+			continue
+		}
+		if !hasValue {
+			value = "true"
+		}
+		if first, repeated := values[flag]; repeated && first != value {
+			return fmt.Errorf("--%s takes one value, and was given both %q and %q", flag.Names()[0], first, value)
+		}
+		values[flag] = value
+	}
+	return nil
 }
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }

@@ -19,8 +19,9 @@ func (s *session) batchCommand() *cli.Command {
 		Usage:     "run many set, create and destroy commands in one process",
 		ArgsUsage: "FILE",
 		Description: `FILE, or - for stdin, has one command a line, quoted as in a shell, and # starts
-a comment. The whole file is checked before anything is changed. An interface that
-is already as the file would leave it is not touched, so a batch can be run again.
+a comment. Variables, patterns and other shell syntax are refused. The whole file
+is checked before anything is changed. An interface that is already as the file
+would leave it is not touched, so a batch can be run again.
 In set and destroy, a whole circuit such as ix0:100.12 stands for the interface
 that had it when the batch began.
 

@@ -25,7 +25,7 @@ func (s *session) ifaceCommand() *cli.Command {
 		Name:  "iface",
 		Usage: "show or change one interface without listing the others",
 		Description: `Changes need root, and refuse --from. show, set and destroy take a whole circuit
-in place of a name.
+in place of a name. A change lasts until the next boot.
 
 Examples:
   ngarp iface show ngeth0
@@ -131,7 +131,7 @@ func (s *session) changeCommand(verb iface.Verb, usage, args, description string
 func (s *session) printCommands(commands ...iface.Command) error {
 	out := render.NewBuffer(s.stdout, render.Table)
 	for _, command := range commands {
-		out.Keep(append(render.AppendPrintable(out.Bytes(), command.String()), '\n'))
+		out.Keep(append(append(out.Bytes(), command.String()...), '\n'))
 	}
 	return out.Flush()
 }

@@ -26,10 +26,10 @@ Examples:
   ngarp show u7 --from east.tgz --from west.tgz -o json`,
 		Flags: slices.Concat(inputFlags(), outputFlags(usualFormats), []cli.Flag{
 			sortFlag(),
-			&cli.StringFlag{Name: "vendors", Usage: "name the makers of MACs from `FILE`, the IEEE's oui.csv"},
+			repeatedFlag("vendors", "name the makers of MACs from `FILE`, a list of the IEEE, nmap or Wireshark"),
 		}),
 		Action: func(c *cli.Context) error {
-			makers, err := readMakers(c.String("vendors"))
+			makers, err := readMakers(c.StringSlice("vendors"))
 			if err != nil {
 				return err
 			}
@@ -40,14 +40,24 @@ Examples:
 	}
 }
 
-func readMakers(path string) (oui.Makers, error) {
+func readMakers(paths []string) (oui.Makers, error) {
+	makers := oui.Makers{}
+	for _, path := range paths {
+		if err := addMakers(makers, path); err != nil {
+			return nil, err
+		}
+	}
+	return makers, nil
+}
+
+func addMakers(makers oui.Makers, path string) error {
 	if path == "" {
-		return oui.Makers{}, nil
+		return nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer file.Close()
-	return oui.Read(path, file)
+	return makers.Add(path, file)
 }

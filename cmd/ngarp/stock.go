@@ -74,13 +74,18 @@ func cutStockCommand(args []string) (program stock.Program, rest []string, ok bo
 
 func (s *session) runStock(program stock.Program, words []string) error {
 	var in input
-	var args []string
+	var args, options []string
 	for len(words) > 0 {
 		taken := takeInputFlag(&in, words)
 		if taken == 0 {
 			args, taken = append(args, words[0]), 1
+		} else {
+			options = append(options, strings.Join(words[:taken], "="))
 		}
 		words = words[taken:]
+	}
+	if err := refuseConflicts(inputFlags(), options); err != nil {
+		return err
 	}
 	req := stock.Parse(program, args)
 	if req.Foreign != "" || req.Misuse != "" {

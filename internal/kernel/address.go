@@ -19,10 +19,18 @@ const sockaddrInSize, sockaddrIn6Size = 16, 28
 // kernel deletes it first, and with it the routes through it. The far address is
 // the peer or the broadcast address, and need not be valid.
 func (k *Kernel) AddAddress(name string, prefix netip.Prefix, far netip.Addr) error {
+	return k.AddAddressWith(name, prefix, far, Attributes{})
+}
+
+// AddAddressWith is [Kernel.AddAddress] for an address with attributes. It fails
+// with ENOENT if the interface has no CARP virtual host with their VHID.
+func (k *Kernel) AddAddressWith(name string, prefix netip.Prefix, far netip.Addr, with Attributes) error {
+	const vhidAt = 64
 	r, size := newRequest(Inet, siocAIFADDR, name), sockaddrInSize
+	r.arg[vhidAt] = with.VHID
 	if prefix.Addr().Is6() {
 		var err error
-		r, err = k.newIn6AliasRequest(name)
+		r, err = k.newIn6AliasRequest(name, with)
 		if err != nil {
 			return err
 		}
@@ -34,19 +42,25 @@ func (k *Kernel) AddAddress(name string, prefix netip.Prefix, far netip.Addr) er
 	return k.ioctl(r, 0, nil)
 }
 
-// newIn6AliasRequest returns a struct in6_aliasreq for an address that never
-// expires. It is laid out for the kernel and not for this program, because an
-// amd64 kernel does not translate it for an i386 process.
-func (k *Kernel) newIn6AliasRequest(name string) (request, error) {
-	const vltimeAt, vltimeAtI386, nd6InfiniteLifetime = 120, 112, 1<<32 - 1
+// newIn6AliasRequest returns a struct in6_aliasreq that lacks only its addresses.
+// It is laid out for the kernel and not for this program, because an amd64 kernel
+// does not translate it for an i386 process.
+func (k *Kernel) newIn6AliasRequest(name string, with Attributes) (request, error) {
+	const flagsAt, vltimeAt, vltimeAtI386 = 100, 120, 112
 	code, at := uint32(siocAIFADDRIn6), vltimeAt
 	i386, err := k.isI386(name)
 	if i386 {
 		code, at = siocAIFADDRIn6I386, vltimeAtI386
 	}
+	lifetime := Lifetime{Valid: forever, Preferred: forever}
+	if with.Lifetime != nil {
+		lifetime = *with.Lifetime
+	}
 	r := newRequest(Inet6, code, name)
-	le.PutUint32(r.arg[at:], nd6InfiniteLifetime)
-	le.PutUint32(r.arg[at+4:], nd6InfiniteLifetime) // This is ia6t_pltime.
+	le.PutUint32(r.arg[flagsAt:], uint32(with.Flags))
+	le.PutUint32(r.arg[at:], lifetime.Valid)
+	le.PutUint32(r.arg[at+4:], lifetime.Preferred)
+	r.arg[at+8] = with.VHID
 	return r, err
 }
 

@@ -95,6 +95,20 @@ func (k *Kernel) Destroy(name string) error {
 	return k.ioctl(newRequest(local, siocIFDESTROY, name), 0, nil)
 }
 
+// Groups returns an interface's groups. A cloned interface is in one that is named after its driver.
+func (k *Kernel) Groups(name string) ([]string, error) {
+	// A struct ifgroupreq has a name, a length, and a union of a name and a pointer.
+	const siocGIFGROUP, mostGroups = iocInOut | (2*valueAt+wordSize)<<16 | 'i'<<8 | 136, 256
+	r, list := newRequest(local, siocGIFGROUP, name), make([]byte, mostGroups*valueAt)
+	le.PutUint32(r.arg[valueAt:], uint32(len(list)))
+	err := k.ioctl(r, valueAt+wordSize, list)
+	var groups []string
+	for ; len(list) > 0 && list[0] != 0; list = list[valueAt:] {
+		groups = append(groups, beforeNUL(list[:valueAt]))
+	}
+	return groups, err
+}
+
 // Rename gives an interface a new name.
 func (k *Kernel) Rename(name, newName string) error {
 	return k.ioctl(newRequest(local, siocSIFNAME, name), valueAt, append([]byte(newName), 0))

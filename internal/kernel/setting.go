@@ -22,6 +22,9 @@ const AllBits = 1<<32 - 1
 // ND6IfDisabled is ND6_IFF_IFDISABLED, the bit of [NDFlags] that switches IPv6 off.
 const ND6IfDisabled = 0x8
 
+// ND6NoDAD is ND6_IFF_NO_DAD, the bit of [NDFlags] that keeps duplicate address detection from starting.
+const ND6NoDAD = 0x100
+
 // These requests are from sys/sockio.h and netinet6/in6_var.h.
 const (
 	siocSIFFLAGS   = 0x80206910

@@ -4,6 +4,7 @@ package livetest
 
 import (
 	"fmt"
+	"net/netip"
 	"os"
 	"os/exec"
 	"regexp"
@@ -238,6 +239,47 @@ func TestAnAddressGetsItsRouteInTheFIBOfItsLine(t *testing.T) {
 	ok(t, ngarp, "iface", "set", name, "fib", "1") // The kernel removes the route only from the interface's FIB.
 }
 
+func TestAnAddressKeepsItsVHIDFlagsAndLifetime(t *testing.T) {
+	l := newLab(t)
+	name := l.Clone("epair")
+	if r := run(t, "ifconfig", name, "inet", "198.18.0.1/24", "vhid", "7", "advskew", "100", "pass", "secret"); r.status != 0 {
+		t.Skipf("this kernel has no CARP: %+v", r)
+	}
+	ok(t, "ifconfig", name, "inet6", "2001:db8::1/64", "vhid", "8", "advskew", "90", "prefer_source")
+	ok(t, "ifconfig", name, "inet6", "2001:db8:1::1/64", "anycast", "pltime", "500", "vltime", "900")
+	for _, c := range []struct{ words, has string }{
+		{"inet 198.18.0.1/25", `198.18.0.1 netmask 0xffffff80 broadcast 198.18.0.127 vhid 7`},
+		{"inet6 2001:db8::1/56", `2001:db8::1 prefixlen 56 (tentative )?prefer_source vhid 8`},
+		{"inet6 2001:db8:1::1/56", `2001:db8:1::1 prefixlen 56 anycast (tentative )?pltime (500|4\d\d) vltime (900|8\d\d)`},
+	} {
+		r := run(t, append([]string{ngarp, "iface", "set", name}, strings.Fields(c.words)...)...)
+		view := ok(t, "ifconfig", "-L", name)
+		kept := strings.Contains(view, "vhid 7 advbase 1 advskew 100") && strings.Contains(view, "vhid 8 advbase 1 advskew 90")
+		if r.status != 0 || !kept || !regexp.MustCompile(c.has).MatchString(view) || strings.Contains(view, "192.0.0.8") || strings.Contains(view, "100::8") {
+			t.Errorf("%s: %+v\n%s", c.words, r, view)
+		}
+	}
+	ok(t, ngarp, "iface", "set", name, "inet", "198.18.0.2/25")
+	if view := ok(t, "ifconfig", name) + ok(t, "route", "-n", "get", "198.18.0.9"); strings.Contains(view, "vhid 7") || !strings.Contains(view, "interface: "+name) {
+		t.Errorf("another address should be a plain one, with its route:\n%s", view)
+	}
+}
+
+func TestDestroyRightAfterAnIPv6Address(t *testing.T) {
+	l := newLab(t)
+	l.Adopt("lab0")
+	changes := listenForChanges(t)
+	batch := strings.Repeat("create lab0 vlan 8 vlandev "+l.Trunk+" up inet6 2001:db8::1 inet6 2001:db8::2 inet6 2001:db8::2 -alias\ndestroy lab0\n", 50)
+	if r := runBatch(t, ngarp, batch); r.status != 0 || changes() == 0 {
+		t.Fatalf("%+v", r)
+	}
+	// A timer that outlived its interface would fire in these seconds.
+	time.Sleep(2 * time.Second)
+	if list := ok(t, "ifconfig", "-l"); strings.Contains(list, "lab0") {
+		t.Error(list)
+	}
+}
+
 // On FreeBSD 14.0, ifconfig here leaves a VLAN whose removal panics the kernel.
 func TestATakenTagLeavesTheVLANAsItWas(t *testing.T) {
 	l := newLab(t)
@@ -313,12 +355,12 @@ func TestSettingsAndCircuitsSurviveChurn(t *testing.T) {
 	l.AddFilteredSession(0) // This session keeps the shared nodes alive.
 	fibs, err := strconv.Atoi(strings.TrimSpace(ok(t, "sysctl", "-n", "net.fibs")))
 	must(t, err)
-	batch := strings.Repeat(fmt.Sprintf("create lab0 vlan 8 vlandev %[1]s vlanproto 802.1ad up ether 2:0:0:0:0:1 fib %d metric 1 vlanpcp 3 staticarp inet6 no_dad inet6 2001:db8::1\n"+
+	batch := strings.Repeat(fmt.Sprintf("create lab0 vlan 8 vlandev %[1]s vlanproto 802.1ad up ether 2:0:0:0:0:1 fib %d metric 1 vlanpcp 3 staticarp inet6 2001:db8::1\n"+
 		"set lab0 -vlandev vlan 9 vlandev %[1]s\ndestroy lab0\n", l.Trunk, fibs-1), 5)
 	runs, hits := 0, 0
 	for end := time.Now().Add(*churnTime); time.Now().Before(end); runs++ {
 		port := shapedPort(t, l, [3]string{"car", "lower", "upper"})
-		text := fmt.Sprintf("%sset %s %srxcsum\ndestroy %s\ndestroy %s\n", batch, loop, []string{"-", ""}[runs%2], port, l.AddFilteredSession(1+runs))
+		text := fmt.Sprintf("%sset %s %srxcsum\nset %[4]s inet6 2001:db8:1::1 up\ndestroy %[4]s\ndestroy %s\n", batch, loop, []string{"-", ""}[runs%2], port, l.AddFilteredSession(1+runs))
 		if r := runBatch(t, ngarp, text, "--circuit"); r.status != 0 {
 			t.Fatalf("%+v", r)
 		}
@@ -336,6 +378,9 @@ func TestSettingsAndCircuitsSurviveChurn(t *testing.T) {
 				}
 			}
 			// Any of these may fail, since the interface may be gone.
+			_, _ = k.Groups(fmt.Sprint("c", n))
+			_, _ = k.Attributes(fmt.Sprint("c", n), churnAddress(n))
+			_, _ = k.AddressFlags(fmt.Sprint("c", n), netip.MustParseAddr("fe80::1"))
 			_, _ = k.VLANConfig(fmt.Sprint("c", n&^3))
 			_, _ = k.Get(fmt.Sprint("c", n&^3), kernel.VLANPriority)
 			// On a fragile kernel this would hang. ngarp asks it only of a node that it is about to shut down itself.

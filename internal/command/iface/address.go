@@ -6,7 +6,6 @@ package iface
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"net/netip"
 	"slices"
 
@@ -133,7 +132,7 @@ func (s addressStep) apply(e *Editor, name string) error {
 	if _, inOtherFIB := e.leftInFIB[ifc.Index][ip]; s.matches(old, ifc.Flags) && !inOtherFIB {
 		return nil
 	}
-	return s.replace(e, name, old)
+	return s.replace(e, ifc, old)
 }
 
 // checkAgainst refuses what the kernel would, but before an old address is deleted for it.
@@ -147,28 +146,6 @@ func (s addressStep) checkAgainst(flags parse.InterfaceFlags) error {
 		return errors.New("an IPv6 peer needs a point-to-point interface and the prefix length 128")
 	}
 	return nil
-}
-
-// replace adds the address in place of an old one, which need not be valid. It
-// puts the old one back if the new one is refused.
-func (s addressStep) replace(e *Editor, name string, old parse.Address) error {
-	if !old.Prefix.Addr().IsValid() {
-		return e.kernel.AddAddress(name, s.prefix, s.far)
-	}
-	if err := e.deleteAddress(name, old.Prefix.Addr()); err != nil {
-		return err
-	}
-	err := e.kernel.AddAddress(name, s.prefix, s.far)
-	if err == nil {
-		return nil
-	}
-	if !old.Prefix.IsValid() {
-		return fmt.Errorf("%w; and %v, whose netmask has holes, was not put back", err, old.Prefix.Addr())
-	}
-	if restoring := e.kernel.AddAddress(name, old.Prefix, old.Peer); restoring != nil {
-		return fmt.Errorf("%w; and %v could not be put back: %w", err, old.Prefix, restoring)
-	}
-	return fmt.Errorf("%w; %v was put back, but any routes through it were lost", err, old.Prefix)
 }
 
 func (s addressStep) addTo(g *goal) {

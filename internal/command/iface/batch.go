@@ -32,6 +32,7 @@ func (e *Editor) Run(ctx context.Context, b *Batch) error {
 	if err != nil {
 		return fmt.Errorf("%w; nothing was changed", err)
 	}
+	r.noteSwaps(p)
 	failed := 0
 	for _, l := range p.lines {
 		err := errors.New("interrupted")
@@ -108,6 +109,18 @@ type tally struct {
 func (t *tally) add(l line, format string, args ...any) {
 	t.count++
 	t.first = cmp.Or(t.first, fmt.Sprintf("line %d: %s", l.Line, fmt.Sprintf(format, args...)))
+}
+
+// noteSwaps tells of an exchange of two names, which a second run would undo.
+func (r *batchRun) noteSwaps(p *plan) {
+	for _, l := range p.lines {
+		t := l.target
+		other := p.initial[t.lastName()]
+		if t.creation == nil && !t.destroyed && other != nil && other != t && !other.destroyed && other.lastName() == t.firstName() {
+			r.listener.Note(fmt.Sprintf("%s: line %d: %s and %s swap their names, which every run of this batch does again", r.Name, l.Line, t.firstName(), t.lastName()))
+			return
+		}
+	}
 }
 
 func (r *batchRun) noteSkipped() {

@@ -73,3 +73,9 @@ func TestABatchDoesNotTakeAStrangerForItsOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestASwapOfNamesIsTold(t *testing.T) {
+	if o := newModel(t).batch("set ngeth0 name spare; set ngeth1 name ngeth0; set spare name ngeth1"); o.err != "" || !strings.Contains(o.notes, "ngeth0 and ngeth1 swap their names") {
+		t.Errorf("%+v", o)
+	}
+}

@@ -51,7 +51,7 @@ type step interface {
 	addTo(g *goal)
 }
 
-// String returns the command in a form that reads back the same.
+// String returns the command in a form that reads back the same, and is safe for a shell and a terminal.
 func (c Command) String() string {
 	parts := []string{string(c.Verb), quote(c.Name)}
 	if c.Circuit {

@@ -18,7 +18,11 @@ var errHalfRemoved = errors.New("the interface is gone, but not all of its circu
 
 // destroy removes a cloned interface, or shuts down the node that made one.
 func (e *Editor) destroy(name string, withCircuit bool) error {
-	if err := e.kernel.Destroy(name); !errors.Is(err, kernel.EINVAL) {
+	tentative, err := e.tentativeAddresses(name)
+	if err != nil {
+		return err
+	}
+	if err := e.destroyCloned(name, tentative); !errors.Is(err, kernel.EINVAL) {
 		return err
 	}
 	node, err := e.findNode(name)
@@ -39,8 +43,11 @@ func (e *Editor) destroy(name string, withCircuit bool) error {
 			return err
 		}
 	}
-	if err := socket.Shutdown(node.ID); err != nil {
+	if err := e.afterDAD(name, tentative, func() error { return socket.Shutdown(node.ID) }); err != nil {
 		return err
+	}
+	if unknown == nil && below.belongsToMpd() {
+		e.listener.Note(name + " was a session of mpd5, which has not been told; end the session there too")
 	}
 	switch {
 	case unknown != nil:

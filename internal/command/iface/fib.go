@@ -52,7 +52,7 @@ func (e *Editor) deleteAddress(name string, ip netip.Addr) error {
 	}
 	routeFIB, left := e.leftInFIB[index][ip]
 	if !left {
-		return e.kernel.DeleteAddress(name, ip)
+		return e.deleteWithTimer(name, ip)
 	}
 	now, err := e.kernel.Get(name, kernel.FIB)
 	if err == nil {
@@ -62,7 +62,7 @@ func (e *Editor) deleteAddress(name string, ip netip.Addr) error {
 		return err
 	}
 	delete(e.leftInFIB[index], ip)
-	return errors.Join(e.kernel.DeleteAddress(name, ip), e.kernel.Set(name, kernel.FIB, kernel.AllBits, now))
+	return errors.Join(e.deleteWithTimer(name, ip), e.kernel.Set(name, kernel.FIB, kernel.AllBits, now))
 }
 
 // noteRoutesLeftBehind names the addresses that were not set again after their interface moved.

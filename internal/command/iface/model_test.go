@@ -33,6 +33,8 @@ type model struct {
 	removed []string
 	// refuse is an address that cannot be added.
 	refuse netip.Addr
+	// busy makes a destroy fail, as a VLAN's does that has others on it.
+	busy bool
 	// keepsGoing makes a batch go on after an error, which then counts as a note.
 	keepsGoing bool
 }
@@ -43,6 +45,8 @@ type extra struct {
 	unit         string
 	protocol     uint16
 	fib, ndFlags uint32
+	// flags has the IN6_IFF_* bits of each address.
+	flags map[netip.Addr]uint32
 }
 
 // newModel returns a router with the trunk ix0, ngeth0 to ngeth9 and ng0.
@@ -108,7 +112,7 @@ func (m *model) named(name string) *synth.Interface {
 
 func (m *model) extra(ifc *synth.Interface) *extra {
 	if m.extras[ifc] == nil {
-		m.extras[ifc] = &extra{ndFlags: kernel.ND6IfDisabled}
+		m.extras[ifc] = &extra{ndFlags: kernel.ND6IfDisabled, flags: map[netip.Addr]uint32{}}
 	}
 	return m.extras[ifc]
 }
@@ -155,6 +159,7 @@ const (
 	siocGIFFIB, siocSIFFIB, siocGIFINFOIn6, siocSIFINFOIn6               = 92, 93, 108, 109
 	siocIFDESTROY, siocIFCREATE2                                         = 121, 124
 	siocGIFFLAGS, siocGIFCAP, siocGIFINDEX, siocGIFDESCR, siocGIFMEDIA   = 17, 31, 32, 42, 56
+	siocGIFAFLAGIn6, siocGIFALIFETIMEIn6, siocGIFGROUP                   = 73, 81, 136
 )
 
 func (s modelSocket) Ioctl(request uint32, arg []byte, dataAt int, data []byte) (err error) {
@@ -166,6 +171,16 @@ func (s modelSocket) Ioctl(request uint32, arg []byte, dataAt int, data []byte) 
 		return kernel.ENXIO
 	case slices.Contains([]byte{siocGIFFLAGS, siocGIFCAP, siocGIFINDEX, siocGIFDESCR, siocGIFMEDIA}, number):
 		return s.inner.Ioctl(request, arg, dataAt, data)
+	case number == siocGIFAFLAGIn6:
+		le.PutUint32(value, s.extra(ifc).flags[addressAt(value)])
+		return nil
+	case number == siocGIFALIFETIMEIn6:
+		le.PutUint64(value[16:], 1<<64-1)
+		return nil
+	case number == siocGIFGROUP:
+		copy(data, "all")
+		copy(data[16:], strings.TrimRight(s.extra(ifc).unit, "0123456789"))
+		return nil
 	case number == siocGIFFIB:
 		le.PutUint32(value, s.extra(ifc).fib)
 		return nil
@@ -209,11 +224,18 @@ func (m *model) write(ifc *synth.Interface, number byte, value, data []byte) err
 	case siocAIFADDR, siocAIFADDRIn6:
 		return m.addAddress(ifc, value)
 	case siocDIFADDR:
+		if m.extra(ifc).flags[addressAt(value)]&tentative != 0 && m.extra(ifc).ndFlags&noDAD == 0 {
+			m.t.Errorf("%v was deleted while the kernel could start its timer again", addressAt(value))
+		}
 		return deleteAddress(ifc, addressAt(value))
 	case siocIFDESTROY:
 		if m.extra(ifc).unit == "" {
 			return kernel.EINVAL
 		}
+		if m.busy {
+			return kernel.EBUSY
+		}
+		m.checkNoDAD(ifc)
 		delete(m.extras, ifc)
 		m.Interfaces = slices.DeleteFunc(m.Interfaces, func(other *synth.Interface) bool { return other == ifc })
 	default:
@@ -314,8 +336,16 @@ func deleteAddress(ifc *synth.Interface, ip netip.Addr) error {
 func (m *model) addAddress(ifc *synth.Interface, aliasreq []byte) error {
 	size, length := int(aliasreq[0]), 0
 	ip, far, mask := addressAt(aliasreq), addressAt(aliasreq[size:]), addressAt(aliasreq[2*size:]).AsSlice()
-	if ip == m.refuse {
+	vhid := aliasreq[48]
+	if ip.Is6() {
+		vhid = aliasreq[112]
+	}
+	if ip == m.refuse || ip.Is6() && bytes.Equal(mask, netip.MustParseAddr("8000::").AsSlice()) {
 		return kernel.EEXIST
+	}
+	// A virtual host goes with its last address.
+	if vhid != 0 && !slices.ContainsFunc(ifc.Addresses, func(a parse.Address) bool { return a.VHID == vhid }) {
+		return kernel.ENOENT
 	}
 	broadcast := ip.AsSlice()
 	for i, b := range mask {
@@ -323,6 +353,10 @@ func (m *model) addAddress(ifc *synth.Interface, aliasreq []byte) error {
 	}
 	if ip.Is6() {
 		m.extra(ifc).ndFlags &^= kernel.ND6IfDisabled
+		m.extra(ifc).flags[ip] = le.Uint32(aliasreq[84:])
+		if m.extra(ifc).flags[ip]&anycast == 0 && m.extra(ifc).ndFlags&noDAD == 0 {
+			m.extra(ifc).flags[ip] |= tentative
+		}
 	} else {
 		ifc.Flags |= parse.InterfaceUp
 	}
@@ -330,6 +364,43 @@ func (m *model) addAddress(ifc *synth.Interface, aliasreq []byte) error {
 		far, _ = netip.AddrFromSlice(broadcast)
 	}
 	_ = deleteAddress(ifc, ip)
-	ifc.Addresses = append(ifc.Addresses, parse.Address{Prefix: netip.PrefixFrom(ip, length), Peer: far, Index: ifc.Index})
+	ifc.Addresses = append(ifc.Addresses, parse.Address{Prefix: netip.PrefixFrom(ip, length), Peer: far, Index: ifc.Index, VHID: vhid})
 	return nil
+}
+
+// These are IN6_IFF_ANYCAST, IN6_IFF_TENTATIVE, IN6_IFF_PREFER_SOURCE and ND6_IFF_NO_DAD.
+const anycast, tentative, preferSource, noDAD = 0x1, 0x2, 0x100, 0x100
+
+func (m *model) checkNoDAD(ifc *synth.Interface) {
+	for _, a := range ifc.Addresses {
+		if m.extra(ifc).flags[a.Prefix.Addr()]&tentative != 0 {
+			m.t.Errorf("%s was destroyed during duplicate address detection for %v", ifc.Name, a.Prefix)
+		}
+	}
+}
+
+// Sysctl adds NET_RT_IFLISTL, as far as its addresses go.
+func (m *model) Sysctl(mib []int32, buf []byte) (int, error) {
+	const route, ifList, ifListL, shortHeader, longHeader = 17, 3, 5, 20, 176
+	if len(mib) != 6 || mib[1] != route || mib[4] != ifListL {
+		return m.Kernel.Sysctl(mib, buf)
+	}
+	short := make([]byte, 1<<16)
+	n, err := m.Kernel.Sysctl([]int32{mib[0], route, 0, mib[3], ifList, mib[5]}, short)
+	var long []byte
+	var ifc *synth.Interface
+	for s := parse.NewScanner(short[:n], parse.Auto); s.Next(); {
+		if s.Kind() == parse.KindInterface {
+			ifc = m.named(string(s.Interface().Name))
+			continue
+		}
+		// The addresses of both kinds of record are padded to a multiple of 8 bytes.
+		record := slices.Concat(s.Bytes()[:16], make([]byte, longHeader-16), s.Bytes()[shortHeader:len(s.Bytes())-4])
+		le.PutUint16(record, uint16(len(record)))
+		le.PutUint32(record[16:], longHeader|24<<16)
+		record[24+5] = ifc.Addresses[slices.IndexFunc(ifc.Addresses, func(a parse.Address) bool { return a.Prefix == s.Address().Prefix })].VHID
+		long = append(long, record...)
+	}
+	copy(buf, long)
+	return len(long), err
 }

@@ -163,6 +163,14 @@ func (p piece) String() string {
 	return fmt.Sprintf("the %s node %v", p.node.Type, p.node)
 }
 
+// belongsToMpd reports whether a node has a name such as mpd123-B1, which is how mpd5 names those of a session.
+func (c *circuit) belongsToMpd() bool {
+	return slices.ContainsFunc(c.own, func(p piece) bool {
+		process, _, found := strings.Cut(p.node.Name, "-")
+		return found && p.hook == "" && hasUnit(process, "mpd")
+	})
+}
+
 // describe names what a plain destroy leaves behind.
 func (c *circuit) describe() string {
 	var parts []string
@@ -183,7 +191,7 @@ func (c *circuit) ngctlCommands() string {
 		if p.hook == "" {
 			commands = append(commands, fmt.Sprintf("ngctl shutdown '%s'", path))
 		} else {
-			commands = append(commands, fmt.Sprintf("ngctl rmhook '%s' %s", path, p.hook))
+			commands = append(commands, fmt.Sprintf("ngctl rmhook '%s' %s", path, quote(p.hook)))
 		}
 	}
 	return strings.Join(commands, "; ")

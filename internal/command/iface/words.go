@@ -3,6 +3,7 @@ package iface
 // This file reads a command from ifconfig's words.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -42,12 +43,9 @@ func Parse(line []string) (c Command, err error) {
 		return c, fmt.Errorf("destroy takes one interface, and then found %q", w[0])
 	}
 	p := parser{Command: &c, words: w}
-	for len(p.words) > 0 {
-		if err := p.parseWord(); err != nil {
-			return c, err
-		}
+	if err := p.parseWords(); err != nil {
+		return c, err
 	}
-	c.steps = slices.Concat(p.early, p.late)
 	switch vlan := c.wantedVLAN(); {
 	case c.vlan != (vlanStep{}) && (vlan.Parent == "" || vlan.Tag == 0):
 		err = errHalfAVLAN
@@ -63,34 +61,78 @@ func Parse(line []string) (c Command, err error) {
 type parser struct {
 	*Command
 	words
-	// The first step that adds an address is the first of late.
-	early, late []step
+	changes []change
 	// openVLAN is the step that the next VLAN word belongs to.
 	openVLAN *vlanStep
+	// openAddress is the address that the next word of an address may belong to.
+	openAddress *addressWords
+}
+
+// change is a step, or an address whose words may not all have been read.
+type change struct {
+	step            step
+	address         *addressWords
+	beforeAddresses bool
 }
 
 // add appends a step, so that words take effect in their order.
-func (p *parser) add(s step) {
-	if address, ok := s.(addressStep); len(p.late) > 0 || ok && address.action != removeAddress {
-		p.late = append(p.late, s)
-	} else {
-		p.early = append(p.early, s)
-	}
-}
+func (p *parser) add(s step) { p.changes = append(p.changes, change{step: s}) }
 
 // addBeforeAddresses is for a step that an address depends on. Lines such as
 // "inet 192.0.2.1/24 fib 1" rely on ifconfig adding the address last.
-func (p *parser) addBeforeAddresses(s step) { p.early = append(p.early, s) }
+func (p *parser) addBeforeAddresses(s step) {
+	p.changes = append(p.changes, change{step: s, beforeAddresses: true})
+}
+
+func (p *parser) parseWords() error {
+	p.openAddress = &addressWords{length: -1}
+	for len(p.words) > 0 {
+		if err := p.parseWord(); err != nil {
+			return err
+		}
+	}
+	if a := p.openAddress; !a.ip.IsValid() && (a.alias != "" || len(a.later) > 0) {
+		return fmt.Errorf("%s needs an address", cmp.Or(a.alias, a.later.peek()))
+	}
+	// The first step that adds an address is the first of late.
+	var early, late []step
+	for _, c := range p.changes {
+		adds := false
+		if c.address != nil {
+			s, err := c.address.step()
+			if err != nil {
+				return err
+			}
+			c.step, adds = s, s.action != removeAddress
+		}
+		if adds || len(late) > 0 && !c.beforeAddresses {
+			late = append(late, c.step)
+		} else {
+			early = append(early, c.step)
+		}
+	}
+	p.steps = slices.Concat(early, late)
+	return nil
+}
+
+func (p *parser) parseAddressWord() error {
+	if p.openAddress.endsAt(p.words) {
+		p.openAddress = &addressWords{length: -1}
+	}
+	if !p.openAddress.ip.IsValid() && looksLikeAddress(p.peek()) {
+		p.changes = append(p.changes, change{address: p.openAddress})
+	}
+	return p.openAddress.parseWord(&p.words)
+}
 
 func (p *parser) parseWord() error {
 	if len(p.words) > 1 && p.peek() == "inet6" && switches()[p.words[1]].setting == kernel.NDFlags {
 		p.take() // In ifconfig the flags of IPv6 follow the family.
 	}
-	if word := p.peek(); word == "inet" || word == "inet6" || isAliasWord(word) || looksLikeAddress(word) {
-		s, err := parseAddress(&p.words)
-		p.add(s)
-		return err
+	if isAddressWord(p.peek()) {
+		return p.parseAddressWord()
 	}
+	p.openAddress.interrupted = true
 	switch word := p.take(); word {
 	case "vlan", "vlandev", "vlanproto":
 		return p.parseVLANWord(word)
@@ -121,6 +163,9 @@ func (p *parser) parseWord() error {
 		p.add(descriptionStep(""))
 	default:
 		s, known := switches()[word]
+		if a := p.openAddress; !known && a.family != "" && !a.ip.IsValid() {
+			return fmt.Errorf("%q is no %s address, and not a word of %s", word, a.family, p.Verb)
+		}
 		if !known {
 			return fmt.Errorf("%q is not a word of %s; see ngarp iface %s --help", word, p.Verb, p.Verb)
 		}

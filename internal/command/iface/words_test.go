@@ -19,13 +19,26 @@ func TestParse(t *testing.T) {
 		"create b.5 vlan 5":                                          "create b.5 vlan 5",
 		"destroy --circuit a":                                        "destroy a --circuit",
 
-		"create b.5 vlan 6":              "vlan and vlandev must both be given",
-		"create vlan5 vlanproto 802.1ad": "vlan and vlandev must both be given",
-		"set a vlanproto 802.1x":         `vlanproto takes 802.1q or 802.1ad, not "802.1x"`,
-		"set a ether random":             `ether takes a MAC such as 02:00:5e:10:00:01, not "random"`,
-		"set a ether 1:2:3:4:5:6:7":      `ether takes a MAC such as 02:00:5e:10:00:01, not "1:2:3:4:5:6:7"`,
-		"set a fib -1":                   `fib takes a number from 0 to 65535, not "-1"`,
-		"destroy --circuit":              "destroy needs an interface name",
+		"set a netmask 0xffffff00 up 192.0.2.1":            "set a up inet 192.0.2.1/24",
+		"set a inet mtu 1400 192.0.2.1/24 up alias":        "set a mtu 1400 inet 192.0.2.1/24 alias up",
+		"set a alias broadcast 192.0.2.9 192.0.2.1/24":     "set a inet 192.0.2.1/24 192.0.2.9 alias",
+		"set a 192.0.2.1/32 up 192.0.2.2":                  "set a inet 192.0.2.1/32 192.0.2.2 up",
+		"set a 192.0.2.1 mtu 1400 -alias fib 1":            "set a inet 192.0.2.1 -alias mtu 1400 fib 1",
+		"set a inet6 2001:db8::1 -ifdisabled prefixlen 48": "set a inet6 2001:db8::1/48 alias inet6 -ifdisabled",
+		"set a inet6 prefixlen 48 no_dad 2001:db8::1":      "set a inet6 no_dad inet6 2001:db8::1/48 alias",
+		"set a 192.0.2.1/24 up alias 192.0.2.2/32":         "set a inet 192.0.2.1/24 up inet 192.0.2.2/32 alias",
+		"set a 192.0.2.1/24 up -alias 192.0.2.2":           "set a inet 192.0.2.1/24 up inet 192.0.2.2 -alias",
+		"set a inet up":                                    "set a up",
+
+		"set a up netmask 0xffffff00":        "netmask needs an address",
+		"set a 192.0.2.1/24 alias up delete": "alias and delete contradict each other",
+		"create b.5 vlan 6":                  "vlan and vlandev must both be given",
+		"create vlan5 vlanproto 802.1ad":     "vlan and vlandev must both be given",
+		"set a vlanproto 802.1x":             `vlanproto takes 802.1q or 802.1ad, not "802.1x"`,
+		"set a ether random":                 `ether takes a MAC such as 02:00:5e:10:00:01, not "random"`,
+		"set a ether 1:2:3:4:5:6:7":          `ether takes a MAC such as 02:00:5e:10:00:01, not "1:2:3:4:5:6:7"`,
+		"set a fib -1":                       `fib takes a number from 0 to 65535, not "-1"`,
+		"destroy --circuit":                  "destroy needs an interface name",
 	} {
 		c, err := iface.Parse(strings.Fields(line))
 		got := c.String()

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,8 +31,8 @@ type request struct {
 	After   slots  `json:"after"`
 	By      string `json:"by"`
 	At      string `json:"at"`
-	// Vendors is the text of the file that the command line names.
-	Vendors string `json:"vendors"`
+	// Vendors has the text of each file that the command line names.
+	Vendors words `json:"vendors"`
 
 	Args          words `json:"args"`
 	Interface     words `json:"interface"`
@@ -95,14 +96,48 @@ func parseRequest(text []byte) (request, error) {
 		return req, fmt.Errorf("the request: %q is no command; use one of %s", req.Command, strings.Join(slices.Sorted(maps.Keys(keysOf)), ", "))
 	}
 	allowed = slices.Concat([]string{"command", "slot", "columns"}, allowed)
-	var given map[string]json.RawMessage
-	err := json.Unmarshal(text, &given)
-	for _, key := range slices.Sorted(maps.Keys(given)) {
+	given, err := keysIn(text)
+	for i, key := range given {
 		if !slices.Contains(allowed, key) {
 			return req, fmt.Errorf("the request: %s has no key %q; it has %s", req.Command, key, strings.Join(allowed, ", "))
 		}
+		if slices.Contains(given[:i], key) {
+			return req, fmt.Errorf("the request has the key %q twice; give several values as an array", key)
+		}
 	}
 	return req, err
+}
+
+// keysIn returns the keys of a JSON object in order. Decoding it would hide a repeated one.
+func keysIn(object []byte) (keys []string, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(object))
+	if _, err := decoder.Token(); err != nil {
+		return nil, err
+	}
+	for decoder.More() {
+		key, err := decoder.Token()
+		if err != nil {
+			return nil, err
+		}
+		if err := decoder.Decode(new(json.RawMessage)); err != nil {
+			return nil, err
+		}
+		keys = append(keys, fmt.Sprint(key))
+	}
+	return keys, nil
+}
+
+func (r *request) makers() (oui.Makers, error) {
+	makers := oui.Makers{}
+	for i, list := range r.Vendors {
+		if list == "" {
+			continue
+		}
+		if err := makers.Add(fmt.Sprintf(`list %d of the request's "vendors"`, i+1), strings.NewReader(list)); err != nil {
+			return nil, err
+		}
+	}
+	return makers, nil
 }
 
 func (r *request) failureStatus() int {
@@ -150,12 +185,9 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	case "list":
 		return ask.List(ctx, routers, list.Request{Request: selection, Routes: r.Route, FIB: r.FIB}, nil, o)
 	case "show":
-		var makers oui.Makers
-		if r.Vendors != "" {
-			makers, err = oui.Read(`the request's "vendors"`, strings.NewReader(r.Vendors))
-			if err != nil {
-				return nil, err
-			}
+		makers, err := r.makers()
+		if err != nil {
+			return nil, err
 		}
 		return ask.Show(ctx, routers, r.Args, makers, o)
 	case "diff":
