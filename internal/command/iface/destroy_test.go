@@ -109,3 +109,12 @@ func TestOnFreeBSD13ANodeIsIdleBeforeItIsShutDown(t *testing.T) {
 		t.Errorf("removed %v, %+v", m.removed, o)
 	}
 }
+
+func TestDestroySaysThatMpdWasNotTold(t *testing.T) {
+	m := newModel(t)
+	m.wire("ng0:inet ppp1:inet")
+	m.Nodes[len(m.Nodes)-1].Name = "mpd123-B1"
+	if o := m.command("destroy --circuit ng0"); o.err != "" || !strings.Contains(o.notes, "ng0 was a session of mpd5") {
+		t.Errorf("%+v", o)
+	}
+}

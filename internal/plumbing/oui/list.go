@@ -17,6 +17,9 @@ import (
 // These are the headings of the two columns of the IEEE's CSV files that are used.
 const prefixHeading, nameHeading = "Assignment", "Organization Name"
 
+// ieeeColumns is how many columns those files have: registry, prefix, name and address.
+const ieeeColumns = 4
+
 // These mark the two lines of an entry in the IEEE's text files.
 const hexMark, base16Mark = "(hex)", "(base 16)"
 
@@ -36,11 +39,15 @@ func (l *list) read(text string) error {
 	for line := range strings.Lines(text) {
 		if t, found := tableAt(line); found {
 			// What comes before is a title, or a list in another form, so its faults do not count.
-			_ = l.readPrefixes(text[:at])
+			_ = l.readText(text[:at])
 			return l.readTable(t, text[at:], number)
 		}
 		number, at = number+1, at+len(line)
 	}
+	return l.readText(text)
+}
+
+func (l *list) readText(text string) error {
 	if strings.Contains(text, hexMark) || strings.Contains(text, base16Mark) {
 		return l.readRegistry(text)
 	}
@@ -73,7 +80,7 @@ func tableAt(line string) (table, bool) {
 		if t := (table{separator, column(prefixHeading), column(nameHeading)}); t.prefixAt >= 0 && t.nameAt >= 0 {
 			return t, true
 		}
-		if slices.Contains([]string{"MA-L", "MA-M", "MA-S"}, cells[0]) {
+		if len(cells) >= ieeeColumns && slices.Contains([]string{"MA-L", "MA-M", "MA-S"}, cells[0]) {
 			return table{separator, 1, 2}, true
 		}
 	}

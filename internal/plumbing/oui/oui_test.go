@@ -26,7 +26,8 @@ func TestTheLongestBlockNamesTheMaker(t *testing.T) {
 
 func TestABadListIsRefusedWithItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                      "oui.csv: it lists no maker",
+		"": "oui.csv: it lists no maker",
+		"Registry,Assignment,Organization Address\nMA-L,02AA00,Road\n": "oui.csv: line 1: this is not",
 		"02AA00 A\n<html>\n":                    "oui.csv: line 2: this is not a MAC prefix",
 		"100000-1FFFFF (base 16) A\n":           "oui.csv: line 1: ",
 		header + "MA-L,02AA00,A,x\nMA-L,02AA\n": "oui.csv: line 3: it has too few columns",
