@@ -87,9 +87,9 @@ func TestNetlinkEvents(t *testing.T) {
 		got[s.Offset()] = fmt.Sprint(s.Type(), " ", s.Address(), " ", fieldText(s.AppendFields(nil)))
 	}
 	for offset, want := range map[int]string{
-		0:    "RTM_DELNEIGH {invalid Prefix invalid IP 0} index@20=9 state@24=1 flags@26= dst@28=100.64.4.2 lladdr@36=02:5b:00:00:00:04 probes@48=0",
-		784:  "RTM_DELADDR {100.64.7.1/24 100.64.7.255 12} prefixlen@17=24 index@20=12 address@24=100.64.7.1 local@32=100.64.7.1 broadcast@40=100.64.7.255",
-		2736: "RTM_DELADDR {100.64.200.1/32 100.64.201.10 18}",
+		0:    "RTM_DELNEIGH {invalid Prefix invalid IP 0 0} index@20=9 state@24=1 flags@26= dst@28=100.64.4.2 lladdr@36=02:5b:00:00:00:04 probes@48=0",
+		784:  "RTM_DELADDR {100.64.7.1/24 100.64.7.255 12 0} prefixlen@17=24 index@20=12 address@24=100.64.7.1 local@32=100.64.7.1 broadcast@40=100.64.7.255",
+		2736: "RTM_DELADDR {100.64.200.1/32 100.64.201.10 18 0}",
 		3200: "name@32=ng0 mtu@56=1500 description@64=pppoe 02:5b:00:00:03:84 user07",
 		4400: "RENAMING,LOWER_UP name@32=uplink",
 	} {

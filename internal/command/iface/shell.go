@@ -44,7 +44,7 @@ func splitWords(line string) (words []string, err error) {
 		switch {
 		case r == '\\' && line == "":
 			return nil, errors.New("a line cannot be continued with a backslash")
-		case r == '\\' && (closer == 0 || closer == '"' && strings.Contains("\"\\$`", line[:1])):
+		case r == '\\' && (closer == 0 || closer == '"' && strings.ContainsAny(line[:1], "\"\\$`")):
 			word, started, line = append(word, line[0]), true, line[1:]
 		case closer != 0 && r == closer:
 			closer = 0

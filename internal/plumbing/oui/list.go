@@ -175,7 +175,7 @@ func (l *list) readPrefixes(text string) (err error) {
 		if b, ok := parseBlock(line[:end]); ok {
 			l.add(b, wholeName(line[:end], strings.TrimSpace(line[end:])))
 		} else if err == nil {
-			err = fmt.Errorf("line %d: this is not a MAC prefix and a name, as nmap and Wireshark list them, and the file is not the IEEE's oui.txt, or its oui.csv with the columns %q and %q",
+			err = fmt.Errorf("line %d: this is not the IEEE's oui.csv, with the columns %q and %q, nor its oui.txt, nor a MAC prefix and a name as nmap and Wireshark list them",
 				number, prefixHeading, nameHeading)
 		}
 	}

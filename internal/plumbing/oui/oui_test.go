@@ -28,7 +28,7 @@ func TestABadListIsRefusedWithItsPlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "oui.csv: it lists no maker",
 		"Registry,Assignment,Organization Address\nMA-L,02AA00,Road\n": "oui.csv: line 1: this is not",
-		"02AA00 A\n<html>\n":                    "oui.csv: line 2: this is not a MAC prefix",
+		"02AA00 A\n<html>\n":                    "oui.csv: line 2: this is not the IEEE's",
 		"100000-1FFFFF (base 16) A\n":           "oui.csv: line 1: ",
 		header + "MA-L,02AA00,A,x\nMA-L,02AA\n": "oui.csv: line 3: it has too few columns",
 		header + "MA-L,1.00E+05,A,x\n":          `oui.csv: line 2: "1.00E+05" is not 6, 7 or 9`,
