@@ -42,7 +42,8 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 		Name: tables.Name, Router: tables.Router, Hostname: tables.Hostname, Live: tables.Live, Loose: tables.Loose,
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
 		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers,
-		filtered: p.filter && len(p.Selection.States) > 0,
+		hidesAddresses: !tables.Gaps.Without(part.Damaged).Without(part.NotSaved).Whole(part.Interfaces),
+		filtered:       p.filter && len(p.Selection.States) > 0,
 	}}
 	if r.graph != nil {
 		r.graph.KeepPaths = p.Limits || p.Selection.Searches()

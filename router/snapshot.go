@@ -61,6 +61,8 @@ type Snapshot struct {
 	// scope holds the interfaces that were read in full, and found those that the keys find. Nil stands for all.
 	scope, found   *indexSet
 	hasSubscribers bool
+	// hidesAddresses says that an interface may have addresses that are not shown, as in a jail.
+	hidesAddresses bool
 	// countsRoutes says that every route is either listed or counted.
 	countsRoutes bool
 	// filtered says that a filter may have left out entries of other machines.

@@ -108,7 +108,7 @@ func (s *Subscriber) endsCircuit() bool {
 	ifc, node := s.Interface, s.Port.Node
 	switch {
 	case ifc.Type == parse.IfVLAN:
-		return s.Bridged() || ifc.HasAddress()
+		return s.Bridged() || ifc.HasAddress() || s.Snapshot.hidesAddresses
 	case node != nil && node.Type == ngbridge.TypeIface:
 		return node.Hooks > 0 // With no hook, it is one that mpd5 keeps for the next call.
 	case node != nil && node.Type == ngbridge.TypeEiface:

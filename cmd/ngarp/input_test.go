@@ -127,11 +127,12 @@ func TestTextAsPeopleSaveIt(t *testing.T) {
 func TestACaptureReplacesAFileWholeOrNotAtAll(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "router.tgz")
-	must(t, os.WriteFile(path, []byte("earlier"), 0o644))
+	earlier := run("capture", "-", "--from", recorded.Path("edge")).stdout
+	must(t, os.WriteFile(path, []byte(earlier), 0o644))
 	if got := runOn(nil, recorded.File(t, "edge", "arp.bin")[:300], "capture", path, "--from", "-"); got.status != 2 {
 		t.Errorf("a damaged dump was packed: %+v", got)
 	}
-	if kept, _ := os.ReadFile(path); string(kept) != "earlier" {
+	if kept, _ := os.ReadFile(path); string(kept) != earlier {
 		t.Errorf("the earlier file now holds %.20q", kept)
 	}
 

@@ -18,7 +18,7 @@ func jailedKernel(t *testing.T) *scripted.Kernel {
 func TestAJailAndItsCaptureGiveNoVerdict(t *testing.T) {
 	saved := filepath.Join(t.TempDir(), "jail.tgz")
 	runOn(jailedKernel(t), nil, "capture", "--routes", saved)
-	for command, status := range map[string]int{"list": 0, "show 198.51.100.77": 2, "list --route 198.51.100.77": 2, "check": 3} {
+	for command, status := range map[string]int{"list": 0, "list 198.51.100.77": 2, "show 198.51.100.77": 2, "list --route 198.51.100.77": 2, "check": 3} {
 		args := strings.Fields(command)
 		for _, got := range []result{runOn(jailedKernel(t), nil, args...), run(append(args, "--from", saved)...)} {
 			if got.status != status || !strings.Contains(got.stderr, "jail with no vnet") {
@@ -34,7 +34,7 @@ func TestAJailAndItsCaptureGiveNoVerdict(t *testing.T) {
 			t.Errorf("metrics: %+v", got)
 		}
 	}
-	if got := run("history", "198.51.100.77", saved); strings.Contains(got.stdout, "nobody") || !strings.Contains(got.stderr, "jail with no vnet") {
+	if got := run("history", "198.51.100.77", saved); strings.Contains(got.stdout, "nobody") || !strings.Contains(got.stderr, "unknown: ") {
 		t.Errorf("history: %+v", got)
 	}
 }

@@ -35,6 +35,9 @@ func (q *Question) AddSnapshot(snap *router.Snapshot) error {
 	if !q.key.addresses.IsValid() {
 		needed |= part.Circuits
 	}
+	for _, gap := range snap.Gaps {
+		q.isDamaged = q.isDamaged || gap.Parts&part.Neighbors != 0 && gap.Extent == part.Partial
+	}
 	isThen := taken.Equal(q.at.Truncate(time.Second))
 	q.vouch(snap.Router, isThen && snap.Gaps.Whole(needed))
 	for i := range snap.Entries {

@@ -45,7 +45,7 @@ type Question struct {
 	inDoubt bool
 	// isPolled says that a run which vouches for that time, or for any if none is asked about, only compared tables.
 	isPolled bool
-	// isDamaged says that some line of a log could not be read.
+	// isDamaged says that some line of a log, or some of a capture's neighbors, could not be read.
 	isDamaged bool
 	outcome   query.Outcome
 }
