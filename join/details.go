@@ -36,13 +36,14 @@ type Service struct {
 	Routes []netip.Prefix
 	// Hosts are the single addresses that a route ties straight to the interface.
 	Hosts []netip.Addr
-	// Unlisted counts the routes that are in neither list, since their table was too large to walk.
-	Unlisted int
-	Limits   ngbridge.Limits
+	// Unlisted counts the routes that are in neither list, since their table was too large to walk. It
+	// can be too high. UnlistedPrefixes counts those of them that go through a gateway.
+	Unlisted, UnlistedPrefixes int
+	Limits                     ngbridge.Limits
 }
 
-// Count returns the number of routes of all kinds.
-func (s Service) Count() int { return len(s.Routes) + len(s.Hosts) + s.Unlisted }
+// Prefixes returns the most routed prefixes that there can be.
+func (s Service) Prefixes() int { return len(s.Routes) + s.UnlistedPrefixes }
 
 // Detail returns the interface's details for filling in, and makes them if there are none.
 func (i *Interface) Detail() *Details {

@@ -96,7 +96,7 @@ func (r *reading) addEntries(dumps []source.Dump) {
 	default:
 		r.table.Rows = make([]join.Row, 0, count+r.Interfaces.Len())
 		wanted := r.Selection
-		if r.Need.Subscribers {
+		if r.plan.Subscribers {
 			wanted.Interfaces = nil // A subscriber's entries can be on a bridge.
 		}
 		if r.filter && wanted.Narrows() {
@@ -113,7 +113,7 @@ func (r *reading) addEntries(dumps []source.Dump) {
 
 // addSearchedDetails reads what keys are compared with, which must be known of every interface.
 func (r *reading) addSearchedDetails() {
-	if r.Need.Subscribers {
+	if r.plan.Subscribers {
 		r.lookups.MarkBridged()
 	}
 	if r.Selection.Searches() {
@@ -128,13 +128,13 @@ func (r *reading) findCircuits() {
 		if prefetcher, ok := r.lookups.(source.Prefetcher); ok {
 			prefetcher.ExpectCircuits(r.expected())
 		}
-		if r.scope == nil && r.Need.Subscribers {
+		if r.scope == nil && r.plan.Subscribers {
 			r.graph.Load()
 		}
 		r.table.AddPorts(r.graph)
 	}
 	r.Entries = r.table.Rows
-	if r.filter && !r.Need.Subscribers && r.Selection.NeedsPorts() {
+	if r.filter && !r.plan.Subscribers && r.Selection.NeedsPorts() {
 		r.Entries = slices.DeleteFunc(r.Entries, func(row join.Row) bool { return !r.Selection.AdmitsPort(row.Port) })
 	}
 	r.scopeToEntries()
@@ -147,7 +147,7 @@ func (r *reading) findCircuits() {
 
 // expected yields the interfaces whose circuits the reading is sure to need.
 func (r *reading) expected() iter.Seq[*join.Interface] {
-	if r.scope != nil || r.Need.Subscribers {
+	if r.scope != nil || r.plan.Subscribers {
 		return r.inScope()
 	}
 	return func(yield func(*join.Interface) bool) {
@@ -168,7 +168,7 @@ func (r *reading) addDetails() {
 	if r.fetch.Descriptions != source.Never && !r.Selection.Searches() {
 		r.lookups.AddDescriptions(interfaces)
 	}
-	if r.Need.Hooks || r.Need.Subscribers && r.fetch.Interface != "" {
+	if r.Need.Hooks || r.plan.Subscribers && r.fetch.Interface != "" {
 		r.lookups.AddParents(interfaces)
 	}
 	if r.fetch.FIBs != source.Never {

@@ -43,6 +43,7 @@ func (r *reading) addRoutes() {
 			for index, count := range dump.Unlisted.ByInterface {
 				if ifc := r.Interfaces.ByIndex(index); ifc != nil && count > 0 {
 					serviceOf(ifc).Unlisted += count
+					serviceOf(ifc).UnlistedPrefixes += dump.Unlisted.ByGateway[index]
 				}
 			}
 		}
@@ -75,9 +76,11 @@ func (r *reading) addRoutes() {
 }
 
 // KnowsRoutes reports whether [Subscriber.Service] has all routes to the subscriber.
-func (s *Subscriber) KnowsRoutes() bool {
-	onUnlistedBridge := func(row join.Row) bool { return row.Interface.Service().Unlisted > 0 }
-	return s.Snapshot.countsRoutes && s.Service().Unlisted == 0 && !slices.ContainsFunc(s.Entries, onUnlistedBridge)
+func (s *Subscriber) KnowsRoutes() bool { return s.Snapshot.countsRoutes && !s.HasUnlistedRoutes() }
+
+// HasUnlistedRoutes reports whether routes to the subscriber, or to its bridge, are in a table that was too large to walk.
+func (s *Subscriber) HasUnlistedRoutes() bool {
+	return s.Service().Unlisted > 0 || slices.ContainsFunc(s.Entries, func(row join.Row) bool { return row.Interface.Service().Unlisted > 0 })
 }
 
 // servesSomebody reports whether a route was made for whoever is behind its interface.

@@ -74,14 +74,14 @@ func TestLookupsAndCountsStandInForAWalk(t *testing.T) {
 }
 
 func TestALostRouteShowsInTheCounts(t *testing.T) {
-	r := synth.ISP(3, 2)
+	r := synth.ISP(3, 1)
 	fake := scripted.FromRouter(t, r)
 	fake.BGPRoutes = 500_000
 	before := filepath.Join(t.TempDir(), "before.tgz")
 	runOn(fake, nil, "capture", before)
 	r.Routes = r.Routes[1:]
 	fake.Become(r)
-	if got := runOn(fake, nil, "diff", "--by", "subscriber", before); got.status != 1 || !strings.Contains(got.stdout, "(2 routes -> 1 route)") {
+	if got := runOn(fake, nil, "diff", "--by", "subscriber", before); got.status != 1 || !strings.Contains(got.stdout, "(1 route -> 0 routes)") {
 		t.Errorf("%+v", got)
 	}
 }

@@ -91,7 +91,11 @@ func (r *reader) ledTo() map[uint16]bool {
 	}
 	r.routing = r.readRouting()
 	r.routing.early = true
-	if r.routing.err != nil || len(r.routing.large) > 0 {
+	keys := make([]join.Key, len(addresses))
+	for i, ip := range addresses {
+		keys[i].IP = ip
+	}
+	if r.routing.err != nil || r.lookUpInLargeTables(slices.Values(keys)) != nil {
 		return nil
 	}
 	for _, dump := range r.routing.dumps {

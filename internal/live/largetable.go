@@ -20,9 +20,9 @@ type routeTable struct {
 	routes int
 }
 
-// countTables returns the tables that have any routes, the smallest first.
-func (r *reader) countTables(fibs int) (tables []routeTable, err error) {
-	for fib := range fibs {
+// countTables returns the tables from one FIB on that have any routes, the smallest first.
+func (r *reader) countTables(first, fibs int) (tables []routeTable, err error) {
+	for fib := first; fib < fibs; fib++ {
 		for _, family := range []kernel.Family{kernel.Inet, kernel.Inet6} {
 			t := routeTable{fib: uint16(fib), family: family}
 			t.hops, err = r.Kernel.NextHops(t.fib, family)
@@ -53,15 +53,13 @@ type largeTable struct {
 
 func newLargeTable(table routeTable, dump *source.RouteDump) largeTable {
 	t := largeTable{routeTable: table, dump: dump, served: map[uint16]bool{}, found: map[netip.Prefix]bool{}, asked: map[netip.Addr]bool{}}
-	dump.Unlisted = cmp.Or(dump.Unlisted, &source.Unlisted{ByInterface: map[uint16]int{}})
+	dump.Unlisted = cmp.Or(dump.Unlisted, &source.Unlisted{ByInterface: map[uint16]int{}, ByGateway: map[uint16]int{}})
 	dump.Unlisted.IPv4 = dump.Unlisted.IPv4 || table.family == kernel.Inet
 	dump.Unlisted.IPv6 = dump.Unlisted.IPv6 || table.family == kernel.Inet6
 	dump.Unlisted.Routes += table.routes
 	for _, hop := range table.hops {
-		if source.MayServe(hop.Flags) {
-			dump.Unlisted.ByInterface[hop.Index] += hop.Routes
-			t.served[hop.Index] = true
-		}
+		dump.Unlisted.Count(hop.Index, hop.Flags, hop.Routes)
+		t.served[hop.Index] = t.served[hop.Index] || source.MayServe(hop.Flags)
 	}
 	return t
 }
@@ -114,9 +112,7 @@ func (t *largeTable) lookUp(k *kernel.Kernel, ip netip.Addr) error {
 	}
 	route := s.Route()
 	t.found[route.Prefix], t.dump.Data = true, append(t.dump.Data, s.Bytes()...)
-	if source.MayServe(route.Flags) && unlisted.ByInterface[route.Index] > 0 {
-		unlisted.ByInterface[route.Index]--
-	}
+	unlisted.Count(route.Index, route.Flags, -1)
 	return nil
 }
 

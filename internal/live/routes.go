@@ -104,7 +104,7 @@ func (r *reader) readRouting() *routing {
 		t.err = errors.Join(t.err, r.walkAll(t.dumps, total))
 		return t
 	}
-	tables, err := r.countTables(fibs)
+	tables, err := r.countTables(0, fibs)
 	if errors.Is(err, kernel.EINVAL) { // Before FreeBSD 13 only a walk tells the size.
 		t.err = errors.Join(t.err, r.walkAll(t.dumps, 0))
 		return t
@@ -136,26 +136,23 @@ func (r *reader) walkAll(dumps []source.RouteDump, total int) (err error) {
 // routedOutsideFIB0 returns the indexes of the interfaces that a route in another
 // FIB than the first leads to. No other interface can be serving anyone there.
 func (r *reader) routedOutsideFIB0() map[uint16]bool {
-	if r.routing == nil || r.routing.early {
-		r.routing = r.readRouting()
-	}
-	routed, err := map[uint16]bool{}, r.routing.err
-	for _, dump := range r.routing.dumps {
-		if dump.FIB == 0 {
-			continue
-		}
-		s := parse.NewScanner(dump.Data, parse.Auto)
-		for s.Next() {
-			routed[s.Route().Index] = true
-		}
-		err = errors.Join(err, s.Err())
-	}
-	for _, table := range r.routing.large {
+	routed := map[uint16]bool{}
+	fibs, err := r.Kernel.FIBCount()
+	tables, countErr := r.countTables(1, fibs)
+	for _, table := range tables {
 		for _, hop := range table.hops {
-			routed[hop.Index] = routed[hop.Index] || table.fib != 0
+			routed[hop.Index] = true
 		}
 	}
-	if err != nil {
+	if errors.Is(countErr, kernel.EINVAL) { // Before FreeBSD 13 there is no list of next hops.
+		countErr = nil
+		for _, dump := range r.RouteDumps(join.FIB{}, nil) {
+			for s := parse.NewScanner(dump.Data, parse.Auto); dump.FIB != 0 && s.Next(); {
+				routed[s.Route().Index] = true
+			}
+		}
+	}
+	if err := errors.Join(err, countErr); err != nil {
 		r.late.Add(part.Links, part.Partial, part.Unreadable, fmt.Errorf("FIBs are missing: %w", err))
 	}
 	return routed

@@ -30,6 +30,19 @@ type Unlisted struct {
 	Routes int `json:"routes"`
 	// ByInterface counts, by interface index, the routes that [MayServe] and that the dump lacks.
 	ByInterface map[uint16]int `json:"by_ifindex,omitempty"`
+	// ByGateway counts those of them that go through a gateway, as routed prefixes do.
+	ByGateway map[uint16]int `json:"by_ifindex_with_gateway,omitempty"`
+}
+
+// Count adds to the counts of an interface's routes that have some flags. It never takes one below zero.
+func (u *Unlisted) Count(index uint16, flags parse.RouteFlags, more int) {
+	if !MayServe(flags) {
+		return
+	}
+	u.ByInterface[index] = max(u.ByInterface[index]+more, 0)
+	if flags&parse.RouteGateway != 0 {
+		u.ByGateway[index] = max(u.ByGateway[index]+more, 0)
+	}
 }
 
 // Proves returns a test of whether the longest match in the dump is the table's own for an address.

@@ -214,7 +214,7 @@ func routeLines(s *router.Subscriber) (lines []string) {
 		return []string{"not known; the input has no routing table"}
 	case unlisted > 0:
 		// The count comes first, where no cut of a long list can hide it.
-		return slices.Insert(lines, 0, query.Plural(unlisted, "route is", "routes are")+" not listed; the table is too large to walk without --routes")
+		return slices.Insert(lines, 0, query.Plural(unlisted, "route is", "routes are")+" not listed, at most; the table is too large to walk without --routes")
 	case !s.KnowsRoutes():
 		return append(lines, "there may be more; the routing tables are incomplete")
 	}

@@ -93,7 +93,7 @@ func whoAndWhat(ch *impact.Change, nameRouters bool) string {
 		return transition(addresses)
 	case impact.Route:
 		if !ch.Before.KnowsRoutes() || !ch.After.KnowsRoutes() {
-			return transition(func(s *router.Subscriber) string { return query.Plural(s.Service().Count(), "route", "routes") })
+			return transition(func(s *router.Subscriber) string { return query.Plural(s.Service().Prefixes(), "route", "routes") })
 		}
 		return fmt.Sprintf("%s (%s)", who, routeChange(ch.Before.Service().Routes, ch.After.Service().Routes))
 	case impact.Limit:

@@ -15,7 +15,7 @@ func Foreign(text []byte) string {
 		case startsWith(text, "graph netgraph {", "digraph netgraph {"):
 			return "this is the output of ngctl dot, which is only a drawing; save the output of ngctl list -l instead"
 		case startsWith(text, "Routing tables"):
-			return "this is the output of netstat -r, which is not read; for routes, run ngarp capture --routes on the router"
+			return "this is the output of netstat -r, which is not read; for routes, run ngarp capture on the router"
 		case startsWith(text, "<arp", "<ndp"):
 			return "this is the XML of libxo; save the output of arp -an or ndp -an, plain or with --libxo json"
 		case (isIPv4 || isIPv6) && startsWith(rest, "dev ", "lladdr "), startsWith(text, `[{"dst":`):

@@ -23,7 +23,7 @@ func OneRouter(a, b string) error {
 func hostInPrompt(prompt string) string {
 	_, rest, hasUser := strings.Cut(prompt, "@")
 	if !hasUser {
-		rest = strings.TrimLeft(prompt, "[(<")
+		rest = strings.TrimLeft(prompt, "[<") // A word in round brackets is an environment or a branch.
 	}
 	isOutsideName := func(c rune) bool {
 		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune(".-_", c)
@@ -42,10 +42,17 @@ func hostInPrompt(prompt string) string {
 
 // hostInCommand returns the machine or jail that the words before a tool's name run it in, if that is not the prompt's.
 func hostInCommand(words []string) (host string, remote bool) {
-	words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return word == "sudo" || word == "doas" || word[0] == '-' })
-	if len(words) < 2 || words[0] != "ssh" && words[0] != "jexec" {
-		return "", false
+	// These are the options of each program that take a value.
+	withValue := map[string]string{"ssh": "BbcDEeFIiJLlmOoPpQRSWw", "jexec": "duU"}
+	at := slices.IndexFunc(words, func(word string) bool { return withValue[word] != "" })
+	for i := at + 1; at >= 0 && i < len(words); i++ {
+		word := words[i]
+		if word[0] != '-' {
+			return word[strings.IndexByte(word, '@')+1:], true
+		}
+		if strings.IndexAny(word, withValue[words[at]]) == len(word)-1 {
+			i++
+		}
 	}
-	target := words[len(words)-1]
-	return target[strings.IndexByte(target, '@')+1:], true
+	return "", false
 }

@@ -30,13 +30,13 @@ func TestAPagerThatWasLeft(t *testing.T) {
 }
 
 func TestTwoRouters(t *testing.T) {
-	for _, form := range []string{"HOST# ", "HOST#", "HOST% ", "HOST> ", "[HOST]$ ", "HOST:/root # ", "HOST ~ $ ", "[root@HOST ~]# ", "me@desk$ ssh -t root@HOST ", "# jexec HOST "} {
+	for _, form := range []string{"HOST# ", "HOST#", "HOST% ", "HOST> ", "[HOST]$ ", "HOST:/root # ", "HOST ~ $ ", "[root@HOST ~]# ", "me@desk$ ssh -t root@HOST ", "# jexec HOST ", "$ ssh HOST -p 22 ", "$ ssh -p 22 HOST sudo -u root "} {
 		of := func(host string) string { return strings.Replace(form, "HOST", host, 1) + "arp -an\n" }
 		if _, err := stocktext.Read([]byte(of("north") + arpLine + of("south") + arpNext)); err == nil || !strings.Contains(err.Error(), `"north" and "south"`) {
 			t.Errorf("%s: %v", form, err)
 		}
 	}
-	for _, prompt := range []string{"# ", "bash-5.2# ", "root# ", "/root # ", "root@north.example.net:~ # "} {
+	for _, prompt := range []string{"# ", "bash-5.2# ", "root# ", "/root # ", "(venv) $ ", "$ ssh -p 22 north sudo -u root ", "root@north.example.net:~ # "} {
 		if text := read(t, "north# arp -an\n"+arpLine+prompt+"arp -an\n"+arpNext); text.Sections[stocktext.ARP].RestartedAt != 4 {
 			t.Errorf("%s: %+v", prompt, text.Sections[stocktext.ARP])
 		}

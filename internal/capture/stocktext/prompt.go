@@ -142,7 +142,7 @@ func (c *command) addPipeline(pipeline string) {
 func passesEveryLine(words []string) bool {
 	flags, operands := splitArguments(words[1:])
 	switch path.Base(words[0]) {
-	case "cat", "tee":
+	case "cat", "tee", "column":
 		return true
 	case "more", "less":
 		return len(operands) == 0 && !strings.Contains(flags, "p") // Either can start further down.

@@ -137,20 +137,23 @@ func bothHave(was, is *party, parts part.Set) bool {
 	return was.Snapshot.Gaps.Whole(parts) && is.Snapshot.Gaps.Whole(parts)
 }
 
-// routesChanged compares the routed prefixes, or where not all are listed, how many routes there are.
+// routesChanged compares the routed prefixes. Where not all are listed, a count can be too high. It then
+// proves only that there are fewer than were listed, or that the first has come or the last has gone.
 func (c *comparison) routesChanged(was, is *party, onlyLosses bool) bool {
 	if was.KnowsRoutes() && is.KnowsRoutes() {
 		return differ(c.routesOf(was), c.routesOf(is), netip.Prefix.Compare, onlyLosses)
 	}
-	then, now := was.Service().Count(), is.Service().Count()
 	counted := func(p *party) bool { return p.KnowsRoutes() || p.Service().Unlisted > 0 }
-	return counted(was) && counted(is) && (now < then || now > then && !onlyLosses)
+	then, now := was.Service().Prefixes(), is.Service().Prefixes()
+	lost := now < len(was.Service().Routes) || now == 0 && then > 0
+	gained := then < len(is.Service().Routes) || then == 0 && now > 0
+	return counted(was) && counted(is) && (lost || gained && !onlyLosses)
 }
 
-// onlyCounted counts the subscribers of whose routes only the number is compared.
+// onlyCounted counts the subscribers whose routes are not all listed, since a table was too large to walk.
 func (c *comparison) onlyCounted() (count int) {
 	for i := range c.before {
-		if was := &c.before[i]; was.partner != nil && !was.Infrastructure && was.Service().Unlisted+was.partner.Service().Unlisted > 0 {
+		if was := &c.before[i]; was.partner != nil && !was.Infrastructure && (was.HasUnlistedRoutes() || was.partner.HasUnlistedRoutes()) {
 			count++
 		}
 	}

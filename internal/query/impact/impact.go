@@ -91,7 +91,7 @@ func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Out
 		outcome.Warn("the limits of %s are not known on both sides, and are not compared", query.Plural(unknown, "subscriber", "subscribers"))
 	}
 	if counted := c.onlyCounted(); counted > 0 {
-		outcome.Warn("the routes of %s are compared only by their number, since a routing table was too large to walk", query.Plural(counted, "subscriber", "subscribers"))
+		outcome.Warn("the routes of %s are only counted, so a change may not show; --routes walks the large routing table", query.Plural(counted, "subscriber", "subscribers"))
 	}
 	changes := c.changes()
 	if q.selection.Narrows() {

@@ -60,11 +60,12 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 	routers, shown := query.Searchable(snaps...), map[card]bool{}
 	for at, matches := range q.selection.Keys.Find(routers...) {
 		k := &q.selection.Keys.All()[at]
-		if len(matches) == 0 && k.Mistyped() != nil {
+		switch {
+		case len(matches) == 0 && k.Mistyped() != nil:
 			outcome.Fail(k.Mistyped())
-		} else if len(matches) == 0 {
+		case len(matches) == 0:
 			outcome.NoMatchFor(k.Text, partsFor(k, snaps), nobody(k, routers), snaps...)
-		} else if matches[0].Rank == match.Within && k.Circuit.Holds(matches[0].Port.Circuit) {
+		case matches[0].Rank == match.Within && k.Circuit.Holds(matches[0].Port.Circuit):
 			if unsure := unplaced(routers); unsure != "" {
 				outcome.Warn("%s may also hold some of the %s", k.Text, unsure)
 			}
@@ -84,7 +85,21 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 			}
 		}
 	}
+	q.warnOfUnlistedRoutes(snaps, rows, &outcome)
 	return rows, outcome, nil
+}
+
+func (q *Question) warnOfUnlistedRoutes(snaps []*router.Snapshot, rows []Row, outcome *query.Outcome) {
+	hasPrefix := slices.ContainsFunc(q.selection.Keys.All(), func(k match.Key) bool { return k.Prefix.IsValid() })
+	for _, snap := range snaps {
+		switch at := slices.IndexFunc(snap.Gaps, func(gap part.Gap) bool { return gap.Cause == part.TooLarge }); {
+		case at < 0:
+		case hasPrefix:
+			outcome.Warn("more subscribers may have routes in a prefix: %v", snap.Gaps[at].Reason)
+		case slices.ContainsFunc(rows, func(row Row) bool { return row.Snapshot == snap && row.HasUnlistedRoutes() }):
+			outcome.Warn("some routes are not listed: %v", snap.Gaps[at].Reason)
+		}
+	}
 }
 
 // card is what tells one row from another.
@@ -109,6 +124,12 @@ func belongsOn(sub *router.Subscriber, ip netip.Addr, rank match.Rank) bool {
 	}
 	if rank == match.OwnAddress {
 		return true
+	}
+	for own := range sub.Interface.Addresses() {
+		const longestWithBroadcast = 30
+		if ip.Is4() && own.Prefix.Bits() <= longestWithBroadcast && own.Prefix.Contains(ip) && (!own.Prefix.Contains(ip.Prev()) || !own.Prefix.Contains(ip.Next())) {
+			return false // No host has the first or the last address of a subnet.
+		}
 	}
 	if sub.Interface.Flags&parse.InterfacePointToPoint != 0 || sub.Interface.Type == parse.IfLoopback {
 		return false // Such a link has no entries.
