@@ -7,11 +7,11 @@ func (r *reading) listNodes() {
 		return
 	}
 	nodes := r.graph.Nodes()
-	r.Snapshot.Nodes = make([]Node, len(nodes))
+	r.Nodes = make([]Node, len(nodes))
 	for i, n := range nodes {
-		r.Snapshot.Nodes[i] = Node{Node: n, Port: r.graph.NodePort(n), Absent: r.graph.Absent(n)}
+		r.Nodes[i] = Node{Node: n, Port: r.graph.NodePort(n), Absent: r.graph.Absent(n)}
 		if ifc := r.graph.Interface(n); ifc != nil {
-			r.Snapshot.Nodes[i].Interface = r.Interfaces.ByIndex(ifc.Index)
+			r.Nodes[i].Interface = r.Interfaces.ByIndex(ifc.Index)
 		}
 		for _, name := range r.graph.UnfilteredHooks(n) {
 			r.UnfilteredHooks = append(r.UnfilteredHooks, Hook{Node: n, Name: name})
@@ -24,7 +24,7 @@ func (r *reading) listNodes() {
 		}
 		for _, link := range r.graph.Links(n) {
 			tag, tagged := r.graph.Tag(n, link.Hook)
-			r.Snapshot.Hooks = append(r.Snapshot.Hooks, Hook{Node: n, Name: link.Hook, Peer: link.Peer, Tag: tag, Tagged: tagged})
+			r.Hooks = append(r.Hooks, Hook{Node: n, Name: link.Hook, Peer: link.Peer, Tag: tag, Tagged: tagged})
 		}
 	}
 }

@@ -80,12 +80,12 @@ func (r *reading) addEntries(dumps []source.Dump) {
 	add := r.table.Add
 	switch keys := &r.Selection.Keys; {
 	case r.Need.Neighbors && len(dumps) == 1 && dumps[0].Entries != nil:
-		r.Snapshot.Neighbors = dumps[0].Entries
+		r.Neighbors = dumps[0].Entries
 		r.Gaps.Damage(dumps[0].Parts, dumps[0].Fault)
 		return
 	case r.Need.Neighbors:
-		r.Snapshot.Neighbors = make([]parse.Neighbor, 0, count)
-		add = func(n *parse.Neighbor) { r.Snapshot.Neighbors = append(r.Snapshot.Neighbors, *n) }
+		r.Neighbors = make([]parse.Neighbor, 0, count)
+		add = func(n *parse.Neighbor) { r.Neighbors = append(r.Neighbors, *n) }
 	case r.filtersByIP():
 		r.table.Keep = func(row *join.Row) bool { return r.Selection.AdmitsEntry(row) && keys.Names(row) }
 		add = func(n *parse.Neighbor) {
@@ -96,7 +96,7 @@ func (r *reading) addEntries(dumps []source.Dump) {
 	default:
 		r.table.Rows = make([]join.Row, 0, count+r.Interfaces.Len())
 		wanted := r.Selection
-		if r.plan.Subscribers {
+		if r.Need.Subscribers {
 			wanted.Interfaces = nil // A subscriber's entries can be on a bridge.
 		}
 		if r.filter && wanted.Narrows() {
@@ -113,7 +113,7 @@ func (r *reading) addEntries(dumps []source.Dump) {
 
 // addSearchedDetails reads what keys are compared with, which must be known of every interface.
 func (r *reading) addSearchedDetails() {
-	if r.plan.Subscribers {
+	if r.Need.Subscribers {
 		r.lookups.MarkBridged()
 	}
 	if r.Selection.Searches() {
@@ -128,13 +128,13 @@ func (r *reading) findCircuits() {
 		if prefetcher, ok := r.lookups.(source.Prefetcher); ok {
 			prefetcher.ExpectCircuits(r.expected())
 		}
-		if r.scope == nil && r.plan.Subscribers {
+		if r.scope == nil && r.Need.Subscribers {
 			r.graph.Load()
 		}
 		r.table.AddPorts(r.graph)
 	}
 	r.Entries = r.table.Rows
-	if r.filter && !r.plan.Subscribers && r.Selection.NeedsPorts() {
+	if r.filter && !r.Need.Subscribers && r.Selection.NeedsPorts() {
 		r.Entries = slices.DeleteFunc(r.Entries, func(row join.Row) bool { return !r.Selection.AdmitsPort(row.Port) })
 	}
 	r.scopeToEntries()
@@ -147,7 +147,7 @@ func (r *reading) findCircuits() {
 
 // expected yields the interfaces whose circuits the reading is sure to need.
 func (r *reading) expected() iter.Seq[*join.Interface] {
-	if r.scope != nil || r.plan.Subscribers {
+	if r.scope != nil || r.Need.Subscribers {
 		return r.inScope()
 	}
 	return func(yield func(*join.Interface) bool) {
@@ -168,7 +168,7 @@ func (r *reading) addDetails() {
 	if r.fetch.Descriptions != source.Never && !r.Selection.Searches() {
 		r.lookups.AddDescriptions(interfaces)
 	}
-	if r.Need.Hooks || r.plan.Subscribers && r.fetch.Interface != "" {
+	if r.Need.Hooks || r.Need.Subscribers && r.fetch.Interface != "" {
 		r.lookups.AddParents(interfaces)
 	}
 	if r.fetch.FIBs != source.Never {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
@@ -16,13 +17,25 @@ import (
 
 var errHalfRemoved = errors.New("the interface is gone, but not all of its circuit")
 
+// withOtherEnd ends duplicate address detection on the other end of an epair, which is destroyed with the first.
+func (e *Editor) withOtherEnd(name string, destroy func() error) error {
+	last := len(name) - 1
+	end := map[byte]string{'a': "b", 'b': "a"}[name[last]]
+	if !strings.HasPrefix(name, "epair") || end == "" {
+		return destroy()
+	}
+	other := name[:last] + end
+	tentative, _ := e.tentativeAddresses(other) // An end that was renamed or is in a jail cannot be reached.
+	return e.afterDAD(other, tentative, destroy)
+}
+
 // destroy removes a cloned interface, or shuts down the node that made one.
 func (e *Editor) destroy(name string, withCircuit bool) error {
 	tentative, err := e.tentativeAddresses(name)
 	if err != nil {
 		return err
 	}
-	if err := e.destroyCloned(name, tentative); !errors.Is(err, kernel.EINVAL) {
+	if err := e.withOtherEnd(name, func() error { return e.destroyCloned(name, tentative) }); !errors.Is(err, kernel.EINVAL) {
 		return err
 	}
 	node, err := e.findNode(name)
