@@ -29,7 +29,11 @@ func (g *Graph) list(at Address) (*Node, error) {
 		n.links = append(n.links, link)
 		if peer := link.Peer; !peer.listed || peer.failure != nil {
 			if peer.links == nil {
-				peer.links = g.linkPool.take(min(peer.Hooks, 3))[:0]
+				room := 1
+				if peer.HooksKnown() {
+					room = min(peer.Hooks, 3)
+				}
+				peer.links = g.linkPool.take(room)[:0]
 			}
 			peer.links = append(peer.links, Link{Hook: link.PeerHook, PeerHook: link.Hook, Peer: n})
 		}

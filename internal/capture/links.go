@@ -10,7 +10,7 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// Link and the types beside it are those of links.json, which a live reading fills in too.
+// These types are those of links.json, which a live reading fills in too.
 type (
 	Link       = source.Link
 	BridgeHost = source.BridgeHost

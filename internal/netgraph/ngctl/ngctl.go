@@ -4,10 +4,10 @@ package ngctl
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,27 +19,35 @@ const mostHooks = 4 * ngmsg.MostNodes
 
 // Listing is what a text says, in the form of the kernel's replies.
 type Listing struct {
-	Nodes []ngmsg.NodeInfo
-	Hooks []Hook
+	// Records has each node's description, followed by those of its hooks. It is
+	// one block without pointers, so that the garbage collector need not read it.
+	Records []byte
+	Nodes   []Node
 	// Shortfall is set if the text lists fewer nodes than its heading counts, as one that was cut short does.
 	Shortfall error
 }
 
-// Hook is one row of a node's table of hooks.
-type Hook struct {
-	Node ngmsg.NodeInfo
-	Link ngmsg.LinkInfo
-}
+// Node is the place of an [ngmsg.NodeInfo] in a block of records, and the number of [ngmsg.LinkInfo] that follow it.
+type Node struct{ At, Links int }
+
+// LinkAt returns the place of one of the node's links.
+func (n Node) LinkAt(i int) int { return n.At + ngmsg.NodeInfoSize + i*ngmsg.LinkInfoSize }
 
 var errTooManyHooks = fmt.Errorf("the text has more than %d hooks, which is the limit", mostHooks)
 
 // CheckSize refuses a text that is past a limit. It decodes no row, and so takes little time.
 func CheckSize(text []byte) error {
+	_, _, err := measure(text)
+	return err
+}
+
+// measure estimates how many nodes and hooks a text describes.
+func measure(text []byte) (nodes, hooks int, err error) {
 	label := []byte("Num hooks:")
-	if bytes.Count(text, label) > ngmsg.MostNodes {
-		return fmt.Errorf("more than %d lines describe a node, which is the limit", ngmsg.MostNodes)
+	nodes = bytes.Count(text, label)
+	if nodes > ngmsg.MostNodes {
+		return 0, 0, fmt.Errorf("more than %d lines describe a node, which is the limit", ngmsg.MostNodes)
 	}
-	hooks := 0
 	for afterLabel := range bytes.SplitSeq(text, label) {
 		count, rows, _ := bytes.Cut(afterLabel, []byte("\n"))
 		if promised, err := strconv.Atoi(string(bytes.TrimSpace(count))); err == nil && promised > 0 {
@@ -47,51 +55,53 @@ func CheckSize(text []byte) error {
 		}
 	}
 	if hooks > mostHooks {
-		return errTooManyHooks
+		return 0, 0, errTooManyHooks
 	}
-	return nil
+	const shortestRow = len("a b c 00000001 d\n")
+	return nodes, min(hooks, len(text)/shortestRow), nil
 }
 
 // Parse reads a text, and passes over prompts and other lines around the output.
 // An error names the line, and comes with the nodes before it.
 func Parse(text []byte) (Listing, error) {
-	var listing Listing
-	if err := CheckSize(text); err != nil {
-		return listing, err
+	nodes, hooks, err := measure(text)
+	if err != nil {
+		return Listing{}, err
 	}
+	listing := Listing{Records: make([]byte, 0, nodes*ngmsg.NodeInfoSize+hooks*ngmsg.LinkInfoSize), Nodes: make([]Node, 0, nodes)}
 	var (
 		node     ngmsg.NodeInfo
+		rows     int
 		counted  nodeCount
 		rowsLeft int // in the hook table being read
 		number   int
 	)
-	for line := range strings.Lines(string(text)) {
+	for raw := range bytes.Lines(text) {
 		number++
-		line = strings.TrimSpace(line)
-		var err error
+		line := string(bytes.TrimSpace(raw))
+		end := len(listing.Records)
 		switch {
 		case strings.HasPrefix(line, "There are "):
 			counted.begin(line, number)
 		case strings.HasPrefix(line, "Name:") || strings.Contains(line, "Num hooks:"):
-			node, err = parseNodeLine(line)
+			listing.Records, err = appendNodeLine(listing.Records, line)
 			if err == nil {
-				listing.Nodes = append(listing.Nodes, node)
+				node = listing.Records[end:]
+				listing.Nodes = append(listing.Nodes, Node{At: end})
 				rowsLeft = 0
 				counted.found++
 			}
 		case strings.HasPrefix(line, "Local hook") && node != nil:
 			rowsLeft = node.Hooks()
-			const shortestRow = len("a b c 00000001 d\n")
-			listing.Hooks = slices.Grow(listing.Hooks, min(rowsLeft, len(text)/shortestRow, mostHooks))
 		case rowsLeft > 0 && strings.Trim(line, "- \t") != "":
-			var link ngmsg.LinkInfo
-			link, err = parseHookRow(line)
+			listing.Records, err = appendHookRow(listing.Records, line)
 			if err == nil {
-				listing.Hooks = append(listing.Hooks, Hook{node, link})
+				listing.Nodes[len(listing.Nodes)-1].Links++
+				rows++
 				rowsLeft--
 			}
 		}
-		if len(listing.Hooks) > mostHooks {
+		if rows > mostHooks {
 			err = errTooManyHooks
 		}
 		if err != nil {
@@ -127,7 +137,7 @@ func (c *nodeCount) shortfall() error {
 	return fmt.Errorf("line %d: the text counts %d nodes, but lists only %d", c.line, c.promised, c.found)
 }
 
-func parseNodeLine(line string) (ngmsg.NodeInfo, error) {
+func appendNodeLine(records []byte, line string) ([]byte, error) {
 	// Names may hold spaces but no colon, so the labels cannot occur in them.
 	_, rest, _ := strings.Cut(line, "Name:")
 	name, rest, _ := strings.Cut(rest, "Type:")
@@ -135,12 +145,12 @@ func parseNodeLine(line string) (ngmsg.NodeInfo, error) {
 	id, count, _ := strings.Cut(rest, "Num hooks:")
 	hooks, err := strconv.ParseUint(strings.TrimSpace(count), 10, 31)
 	if err != nil {
-		return nil, errors.New("a node line needs Name, Type, ID and Num hooks")
+		return records, errors.New("a node line needs Name, Type, ID and Num hooks")
 	}
-	return encodeNode(strings.TrimSpace(name), strings.TrimSpace(kind), strings.TrimSpace(id), uint32(hooks))
+	return appendNode(records, strings.TrimSpace(name), strings.TrimSpace(kind), strings.TrimSpace(id), uint32(hooks))
 }
 
-func parseHookRow(line string) (ngmsg.LinkInfo, error) {
+func appendHookRow(records []byte, line string) ([]byte, error) {
 	// Names can hold blanks, so the columns are counted from the ID, which can be told by its look.
 	words := strings.Fields(line)
 	idAt := len(words) - 2
@@ -148,7 +158,7 @@ func parseHookRow(line string) (ngmsg.LinkInfo, error) {
 		idAt--
 	}
 	if idAt < 3 {
-		return nil, errors.New("a hook row needs a hook, then the peer's name, type, ID and hook")
+		return records, errors.New("a hook row needs a hook, then the peer's name, type, ID and hook")
 	}
 	names := line
 	for i := len(words) - 1; i >= idAt-1; i-- {
@@ -159,37 +169,34 @@ func parseHookRow(line string) (ngmsg.LinkInfo, error) {
 	if len(names) > hookWidth+1 && names[hookWidth] == ' ' && names[hookWidth+1] != ' ' {
 		hook = strings.TrimSpace(names[:hookWidth]) // A hook's name may hold spaces too.
 	}
-	peer, err := encodeNode(strings.TrimSpace(names[len(hook):]), words[idAt-1], words[idAt], ngmsg.UnknownHooks)
-	if err != nil {
-		return nil, err
-	}
-	hooks, err := encodeNames(hook, strings.Join(words[idAt+1:], " "))
-	return append(hooks, peer...), err
+	records, hookErr := appendNames(records, hook, strings.Join(words[idAt+1:], " "))
+	records, peerErr := appendNode(records, strings.TrimSpace(names[len(hook):]), words[idAt-1], words[idAt], ngmsg.UnknownHooks)
+	return records, cmp.Or(peerErr, hookErr)
 }
 
 func isID(word string) bool {
 	return len(word) == 8 && strings.Trim(word, "0123456789abcdefABCDEF") == ""
 }
 
-func encodeNode(name, kind, id string, hooks uint32) (ngmsg.NodeInfo, error) {
+func appendNode(records []byte, name, kind, id string, hooks uint32) ([]byte, error) {
 	number, err := strconv.ParseUint(id, 16, 32)
 	if err != nil || number == 0 {
-		return nil, fmt.Errorf("%.20q is no node ID", id)
+		return records, fmt.Errorf("%.20q is no node ID", id)
 	}
 	if name == "<unnamed>" {
 		name = ""
 	}
-	info, err := encodeNames(name, kind)
-	info = binary.LittleEndian.AppendUint32(info, uint32(number))
-	return binary.LittleEndian.AppendUint32(info, hooks), err
+	records, err = appendNames(records, name, kind)
+	records = binary.LittleEndian.AppendUint32(records, uint32(number))
+	return binary.LittleEndian.AppendUint32(records, hooks), err
 }
 
-func encodeNames(first, second string) ([]byte, error) {
+func appendNames(records []byte, first, second string) ([]byte, error) {
 	if max(len(first), len(second)) >= ngmsg.NameSize {
-		return nil, errors.New("a netgraph name has at most 31 characters")
+		return records, errors.New("a netgraph name has at most 31 characters")
 	}
-	b := make([]byte, 2*ngmsg.NameSize, ngmsg.LinkInfoSize)
-	copy(b, first)
-	copy(b[ngmsg.NameSize:], second)
-	return b, nil
+	var names [2 * ngmsg.NameSize]byte
+	copy(names[:], first)
+	copy(names[ngmsg.NameSize:], second)
+	return append(records, names[:]...), nil
 }

@@ -2,7 +2,6 @@ package ngrecord
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,18 +15,20 @@ import (
 // It works out answers that were not recorded from those that were, so the
 // questions need not be the ones first asked.
 type Replay struct {
-	nodes   map[ngmsg.ID]ngmsg.NodeInfo
+	// data is the recording, or the records of the texts. The indexes hold places in it
+	// and no pointers, which the garbage collector would follow again and again.
+	data    []byte
+	nodes   map[ngmsg.ID]int
 	replies map[replyKey][]byte
-	// hookLists are the recorded replies to ListHooks, and textHooks are the rows of a text.
-	hookLists [][]byte
-	textHooks []ngctl.Hook
+	// hookLists are the recorded replies to ListHooks, or the tables of a text.
+	hookLists []ngctl.Node
 	isText    bool
 	// hasList says that the kernel's own list of all nodes was recorded.
 	hasList bool
 
 	// These indexes are built on first use, because most readings need few of them.
 	names  map[string]ngmsg.ID
-	links  map[ngmsg.ID][]ngmsg.LinkInfo
+	ends   []linkEnd
 	counts map[string]int
 }
 
@@ -48,7 +49,7 @@ const (
 func FromRecording(recording []byte) (*Replay, error) {
 	const bytesPerNode, repliesPerNode = 700, 3
 	expected := min(len(recording)/bytesPerNode, ngmsg.MostNodes)
-	r := &Replay{nodes: make(map[ngmsg.ID]ngmsg.NodeInfo, expected), replies: make(map[replyKey][]byte, repliesPerNode*expected)}
+	r := &Replay{data: recording, nodes: make(map[ngmsg.ID]int, expected), replies: make(map[replyKey][]byte, repliesPerNode*expected)}
 	for record, err := range Records(recording) {
 		if err != nil {
 			return r, err
@@ -62,22 +63,18 @@ func FromRecording(recording []byte) (*Replay, error) {
 }
 
 func (r *Replay) add(record *Record) {
+	payloadAt := record.Offset + recordPrefixSize + ngmsg.HeaderSize
 	switch record.Question {
 	case ngmsg.ListNodes, ngmsg.ListNames:
 		r.hasList = r.hasList || record.Question == ngmsg.ListNodes
-		for info := range record.records.All() {
-			r.addNode(info)
+		for i := range record.records.Len() {
+			r.addNode(payloadAt + record.records.Start + i*ngmsg.NodeInfoSize)
 		}
 		return
 	case ngmsg.GetNodeInfo, ngmsg.ListHooks:
-		info := ngmsg.NodeInfo(record.payload()[:ngmsg.NodeInfoSize])
-		r.addNode(info)
-		for link := range record.records.All() {
-			r.addNode(ngmsg.LinkInfo(link).Peer())
-		}
-		if record.Question == ngmsg.ListHooks {
-			r.hookLists = append(r.hookLists, record.payload())
-		}
+		info := r.infoAt(payloadAt)
+		r.addNode(payloadAt)
+		r.addHookList(ngctl.Node{At: payloadAt, Links: record.records.Len()})
 		if info.ID() != record.Node {
 			r.replies[replyKey{info.ID(), record.Question}] = record.reply()
 		}
@@ -89,26 +86,49 @@ func (r *Replay) add(record *Record) {
 func FromText(listings ...ngctl.Listing) *Replay {
 	expected := 0
 	for _, listing := range listings {
-		expected = max(expected, len(listing.Nodes), len(listing.Hooks))
+		expected = max(expected, len(listing.Nodes), len(listing.Records)/ngmsg.LinkInfoSize)
 	}
-	r := &Replay{nodes: make(map[ngmsg.ID]ngmsg.NodeInfo, min(expected, ngmsg.MostNodes)), isText: true}
+	r := &Replay{nodes: make(map[ngmsg.ID]int, min(expected, ngmsg.MostNodes)), isText: true}
 	for _, listing := range listings {
-		// A node's own line replaces any other mention, since only it has the count of hooks.
-		for _, info := range listing.Nodes {
-			r.nodes[info.ID()] = info
+		start := len(r.data)
+		if start == 0 {
+			r.data = slices.Clip(listing.Records)
+		} else {
+			r.data = append(r.data, listing.Records...)
 		}
-		for _, hook := range listing.Hooks {
-			r.addNode(hook.Link.Peer())
+		for _, node := range listing.Nodes {
+			node.At += start
+			// A node's own line replaces any other mention, since only it has the count of hooks.
+			r.nodes[r.infoAt(node.At).ID()] = node.At
+			r.addHookList(node)
 		}
-		r.textHooks = append(r.textHooks, listing.Hooks...)
 	}
 	return r
 }
 
+func (r *Replay) infoAt(at int) ngmsg.NodeInfo { return r.data[at : at+ngmsg.NodeInfoSize] }
+
+// info returns the description of a node, or nil.
+func (r *Replay) info(id ngmsg.ID) ngmsg.NodeInfo {
+	if at, known := r.nodes[id]; known {
+		return r.infoAt(at)
+	}
+	return nil
+}
+
 // addNode keeps the first description of each node.
-func (r *Replay) addNode(info ngmsg.NodeInfo) {
-	if info.ID() != 0 && r.nodes[info.ID()] == nil {
-		r.nodes[info.ID()] = info
+func (r *Replay) addNode(at int) {
+	if id := r.infoAt(at).ID(); id != 0 && r.info(id) == nil {
+		r.nodes[id] = at
+	}
+}
+
+func (r *Replay) addHookList(list ngctl.Node) {
+	for i := range list.Links {
+		r.addNode(list.LinkAt(i) + peerOffset)
+	}
+	if list.Links > 0 {
+		r.hookLists = append(r.hookLists, list)
 	}
 }
 
@@ -124,7 +144,7 @@ func (r *Replay) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 	if reply := r.replies[replyKey{id, q}]; reply != nil {
 		return reply, nil
 	}
-	info := r.nodes[id]
+	info := r.info(id)
 	switch {
 	case info == nil && q == ngmsg.GetNodeInfo && !r.hasList:
 		return nil, ngmsg.ErrNotAsked // With no list of nodes, nothing proves that there was none.
@@ -132,7 +152,7 @@ func (r *Replay) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 		return nil, ngmsg.ErrGone
 	case q == ngmsg.GetNodeInfo:
 		return ngmsg.Reply(q, info), nil
-	case q == ngmsg.ListHooks && len(r.linksOf(id)) >= info.Hooks():
+	case q == ngmsg.ListHooks && len(r.endsOf(id)) >= info.Hooks():
 		return r.hookList(info), nil
 	case r.isText:
 		return nil, ngmsg.ErrNotInText
@@ -147,8 +167,8 @@ func (r *Replay) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 func (r *Replay) countOf(nodeType []byte) int {
 	if r.counts == nil {
 		r.counts = map[string]int{}
-		for _, info := range r.nodes {
-			r.counts[string(info.Type())]++
+		for _, at := range r.nodes {
+			r.counts[string(r.infoAt(at).Type())]++
 		}
 	}
 	return r.counts[string(nodeType)]
@@ -156,12 +176,11 @@ func (r *Replay) countOf(nodeType []byte) int {
 
 // nodeList lists every node that any reply mentions.
 func (r *Replay) nodeList() ([]byte, error) {
-	payload := le.AppendUint32(nil, uint32(len(r.nodes)))
-	payload = slices.Grow(payload, len(r.nodes)*ngmsg.NodeInfoSize)
+	reply := le.AppendUint32(newReply(4+len(r.nodes)*ngmsg.NodeInfoSize), uint32(len(r.nodes)))
 	for _, id := range slices.Sorted(maps.Keys(r.nodes)) {
-		payload = append(payload, r.nodes[id]...)
+		reply = append(reply, r.info(id)...)
 	}
-	reply := ngmsg.Reply(ngmsg.ListNodes, payload)
+	reply = finishReply(ngmsg.ListNodes, reply)
 	if !r.hasList && !r.isText {
 		return reply, ngmsg.ErrPartialList
 	}
@@ -169,12 +188,21 @@ func (r *Replay) nodeList() ([]byte, error) {
 }
 
 func (r *Replay) hookList(info ngmsg.NodeInfo) []byte {
-	links := r.linksOf(info.ID())
-	payload := slices.Grow(info.WithHooks(len(links)), len(links)*ngmsg.LinkInfoSize)
-	for _, link := range links {
-		payload = append(payload, link...)
+	ends := r.endsOf(info.ID())
+	reply := append(newReply(len(info)+len(ends)*ngmsg.LinkInfoSize), info.WithHooks(len(ends))...)
+	for _, end := range ends {
+		reply = r.appendLink(reply, end)
 	}
-	return ngmsg.Reply(ngmsg.ListHooks, payload)
+	return finishReply(ngmsg.ListHooks, reply)
+}
+
+// newReply leaves room for a header, so that a large payload is built in its final place.
+func newReply(payloadSize int) []byte {
+	return make([]byte, ngmsg.HeaderSize, ngmsg.HeaderSize+payloadSize)
+}
+
+func finishReply(q ngmsg.Question, reply []byte) []byte {
+	return ngmsg.Header{Question: q, Reply: true}.AppendMessage(reply[:0], reply[ngmsg.HeaderSize:])
 }
 
 func (r *Replay) resolve(to ngmsg.Address) (id ngmsg.ID, ok bool) {
@@ -199,9 +227,10 @@ func (r *Replay) resolve(to ngmsg.Address) (id ngmsg.ID, ok bool) {
 func (r *Replay) linkAt(id ngmsg.ID, hook string) ngmsg.LinkInfo {
 	reply := r.replies[replyKey{id, ngmsg.ListHooks}]
 	if reply == nil {
-		links := r.linksOf(id)
-		if at, found := slices.BinarySearchFunc(links, []byte(hook), compareHook); found {
-			return links[at]
+		ends := r.endsOf(id)
+		compare := func(end linkEnd, name []byte) int { return bytes.Compare(r.hookOf(end), name) }
+		if at, found := slices.BinarySearchFunc(ends, []byte(hook), compare); found {
+			return r.appendLink(nil, ends[at])
 		}
 		return nil
 	}
@@ -219,69 +248,12 @@ func (r *Replay) linkAt(id ngmsg.ID, hook string) ngmsg.LinkInfo {
 func (r *Replay) named(name string) ngmsg.ID {
 	if r.names == nil {
 		r.names = make(map[string]ngmsg.ID, len(r.nodes))
-		for id, info := range r.nodes {
+		for id, at := range r.nodes {
+			info := r.infoAt(at)
 			if old := r.names[string(info.Name())]; old == 0 || id < old {
 				r.names[string(info.Name())] = id
 			}
 		}
 	}
 	return r.names[name]
-}
-
-// linksOf returns the hooks of a node that any list mentions, from either end, in order of name.
-func (r *Replay) linksOf(id ngmsg.ID) []ngmsg.LinkInfo {
-	if r.links != nil {
-		return r.links[id]
-	}
-	r.links = make(map[ngmsg.ID][]ngmsg.LinkInfo, len(r.nodes))
-	for _, payload := range r.hookLists {
-		links, _ := ngmsg.Decode(ngmsg.ListHooks, payload) // The reply was checked when it was added.
-		for link := range links.All() {
-			r.addBothEnds(payload[:ngmsg.NodeInfoSize], link)
-		}
-	}
-	for _, hook := range r.textHooks {
-		// A row of text does not say how many hooks its peer has, and the peer's own line does.
-		link := hook.Link
-		if peer := r.nodes[link.Peer().ID()]; !bytes.Equal(peer, link.Peer()) {
-			link = slices.Concat(link[:ngmsg.LinkInfoSize-ngmsg.NodeInfoSize], ngmsg.LinkInfo(peer))
-		}
-		r.addBothEnds(hook.Node, link)
-	}
-	for node, links := range r.links {
-		if len(links) > 1 {
-			r.links[node] = lastOfEachHook(links)
-		}
-	}
-	return r.links[id]
-}
-
-func compareHook(link ngmsg.LinkInfo, hook []byte) int { return bytes.Compare(link.Hook(), hook) }
-
-// lastOfEachHook sorts links by name. Of several mentions of one hook, it keeps the last.
-func lastOfEachHook(links []ngmsg.LinkInfo) []ngmsg.LinkInfo {
-	type mention struct {
-		hook  []byte
-		order int
-	}
-	mentions := make([]mention, len(links))
-	for i, link := range links {
-		mentions[i] = mention{link.Hook(), i}
-	}
-	slices.SortFunc(mentions, func(a, b mention) int { return cmp.Or(bytes.Compare(a.hook, b.hook), b.order-a.order) })
-	mentions = slices.CompactFunc(mentions, func(a, b mention) bool { return bytes.Equal(a.hook, b.hook) })
-	kept := make([]ngmsg.LinkInfo, len(mentions))
-	for i, m := range mentions {
-		kept[i] = links[m.order]
-	}
-	return kept
-}
-
-func (r *Replay) addBothEnds(node ngmsg.NodeInfo, link ngmsg.LinkInfo) {
-	r.addLink(node.ID(), link)
-	r.addLink(link.Peer().ID(), link.Reversed(node))
-}
-
-func (r *Replay) addLink(id ngmsg.ID, link ngmsg.LinkInfo) {
-	r.links[id] = append(r.links[id], link)
 }
