@@ -10,12 +10,15 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// These types are those of links.json, which a live reading fills in too.
 type (
-	Link       = source.Link
+	// Link is one element of links.json, which a live reading fills in too.
+	Link = source.Link
+	// BridgeHost is an entry of a bridge's table in a [Link].
 	BridgeHost = source.BridgeHost
-	MAC        = source.MAC
-	Text       = source.Text
+	// MAC is a link address as links.json holds it.
+	MAC = source.MAC
+	// Text is a string as links.json holds it.
+	Text = source.Text
 )
 
 // EncodeLinks returns links.json, with one link on each line.
