@@ -15,6 +15,8 @@ type Limits struct {
 	In, Out uint64
 	// Unknown, if set, says why a limit that may exist is missing from the rates.
 	Unknown string
+	// Blocked, if set, names a shaper that drops all frames in one direction or in both.
+	Blocked string
 }
 
 // These are the places in struct ng_car_bulkconf, which is the settings for the

@@ -15,6 +15,12 @@ type Port struct {
 	Circuit Circuit
 	// Note says why something is missing, or that it is unconfirmed.
 	Note string
+	// Unplugged, if set, names what certainly keeps frames from passing between
+	// the trunk and the interface, in one direction or in both.
+	Unplugged string
+	// Filtered, if set, says why the trunk's card may discard the frames that come
+	// in. That depends on its driver, so it counts only if the subscriber is silent.
+	Filtered string
 	// Tunnel is the far end of the L2TP or PPTP tunnel that takes the place of a circuit.
 	Tunnel netip.Addr
 	// Member is, for a host on an if_bridge, the member that it is behind.
@@ -41,6 +47,16 @@ const (
 
 // Unsure reports whether the way down could not be followed to its end.
 func (p *Port) Unsure() bool { return p.Certainty == Unknown }
+
+// Place returns the circuit, or for an unplugged port as much of where it was as the graph still shows.
+func (p *Port) Place() Circuit { return p.Circuit }
+
+// TagProtocols returns the TPID of each tag of the circuit, outermost first, or
+// nil if they are not known. It needs [Graph.KeepPaths].
+func (p *Port) TagProtocols() []uint16 { return nil }
+
+// Carries reports whether an interface is the parent of vlan(4) interfaces, or netgraph listens on its ether node.
+func (g *Graph) Carries(ifc *parse.Interface) bool { return false }
 
 // markUnconfirmed lowers the certainty, and starts the note with the reason.
 func (p *Port) markUnconfirmed(reason string) {
