@@ -2,6 +2,7 @@ package join
 
 import (
 	"math"
+	"time"
 
 	"github.com/ngarp/ngarp/parse"
 )
@@ -11,6 +12,34 @@ import (
 type Clock struct {
 	Uptime, Unix int64 // Uptime and Unix are the seconds since boot and since 1970.
 	OSRelDate    int   // OSRelDate is kern.osreldate, or zero if the release is not known.
+	// ARPLifetime is net.link.ether.inet.max_age, for which an ARP entry outlives the last word from its host.
+	// StaleLifetime is net.inet6.icmp6.nd6_gctimer, for which an NDP entry stays once it is stale. Each is
+	// in seconds, or zero if it is not known.
+	ARPLifetime, StaleLifetime int64
+}
+
+// Age returns how long ago the host of a learned entry was heard, if the entry's timer tells.
+func (c Clock) Age(r *Row) (age time.Duration, known bool) {
+	lifetime := c.ARPLifetime
+	if !r.IP.Is4() {
+		lifetime = c.StaleLifetime
+	}
+	// An entry that is older than a change of the timer has more left than a new one gets.
+	known = r.Learned() && r.Expires.Finite() && int64(r.Expires) <= lifetime && lifetime > 0 && (r.IP.Is4() || r.State == StateStale)
+	return time.Duration(lifetime-int64(r.Expires)) * time.Second, known
+}
+
+// Fresh reports whether a row is evidence that its host is there: it is a session, or an entry that has not
+// run out. A stale NDP entry stays far longer, so it counts only for as long as an ARP entry would.
+func (c Clock) Fresh(r *Row) bool {
+	switch {
+	case r.Flags&Published != 0 || r.State == StateExpired:
+		return false
+	case r.State == StateStale:
+		age, known := c.Age(r)
+		return known && age < time.Duration(c.ARPLifetime)*time.Second
+	}
+	return r.Learned() || r.State == StatePeer
 }
 
 // Lifetime is the seconds that an entry has left; zero or less once they ran out.

@@ -15,6 +15,12 @@ type FIB struct {
 // KnownFIB returns the FIB with a number.
 func KnownFIB(number uint16) FIB { return FIB{Number: number, Known: true} }
 
+// Families says something of IPv4, of IPv6, or of both.
+type Families struct {
+	IPv4 bool `json:"ipv4,omitempty"`
+	IPv6 bool `json:"ipv6,omitempty"`
+}
+
 // Details is what is known of an interface from other sources than the interface list.
 type Details struct {
 	Description string
@@ -23,6 +29,11 @@ type Details struct {
 	Tag    uint16
 	// Bridged says that the interface is a member of an if_bridge.
 	Bridged bool
+	// Bridge is that if_bridge, if it is known.
+	Bridge *Interface
+	// CARP has the addresses that the interface shares, and Probes what came of asking its hosts.
+	CARP   []CARP
+	Probes []Probe
 	// Service is nil unless the interface has routes or rate limits, and they were read.
 	Service *Service
 
@@ -68,6 +79,22 @@ func (i *Interface) Service() Service {
 		return Service{}
 	}
 	return *i.Details.Service
+}
+
+// CARP returns the addresses that the interface shares with another router, as far as they were read.
+func (i *Interface) CARP() []CARP {
+	if i.Details == nil {
+		return nil
+	}
+	return i.Details.CARP
+}
+
+// Probes returns what came of asking the hosts behind the interface. It is empty if they were not asked.
+func (i *Interface) Probes() []Probe {
+	if i.Details == nil {
+		return nil
+	}
+	return i.Details.Probes
 }
 
 // HasAddress reports whether the interface has an address other than an IPv6

@@ -24,6 +24,9 @@ type Row struct {
 	Flags     Flags
 	// Origin numbers the router that the row is from, where several are listed together.
 	Origin uint16
+
+	// learnable marks a static entry that the kernel would replace, as 14.0's arp -s leaves them.
+	learnable bool
 }
 
 // Flags are the marks on an entry.
@@ -50,26 +53,8 @@ func (r *Row) Learned() bool {
 	return r.State != StateLocal && r.State != StateStatic && r.State != StateIncomplete && r.State != StatePeer
 }
 
-// These are the defaults of the kernel's timers, in seconds.
-const (
-	// ARPLifetime is net.link.ether.inet.max_age, for which an ARP entry outlives the last word from its host.
-	ARPLifetime = 1200
-	// StaleLifetime is net.inet6.icmp6.nd6_gctimer, for which an NDP entry stays once it is stale.
-	StaleLifetime = 86400
-)
-
-// Fresh reports whether the row is evidence that its host is there: it is a
-// session, or an entry that was heard in about the last twenty minutes. A stale
-// NDP entry stays for a day, so it counts only for as long as an ARP entry would.
-func (r *Row) Fresh() bool {
-	switch {
-	case r.Flags&Published != 0 || r.State == StateExpired:
-		return false
-	case r.State == StateStale:
-		return !r.Expires.Finite() || r.Expires > StaleLifetime-ARPLifetime
-	}
-	return r.Learned() || r.State == StatePeer
-}
+// IsFixed reports whether the entry is static, and stays as it is whoever else answers for its address.
+func (r *Row) IsFixed() bool { return r.State == StateStatic && !r.learnable }
 
 // Circuit returns the row's circuit, which may be unknown.
 func (r *Row) Circuit() ngbridge.Circuit {

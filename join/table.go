@@ -34,7 +34,7 @@ func (t *Table) AddDump(dump []byte, abi parse.ABI) error { return EachNeighbor(
 
 // Add adds one entry.
 func (t *Table) Add(n *parse.Neighbor) {
-	row := Row{IP: n.IP, MAC: n.MAC, Index: n.Index, Expires: t.Clock.Lifetime(n), Flags: flagsOf(n)}
+	row := Row{IP: n.IP, MAC: n.MAC, Index: n.Index, Expires: t.Clock.Lifetime(n), Flags: flagsOf(n), learnable: n.Flags&parse.RouteStatic == 0}
 	if len(t.Doubted) == 0 || !t.Doubted[Key{n.IP, n.Index}] {
 		row.Interface = t.Interfaces.ByIndex(n.Index)
 	}

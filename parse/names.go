@@ -82,6 +82,8 @@ const (
 	InterfaceBroadcast    InterfaceFlags = 0x2      // InterfaceBroadcast is IFF_BROADCAST: the link has a broadcast address.
 	InterfacePointToPoint InterfaceFlags = 0x10     // InterfacePointToPoint is IFF_POINTOPOINT: the link has one far end.
 	InterfaceNoARP        InterfaceFlags = 0x80     // InterfaceNoARP is IFF_NOARP: the interface does not use ARP.
+	InterfacePromiscuous  InterfaceFlags = 0x100    // InterfacePromiscuous is IFF_PROMISC: the interface takes frames for any MAC.
+	InterfaceMonitor      InterfaceFlags = 0x40000  // InterfaceMonitor is IFF_MONITOR: the interface discards all that it receives.
 	InterfaceDying        InterfaceFlags = 0x200000 // InterfaceDying is IFF_DYING: the interface is being destroyed.
 	InterfaceRenaming     InterfaceFlags = 0x400000 // InterfaceRenaming is IFF_RENAMING: the interface is being renamed.
 )

@@ -51,6 +51,9 @@ type Route struct {
 	Index uint16
 }
 
+// Discards reports whether the route is a blackhole, or rejects its traffic.
+func (r Route) Discards() bool { return r.Flags&(RouteReject|RouteBlackhole) != 0 }
+
 // metricAt returns the offset of one of the words of rt_msghdr, such as rmxExpire.
 func (s *Scanner) metricAt(position int) int { return rtmInits + position*s.abi.word() }
 

@@ -31,6 +31,8 @@ type Need struct {
 	Circuits bool
 	// Subscribers asks for [Snapshot.Subscribers], and implies Circuits.
 	Subscribers bool
+	// Statuses asks for all that [Subscriber.Diagnose] goes by, and implies Subscribers, FIBs, Routes and Limits.
+	Statuses bool
 	// Nodes asks for [Snapshot.Nodes], and implies Subscribers.
 	Nodes bool
 	// Hooks asks for [Snapshot.Hooks], and implies Nodes.

@@ -33,7 +33,8 @@ func planFor(need Need) *plan {
 	p := &plan{Need: need, lookUp: slices.Clone(need.Addresses)}
 	s := &p.Selection
 	p.Nodes = p.Nodes || p.Hooks
-	p.Subscribers = p.Subscribers || p.Nodes
+	p.Subscribers = p.Subscribers || p.Nodes || p.Statuses
+	p.FIBs, p.Routes, p.Limits = p.FIBs || p.Statuses, p.Routes || p.Statuses, p.Limits || p.Statuses
 	p.Circuits = p.Circuits || p.Subscribers || p.Limits || s.NeedsPorts()
 	if p.Subscribers {
 		p.addRoutesFor(&s.Keys)
@@ -45,7 +46,7 @@ func planFor(need Need) *plan {
 	p.follow = !s.Searches() && (len(need.Addresses) > 0 || p.search && len(p.lookUp) == len(s.Keys.All()))
 	// A key can name a node on a subscriber's path, or a member of a bridge.
 	p.Subscribers = p.Subscribers || s.Searches()
-	p.fetch = source.Plan{OptionalTables: p.OptionalEntries, Addresses: !p.Neighbors, Netgraph: p.Circuits, AllRoutes: p.AllRoutes}
+	p.fetch = source.Plan{OptionalTables: p.OptionalEntries, Addresses: !p.Neighbors, Netgraph: p.Circuits, AllRoutes: p.AllRoutes, Settings: !p.Neighbors}
 	p.chooseTables()
 	p.fetch.Descriptions, p.fetch.FIBs = p.descriptionEffort(), p.fibEffort()
 	p.chooseFocus()

@@ -41,7 +41,7 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	r := &reading{plan: p, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
 		Name: tables.Name, Router: tables.Router, Hostname: tables.Hostname, Live: tables.Live, Loose: tables.Loose,
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
-		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers,
+		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers, noForwarding: tables.NoForwarding,
 		hidesAddresses: !tables.Gaps.Without(part.Damaged).Without(part.NotSaved).Whole(part.Interfaces),
 		filtered:       p.filter && len(p.Selection.States) > 0,
 	}}
@@ -53,9 +53,9 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 		r.lookUpAddresses, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes,
 	}
 	if len(p.prefixes) > 0 {
-		steps = append(steps, r.addRoutes, r.markFound, r.addDetails)
+		steps = append(steps, r.addRoutes, r.markFound, r.addDetails, r.addStatusFacts)
 	} else {
-		steps = append(steps, r.markFound, r.addRoutes, r.addDetails) // Only those who are found then need their routes.
+		steps = append(steps, r.markFound, r.addRoutes, r.addDetails, r.addStatusFacts) // Only those who are found then need their routes.
 	}
 	for i := 0; i < len(steps) && err == nil; i++ {
 		steps[i]()
@@ -64,6 +64,9 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	r.noteWhatWasNotRead()
 	r.Gaps = append(r.Gaps, lookups.Close()...)
 	r.countsRoutes = r.Gaps.Without(part.TooLarge).Whole(part.Routes)
+	if !r.countsRoutes {
+		r.misrouted = nil // The route to a host may be among those that are missing.
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +144,16 @@ func (r *reading) findCircuits() {
 	if r.graph != nil {
 		for ifc := range r.inScope() {
 			ifc.Port = r.graph.Port(&ifc.Interface, nil)
+			r.noteCarrier(ifc)
 		}
+	}
+}
+
+// noteCarrier notes an ngeth that has no address and only carries other VLANs, and so is no subscriber.
+func (r *reading) noteCarrier(ifc *join.Interface) {
+	isNgeth := ifc.Port.Node != nil && ifc.Port.Node.Type == ngbridge.TypeEiface
+	if r.Need.Subscribers && isNgeth && !ifc.HasAddress() && r.graph.Carries(&ifc.Interface) {
+		r.carriers.add(ifc.Index)
 	}
 }
 

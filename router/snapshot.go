@@ -63,6 +63,12 @@ type Snapshot struct {
 	hasSubscribers bool
 	// hidesAddresses says that an interface may have addresses that are not shown, as in a jail.
 	hidesAddresses bool
+	// carriers holds the ngeth that only carry other VLANs.
+	carriers indexSet
+	// misrouted has the route to each entry whose address does not lead to its interface. That may be no route.
+	misrouted map[join.Key]parse.Route
+	// noForwarding has the families that the router should forward, and does not.
+	noForwarding join.Families
 	// countsRoutes says that every route is either listed or counted.
 	countsRoutes bool
 	// filtered says that a filter may have left out entries of other machines.

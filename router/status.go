@@ -1,103 +1,107 @@
 package router
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/ngarp/ngarp/internal/part"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
 // Status says how a subscriber is doing.
 type Status uint8
 
-// These are the statuses.
+// These are the statuses. A subscriber has the first that applies, from TrunkDown on.
 const (
 	// UnknownStatus means that the reading lacks what would decide it.
 	UnknownStatus Status = iota
-	// Active means a session, a fresh entry, or a static entry on a link that has received packets.
-	Active
-	// NoEntry means that packets have arrived, but that there is no fresh entry,
-	// or that the address which was asked about has none.
-	NoEntry
+	// TrunkDown means that the trunk is switched off or has no carrier.
+	TrunkDown
+	// Down means that the interface is, or one between it and the trunk.
+	Down
+	// Standby means that its gateway address is in CARP's BACKUP state, so that another router serves it.
+	Standby
+	// Blocked means that the router discards its frames.
+	Blocked
+	// Unplugged means that frames cannot pass between the trunk and the interface.
+	Unplugged
+	// NoRoute means that the router does not route the address that a host on it uses, nor any other of that family.
+	NoRoute
+	// WrongMAC means that another MAC answers than its static entry's.
+	WrongMAC
+	// WrongAddress means that the address which is routed to it does not answer, and that a host on it uses another.
+	WrongAddress
 	// NeverHeard means that the interface has received nothing since it was made.
 	NeverHeard
-	// Down means that the interface, or one between it and the trunk, is switched off or has no carrier.
-	Down
-	// TrunkDown means that the trunk is.
-	TrunkDown
+	// NoAnswer means that it was probed, and is silent.
+	NoAnswer
+	// Active means that it answered, or has a session. If it was not probed, it has
+	// a fresh entry, or a static entry on a link that has received packets.
+	Active
+	// NoEntry means that it was not probed, and that packets have arrived, but that there is no fresh entry.
+	NoEntry
+
+	// StatusCount is the number of statuses.
+	StatusCount
 )
 
 // String returns a word such as "no-entry", or nothing if the status is unknown.
 func (s Status) String() string {
-	names := [...]string{Active: "active", NoEntry: "no-entry", NeverHeard: "never-heard", Down: "down", TrunkDown: "trunk-down"}
-	return names[s]
+	return [StatusCount]string{
+		TrunkDown: "trunk-down", Down: "down", Standby: "standby", Blocked: "blocked", Unplugged: "unplugged", NoRoute: "no-route",
+		WrongMAC: "wrong-mac", WrongAddress: "wrong-address", NeverHeard: "never-heard", NoAnswer: "no-answer", Active: "active", NoEntry: "no-entry",
+	}[s]
 }
 
-// Status returns the lowest thing that is wrong on the way from the trunk to the subscriber.
-func (s *Subscriber) Status() Status {
-	ifc := s.Interface
-	switch {
-	case s.Port.Outage == ngbridge.TrunkDown:
-		return TrunkDown
-	case s.Port.Outage == ngbridge.LinkDown, ifc.Knows(join.LinkFact) && !ifc.Up():
-		return Down
-	case s.About.IsValid() && !s.AboutRouter():
-		return s.addressStatus()
-	}
-	static := false
-	for i := range s.Entries {
-		row := &s.Entries[i]
-		if row.Fresh() {
-			return Active
+// IsFault reports whether the status names a fault that the router can see in itself or in a host's settings.
+func (s Status) IsFault() bool { return s >= Blocked && s <= WrongAddress }
+
+// Diagnosis is a subscriber's status and its cause.
+type Diagnosis struct {
+	Status Status
+	// Cause names the very thing, such as the hook, the route or the other MAC. It may be empty.
+	Cause string
+}
+
+// causes is every reason why a line may not work, in the order of the statuses. Each
+// function returns the cause, or nothing if it does not apply. To add one, add a row here.
+var causes = []struct {
+	status Status
+	find   func(Subscriber) string
+}{
+	{TrunkDown, trunkIsDown},
+	{Down, linkIsDown},
+	{Standby, isCARPBackup},
+	{Blocked, shaperDropsAll},
+	{Blocked, isMonitored},
+	{Blocked, forwardingIsOff},
+	{Unplugged, wayIsCut},
+	{Unplugged, answerIsLost},
+	{Unplugged, cardFilters},
+	{NoRoute, hasNoAddress},
+	{NoRoute, hostIsNotRouted},
+	{NoRoute, nothingIsRouted},
+	{WrongMAC, otherMACAnswers},
+	{WrongAddress, usesOtherAddress},
+}
+
+// Diagnose returns the lowest thing that is wrong on the way from the trunk to the
+// subscriber. It sees only what [Need.Statuses] has read, and what [Router.Probe] has added.
+func (s *Subscriber) Diagnose() Diagnosis {
+	for _, cause := range causes {
+		// An interface that is no subscriber's can only be down.
+		if s.Infrastructure && cause.status > Down {
+			break
 		}
-		static = static || row.State == join.StateStatic && row.Flags&join.Published == 0
-	}
-	switch {
-	case !ifc.Knows(join.CountersFact):
-		return UnknownStatus
-	case ifc.Counters().InPackets == 0:
-		return NeverHeard
-	case static:
-		return Active // A static entry is never learned, so the counter is all the evidence there is.
-	case !s.entriesAreWhole():
-		return UnknownStatus
-	}
-	return NoEntry
-}
-
-// addressStatus is the status of the address that was asked about, on a link that is up.
-func (s *Subscriber) addressStatus() Status {
-	at := slices.IndexFunc(s.Entries, func(row join.Row) bool { return row.IP == s.About })
-	counted := s.Interface.Knows(join.CountersFact)
-	switch {
-	case at >= 0 && s.Entries[at].Fresh():
-		return Active
-	case counted && s.Interface.Counters().InPackets == 0:
-		return NeverHeard
-	case at < 0 && (!s.Snapshot.Gaps.Whole(part.TableOf(s.About)) || s.Snapshot.filtered):
-		return UnknownStatus
-	case at < 0 || s.Entries[at].State != join.StateStatic:
-		return NoEntry
-	}
-	// A static entry has only the counter for evidence, and that also counts what other hosts sent.
-	isOtherHost := func(row join.Row) bool {
-		return row.State != join.StateLocal && row.Flags&join.Published == 0 && len(row.MAC) > 0 && !bytes.Equal(row.MAC, s.Entries[at].MAC)
-	}
-	if !counted || slices.ContainsFunc(s.Entries, isOtherHost) {
-		return UnknownStatus
-	}
-	return Active
-}
-
-// entriesAreWhole reports whether the subscriber is known to have no more entries than it shows.
-func (s *Subscriber) entriesAreWhole() bool {
-	tables := part.ARP
-	for address := range s.Interface.Addresses() {
-		if address.Prefix.Addr().Is6() {
-			tables |= part.NDP
+		if text := cause.find(*s); text != "" {
+			return Diagnosis{cause.status, text}
 		}
 	}
-	return s.Snapshot.Gaps.Whole(tables) && !s.Snapshot.filtered
+	return Diagnosis{Status: s.signOfLife()}
+}
+
+// Status returns the status of [Subscriber.Diagnose].
+func (s *Subscriber) Status() Status { return s.Diagnose().Status }
+
+// RouterIsCleared reports whether every cause within the router was looked for, so that silence must have one beyond it.
+func (s *Subscriber) RouterIsCleared() bool {
+	return s.Port.Circuit.Known() && s.Port.Certainty == ngbridge.Confirmed && s.Snapshot.countsRoutes &&
+		s.Snapshot.Gaps.Whole(part.Circuits) && s.Service().Limits.Unknown == ""
 }

@@ -112,12 +112,14 @@ func (s *Subscriber) endsCircuit() bool {
 	case node != nil && node.Type == ngbridge.TypeIface:
 		return node.Hooks > 0 // With no hook, it is one that mpd5 keeps for the next call.
 	case node != nil && node.Type == ngbridge.TypeEiface:
-		return true
+		return !s.Snapshot.carriers.has(ifc.Index)
 	case ifc.Type == parse.IfVirtual:
 		return ifc.Flags&parse.InterfacePointToPoint != 0 && s.Port.Unsure() && (ifc.Up() || len(s.Entries) > 0)
 	}
-	return s.Port.Unsure() && bytes.HasPrefix(ifc.Name, []byte("ngeth"))
+	return s.Port.Unsure() && isNamedLikeNgeth(ifc)
 }
+
+func isNamedLikeNgeth(ifc *join.Interface) bool { return bytes.HasPrefix(ifc.Name, []byte("ngeth")) }
 
 // Bridged reports whether the subscriber's interface is known to be a member of an if_bridge.
 func (s *Subscriber) Bridged() bool {
@@ -146,7 +148,7 @@ type Address struct {
 // router's own, and those that the router only answers for.
 func (s *Subscriber) Addresses() (addresses []Address) {
 	for i := range s.Entries {
-		if row := &s.Entries[i]; row.IP.IsValid() && row.State != join.StateLocal && row.Flags&join.Published == 0 {
+		if row := &s.Entries[i]; row.IsHost() {
 			addresses = append(addresses, Address{IP: row.IP, Entry: row})
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
@@ -66,8 +65,8 @@ func TestStatus(t *testing.T) {
 		"no ARP table":         {packets: 5, leftOut: []string{"arp.bin"}, want: router.UnknownStatus},
 		"static and heard":     {packets: 5, change: static, want: router.Active},
 		"static and not heard": {change: static, want: router.NeverHeard},
-		"just gone stale":      {packets: 5, change: stale(join.StaleLifetime - 10), want: router.Active},
-		"stale for hours":      {packets: 5, change: stale(join.StaleLifetime - 7200), want: router.NoEntry},
+		"just gone stale":      {packets: 5, change: stale(86400 - 10), want: router.Active},
+		"stale for hours":      {packets: 5, change: stale(86400 - 7200), want: router.NoEntry},
 		"switched off":         {change: func(_ *synth.Router, ifc *synth.Interface) { ifc.Flags &^= parse.InterfaceUp }, want: router.Down},
 		"no carrier below":     {change: func(r *synth.Router, _ *synth.Interface) { r.Named("ix0").LinkState = parse.LinkDown }, want: router.TrunkDown},
 	} {

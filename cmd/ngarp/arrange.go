@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,6 +83,9 @@ func refuseConflicts(flags []cli.Flag, options []string) error {
 			return fmt.Errorf("--%s takes one value, and was given both %q and %q", flag.Names()[0], first, value)
 		}
 		values[flag] = value
+	}
+	if slices.Contains(options, "--probe") && slices.Contains(options, "--no-probe") {
+		return errors.New("--probe and --no-probe contradict each other")
 	}
 	return nil
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/router"
 )
 
 func (s *session) captureCommand() *cli.Command {
@@ -18,7 +20,8 @@ func (s *session) captureCommand() *cli.Command {
 		Usage:     "save the router's state in one file",
 		ArgsUsage: "FILE",
 		Description: `The file is a tar.gz that every other command reads with --from. A FILE of -
-is stdout. With --from, the input is packed again.
+is stdout. Every subscriber is probed, and the answers are saved. With --from,
+the input is packed again.
 
 Examples:
   ngarp capture before.tgz
@@ -84,6 +87,9 @@ func (s *session) contents(c *cli.Context) (capture.Contents, error) {
 	taken, err := live.Source{Kernel: k}.Capture(c.Bool("routes"))
 	if err != nil {
 		return capture.Contents{}, err
+	}
+	for _, warning := range ask.ProbeCapture(c.Context, router.FromSource(live.Source{Kernel: k}), &taken, reachOf(c)).Warnings {
+		s.warn(warning)
 	}
 	return capture.ContentsOf(taken), nil
 }

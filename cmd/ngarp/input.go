@@ -31,10 +31,16 @@ func inputFlags() []cli.Flag {
 
 // reachFlags are those of the commands that judge subscribers.
 func reachFlags() []cli.Flag {
-	return []cli.Flag{switchFlag("routes", "walk even a routing table of over 100,000 routes, which holds up forwarding")}
+	return []cli.Flag{
+		switchFlag("routes", "walk even a routing table of over 100,000 routes, which holds up forwarding"),
+		switchFlag("no-probe", "send no ARP request or neighbor solicitation, and go by the entries"),
+		switchFlag("probe", "probe everybody, and not only those whom the command would"),
+	}
 }
 
-func reachOf(c *cli.Context) ask.Reach { return ask.Reach{AllRoutes: c.Bool("routes")} }
+func reachOf(c *cli.Context) ask.Reach {
+	return ask.Reach{AllRoutes: c.Bool("routes"), NoProbe: c.Bool("no-probe"), ProbeAll: c.Bool("probe")}
+}
 
 // input is the flags that say what to read.
 type input struct {

@@ -77,23 +77,36 @@ func (r *reader) AddFIBs(interfaces []*join.Interface) {
 	}
 }
 
+// AddLineStates implements [source.Lookups].
+func (r *reader) AddLineStates(interfaces []*join.Interface) {
+	for _, ifc := range interfaces {
+		state := r.links.of(&ifc.Interface).LineState
+		if state.CARP != nil {
+			ifc.Detail().CARP = state.CARP
+		}
+		for _, p := range state.Probes {
+			ifc.Detail().Probes = append(ifc.Probes(), join.Probe{IP: p.IP, MAC: parse.MAC(p.MAC), Lost: p.Lost})
+		}
+	}
+}
+
 // AddParents implements [source.Lookups].
 func (r *reader) AddParents(interfaces []*join.Interface) { source.AddParents(interfaces, r.parentOf) }
 
 // MarkBridged implements [source.Lookups]. Where only a bridge's hosts
 // were recorded, the members that they are behind are all that is known.
 func (r *reader) MarkBridged() {
-	mark := func(name Text) {
+	mark := func(bridge, name Text) {
 		if member := r.out.Interfaces.ByName(string(name)); member != nil {
-			member.Detail().Bridged = true
+			member.Detail().Bridged, member.Detail().Bridge = true, r.out.Interfaces.ByName(string(bridge))
 		}
 	}
 	for _, link := range r.links {
 		for _, name := range link.BridgeMembers {
-			mark(name)
+			mark(link.Name, name)
 		}
 		for _, host := range link.BridgeHosts {
-			mark(host.Member)
+			mark(link.Name, host.Member)
 		}
 	}
 }

@@ -13,6 +13,7 @@ func ContentsOf(live source.Capture) Contents {
 		Meta: Meta{
 			Hostname: live.Hostname, Release: live.Release, Arch: live.Arch,
 			OSRelDate: live.Clock.OSRelDate, Uptime: live.Clock.Uptime, Unix: live.Clock.Unix,
+			ARPLifetime: live.Clock.ARPLifetime, StaleLifetime: live.Clock.StaleLifetime, NoForwarding: live.NoForwarding,
 			UnlistedFIBsUnknown: live.UnlistedFIBsUnknown, Missing: map[string]string{},
 		},
 		Files: map[Kind][]byte{ARP: live.ARP, NDP: live.NDP, InterfaceList: live.InterfaceList},
@@ -50,4 +51,18 @@ func (c *Contents) markJailed(routes []source.RouteDump) {
 	for _, dump := range routes {
 		c.Meta.Missing[slot{Routes, dump.FIB}.file()] = notShownAll + "routes"
 	}
+}
+
+// Recording returns the contents for reading, as if they had been packed and opened again.
+func (c Contents) Recording() *Recording {
+	const name = "the capture"
+	r := &Recording{names: []string{name}, hasContainer: true, meta: c.Meta, otherFIBs: map[uint16]*File{}}
+	r.meta.Members = map[string]int64{} // Nothing was lost on the way, and a list of members says so.
+	for kind, data := range c.Files {
+		r.files[kind] = &File{Kind: kind, Name: name, data: data}
+	}
+	for fib, data := range c.otherFIBs {
+		r.otherFIBs[fib] = &File{Kind: Routes, Name: name, FIB: fib, data: data}
+	}
+	return r
 }

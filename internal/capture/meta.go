@@ -10,11 +10,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
 // FormatVersion is the version of the captures that this release writes.
-const FormatVersion = 3
+const FormatVersion = 4
 
 // Meta is meta.json. Any key may be absent.
 type Meta struct {
@@ -26,6 +27,10 @@ type Meta struct {
 	ABI           string `json:"abi,omitempty"`
 	Uptime        int64  `json:"uptime,omitempty"`
 	Unix          int64  `json:"unixtime,omitempty"`
+	// ARPLifetime and StaleLifetime are those of [join.Clock].
+	ARPLifetime   int64         `json:"arp_max_age,omitempty"`
+	StaleLifetime int64         `json:"nd6_gctimer,omitempty"`
+	NoForwarding  join.Families `json:"no_forwarding,omitzero"`
 	// Members gives the size of each other file, so that a loss shows.
 	Members map[string]int64 `json:"members,omitempty"`
 	// Missing says, by file name, why a file is absent or incomplete.

@@ -61,7 +61,6 @@ func (k *Kernel) Attributes(name string, ip netip.Addr) (Attributes, error) {
 
 // vhid reads NET_RT_IFLISTL, since the usual interface list has no vhid.
 func (k *Kernel) vhid(name string, ip netip.Addr) (uint8, error) {
-	const netRTIfListL = 5
 	index, err := k.Index(name)
 	if err != nil {
 		return 0, err

@@ -18,8 +18,8 @@ const (
 	kernIPC, kipcMaxSockBuf                    = 30, 1
 	hwMachineArch                              = 11
 
-	netRTDump, netRTFlags, netRTIfList = 1, 2, 3
-	netRTNhop, netRTNhgrp              = 6, 7
+	netRTDump, netRTFlags, netRTIfList  = 1, 2, 3
+	netRTIfListL, netRTNhop, netRTNhgrp = 5, 6, 7
 
 	netlinkGeneric            = 0
 	ifmibSystem, ifmibIfCount = 1, 1

@@ -16,14 +16,14 @@ import (
 // Capture reads all that any command could need. What cannot be read, short of
 // the neighbors and interfaces, is recorded as missing. A large routing table is walked only with allRoutes.
 func (s Source) Capture(allRoutes bool) (source.Capture, error) {
-	r, err := s.read(source.Plan{IPv4: true, IPv6: true, Addresses: true, Netgraph: true, Descriptions: source.Always, AllDescriptions: true, FIBs: source.IfRouted, AllRoutes: allRoutes}, true)
+	r, err := s.read(source.Plan{IPv4: true, IPv6: true, Addresses: true, Netgraph: true, Descriptions: source.Always, AllDescriptions: true, FIBs: source.IfRouted, AllRoutes: allRoutes, Settings: true}, true)
 	if err != nil {
 		return source.Capture{}, err
 	}
 	defer r.Close()
 
 	c := source.Capture{
-		Clock: r.out.Clock, Doubted: r.out.Doubted,
+		Clock: r.out.Clock, NoForwarding: r.out.NoForwarding, Doubted: r.out.Doubted,
 		ARP: r.out.Neighbors[0].Data, NDP: r.out.Neighbors[1].Data, InterfaceList: r.interfaceList,
 	}
 	c.Jailed = r.isJailed
@@ -56,10 +56,12 @@ func (r *reader) recordLinks() (links []source.Link, fibsUnknown bool) {
 	all := slices.Collect(r.out.Interfaces.All())
 	r.AddDescriptions(all)
 	r.AddFIBs(all)
+	r.AddLineStates(all)
 	fibsUnknown = slices.ContainsFunc(all, func(ifc *join.Interface) bool { return !ifc.FIB.Known })
 	driversAsked := 0
 	for _, ifc := range all {
 		link := source.Link{Name: source.Text(ifc.Name), Description: source.Text(ifc.Description())}
+		link.CARP = ifc.CARP()
 		if ifc.FIB.Known && (ifc.FIB.Number != 0 || fibsUnknown) {
 			link.FIB = &ifc.FIB.Number
 		}

@@ -130,7 +130,7 @@ func (r *reader) MarkBridged() {
 		}
 		for _, name := range r.membersOf(ifc) {
 			if member := r.out.Interfaces.ByName(name); member != nil {
-				member.Detail().Bridged = true
+				member.Detail().Bridged, member.Detail().Bridge = true, ifc
 			}
 		}
 	}

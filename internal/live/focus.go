@@ -33,7 +33,7 @@ func (r *reader) findFocus() (indexes []uint16, err error) {
 		return []uint16{index}, nil
 	case len(r.need.Circuits) > 0 && r.conn != nil:
 		found = r.aboveCircuits()
-	case len(r.need.LeadsTo) > 0:
+	case len(r.need.LeadsTo) > 0 && !r.out.NoForwarding.IPv4: // Whether that is a fault depends on the other interfaces.
 		found = r.ledTo()
 	}
 	if len(found) == 0 || len(found) > mostInFocus {

@@ -121,6 +121,9 @@ func (r *reader) tables() (err error) {
 	if err != nil {
 		return err
 	}
+	if r.need.Settings {
+		r.readSettings()
+	}
 	r.focus, err = r.findFocus()
 	if err != nil {
 		return err

@@ -122,7 +122,7 @@ func (f *finder) addRoutes(at int, lookup *join.Lookup, owners map[join.Key]*joi
 }
 
 func leadsToSomebody(route parse.Route) bool {
-	return route.Prefix.Bits() > 0 && route.Flags&(parse.RouteReject|parse.RouteBlackhole) == 0
+	return route.Prefix.Bits() > 0 && !route.Discards()
 }
 
 func owns(ifc *join.Interface, ip netip.Addr) bool {

@@ -36,8 +36,8 @@ func (x *Keys) eachWholeFit(line *join.Line, visit func(keyAt int, m Match)) {
 			visit(at, Match{Line: line, Rank: OwnAddress, How: "the router's own MAC"})
 		}
 	}
-	for _, at := range x.circuits[innermost(line.Port.Circuit.Tags)] {
-		if !line.Infrastructure && x.keys[at].Circuit.Is(line.Port.Circuit) {
+	for _, at := range x.circuits[innermost(line.Port.Place().Tags)] {
+		if !line.Infrastructure && x.keys[at].Circuit.Is(line.Port.Place()) {
 			visit(at, Match{Line: line})
 		}
 	}
@@ -76,7 +76,7 @@ func eachMAC(line *join.Line, visit func(parse.MAC)) {
 // partialFit says how a key that is no address or whole MAC fits a line, short of fitting it as a whole.
 func (k *Key) partialFit(line *join.Line) Match {
 	m := Match{Line: line, Rank: NoFit}
-	switch circuit := line.Port.Circuit; {
+	switch circuit := line.Port.Place(); {
 	case !line.Infrastructure && k.Circuit.Holds(circuit):
 		m.Rank = Within
 	case !line.Infrastructure && passes(line, k.Text):

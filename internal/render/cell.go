@@ -128,6 +128,9 @@ func (c *Cell) InJSON() bool { return c.format == JSON || c.format == JSONLines 
 // Int writes a number.
 func (c *Cell) Int(n int64) { c.buf = strconv.AppendInt(c.buf, n, 10) }
 
+// Bool writes true or false.
+func (c *Cell) Bool(yes bool) { c.buf = strconv.AppendBool(c.buf, yes) }
+
 // Uint writes a number.
 func (c *Cell) Uint(n uint64) { c.buf = strconv.AppendUint(c.buf, n, 10) }
 

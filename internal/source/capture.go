@@ -15,6 +15,7 @@ import (
 type Capture struct {
 	Hostname, Release, Arch string
 	Clock                   join.Clock
+	NoForwarding            join.Families
 	ARP, NDP, InterfaceList []byte
 	Doubted                 map[join.Key]bool
 	// Jailed says that the neighbors, addresses and routes are only those that a jail with no vnet is shown.
@@ -45,11 +46,12 @@ type Link struct {
 	NoEiface bool `json:"no_eiface,omitempty"`
 	// Changed says that the interface was replaced, or still being made, during the capture.
 	Changed bool `json:"changed,omitempty"`
+	LineState
 }
 
 // IsEmpty reports whether the link says nothing but its name.
 func (l *Link) IsEmpty() bool {
-	return l.Description == "" && l.Parent == nil && l.Tag == nil && l.FIB == nil && l.BridgeHosts == nil && l.BridgeMembers == nil && !l.NoEiface && !l.Changed
+	return l.CARP == nil && l.Description == "" && l.Parent == nil && l.Tag == nil && l.FIB == nil && l.BridgeHosts == nil && l.BridgeMembers == nil && !l.NoEiface && !l.Changed
 }
 
 // BridgeHost is a MAC that an if_bridge has heard, and the member that it is behind.

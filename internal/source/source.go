@@ -33,6 +33,8 @@ type Plan struct {
 	Netgraph bool
 	// Descriptions and FIBs say how much time [Lookups] may spend on each.
 	Descriptions, FIBs Effort
+	// Settings asks for the timers in [Tables.Clock], and for [Tables.NoForwarding].
+	Settings bool
 	// AllRoutes has even a routing table walked that is larger than [MostRoutesWalked].
 	AllRoutes bool
 	// AllDescriptions says that the descriptions of most interfaces will be asked for.
@@ -66,6 +68,8 @@ type Tables struct {
 	// because the user left it out.
 	Loose bool
 	Clock join.Clock
+	// NoForwarding has the families that the router is known not to forward.
+	NoForwarding join.Families
 
 	Neighbors []Dump
 	// Interfaces is nil if there is no interface list.
@@ -91,6 +95,8 @@ type Lookups interface {
 	AddDescriptions(interfaces []*join.Interface)
 	AddFIBs(interfaces []*join.Interface)
 	AddParents(interfaces []*join.Interface)
+	// AddLineStates fills in the CARP addresses of some interfaces, and the probes that a capture has.
+	AddLineStates(interfaces []*join.Interface)
 	// MarkBridged marks the members of every if_bridge.
 	MarkBridged()
 	// RouteDumps returns the routing table of one FIB, or of each if fib is unknown.

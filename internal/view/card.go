@@ -2,9 +2,11 @@ package view
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,50 +82,6 @@ func nameOf(s *router.Subscriber) string {
 	return cmp.Or(s.Interface.Description(), string(s.Interface.Name))
 }
 
-// verdictOn says in plain words where the fault is.
-func verdictOn(s *router.Subscriber) (string, render.Color) {
-	switch status := s.Status(); {
-	case status == router.TrunkDown:
-		return fmt.Sprintf("trunk down; %s is down, and with it every circuit on it", s.Port.Circuit.Trunk), render.Red
-	case status == router.Down:
-		return "down; " + whatIsDown(s), render.Red
-	case s.AboutRouter():
-		return fmt.Sprintf("%v is the router's own address", s.About), render.Green
-	case s.About.IsValid() && status == router.NoEntry && (s.Port.Unsure() || s.Port.Circuit.Known() || s.Infrastructure):
-		return fmt.Sprintf("%v does not answer; it has no fresh ARP or NDP entry", s.About), render.Yellow
-	case s.About.IsValid() && status == router.UnknownStatus:
-		return fmt.Sprintf("not known; the input has no learned entry that would tell whether %v answers", s.About), render.Yellow
-	case s.Infrastructure && s.Interface.Knows(join.LinkFact):
-		return "up; it is no subscriber's interface", render.Green
-	case status != router.Active && !s.Port.Unsure() && !s.Port.Circuit.Known() && s.Port.Note != "":
-		return "not connected to any trunk; " + s.Port.Note, render.Red
-	case status == router.NeverHeard && s.Port.Unsure():
-		return "nothing ever received; the way to its trunk is not known, and the fault may be there", render.Red
-	case status == router.Active && s.Port.Unsure():
-		return "active by its entry; whether its trunk is up is not known", render.Yellow
-	case status == router.NeverHeard:
-		return "nothing ever received; the link is up here, so look beyond the router", render.Red
-	case status == router.NoEntry:
-		return "receiving but no entry; packets have arrived, and no host has answered ARP or NDP lately", render.Yellow
-	case status == router.Active:
-		return "active", render.Green
-	}
-	return "not known; the input lacks the counters or the entries that would tell", render.Yellow
-}
-
-func whatIsDown(s *router.Subscriber) string {
-	lowest := &s.Interface.Interface
-	for step := range s.Port.Path() {
-		if step.Interface != nil && !step.Interface.Up() {
-			lowest = step.Interface
-		}
-	}
-	if lowest.Flags&parse.InterfaceUp == 0 {
-		return fmt.Sprintf("interface %s is switched off", lowest.Name)
-	}
-	return fmt.Sprintf("interface %s has no carrier", lowest.Name)
-}
-
 func wayOf(s *router.Subscriber) string {
 	switch port := s.Port; {
 	case port.Tunnel.IsValid():
@@ -134,6 +92,8 @@ func wayOf(s *router.Subscriber) string {
 		return port.Circuit.String()
 	case port.Unsure():
 		return "not known"
+	case port.Place().Known():
+		return fmt.Sprintf("none; it seems to belong to %v", port.Place())
 	}
 	return "none"
 }
@@ -172,14 +132,15 @@ func spelledPath(s *router.Subscriber) string {
 }
 
 func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
-	for _, a := range s.Addresses() {
+	addresses := s.Addresses()
+	for _, a := range addresses {
 		row := a.Entry
 		if row == nil {
 			line := a.IP.String() + "  routed here"
 			if s.Snapshot.Gaps.Whole(part.TableOf(a.IP)) {
 				line += ", with no entry"
 			}
-			lines = append(lines, line)
+			lines = append(lines, line+answerOf(s, a.IP, nil))
 			continue
 		}
 		words := []string{a.IP.String()}
@@ -190,7 +151,14 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 		if row.Expires.Finite() && row.Expires > 0 {
 			words[len(words)-1] += fmt.Sprintf(", expires in %d s", row.Expires)
 		}
+		words[len(words)-1] += answerOf(s, a.IP, row.MAC)
 		lines = append(lines, strings.TrimSpace(strings.Join(append(words, makerOf(&a, style.makers)), "  ")))
+	}
+	// The far end of a /30 is probed though it has no entry.
+	for _, p := range s.Interface.Probes() {
+		if !slices.ContainsFunc(addresses, func(a router.Address) bool { return a.IP == p.IP }) {
+			lines = append(lines, p.IP.String()+"  no entry"+answerOf(s, p.IP, nil))
+		}
 	}
 	switch gaps := s.Snapshot.Gaps; {
 	case len(lines) > 0:
@@ -203,6 +171,19 @@ func (style cardStyle) addressLines(s *router.Subscriber) (lines []string) {
 		return []string{"none with an entry"}
 	}
 	return []string{"none"}
+}
+
+// answerOf says what came of probing an address, and names who answered unless that is the entry's MAC.
+func answerOf(s *router.Subscriber, ip netip.Addr, entry parse.MAC) string {
+	switch p := s.ProbeOf(ip); {
+	case p == nil:
+		return ""
+	case len(p.MAC) == 0:
+		return "; no answer"
+	case !bytes.Equal(p.MAC, entry):
+		return "; answered by " + p.MAC.String()
+	}
+	return "; answered"
 }
 
 func routeLines(s *router.Subscriber) (lines []string) {

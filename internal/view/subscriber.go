@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
 	"github.com/ngarp/ngarp/internal/query/show"
@@ -21,7 +22,7 @@ const subscriberKeys = "status description interface link node trunk tags transp
 	"limit_in limit_out packets_in packets_out bytes_in bytes_out path note"
 
 // subscriberJSON is those and the keys that only JSON has, since the default columns of CSV are fixed.
-const subscriberJSON = subscriberKeys + " routes_unlisted"
+const subscriberJSON = subscriberKeys + " routes_unlisted cause answered heard since"
 
 // Cards returns the rows of the show command, whose text form is a card for each. The makers may be nil.
 func Cards(rows []show.Row, makers oui.Makers, nameRouters bool) render.Rows[show.Row] {
@@ -49,6 +50,22 @@ func subscriberColumns(makers oui.Makers) []subscriberColumn {
 	}
 	return append(place,
 		text("status", func(s *router.Subscriber) string { return s.Status().String() }),
+		text("cause", func(s *router.Subscriber) string { return s.Diagnose().Cause }),
+		subscriberColumn{Key: "answered", Write: func(c *render.Cell, s *router.Subscriber) {
+			if answered, probed := s.Answered(); probed {
+				c.Bool(answered)
+			}
+		}},
+		numberColumn("heard", func(s *router.Subscriber) (uint64, bool) {
+			ago, known := s.Heard()
+			return uint64(ago / time.Second), known
+		}),
+		text("since", func(s *router.Subscriber) string {
+			if made, known := s.Since(); known {
+				return made.Format(time.RFC3339)
+			}
+			return ""
+		}),
 		text("router", func(s *router.Subscriber) string { return s.Snapshot.Router }),
 		text("note", noteOf),
 		addressesColumn(makers),

@@ -33,6 +33,27 @@ type Output struct {
 type Reach struct {
 	// AllRoutes walks even a large routing table.
 	AllRoutes bool
+	// NoProbe sends no frame. ProbeAll asks everybody, where a command would ask only some.
+	NoProbe, ProbeAll bool
+}
+
+// probe asks some groups of subscribers, unless it may not. If it cannot, it warns that they were not probed.
+func (r Reach) probe(ctx context.Context, at *router.Router, snap *router.Snapshot, groups [][]router.Subscriber) (outcome query.Outcome) {
+	if r.NoProbe {
+		return outcome
+	}
+	if r.ProbeAll {
+		groups = Each(slices.Collect(snap.Subscribers()))
+	}
+	if err := at.Probe(ctx, snap, groups...); err != nil {
+		outcome.Warn("%v", err)
+	}
+	return outcome
+}
+
+// Each makes a group of each subscriber, so that a probe asks them all.
+func Each(subscribers []router.Subscriber) [][]router.Subscriber {
+	return slices.Collect(slices.Chunk(subscribers, 1))
 }
 
 func (r Reach) of(need router.Need) router.Need {

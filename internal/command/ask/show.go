@@ -24,6 +24,15 @@ func Show(ctx context.Context, routers []*router.Router, keys []string, makers o
 	if err != nil {
 		return nil, err
 	}
+	if snaps[0].Live {
+		groups := make([][]router.Subscriber, len(rows))
+		for i := range rows {
+			groups[i] = []router.Subscriber{rows[i].Subscriber}
+		}
+		o.ProbeAll = false // Those that are shown are all that there is to ask.
+		outcome.Merge(o.probe(ctx, routers[0], snaps[0], groups))
+	}
+	rows = show.Distinct(rows)
 	cards := view.Cards(rows, makers, len(snaps) > 1)
 	return &Report{outcome, cards}, cards.Sheet.Sort(rows, o.Sort)
 }

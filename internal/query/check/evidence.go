@@ -59,10 +59,10 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		if row.Learned() || row.State == join.StatePeer {
 			e.learned++
 		}
-		at.heard = at.heard || row.Fresh()
+		at.heard = at.heard || snap.Clock.Fresh(row)
 		at.static = at.static || row.State == join.StateStatic
 		// A host may have moved since an old entry was made, so that is no conflict.
-		if (row.Fresh() || row.State == join.StateStatic) && !e.isOnDownTrunk(row.Port) {
+		if (snap.Clock.Fresh(row) || row.State == join.StateStatic) && !e.isOnDownTrunk(row.Port) {
 			e.placeOf[i] = at.number
 		}
 	}

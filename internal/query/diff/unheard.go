@@ -1,6 +1,10 @@
 package diff
 
-import "github.com/ngarp/ngarp/join"
+import (
+	"cmp"
+
+	"github.com/ngarp/ngarp/join"
+)
 
 // unheard reports whether a learned entry did nothing but age between two readings.
 func (o options) unheard(before, after *join.Row, then, now join.Clock) bool {
@@ -20,7 +24,8 @@ func (o options) unheard(before, after *join.Row, then, now join.Clock) bool {
 	case after.State == join.StateReachable && before.State != join.StateReachable:
 		return false
 	case after.State == join.StateStale && before.State == join.StateReachable:
-		gained -= join.StaleLifetime // Going stale starts a new timer, with nothing heard.
+		const usualStaleLifetime = 86400                        // An older capture does not say. With another timer, nothing is reported.
+		gained -= cmp.Or(now.StaleLifetime, usualStaleLifetime) // Going stale starts a new timer, with nothing heard.
 	}
 	return gained >= -rounding && gained <= rounding
 }

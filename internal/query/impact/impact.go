@@ -77,7 +77,7 @@ func Prepare(r match.Request) (*Question, error) {
 
 // Need says what must be read of each router.
 func (q *Question) Need() router.Need {
-	return router.Need{Selection: q.selection, Subscribers: true, Limits: true, Routes: true, Descriptions: true, FIBs: true}
+	return router.Need{Selection: q.selection, Statuses: true, Descriptions: true}
 }
 
 // Answer returns the changes, in order of router, place and kind.

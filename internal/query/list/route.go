@@ -72,7 +72,7 @@ func nextHops(snap *router.Snapshot, filter *match.Filter, nameRouter bool, outc
 	for _, lookup := range snap.Lookups {
 		ip := lookup.Address
 		for _, route := range lookup.Routes {
-			if route.Flags&(parse.RouteReject|parse.RouteBlackhole) != 0 {
+			if route.Discards() {
 				outcome.Warn("%sthe route to %v, %v, discards its traffic", on, ip, route.Prefix)
 				continue
 			}

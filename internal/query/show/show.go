@@ -29,7 +29,7 @@ func Prepare(keys []string) (*Question, error) {
 
 // Need says what must be read.
 func (q *Question) Need() router.Need {
-	return router.Need{Selection: q.selection, Subscribers: true, Limits: true, Routes: true, Descriptions: true, FIBs: true, OptionalEntries: true}
+	return router.Need{Selection: q.selection, Statuses: true, Descriptions: true, OptionalEntries: true}
 }
 
 // partsFor leaves out the routes if the kernel itself was asked for the route to an address.
@@ -48,7 +48,7 @@ type Row struct {
 }
 
 // Answer returns each subscriber that a key finds, in the order of the keys. One comes
-// again only for an address that fares otherwise than the rest of its circuit.
+// again for each address that was asked about, until [Distinct] has been through the rows.
 func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.Outcome, err error) {
 	for _, snap := range snaps {
 		one, err := query.Judge(snap, query.Demand{Present: part.Interfaces, Purpose: "cannot look for subscribers"})
@@ -79,7 +79,7 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 			if k.Address.IsValid() && belongsOn(&sub, k.Address, m.Rank) {
 				sub.About = k.Address
 			}
-			if c := cardOf(sub); !shown[c] {
+			if c := (card{sub.Interface, sub.About}); !shown[c] {
 				shown[c] = true
 				rows = append(rows, Row{sub, m.How})
 			}
@@ -108,13 +108,18 @@ type card struct {
 	about netip.Addr
 }
 
-// cardOf gives an address a card of its own only if it fares otherwise than its circuit.
-func cardOf(sub router.Subscriber) card {
-	circuit := router.Subscriber{Snapshot: sub.Snapshot, Line: sub.Line}
-	if !sub.About.IsValid() || sub.Status() == circuit.Status() {
-		return card{ifc: sub.Interface}
-	}
-	return card{sub.Interface, sub.About}
+// Distinct leaves an address a row of its own only if it fares otherwise than its circuit. Probe the rows first.
+func Distinct(rows []Row) []Row {
+	shown := map[card]bool{}
+	return slices.DeleteFunc(rows, func(row Row) bool {
+		c, circuit := card{ifc: row.Interface}, router.Subscriber{Snapshot: row.Snapshot, Line: row.Line}
+		if row.About.IsValid() && row.Status() != circuit.Status() {
+			c.about = row.About
+		}
+		isRepeat := shown[c]
+		shown[c] = true
+		return isRepeat
+	})
 }
 
 // belongsOn reports whether an address is on a subscriber's link itself, and not behind a host there.

@@ -215,6 +215,7 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 		ctlKern, ctlNet, ctlHW                     = 1, 4, 6
 		netRTDump, netRTFlags, netRTIfList         = 1, 2, 3
 		netRTNhop, netRTNhgrp                      = 6, 7
+		netRTIfListL                               = 5
 		rtfLLInfo                                  = 0x400
 		ifmibSystem, ifmibIfCount                  = 1, 1
 		ifmibIfData, ifdataGeneral                 = 2, 1
@@ -243,6 +244,8 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 			name = "one interface"
 		}
 		return name, func() ([]byte, error) { return k.interfaces(mib[3], uint16(mib[5])), nil }
+	case starts(ctlNet, afRoute, 0) && mib[4] == netRTIfListL:
+		return "addresses with vhids", of(new([]byte))
 	case starts(ctlNet, afLink, 0, ifmibIfData) && mib[5] == ifdataGeneral:
 		return "ifdata", func() ([]byte, error) { return k.ifdata(uint16(mib[4])) }
 	case starts(ctlNet, afLink, 0, ifmibSystem, ifmibIfCount):

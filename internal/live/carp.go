@@ -1,0 +1,71 @@
+package live
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// AddLineStates implements [source.Lookups]. Of a running kernel that is the state of CARP.
+func (r *reader) AddLineStates(interfaces []*join.Interface) {
+	// CARP makes its interface promiscuous, so no other need be asked.
+	interfaces = slices.DeleteFunc(slices.Clone(interfaces), func(ifc *join.Interface) bool {
+		return ifc.Flags&parse.InterfacePromiscuous == 0 || !ifc.HasAddress()
+	})
+	indexes := []uint16{0}
+	if len(interfaces) <= mostInFocus {
+		indexes = nil
+		for _, ifc := range interfaces {
+			indexes = append(indexes, ifc.Index)
+		}
+	}
+	shared := map[uint16][]parse.Address{}
+	var failure error
+	for _, index := range indexes {
+		addresses, err := r.Kernel.CARPAddresses(index)
+		failure = cmp.Or(failure, err)
+		for _, address := range addresses {
+			shared[address.Index] = append(shared[address.Index], address)
+		}
+	}
+	for _, ifc := range interfaces {
+		r.missed("the states of CARP", &ifc.Interface, failure)
+		if failure != nil {
+			shared[ifc.Index] = slices.Collect(ifc.Addresses()) // Any of them may be a backup's, which no probe may come from.
+		}
+		states := map[uint8]join.CARPState{0: ""}
+		for _, address := range shared[ifc.Index] {
+			if _, asked := states[address.VHID]; !asked {
+				states[address.VHID] = r.carpState(ifc, address.VHID)
+			}
+			ifc.Detail().CARP = append(ifc.Detail().CARP, join.CARP{IP: address.Prefix.Addr(), VHID: address.VHID, State: states[address.VHID]})
+		}
+	}
+}
+
+func (r *reader) carpState(ifc *join.Interface, vhid uint8) join.CARPState {
+	state, err := r.Kernel.CARPState(string(ifc.Name), vhid)
+	state, err = confirmed(r.Links, &ifc.Interface, state, err)
+	r.missed("the states of CARP", &ifc.Interface, err)
+	if err != nil {
+		return ""
+	}
+	return map[kernel.CARPState]join.CARPState{kernel.CARPInit: join.CARPInit, kernel.CARPBackup: join.CARPBackup, kernel.CARPMaster: join.CARPMaster}[state]
+}
+
+// readSettings reads the sysctls that entries and subscribers are judged by. One that cannot be read stays unknown.
+func (r *reader) readSettings() {
+	seconds := func(name string) int64 {
+		value, _ := r.Kernel.Setting(name)
+		return int64(value)
+	}
+	isOff := func(name string) bool {
+		value, err := r.Kernel.Setting(name)
+		return err == nil && value == 0
+	}
+	r.out.Clock.ARPLifetime, r.out.Clock.StaleLifetime = seconds("net.link.ether.inet.max_age"), seconds("net.inet6.icmp6.nd6_gctimer")
+	r.out.NoForwarding = join.Families{IPv4: isOff("net.inet.ip.forwarding"), IPv6: isOff("net.inet6.ip6.forwarding")}
+}

@@ -1,0 +1,116 @@
+package router
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// isRoutable reports whether an address needs a route. Every link has one to its link-local addresses.
+func isRoutable(ip netip.Addr) bool { return ip.Is4() || ip.Is6() && !ip.IsLinkLocalUnicast() }
+
+// routedHost is an entry while its routes are looked for.
+type routedHost struct {
+	row *join.Row
+	// best is the longest match in the table at hand, and own is the one in the FIB of the entry's interface.
+	best, own parse.Route
+	// reached says that some FIB leads to it, and doubted that one may.
+	reached, doubted bool
+}
+
+// findMisrouted notes the entries whose addresses are not routed to their interfaces. The answers to a
+// subscriber may be routed in any FIB, so one that leads there is enough, unless its own discards them.
+func (r *reading) findMisrouted(dumps []source.RouteDump) {
+	hosts := make([]routedHost, 0, len(r.Entries))
+	for i := range r.Entries {
+		if row := &r.Entries[i]; row.Interface != nil && row.IsHost() && isRoutable(row.IP) && r.found.has(row.Owner().Index) {
+			hosts = append(hosts, routedHost{row: row})
+		}
+	}
+	slices.SortFunc(hosts, func(a, b routedHost) int { return a.row.IP.Compare(b.row.IP) })
+	for _, dump := range dumps {
+		if len(hosts) > 0 {
+			r.matchHosts(dump, hosts)
+		}
+	}
+	r.misrouted = map[join.Key]parse.Route{}
+	for _, h := range hosts {
+		isHostDiscarded := h.own.Discards() && h.own.Prefix.IsSingleIP()
+		if isHostDiscarded || !h.reached && !h.doubted {
+			r.misrouted[join.Key{IP: h.row.IP, Index: h.row.Index}] = h.own
+		}
+	}
+}
+
+func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
+	r.eachRoute(dump, func(route *parse.Route) {
+		at, _ := slices.BinarySearchFunc(hosts, route.Prefix.Masked().Addr(), func(h routedHost, ip netip.Addr) int { return h.row.IP.Compare(ip) })
+		for ; at < len(hosts) && route.Prefix.Contains(hosts[at].row.IP); at++ {
+			// Of several paths, one that leads to the host counts.
+			h := &hosts[at]
+			if route.Prefix.Bits() > h.best.Prefix.Bits() || route.Prefix == h.best.Prefix && route.Index == h.row.Index {
+				h.best = *route
+			}
+		}
+	})
+	proves := dump.Proves()
+	for i := range hosts {
+		h := &hosts[i]
+		if proves(h.row.IP) {
+			h.reached = h.reached || h.best.Prefix.IsValid() && h.best.Index == h.row.Index && !h.best.Discards()
+			if dump.FIB == h.row.Interface.FIB.Number {
+				h.own = h.best
+			}
+		} else {
+			h.doubted = true
+		}
+		h.best = parse.Route{}
+	}
+}
+
+// hasUplink reports whether the router has anywhere to forward to, other than its subscribers: a card
+// with an address, or a route through a gateway. One that has neither is not held to forward.
+func (r *reading) hasUplink(dumps []source.RouteDump) bool {
+	found := false
+	for ifc := range r.Interfaces.All() {
+		found = found || ifc.Type == parse.IfEthernet && !isNamedLikeNgeth(ifc) && ifc.HasAddress()
+	}
+	for _, dump := range dumps {
+		found = found || dump.Unlisted != nil
+		if !found {
+			r.eachRoute(dump, func(route *parse.Route) { found = found || route.Gateway.IsValid() && !route.Discards() })
+		}
+	}
+	return found
+}
+
+// addStatusFacts reads what statuses need besides circuits, routes and limits.
+func (r *reading) addStatusFacts() {
+	if !r.Statuses {
+		return
+	}
+	r.lookups.AddLineStates(r.withBridges(r.wanted()))
+	dumps := r.routeDumps(r.found)
+	if r.noForwarding != (join.Families{}) && !r.hasUplink(dumps) {
+		r.noForwarding = join.Families{}
+	}
+	r.findMisrouted(dumps)
+}
+
+// withBridges adds the if_bridges that some interfaces are members of, which have their gateway addresses.
+func (r *reading) withBridges(interfaces []*join.Interface) []*join.Interface {
+	var listed indexSet
+	for _, ifc := range interfaces {
+		listed.add(ifc.Index)
+	}
+	for _, ifc := range interfaces {
+		if ifc.Details != nil && ifc.Details.Bridge != nil && !listed.has(ifc.Details.Bridge.Index) {
+			listed.add(ifc.Details.Bridge.Index)
+			interfaces = append(interfaces, ifc.Details.Bridge)
+		}
+	}
+	return interfaces
+}
