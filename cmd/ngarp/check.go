@@ -20,7 +20,7 @@ func (s *session) checkCommand() *cli.Command {
 	defaults := check.Defaults()
 	return &cli.Command{
 		Name:  "check",
-		Usage: "look for conflicts, silent circuits and faults in the graph",
+		Usage: "look for dead switches, faults on the router, and conflicts",
 		Description: `The first line and the exit status are those of a monitoring plugin: 0 is OK,
 1 a warning, 2 critical, and 3 means that it could not run.
 
@@ -30,11 +30,13 @@ The checks are:
 Examples:
   ngarp check
   ngarp check --skip silent-circuit,duplicate-mac --max-macs 64
+  ngarp check --ignore acct-1028 --ignore ix0:999
   ngarp check --from router.tgz -o json`,
-		Flags: slices.Concat(inputFlags(), outputFlags(usualFormats), []cli.Flag{
+		Flags: slices.Concat(inputFlags(), reachFlags(), outputFlags(usualFormats), []cli.Flag{
 			repeatedFlag("skip", "switch off these `CHECKS`, separated by commas"),
+			repeatedFlag("ignore", "leave whom this `KEY` finds out of every finding"),
 			&cli.IntFlag{Name: "max-macs", Value: defaults.MaxMACs, Usage: "allow a circuit `N` MACs"},
-			&cli.IntFlag{Name: "min-silent", Value: defaults.MinSilent, Usage: "call an outer tag silent only from `N` circuits on"},
+			&cli.IntFlag{Name: "min-silent", Value: defaults.MinSilent, Usage: "call an outer tag silent only from `N` circuits on, unless two that were heard give no answer"},
 			&cli.Float64Flag{Name: "timeout", Aliases: []string{"t"}, DefaultText: "none", Usage: "give up with UNKNOWN after so many `SECONDS`"},
 			switchFlag("version", "print the version and its commit", "V"),
 		}),
@@ -56,7 +58,7 @@ Examples:
 			if s.timeout > 0 && !given(c, "from") && s.canUseChild() {
 				return s.checkInChild()
 			}
-			options := check.Options{Skip: commaList(c, "skip"), MaxMACs: c.Int("max-macs"), MinSilent: c.Int("min-silent")}
+			options := check.Options{Skip: commaList(c, "skip"), MaxMACs: c.Int("max-macs"), MinSilent: c.Int("min-silent"), Ignore: c.StringSlice("ignore")}
 			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Check(c.Context, r, options, o) })
 		},
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -28,7 +29,7 @@ Examples:
   ngarp metrics
   ngarp metrics /var/db/node_exporter/ngarp.prom
   ngarp metrics --per-subscriber --from router.tgz`,
-		Flags:  append(inputFlags(), switchFlag("per-subscriber", "add the traffic counters of each subscriber")),
+		Flags:  slices.Concat(inputFlags(), reachFlags(), []cli.Flag{switchFlag("per-subscriber", "add the traffic counters of each subscriber")}),
 		Action: s.metrics,
 	}
 }
@@ -61,7 +62,7 @@ func (s *session) readMetrics(c *cli.Context) (*ask.Report, error) {
 	if err != nil {
 		return ask.FailedMetrics(err), nil
 	}
-	return ask.Metrics(c.Context, r, metrics.Options{PerSubscriber: c.Bool("per-subscriber")}, ask.Output{})
+	return ask.Metrics(c.Context, r, metrics.Options{PerSubscriber: c.Bool("per-subscriber")}, ask.Output{Reach: reachOf(c)})
 }
 
 // readableByAll lets node_exporter, which does not run as root, read the file.

@@ -22,7 +22,7 @@ func findingSheet() *render.Sheet[check.Finding] {
 	keys := strings.Fields("check severity message ips macs interfaces nodes hooks")
 	return &render.Sheet[check.Finding]{JSON: keys, CSV: keys, Table: keys[:3], Columns: []render.Column[check.Finding]{
 		{Key: "check", Write: func(c *render.Cell, f *check.Finding) { c.Word(f.Check.Name) }},
-		{Key: "severity", Write: func(c *render.Cell, f *check.Finding) { c.Word(f.Check.Severity.Severity()) }},
+		{Key: "severity", Write: func(c *render.Cell, f *check.Finding) { c.Word(f.Severity.Severity()) }},
 		{Key: "message", Write: func(c *render.Cell, f *check.Finding) { render.Text(c, f.Message) }},
 		list("ips", func(f *check.Finding) []string { return f.IPs }),
 		list("macs", func(f *check.Finding) []string { return f.MACs }),
@@ -42,6 +42,14 @@ func WriteUnknown(w io.Writer, cause error) error {
 	return err
 }
 
+// findingKind is what the findings have in common that are shown together.
+type findingKind struct {
+	Name     string
+	Severity check.Status
+}
+
+func kindOf(f *check.Finding) findingKind { return findingKind{f.Check.Name, f.Severity} }
+
 // writeVerdict writes the status line, and then a few findings of each kind.
 func writeVerdict(w io.Writer, r *check.Result) error {
 	var (
@@ -50,9 +58,9 @@ func writeVerdict(w io.Writer, r *check.Result) error {
 		summary    []string
 		details    strings.Builder
 	)
-	for _, findings := range split(r.Findings, func(f *check.Finding) *check.Check { return f.Check }) {
+	for _, findings := range split(r.Findings, kindOf) {
 		const mostInFull, examples = 10, 5
-		kind, shown := findings[0].Check, findings
+		kind, shown := kindOf(&findings[0]), findings
 		status = max(status, kind.Severity)
 		bySeverity[kind.Severity] += len(findings)
 		summary = append(summary, fmt.Sprintf("%d %s", len(findings), kind.Name))
@@ -66,8 +74,8 @@ func writeVerdict(w io.Writer, r *check.Result) error {
 	if len(summary) == 0 {
 		summary = []string{"no findings"}
 	}
-	if r.Unchecked != "" {
-		summary = append(summary, r.Unchecked)
+	for _, unchecked := range r.Unchecked {
+		summary = append(summary, pluginText(render.Message(unchecked)))
 	}
 	_, err := fmt.Fprintf(w, "NGARP %v - %s | critical=%d warning=%d info=%d neighbors=%d circuits=%d\n%s", status, strings.Join(summary, ", "),
 		bySeverity[check.Critical], bySeverity[check.Warning], bySeverity[check.OK], r.Neighbors, r.Circuits, details.String())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/router"
@@ -15,13 +16,25 @@ func Check(ctx context.Context, r *router.Router, options check.Options, o Outpu
 	if err := errors.Join(options.Validate(), checkKeys(view.Findings(new(check.Result)).Sheet, o)); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, check.Need())
+	snap, err := r.Read(ctx, o.Reach.of(check.Need(options)))
 	if err != nil {
 		return nil, err
 	}
+	probing := o.probeTags(ctx, r, snap, options)
 	result, outcome, err := check.Run(snap, options)
 	if err != nil {
 		return nil, err
 	}
+	// A monitoring system shows only the first line, so that must say if the verdict rests on entries alone.
+	result.Unchecked = append(result.Unchecked, probing.Warnings...)
+	outcome.Merge(probing)
 	return &Report{outcome, view.Findings(result)}, nil
+}
+
+// probeTags asks a few subscribers under each outer tag of a live router.
+func (r Reach) probeTags(ctx context.Context, at *router.Router, snap *router.Snapshot, options check.Options) query.Outcome {
+	if !snap.Live || r.NoProbe {
+		return query.Outcome{}
+	}
+	return r.probe(ctx, at, snap, check.Samples(snap, options))
 }

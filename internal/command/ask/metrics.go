@@ -3,6 +3,7 @@ package ask
 import (
 	"context"
 
+	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/internal/query/metrics"
 	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/router"
@@ -14,14 +15,16 @@ func Metrics(ctx context.Context, r *router.Router, options metrics.Options, o O
 	if err := checkKeys(view.Metrics(nil).Sheet, o); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, metrics.Need(options))
+	snap, err := r.Read(ctx, o.Reach.of(metrics.Need(options)))
 	if err != nil {
 		return FailedMetrics(err), nil
 	}
+	probing := o.probeTags(ctx, r, snap, check.Defaults())
 	series, outcome, err := metrics.Answer(snap, options)
 	if err != nil {
 		return FailedMetrics(err), nil
 	}
+	outcome.Merge(probing)
 	return &Report{outcome, view.Metrics(series)}, nil
 }
 

@@ -43,6 +43,7 @@ type request struct {
 	Sort          words `json:"sort"`
 	Columns       words `json:"columns"`
 	Skip          words `json:"skip"`
+	Ignore        words `json:"ignore"`
 	IPv4          bool  `json:"ipv4"`
 	IPv6          bool  `json:"ipv6"`
 	NoNetgraph    bool  `json:"no_netgraph"`
@@ -60,7 +61,7 @@ var keysOf = map[string][]string{
 	"nodes":   {"args", "interface", "node", "circuit", "all", "sort"},
 	"diff":    {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "before", "after", "unheard", "by"},
 	"show":    {"args", "vendors", "sort"},
-	"check":   {"skip", "max_macs", "min_silent"},
+	"check":   {"skip", "ignore", "max_macs", "min_silent"},
 	"metrics": {"per_subscriber"},
 	"history": {"args", "at"},
 }
@@ -207,5 +208,5 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	case "metrics":
 		return ask.Metrics(ctx, src, metrics.Options{PerSubscriber: r.PerSubscriber}, o)
 	}
-	return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent}, o)
+	return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent, Ignore: r.Ignore}, o)
 }

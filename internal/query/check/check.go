@@ -1,5 +1,5 @@
-// Package check answers what is wrong with a router: it looks for conflicts,
-// silent circuits and faults in the graph. [Checks] lists all that it looks for.
+// Package check answers what is wrong with a router: it sums up the statuses of its subscribers,
+// and looks for conflicts and for faults in the graph. [Checks] lists all that it looks for.
 package check
 
 import (
@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
 )
@@ -35,8 +34,11 @@ type Options struct {
 	Skip []string
 	// MaxMACs is the most MACs that one circuit may have.
 	MaxMACs int
-	// MinSilent is how many silent circuits it takes to call their outer tag silent.
+	// MinSilent is how many silent circuits it takes to call their outer tag silent,
+	// unless several that were heard before give no answer to a probe.
 	MinSilent int
+	// Ignore has keys as those of show. Whom they find is in no finding.
+	Ignore []string
 }
 
 // Defaults returns the usual thresholds.
@@ -52,16 +54,17 @@ func (o Options) Validate() error {
 	if o.MaxMACs < 1 || o.MinSilent < 1 {
 		return fmt.Errorf("a threshold must be at least 1, not %d", min(o.MaxMACs, o.MinSilent))
 	}
-	return nil
+	_, err := router.Keys(o.Ignore...)
+	return err
 }
 
 // Finding is one thing that is wrong, and what it affects.
 type Finding struct {
-	Check                               *Check
+	Check *Check
+	// Severity is the status that the finding causes.
+	Severity                            Status
 	Message                             string
 	IPs, MACs, Interfaces, Nodes, Hooks []string
-	// unproven says that the input lacks what would tell a fault from a sound setup.
-	unproven bool
 }
 
 // Result is what all checks found.
@@ -72,13 +75,19 @@ type Result struct {
 	Neighbors, Circuits int
 	// NotRun is the checks that lacked a part which they need.
 	NotRun []*Check
-	// Unchecked says in a few words what the input left out, if anything.
-	Unchecked string
+	// Unchecked says in a few words each thing that the verdict does not cover.
+	Unchecked []string
+	// Answers says of each outer tag whether it answers probes. It lacks the tags of which they tell nothing.
+	Answers map[OuterTag]bool
+	// unusedKeys are those of [Options.Ignore] that find nobody.
+	unusedKeys []string
 }
 
 // Need says what must be read for the checks.
-func Need() router.Need {
-	return router.Need{Selection: router.Selection{States: query.OthersStates()}, Nodes: true, FIBs: true}
+func Need(o Options) router.Need {
+	ignored, _ := router.Keys(o.Ignore...) // Validate has refused a bad key.
+	ignored.KeepsOthers = len(o.Ignore) > 0
+	return router.Need{Selection: ignored, Nodes: true, Statuses: true}
 }
 
 // Find runs each check that is not skipped and whose parts are whole.
@@ -88,26 +97,20 @@ func Find(snap *router.Snapshot, o Options) *Result {
 
 func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 	e := gather(snap, o)
-	result := &Result{Neighbors: e.learned, Circuits: e.circuits}
+	result := &Result{Neighbors: e.learned, Circuits: e.circuits, Answers: e.answers(), unusedKeys: e.ignored.unused}
 	for i := range Checks {
 		switch c := &Checks[i]; {
 		case slices.Contains(o.Skip, c.Name):
 		case !canRun(c):
 			result.NotRun = append(result.NotRun, c)
 		default:
-			// What the input cannot prove is at most a warning.
-			milder := *c
-			milder.Severity = min(c.Severity, Warning)
 			for _, finding := range c.find(e) {
-				finding.Check = c
-				if finding.unproven {
-					finding.Check = &milder
-				}
+				finding.Check, finding.Severity = c, cmp.Or(finding.Severity, c.Severities[0])
 				result.Findings = append(result.Findings, finding)
 			}
 		}
 	}
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(b.Check.Severity, a.Check.Severity) })
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	return result
 }
 

@@ -25,7 +25,7 @@ func alarms(snap *router.Snapshot, skip ...string) (lines []string) {
 		return []string{err.Error()}
 	}
 	for _, f := range result.Findings {
-		if f.Check.Severity != check.OK {
+		if f.Severity != check.OK {
 			lines = append(lines, f.Check.Name+": "+f.Message)
 		}
 	}
@@ -38,7 +38,7 @@ func TestTheRecordedRouters(t *testing.T) {
 		"isp-down": {"trunk-down: trunk lagg0 is down, with 30 subscribers on it"},
 		"bras":     nil, "bras-after": nil,
 	} {
-		recorded.Same(t, alarms(snapshot.Recorded(t, name, check.Need())), want)
+		recorded.Same(t, alarms(snapshot.Recorded(t, name, check.Need(check.Defaults()))), want)
 	}
 }
 
@@ -84,7 +84,7 @@ func TestWhatCountsAsEvidence(t *testing.T) {
 	} {
 		r := synth.QinQ(8, 0)
 		c.change(r)
-		if got := strings.Join(alarms(snapshot.Of(t, name, r, check.Need())), ","); got != c.want {
+		if got := strings.Join(alarms(snapshot.Of(t, name, r, check.Need(check.Defaults()))), ","); got != c.want {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
 		}
 	}
@@ -94,7 +94,7 @@ func TestAVerdictNeedsItsPartsWhole(t *testing.T) {
 	for file, part := range map[string]string{
 		"arp.bin": "the ARP table", "ndp.bin": "the NDP table", "iflist.bin": "the interface list", "netgraph.bin": "the netgraph graph", "links.json": "the list of descriptions",
 	} {
-		snap := snapshot.Of(t, "r", synth.QinQ(8, 1), check.Need(), file)
+		snap := snapshot.Of(t, "r", synth.QinQ(8, 1), check.Need(check.Defaults()), file)
 		refusal := strings.Join(alarms(snap), ",")
 		_, skip, advised := strings.Cut(refusal, "--skip ")
 		if !strings.HasPrefix(refusal, "no verdict: "+part) || !advised || len(alarms(snap, strings.Split(skip, ",")...)) != 0 {
@@ -113,7 +113,7 @@ func TestAVerdictNeedsItsPartsWhole(t *testing.T) {
 func TestAnEmptiedTableIsNoOutage(t *testing.T) {
 	files := synth.QinQ(8, 1).Files()
 	files["arp.bin"] = nil
-	if got := strings.Join(alarms(snapshot.OfFiles(t, "r", files, check.Need())), ","); !strings.HasPrefix(got, "no verdict: the ARP table is incomplete") {
+	if got := strings.Join(alarms(snapshot.OfFiles(t, "r", files, check.Need(check.Defaults()))), ","); !strings.HasPrefix(got, "no verdict: the ARP table is incomplete") {
 		t.Error(got)
 	}
 }

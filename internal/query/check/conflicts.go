@@ -7,6 +7,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
 	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -26,7 +27,7 @@ func duplicateIPs(e *evidence) (found []Finding) {
 	for _, group := range e.inSeveralPlaces(byIP) {
 		finding := aboutEntries(group, fmt.Sprintf("%v is on %s", group[0].IP, placesOf(group)))
 		if !e.shareAFIB(group) {
-			finding.unproven = true
+			finding.Severity = Warning
 			finding.Message += "; that is no conflict if they are in different FIBs, which ifconfig -a would show"
 		}
 		found = append(found, finding)
@@ -45,7 +46,7 @@ func (e *evidence) shareAFIB(group []hostEntry) bool {
 
 func duplicateMACs(e *evidence) (found []Finding) {
 	byMAC := func(key []byte, at int) []byte {
-		if mac := e.Entries[at].MAC; len(mac) == parse.EthernetMACSize && !isVirtual(mac) {
+		if mac := e.Entries[at].MAC; len(mac) == parse.EthernetMACSize && !join.IsVirtual(mac) {
 			key = append(key, mac...)
 		}
 		return key
@@ -54,12 +55,6 @@ func duplicateMACs(e *evidence) (found []Finding) {
 		found = append(found, aboutEntries(group, fmt.Sprintf("%v is on %s", group[0].MAC, placesOf(group))))
 	}
 	return found
-}
-
-// isVirtual reports whether a MAC belongs to CARP or VRRP, where many routers
-// share one by design.
-func isVirtual(mac parse.MAC) bool {
-	return string(mac[:4]) == "\x00\x00\x5e\x00" && (mac[4] == 1 || mac[4] == 2)
 }
 
 // inSeveralPlaces returns the entries of each key that is in more than one place.

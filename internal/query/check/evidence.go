@@ -3,6 +3,7 @@ package check
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/plumbing/keyindex"
@@ -11,10 +12,16 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
-// evidence is a snapshot with its entries grouped by circuit or interface, which is what most checks look at.
+// evidence is a snapshot with its subscribers grouped by outer tag, and its entries by circuit or interface.
 type evidence struct {
 	Options
 	*router.Snapshot
+	// rolls is empty unless the circuits are known.
+	rolls   []*tagRoll
+	ignored *ignoredSet
+	// youngestHeard is when the newest interface was made whose host is active.
+	youngestHeard time.Time
+
 	places *places
 	// placeOf has the number of each entry's place, or 0 if the entry cannot
 	// conflict with another. Numbers take half the room of pointers, and there can be a million.
@@ -38,7 +45,11 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 	rows := snap.Entries
 	e := &evidence{
 		Options: o, Snapshot: snap, placeOf: make([]int32, len(rows)), index: keyindex.New(len(rows)),
-		places: newPlaces(min(snap.Interfaces.Len(), len(rows))),
+		places: newPlaces(min(snap.Interfaces.Len(), len(rows))), ignored: findIgnored(snap, o),
+	}
+	if query.KnowsCircuits(snap) {
+		e.rolls = callRoll(snap, e.ignored)
+		e.youngestHeard = youngestHeard(e.rolls)
 	}
 	if !slices.Contains(o.Skip, trunkDown) && query.KnowsCircuits(snap) {
 		e.downTrunks = slices.DeleteFunc(snap.Trunks(), func(trunk router.Trunk) bool { return !trunk.Down })
@@ -46,6 +57,9 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 	hasInterfaces := snap.Gaps.Has(part.Interfaces)
 	for i := range rows {
 		row := &rows[i]
+		if row.State == join.StateLocal || row.State == join.StateIncomplete {
+			continue
+		}
 		// A published entry is proxy ARP, and so not a host's own. An entry whose
 		// interface has gone has no place.
 		if row.Flags&join.Published != 0 || row.Interface == nil && hasInterfaces {
@@ -59,26 +73,23 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		if row.Learned() || row.State == join.StatePeer {
 			e.learned++
 		}
-		at.heard = at.heard || snap.Clock.Fresh(row)
-		at.static = at.static || row.State == join.StateStatic
 		// A host may have moved since an old entry was made, so that is no conflict.
-		if (snap.Clock.Fresh(row) || row.State == join.StateStatic) && !e.isOnDownTrunk(row.Port) {
+		if (snap.Clock.Fresh(row) || row.State == join.StateStatic) && !e.isOnDownTrunk(row.Port) && !e.ignored.has(row.Owner()) {
 			e.placeOf[i] = at.number
 		}
 	}
 	if query.KnowsCircuits(snap) {
-		e.addSubscriberInterfaces()
+		e.countCircuits()
 	}
 	return e
 }
 
-// addSubscriberInterfaces adds the interfaces on which a host should have an entry, and counts the circuits.
-func (e *evidence) addSubscriberInterfaces() {
+// countCircuits counts the tagged circuits that have an entry, or should have one.
+func (e *evidence) countCircuits() {
 	for ifc := range e.Interfaces.All() {
 		bridged := ifc.Details != nil && ifc.Details.Bridged
 		if circuit := ifc.Port.Circuit; len(circuit.Tags) > 0 && ifc.Up() && !e.isOnDownTrunk(ifc.Port) && (bridged || ifc.HasAddress()) {
-			at := e.places.of(circuit, ifc, ifc.Index)
-			at.interfaces = append(at.interfaces, ifc)
+			e.places.of(circuit, ifc, ifc.Index)
 		}
 	}
 	for _, at := range e.places.list {

@@ -2,19 +2,39 @@ package check
 
 import (
 	"fmt"
+	"iter"
+	"strings"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
 
+// unhookedNodes leaves out the nodes of subscribers whose own finding names that cause.
 func unhookedNodes(e *evidence) (found []Finding) {
+	named := map[*ngbridge.Node]bool{}
+	for m := range e.cutOff() {
+		named[m.Port.Node] = true
+	}
 	for _, n := range e.Nodes {
 		// An iface node has no hook while mpd5 keeps it for the next call, so only an eiface counts.
-		if n.Hooks == 0 && n.Type == ngbridge.TypeEiface {
+		if n.Hooks == 0 && n.Type == ngbridge.TypeEiface && !named[n.Node] && !e.ignored.has(n.Interface) {
 			found = append(found, aboutNode(n, "%s node %v has no hook"))
 		}
 	}
 	return found
+}
+
+// cutOff yields the subscribers that have a finding for a break in the graph, or that are spared it.
+func (e *evidence) cutOff() iter.Seq[*member] {
+	return func(yield func(*member) bool) {
+		for _, roll := range e.rolls {
+			for _, m := range roll.members {
+				if m.Port.Unplugged != "" && strings.Contains(m.Cause, m.Port.Unplugged) && !yield(m) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func absentInterfaces(e *evidence) (found []Finding) {

@@ -13,13 +13,7 @@ type place struct {
 	name    string
 	circuit ngbridge.Circuit
 	number  int32 // This is its position in the list, from 1.
-	heard   bool  // It has a fresh entry or a session.
-	static  bool  // It has a static entry.
 	macs    int
-	// interfaces has those that are up, and have an address or are in a bridge.
-	interfaces []*join.Interface
-	// roomForOne backs interfaces, which seldom has more than one.
-	roomForOne [1]*join.Interface
 }
 
 type places struct {
@@ -51,7 +45,7 @@ func (p *places) of(circuit ngbridge.Circuit, ifc *join.Interface, index uint16)
 	}
 	p.keys.Write(p.key)
 	added, key := &p.spare[0], p.keys.String()[p.keys.Len()-len(p.key):]
-	*added = place{name: key, circuit: circuit, number: int32(len(p.list) + 1), interfaces: added.roomForOne[:0]}
+	*added = place{name: key, circuit: circuit, number: int32(len(p.list) + 1)}
 	if !circuit.Known() {
 		added.name = nameOfInterface(ifc, index)
 	}

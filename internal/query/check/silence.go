@@ -2,80 +2,174 @@ package check
 
 import (
 	"fmt"
-	"slices"
+	"time"
 
-	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
 )
 
-// isAlive reports whether a place has, or may have, a working host. A host with a
-// static entry is never learned, so only there the packet counters decide. Elsewhere
-// they prove nothing, as they also count what came before an outage.
-func (p *place) isAlive() bool {
-	return p.heard || p.static && slices.ContainsFunc(p.interfaces, mayHaveReceived)
-}
+const (
+	// timeToSpeak is how long a host that is on may well send nothing. A shorter silence
+	// says nothing, unless a probe has shown it.
+	timeToSpeak = 5 * time.Minute
+	// timeToBuild is how far apart the interfaces may be made that a router's start makes together.
+	timeToBuild = time.Minute
+)
 
-func mayHaveReceived(ifc *join.Interface) bool {
-	return !ifc.Knows(join.CountersFact) || ifc.Counters().InPackets > 0
-}
-
-func (p *place) isSilent() bool { return len(p.interfaces) > 0 && !p.isAlive() }
+var silentStatuses = []router.Status{router.NeverHeard, router.NoAnswer, router.NoEntry}
 
 func silentCircuits(e *evidence) (found []Finding) {
-	for _, at := range e.places.list {
-		if at.isSilent() {
-			found = append(found, aboutPlaces(fmt.Sprintf("%s (%s) has no learned entry or peer", at.name, at.interfaces[0].Name), at))
+	for _, roll := range e.rolls {
+		if !roll.Known() {
+			continue
+		}
+		for _, m := range roll.those(silentStatuses...) {
+			what := " has no learned entry or peer"
+			if _, probed := m.Answered(); probed {
+				what = " gives no answer"
+			}
+			found = append(found, aboutMembers(m.name()+what, m))
 		}
 	}
 	return found
 }
 
-// silentTags finds the outer tags under which no host has a fresh entry. An outer tag is
-// usually one access switch, so that is what a failed switch looks like.
+// hearing counts what is known of the subscribers under a tag.
+type hearing struct {
+	// answered and inSession each show that the tag works now.
+	answered, inSession bool
+	// probed were asked, and unasked were not and may well be there.
+	probed, unasked int
+	// judged have no fault and are not ignored. Of those, heardOnce have sent something at some time, and lost then gave no answer.
+	judged, heardOnce, lost int
+	// otherWasHeard says that one who is not judged has sent something.
+	otherWasHeard bool
+}
+
+func (r *tagRoll) hear() (h hearing) {
+	for _, m := range r.members {
+		status := m.Diagnosis.Status
+		answered, probed := m.Answered()
+		h.answered = h.answered || answered
+		h.inSession = h.inSession || m.Session() && status == router.Active
+		switch {
+		case !m.canSpeak():
+		case probed:
+			h.probed++
+		case status == router.Active, status == router.UnknownStatus, status == router.NoEntry && forgetsSoon(m.Snapshot):
+			h.unasked++
+		}
+		if !m.canSpeak() || m.ignored {
+			h.otherWasHeard = h.otherWasHeard || m.Interface.Counters().InPackets > 0
+			continue
+		}
+		h.judged++
+		if status != router.NeverHeard {
+			h.heardOnce++
+		}
+		if status == router.NoAnswer {
+			h.lost++
+		}
+	}
+	return h
+}
+
+// canSpeak reports whether the router would hear the subscriber, so that its silence means something.
+func (m *member) canSpeak() bool {
+	return !m.hasFault() && m.Diagnosis.Status != router.TrunkDown && m.Diagnosis.Status != router.Standby
+}
+
+// forgetsSoon reports whether entries run out so quickly that a host which is on often has none.
+func forgetsSoon(snap *router.Snapshot) bool {
+	lifetime := time.Duration(snap.Clock.ARPLifetime) * time.Second
+	return lifetime > 0 && lifetime < timeToSpeak
+}
+
+// mayBeOneModem reports whether a tag has only ever had one customer who is on. Its silence is then that customer's.
+func (h *hearing) mayBeOneModem() bool {
+	return h.heardOnce == 1 || h.heardOnce == 0 && h.otherWasHeard
+}
+
+// silence is what shows that a tag is dead.
+type silence uint8
+
+const (
+	notSilent silence = iota
+	byProbes
+	byEntries
+)
+
+// silenceOf judges a tag. Probes outweigh the entries of those who were not asked only if they were a full sample.
+func (e *evidence) silenceOf(roll *tagRoll, h hearing) silence {
+	isSample := h.probed >= mostAsked
+	switch {
+	case !roll.Known(), h.answered, h.inSession, h.unasked > 0 && !isSample, h.mayBeOneModem() && e.MinSilent >= several:
+		return notSilent
+	case h.lost >= several:
+		return byProbes
+	case h.judged < e.MinSilent:
+		return notSilent
+	case isSample, h.probed >= h.judged:
+		return byProbes
+	case e.hadTimeToSpeak(roll):
+		return byEntries
+	}
+	return notSilent
+}
+
+// hadTimeToSpeak reports whether enough of a tag's interfaces are old enough for
+// their silence to count, or no younger than one that has been heard.
+func (e *evidence) hadTimeToSpeak(roll *tagRoll) bool {
+	latest := time.Unix(e.Clock.Unix, 0).Add(-timeToSpeak)
+	if witnessed := e.youngestHeard.Add(timeToBuild); witnessed.After(latest) {
+		latest = witnessed
+	}
+	old := 0
+	for _, m := range roll.those(silentStatuses...) {
+		// Saved text has no times, and is judged as a router that has long been up.
+		if made, known := m.Since(); !known || !made.After(latest) {
+			old++
+		}
+	}
+	return old >= e.MinSilent
+}
+
+// youngestHeard returns when the newest interface was made whose host is active. A session does not count, since it dials in at once.
+func youngestHeard(rolls []*tagRoll) (youngest time.Time) {
+	for _, roll := range rolls {
+		for _, m := range roll.members {
+			if made, known := m.Since(); known && m.Diagnosis.Status == router.Active && !m.Session() && made.After(youngest) {
+				youngest = made
+			}
+		}
+	}
+	return youngest
+}
+
+// silentTags finds the outer tags under which nobody is there, which is what a failed access switch looks like.
 func silentTags(e *evidence) (found []Finding) {
-	type outerTag struct {
-		trunk string
-		tag   uint16
-	}
-	var order []outerTag
-	silent, heard := map[outerTag][]*place{}, map[outerTag]bool{}
-	for _, at := range e.places.list {
-		if len(at.circuit.Tags) == 0 {
+	for _, roll := range e.rolls {
+		h := roll.hear()
+		var message string
+		switch e.silenceOf(roll, h) {
+		case notSilent:
 			continue
+		case byProbes:
+			message = fmt.Sprintf("nobody answers under %v, where %d of %d circuits were probed", roll.OuterTag, h.probed, len(roll.members))
+		case byEntries:
+			message = fmt.Sprintf("all %d circuits under %v are silent", h.judged, roll.OuterTag)
 		}
-		outer := outerTag{at.circuit.Trunk, at.circuit.Tags[0]}
-		heard[outer] = heard[outer] || at.isAlive()
-		if !at.isSilent() {
-			continue
-		}
-		if silent[outer] == nil {
-			order = append(order, outer)
-		}
-		silent[outer] = append(silent[outer], at)
-	}
-	for _, outer := range order {
-		if places := silent[outer]; !heard[outer] && len(places) >= e.MinSilent {
-			found = append(found, aboutPlaces(fmt.Sprintf("all %d circuits under %s:%d are silent", len(places), outer.trunk, outer.tag), places...))
-		}
+		found = append(found, aboutMembers(message, roll.those(router.NeverHeard, router.NoAnswer, router.NoEntry, router.Active)...))
 	}
 	return found
 }
 
-func aboutPlaces(message string, places ...*place) Finding {
-	f := Finding{Message: message}
-	for _, at := range places {
-		for _, ifc := range at.interfaces {
-			f.Interfaces = append(f.Interfaces, string(ifc.Name))
-			f.Nodes = append(f.Nodes, nodeName(ifc.Port))
+// answers returns, for each tag of which probes tell, whether it answers.
+func (e *evidence) answers() map[OuterTag]bool {
+	answers := map[OuterTag]bool{}
+	for _, roll := range e.rolls {
+		if h := roll.hear(); roll.Known() && (h.answered || e.silenceOf(roll, h) == byProbes) {
+			answers[roll.OuterTag] = h.answered
 		}
 	}
-	f.Interfaces, f.Nodes = distinct(f.Interfaces), distinct(f.Nodes)
-	return f
-}
-
-func nodeName(port *ngbridge.Port) string {
-	if port == nil || port.Node == nil {
-		return ""
-	}
-	return port.Node.String()
+	return answers
 }

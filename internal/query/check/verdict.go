@@ -31,11 +31,17 @@ func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
 	}
 	result := find(snap, o, func(c *Check) bool { return c.Needs&part.Circuits != part.Circuits || query.KnowsCircuits(snap) })
 	for _, finding := range result.Findings {
-		outcome.Status = max(outcome.Status, int(finding.Check.Severity))
+		outcome.Status = max(outcome.Status, int(finding.Severity))
 	}
 	if len(result.NotRun) > 0 {
-		result.Unchecked = "circuits were not checked"
-		outcome.Warn("%s, and interfaces stand in for them: %v", result.Unchecked, firstReason(snap, part.Interfaces|part.Graph))
+		const unchecked = "circuits were not checked"
+		result.Unchecked = append(result.Unchecked, unchecked)
+		outcome.Warn("%s, and interfaces stand in for them: %v", unchecked, firstReason(snap, part.Interfaces|part.Graph))
+	} else if !snap.Gaps.Without(part.TooLarge).Whole(part.Routes) && !slices.Contains(o.Skip, router.NoRoute.String()) {
+		outcome.Warn("routes were not checked: %v", firstReason(snap, part.Routes))
+	}
+	for _, key := range result.unusedKeys {
+		outcome.Warn("nobody is ignored for %q, as it finds no subscriber", key)
 	}
 	if optional&part.NDP != 0 {
 		outcome.Warn("IPv6 was not checked: %v", firstReason(snap, part.NDP))

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/query/check"
-	"github.com/ngarp/ngarp/router"
 )
 
 var findings = &Metric{
@@ -12,15 +11,22 @@ var findings = &Metric{
 	Help: "What ngarp check finds. A check that lacks its input has no series.",
 }
 
-func findingSeries(snap *router.Snapshot) (series []Series) {
-	result := check.Find(snap, check.Defaults())
-	counts := map[*check.Check]uint64{}
+func findingSeries(result *check.Result) (series []Series) {
+	type kind struct {
+		check    *check.Check
+		severity check.Status
+	}
+	counts := map[kind]uint64{}
 	for i := range result.Findings {
-		counts[result.Findings[i].Check]++
+		counts[kind{result.Findings[i].Check, result.Findings[i].Severity}]++
 	}
 	for i := range check.Checks {
-		if c := &check.Checks[i]; !slices.Contains(result.NotRun, c) {
-			series = append(series, findings.series(counts[c], c.Name, c.Severity.Severity()))
+		c := &check.Checks[i]
+		if slices.Contains(result.NotRun, c) {
+			continue
+		}
+		for _, severity := range c.Severities {
+			series = append(series, findings.series(counts[kind{c, severity}], c.Name, severity.Severity()))
 		}
 	}
 	return series

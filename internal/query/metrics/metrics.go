@@ -23,7 +23,7 @@ var (
 	}
 )
 
-// partsRead leaves out the routes, which no metric needs and which can be a million.
+// partsRead leaves out the routes, since a table that is too large to walk is no failure.
 const partsRead = part.Neighbors | part.Circuits | part.Clocks
 
 // Options choose the series that are not there by default.
@@ -34,9 +34,7 @@ type Options struct {
 
 // Need says what must be read for the metrics.
 func Need(o Options) router.Need {
-	need := check.Need()
-	// The checks spare themselves the router's own entries, but here all are counted.
-	need.Selection = router.Selection{}
+	need := check.Need(check.Defaults())
 	need.OptionalEntries, need.Descriptions = true, o.PerSubscriber
 	return need
 }
@@ -53,10 +51,12 @@ func Answer(snap *router.Snapshot, o Options) ([]Series, query.Outcome, error) {
 		series = append(series, readTime.series(uint64(snap.Clock.Unix)))
 	}
 	series = append(series, neighborSeries(snap)...)
-	series = append(series, findingSeries(snap)...)
+	checked := check.Find(snap, check.Defaults())
+	series = append(series, findingSeries(checked)...)
 	// Without the circuits, it is not even known which interfaces are subscribers'.
 	if snap.Gaps.Whole(part.Circuits) {
-		series = append(series, countSubscribers(snap).series()...)
+		series = append(series, countSubscribers(snap).series(checked.Answers)...)
+		series = append(series, answerSeries(checked.Answers)...)
 		if o.PerSubscriber {
 			series = appendTraffic(series, snap)
 		}

@@ -263,8 +263,8 @@ func TestFindingsAreThoseOfTheScript(t *testing.T) {
 func TestFindingsAgreeWithCheck(t *testing.T) {
 	for _, name := range recorded.Names(t, "edge") {
 		got := figuresOf(t, snapshot.Recorded(t, name, need))["findings"]
-		for _, finding := range check.Find(snapshot.Recorded(t, name, check.Need()), check.Defaults()).Findings {
-			got[finding.Check.Name+"/"+finding.Check.Severity.Severity()]--
+		for _, finding := range check.Find(snapshot.Recorded(t, name, check.Need(check.Defaults())), check.Defaults()).Findings {
+			got[finding.Check.Name+"/"+finding.Severity.Severity()]--
 		}
 		maps.DeleteFunc(got, func(_ string, surplus uint64) bool { return surplus == 0 })
 		if len(got) > 0 {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
@@ -21,7 +22,15 @@ var (
 	}
 	activeSubscribers = &Metric{
 		Name: "ngarp_subscribers_active", Type: Gauge, Labels: groupLabels,
-		Help: "Subscribers that are up and have a session, a fresh entry, or a static entry and traffic.",
+		Help: "Subscribers whose status is active. It is 0 under a tag that does not answer, whatever entries are left there.",
+	}
+	subscribersByStatus = &Metric{
+		Name: "ngarp_subscribers_by_status", Type: Gauge, Labels: append(slices.Clip(groupLabels), "status"),
+		Help: "Subscribers by the status that ngarp show gives. One that was not probed goes by its entries.",
+	}
+	tagAnswers = &Metric{
+		Name: "ngarp_tag_answers", Type: Gauge, Labels: []string{"trunk", "tag"},
+		Help: "Whether anybody under an outer VLAN tag answered a probe. A tag of which probes tell nothing has no series.",
 	}
 	unplacedSubscribers = &Metric{
 		Name: "ngarp_subscribers_unplaced", Type: Gauge,
@@ -39,7 +48,7 @@ type outerTag int
 const untagged outerTag = -1
 
 func outerTagOf(circuit ngbridge.Circuit) outerTag {
-	if len(circuit.Tags) == 0 {
+	if !circuit.Known() || len(circuit.Tags) == 0 {
 		return untagged
 	}
 	return outerTag(circuit.Tags[0])
@@ -67,15 +76,13 @@ func (g group) compare(other group) int {
 
 // groupCount is the count of one group.
 type groupCount struct {
-	subscribers, active uint64
-	// anyUnknown says that the status of a subscriber is not known, so that active may be too low.
-	anyUnknown bool
+	subscribers uint64
+	byStatus    [router.StatusCount]uint64
 }
 
 func (t *groupCount) add(status router.Status) {
 	t.subscribers++
-	t.active += oneIf(status == router.Active)
-	t.anyUnknown = t.anyUnknown || status == router.UnknownStatus
+	t.byStatus[status]++
 }
 
 // subscriberCounts is the subscribers of a router, counted by where they are.
@@ -93,7 +100,7 @@ func countSubscribers(snap *router.Snapshot) *subscriberCounts {
 		c.countOf(&ngbridge.Port{Transport: tunnel})
 	}
 	for _, port := range snap.PPPoEPorts {
-		if port.Circuit.Known() {
+		if port.Place().Known() {
 			c.countOf(port)
 		}
 	}
@@ -101,7 +108,7 @@ func countSubscribers(snap *router.Snapshot) *subscriberCounts {
 	knowsEntries := snap.Gaps.Whole(part.Neighbors | part.Clocks)
 	for sub := range snap.Subscribers() {
 		switch port := sub.Port; {
-		case port.Unsure():
+		case port.Unsure() && !port.Place().Known():
 			c.unplaced++
 		case knowsEntries || sub.Session():
 			c.countOf(port).add(sub.Status())
@@ -114,7 +121,8 @@ func countSubscribers(snap *router.Snapshot) *subscriberCounts {
 
 // countOf returns the count of a port's group.
 func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
-	g := group{port.Circuit.Trunk, outerTagOf(port.Circuit), port.Transport}
+	place := port.Place()
+	g := group{place.Trunk, outerTagOf(place), port.Transport}
 	t := c.groups[g]
 	if t == nil {
 		t = new(groupCount)
@@ -123,17 +131,52 @@ func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
 	return t
 }
 
-func (c *subscriberCounts) series() (series []Series) {
+func (c *subscriberCounts) series(answers map[check.OuterTag]bool) (series []Series) {
 	for _, trunk := range c.trunks {
 		series = append(series, trunkUp.series(oneIf(!trunk.Down), trunk.Name))
 	}
-	var active []Series
+	var active, byStatus []Series
 	for _, g := range slices.SortedFunc(maps.Keys(c.groups), group.compare) {
 		t, labels := c.groups[g], g.labels()
 		series = append(series, subscribers.series(t.subscribers, labels...))
-		if !t.anyUnknown {
-			active = append(active, activeSubscribers.series(t.active, labels...))
+		// With an unknown status among them, any count may be too low.
+		if t.byStatus[router.UnknownStatus] > 0 {
+			continue
 		}
+		if g.isCutOff(answers) {
+			active = append(active, activeSubscribers.series(0, labels...))
+		} else {
+			active = append(active, activeSubscribers.series(t.byStatus[router.Active], labels...))
+		}
+		byStatus = t.appendByStatus(byStatus, labels)
 	}
-	return append(append(series, active...), unplacedSubscribers.series(c.unplaced))
+	return append(slices.Concat(series, active, byStatus), unplacedSubscribers.series(c.unplaced))
+}
+
+// isCutOff reports whether probes have shown the group's tag to be dead. Only a few
+// are probed, and the others keep their fresh entries for a while.
+func (g group) isCutOff(answers map[check.OuterTag]bool) bool {
+	answered, known := answers[check.OuterTag{Trunk: g.trunk, Tag: uint16(g.tag)}]
+	return g.tag != untagged && known && !answered
+}
+
+// appendByStatus appends a series for every status, so that none vanishes with its last subscriber.
+func (t *groupCount) appendByStatus(series []Series, groupLabels []string) []Series {
+	labels := make([]string, 0, len(t.byStatus)*len(subscribersByStatus.Labels))
+	for status := router.UnknownStatus + 1; status < router.StatusCount; status++ {
+		start := len(labels)
+		labels = append(append(labels, groupLabels...), status.String())
+		series = append(series, subscribersByStatus.series(t.byStatus[status], labels[start:]...))
+	}
+	return series
+}
+
+func answerSeries(answers map[check.OuterTag]bool) (series []Series) {
+	inOrder := func(a, b check.OuterTag) int {
+		return cmp.Or(join.CompareNames(a.Trunk, b.Trunk), cmp.Compare(a.Tag, b.Tag))
+	}
+	for _, tag := range slices.SortedFunc(maps.Keys(answers), inOrder) {
+		series = append(series, tagAnswers.series(oneIf(answers[tag]), tag.Trunk, outerTag(tag.Tag).String()))
+	}
+	return series
 }

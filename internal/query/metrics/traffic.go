@@ -26,7 +26,7 @@ type traffic struct {
 }
 
 func trafficOf(sub *router.Subscriber) traffic {
-	ifc, circuit := sub.Interface, sub.Port.Circuit
+	ifc, circuit := sub.Interface, sub.Port.Place()
 	counters := ifc.Counters()
 	return traffic{
 		labels: []string{

@@ -1,0 +1,117 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
+)
+
+// OuterTag is the outermost VLAN on a trunk, which usually stands for one access switch.
+// The zero OuterTag stands for a port that has none, or whose place is not known.
+type OuterTag struct {
+	Trunk string
+	Tag   uint16
+}
+
+// OuterTagOf returns the tag that a port is under, or was under before it was unplugged.
+func OuterTagOf(port *ngbridge.Port) OuterTag {
+	if place := port.Place(); place.Known() && len(place.Tags) > 0 {
+		return OuterTag{place.Trunk, place.Tags[0]}
+	}
+	return OuterTag{}
+}
+
+// Known reports whether there is a tag.
+func (t OuterTag) Known() bool { return t != OuterTag{} }
+
+func (t OuterTag) String() string { return t.Trunk + ":" + strconv.Itoa(int(t.Tag)) }
+
+// member is a subscriber with its diagnosis.
+type member struct {
+	router.Subscriber
+	router.Diagnosis
+	// ignored keeps it out of the findings. It still shows that its tag works.
+	ignored bool
+}
+
+// is reports whether the subscriber has one of some statuses, and may be in a finding.
+func (m *member) is(statuses ...router.Status) bool {
+	return !m.ignored && slices.Contains(statuses, m.Diagnosis.Status)
+}
+
+// hasFault reports whether something is wrong that has a check of the status's name.
+func (m *member) hasFault() bool {
+	return m.Diagnosis.Status == router.Down || m.Diagnosis.Status.IsFault()
+}
+
+// name returns the subscriber's place and interface.
+func (m *member) name() string {
+	if place := m.Port.Place(); place.Known() {
+		return place.String() + " (" + string(m.Interface.Name) + ")"
+	}
+	return string(m.Interface.Name)
+}
+
+// tagRoll is the subscribers under one outer tag, or all those that are under none.
+type tagRoll struct {
+	OuterTag
+	members []*member
+}
+
+// callRoll diagnoses each subscriber, and returns them by outer tag in the order in which those were made.
+func callRoll(snap *router.Snapshot, ignored *ignoredSet) (rolls []*tagRoll) {
+	members := make([]member, 0, snap.Interfaces.Len())
+	byTag := map[OuterTag]*tagRoll{}
+	for sub := range snap.Subscribers() {
+		if isBetweenUses(&sub) {
+			continue
+		}
+		members = append(members, member{sub, sub.Diagnose(), ignored.has(sub.Interface)})
+		tag := OuterTagOf(sub.Port)
+		if byTag[tag] == nil {
+			byTag[tag] = &tagRoll{OuterTag: tag}
+			rolls = append(rolls, byTag[tag])
+		}
+		byTag[tag].members = append(byTag[tag].members, &members[len(members)-1])
+	}
+	return rolls
+}
+
+// isBetweenUses reports whether an interface serves nobody just now: that of a session
+// which is starting or ending, or an ngeth that has neither a hook nor an address.
+func isBetweenUses(sub *router.Subscriber) bool {
+	if sub.Session() {
+		return !sub.Interface.Up()
+	}
+	node := sub.Port.Node
+	return node != nil && node.Type == ngbridge.TypeEiface && node.Hooks == 0 && !sub.Interface.HasAddress() && !sub.Bridged()
+}
+
+// those returns the members that have one of some statuses, and may be in a finding.
+func (r *tagRoll) those(statuses ...router.Status) (those []*member) {
+	for _, m := range r.members {
+		if m.is(statuses...) {
+			those = append(those, m)
+		}
+	}
+	return those
+}
+
+func aboutMembers(message string, members ...*member) Finding {
+	f := Finding{Message: message}
+	for _, m := range members {
+		f.Interfaces = append(f.Interfaces, string(m.Interface.Name))
+		f.Nodes = append(f.Nodes, nodeName(m.Port))
+	}
+	f.Interfaces, f.Nodes = distinct(f.Interfaces), distinct(f.Nodes)
+	return f
+}
+
+func nodeName(port *ngbridge.Port) string {
+	if port == nil || port.Node == nil {
+		return ""
+	}
+	return port.Node.String()
+}
