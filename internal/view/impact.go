@@ -14,11 +14,11 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
-var impactColors = map[impact.Kind]render.Color{impact.Gone: render.Red, impact.Down: render.Red, impact.Quiet: render.Red, impact.New: render.Green}
+var impactColors = map[impact.Kind]render.Color{impact.Gone: render.Red, impact.Down: render.Red, impact.Fault: render.Red, impact.Quiet: render.Red, impact.New: render.Green}
 
 // Impact returns the rows of diff --by subscriber. In JSON each side is a row of
-// show, and in CSV its keys have a prefix. The text has one line for each group and kind.
-func Impact(changes []impact.Change, nameRouters bool) render.Rows[impact.Change] {
+// show, and in CSV its keys have a prefix. The text has one line for each group and kind, or with no change is calm.
+func Impact(changes []impact.Change, nameRouters bool, calm string) render.Rows[impact.Change] {
 	sheet := &render.Sheet[impact.Change]{
 		Columns: []render.Column[impact.Change]{{Key: "change", Write: func(c *render.Cell, ch *impact.Change) { c.Word(ch.Kind.String()) }}},
 		JSON:    strings.Fields("change before after"), CSV: []string{"change"},
@@ -27,7 +27,13 @@ func Impact(changes []impact.Change, nameRouters bool) render.Rows[impact.Change
 	const csvKeys = "description status router interface trunk tags tunnel addresses routes limit_in limit_out"
 	addSide(sheet, "before", side, csvKeys, func(ch *impact.Change) *router.Subscriber { return ch.Before })
 	addSide(sheet, "after", side, csvKeys, func(ch *impact.Change) *router.Subscriber { return ch.After })
-	text := func(w io.Writer, o render.Options) error { return writeImpact(w, o, changes, nameRouters) }
+	text := func(w io.Writer, o render.Options) error {
+		if len(changes) == 0 {
+			_, err := fmt.Fprintln(w, calm)
+			return err
+		}
+		return writeImpact(w, o, changes, nameRouters)
+	}
 	return render.Rows[impact.Change]{Sheet: sheet, Items: changes, Text: text}
 }
 
@@ -58,10 +64,6 @@ func eventsOf(changes []impact.Change) (events []event) {
 }
 
 func writeImpact(w io.Writer, o render.Options, changes []impact.Change, nameRouters bool) error {
-	if len(changes) == 0 {
-		_, err := io.WriteString(w, "no changes\n")
-		return err
-	}
 	sheet := render.Sheet[event]{Table: strings.Fields("change router where count who"), Columns: []render.Column[event]{
 		{Key: "change", Write: func(c *render.Cell, e *event) { c.Word(e.kind.String()); c.Color = impactColors[e.kind] }},
 		{Key: "router", Write: func(c *render.Cell, e *event) { render.Text(c, e.Router) }, Notable: func(*event) bool { return nameRouters }},
@@ -83,6 +85,8 @@ func whoAndWhat(ch *impact.Change, nameRouters bool) string {
 		return fmt.Sprintf("%s (%s -> %s)", who, cmp.Or(of(ch.Before), "none"), cmp.Or(of(ch.After), "none"))
 	}
 	switch ch.Kind {
+	case impact.Fault:
+		return fmt.Sprintf("%s (%v)", who, ch.After.Status())
 	case impact.Address:
 		addresses := func(s *router.Subscriber) string {
 			return query.Few(s.Addresses(), fewInACell, func(a router.Address) string { return a.IP.String() })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/diff"
 	"github.com/ngarp/ngarp/internal/query/impact"
 	"github.com/ngarp/ngarp/internal/render"
@@ -39,7 +40,7 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 		return nil, errors.New("--by subscriber always reports who went quiet, and takes no --unheard")
 	}
 	q, err := impact.Prepare(request.Request)
-	if err := errors.Join(err, checkKeys(view.Impact(nil, false).Sheet, o)); err != nil {
+	if err := errors.Join(err, checkKeys(view.Impact(nil, false, "").Sheet, o)); err != nil {
 		return nil, err
 	}
 	earlier, err := readAll(ctx, before, q.Need())
@@ -50,8 +51,23 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 	if err != nil {
 		return nil, err
 	}
-	changes, outcome, err := q.Answer(earlier, later)
-	return &Report{outcome, view.Impact(changes, impact.SeveralRouters(earlier, later))}, err
+	comparison, outcome, err := q.Compare(earlier, later)
+	if err != nil {
+		return nil, err
+	}
+	if later[0].Live {
+		outcome.Merge(o.probe(ctx, after[0], later[0], Each(comparison.WereActive())))
+	}
+	changes, calm := comparison.Changes(), "no changes"
+	if len(changes) > 0 {
+		outcome.Negative()
+	} else if unprobed := comparison.Unprobed(); unprobed > 0 {
+		calm = fmt.Sprintf("nothing changed on the router; a cut beyond it would not show, as %s not probed", query.Plural(unprobed, "subscriber was", "subscribers were"))
+		if o.Format != render.Table || len(o.Columns) > 0 {
+			outcome.Warn("%s", calm)
+		}
+	}
+	return &Report{outcome, view.Impact(changes, impact.SeveralRouters(earlier, later), calm)}, nil
 }
 
 // DiffBy answers the diff command for each thing that it can compare by: "entry", which is the default, or "subscriber".

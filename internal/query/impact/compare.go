@@ -93,10 +93,7 @@ func (c *comparison) changes() (changes []Change) {
 	return changes
 }
 
-func isDown(p *party) bool {
-	status := p.Status()
-	return status == router.Down || status == router.TrunkDown
-}
+func isDown(status router.Status) bool { return status == router.Down || status == router.TrunkDown }
 
 // leadsSomewhere reports whether the party's way down was followed to a trunk or a tunnel.
 func (p *party) leadsSomewhere() bool { return p.Port.Circuit.Known() || p.Port.Tunnel.IsValid() }
@@ -108,9 +105,13 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 			kinds = append(kinds, kind)
 		}
 	}
-	wasDown, nowDown := isDown(was), isDown(is)
+	then, now := was.Status(), is.Status()
+	wasDown, nowDown := isDown(then), isDown(now)
+	_, probed := is.Answered()
 	add(Down, nowDown && !wasDown)
-	add(Quiet, !nowDown && c.wentQuiet(was, is))
+	add(Fault, then == router.Active && (now.IsFault() || now == router.NoAnswer))
+	// A counter is weaker evidence than a probe or a fault, and a CARP backup hears nobody.
+	add(Quiet, !nowDown && !now.IsFault() && now != router.Standby && (!probed || now == router.NeverHeard) && c.wentQuiet(was, is))
 	// The kernel takes away the routes of an interface that is down, and they come back
 	// with it. Neither is further news.
 	if wasDown || !nowDown {
@@ -118,7 +119,7 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 		add(Route, c.routesChanged(was, is, wasDown))
 	}
 	add(Limit, limitChanged(was, is))
-	add(Moved, was.router != is.router || diff.HasMoved(was.Port, is.Port) && (is.leadsSomewhere() || !nowDown))
+	add(Moved, was.router != is.router || diff.HasMoved(was.Port, is.Port) && (is.leadsSomewhere() || !nowDown && now != router.Unplugged))
 	return kinds
 }
 
@@ -201,7 +202,13 @@ func (c *comparison) wentQuiet(was, is *party) bool {
 		// The counters have started again. A session that has dialled again was heard in doing so.
 		return span.forwards && now == 0 && !is.Session()
 	}
-	return span.forwards && now == then
+	// The answers to the earlier side's own probes came in after its counters were read.
+	for _, p := range was.Interface.Probes() {
+		if len(p.MAC) > 0 {
+			then++
+		}
+	}
+	return span.forwards && now <= then
 }
 
 func (c *comparison) spanOf(before, after *router.Snapshot) span {

@@ -22,7 +22,8 @@ type Kind uint8
 const (
 	Gone  Kind = iota // Gone means that only the earlier side has the subscriber.
 	Down              // Down means that it was up, and now it or its trunk is not.
-	Quiet             // Quiet means that it had received packets, and has received none since.
+	Fault             // Fault means that it was active, and now has a fault or does not answer.
+	Quiet             // Quiet means that it had received packets, has received none since, and was not probed.
 	Address
 	Route
 	Limit
@@ -31,7 +32,7 @@ const (
 )
 
 func (k Kind) String() string {
-	return [...]string{"gone", "down", "quiet", "address", "route", "limit", "moved", "new"}[k]
+	return [...]string{"gone", "down", "fault", "quiet", "address", "route", "limit", "moved", "new"}[k]
 }
 
 // Change is one thing that happened to one subscriber. One side is nil if it is Gone or New.
@@ -53,7 +54,7 @@ type Group struct {
 
 // GroupOf returns the group of a subscriber.
 func GroupOf(sub *router.Subscriber) Group {
-	g, circuit := Group{Router: sub.Snapshot.Router}, sub.Port.Circuit
+	g, circuit := Group{Router: sub.Snapshot.Router}, sub.Port.Place()
 	if sub.Port.Tunnel.IsValid() {
 		g.Place = "tunnel " + sub.Port.Tunnel.String()
 	} else {
@@ -80,37 +81,67 @@ func (q *Question) Need() router.Need {
 	return router.Need{Selection: q.selection, Statuses: true, Descriptions: true}
 }
 
-// Answer returns the changes, in order of router, place and kind.
-func (q *Question) Answer(before, after []*router.Snapshot) ([]Change, query.Outcome, error) {
+// Comparison is two sides whose subscribers have been paired. Probes that are added to them still count.
+type Comparison struct {
+	pairs *comparison
+	// filter is nil if everybody is selected.
+	filter *match.Filter
+}
+
+// Compare pairs the subscribers of two sides.
+func (q *Question) Compare(before, after []*router.Snapshot) (Comparison, query.Outcome, error) {
 	outcome, err := q.judge(before, after)
 	if err != nil {
-		return nil, outcome, err
+		return Comparison{}, outcome, err
 	}
-	c := newComparison(before, after)
-	if unknown := c.unknownLimits(); unknown > 0 {
+	c := Comparison{pairs: newComparison(before, after)}
+	if unknown := c.pairs.unknownLimits(); unknown > 0 {
 		outcome.Warn("the limits of %s are not known on both sides, and are not compared", query.Plural(unknown, "subscriber", "subscribers"))
 	}
-	if counted := c.onlyCounted(); counted > 0 {
+	if counted := c.pairs.onlyCounted(); counted > 0 {
 		outcome.Warn("the routes of %s are only counted, so a change may not show; --routes walks the large routing table", query.Plural(counted, "subscriber", "subscribers"))
 	}
-	changes := c.changes()
 	if q.selection.Narrows() {
-		filter := q.selection.Filter(query.Searchable(slices.Concat(before, after)...)...)
-		if err := query.RefuseUnknown(filter.Unknown()); err != nil {
-			return nil, outcome, err
-		}
-		selects := func(sub *router.Subscriber) bool { return sub != nil && filter.Line(sub.Interface, sub.Port) }
-		changes = slices.DeleteFunc(changes, func(c Change) bool { return !selects(c.Before) && !selects(c.After) })
+		c.filter = q.selection.Filter(query.Searchable(slices.Concat(before, after)...)...)
+		err = query.RefuseUnknown(c.filter.Unknown())
 	}
+	return c, outcome, err
+}
+
+func (c Comparison) selects(sides ...*router.Subscriber) bool {
+	return c.filter == nil || slices.ContainsFunc(sides, func(sub *router.Subscriber) bool { return sub != nil && c.filter.Line(sub.Interface, sub.Port) })
+}
+
+// WereActive returns the later side of each selected subscriber who was active before.
+func (c Comparison) WereActive() (subscribers []router.Subscriber) {
+	for i := range c.pairs.before {
+		was := &c.pairs.before[i]
+		if is := was.partner; is != nil && !was.Infrastructure && was.Status() == router.Active && c.selects(&was.Subscriber, &is.Subscriber) {
+			subscribers = append(subscribers, is.Subscriber)
+		}
+	}
+	return subscribers
+}
+
+// Unprobed counts those of [Comparison.WereActive] who may be cut off beyond the router without it showing.
+func (c Comparison) Unprobed() (count int) {
+	for _, sub := range c.WereActive() {
+		if _, probed := sub.Answered(); !probed && !sub.Session() && sub.Status() != router.Standby {
+			count++
+		}
+	}
+	return count
+}
+
+// Changes returns the changes, in order of router, place and kind.
+func (c Comparison) Changes() []Change {
+	changes := slices.DeleteFunc(c.pairs.changes(), func(ch Change) bool { return !c.selects(ch.Before, ch.After) })
 	slices.SortStableFunc(changes, func(x, y Change) int {
 		a, b := x.Subscriber(), y.Subscriber()
 		return cmp.Or(join.CompareNames(a.Snapshot.Router, b.Snapshot.Router), join.CompareCircuits(a.Port.Circuit, b.Port.Circuit),
 			a.Port.Tunnel.Compare(b.Port.Tunnel), cmp.Compare(x.Kind, y.Kind))
 	})
-	if len(changes) > 0 {
-		outcome.Negative()
-	}
-	return changes, outcome, nil
+	return changes
 }
 
 // judge refuses the sides if a part that tells who exists is incomplete, and says what it cannot compare.

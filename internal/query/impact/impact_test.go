@@ -23,11 +23,11 @@ var need = new(impact.Question).Need()
 // events returns each change with the first word of its subscriber's description, in order.
 func events(t *testing.T, before, after []*router.Snapshot) (lines []string) {
 	t.Helper()
-	changes, _, err := new(impact.Question).Answer(before, after)
+	comparison, _, err := new(impact.Question).Compare(before, after)
 	if err != nil {
 		return []string{err.Error()}
 	}
-	for _, c := range changes {
+	for _, c := range comparison.Changes() {
 		ifc := c.Subscriber().Interface
 		user, _, _ := strings.Cut(cmp.Or(ifc.Description(), string(ifc.Name)), " ")
 		lines = append(lines, fmt.Sprint(c.Kind, " ", user))
@@ -192,9 +192,12 @@ func TestRoutesThatWereNotSavedAreNotLost(t *testing.T) {
 	whole, emptied := []*router.Snapshot{snapshot.Of(t, "a", inFIB1(access(0)), need)}, inFIB1(access(5)).Files()
 	emptied["routes.bin"] = nil
 	for _, short := range []*router.Snapshot{snapshot.Of(t, "b", inFIB1(access(5)), need, "routes-fib1.bin"), snapshot.OfFiles(t, "b", emptied, need)} {
-		changes, outcome, err := new(impact.Question).Answer(whole, []*router.Snapshot{short})
-		if len(changes) > 0 || err != nil || !strings.HasPrefix(strings.Join(outcome.Warnings, ","), "routes are not compared") {
-			t.Errorf("%d changes, %q, %v", len(changes), outcome.Warnings, err)
+		comparison, outcome, err := new(impact.Question).Compare(whole, []*router.Snapshot{short})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if changes := comparison.Changes(); len(changes) > 0 || !strings.HasPrefix(strings.Join(outcome.Warnings, ","), "routes are not compared") {
+			t.Errorf("%d changes, %q", len(changes), outcome.Warnings)
 		}
 	}
 }
@@ -207,7 +210,8 @@ func TestOnlyPlacesCanBeSelected(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	changes, _, _ := q.Answer(side(t, "isp"), side(t, "isp-after"))
+	comparison, _, _ := q.Compare(side(t, "isp"), side(t, "isp-after"))
+	changes := comparison.Changes()
 	if len(changes) != 2 || impact.GroupOf(changes[0].Before).Place != (ngbridge.Circuit{Trunk: "lagg0", Tags: []uint16{200}}).String() {
 		t.Errorf("%d changes are selected", len(changes))
 	}
