@@ -30,6 +30,7 @@ func TestImportRules(t *testing.T) {
 		ngmsg: {"parse"}, ngctl: {ngmsg}, ngrecord: {"parse", ngmsg, ngctl},
 	}
 	mayCallTheKernel := []string{"internal/kernel", "internal/testkit/lab", "tools/benchlive"}
+	mayHandleFilters := append([]string{"internal/probe", "internal/testkit/scripted"}, mayCallTheKernel...)
 	mayUseUnicodeTables := []string{"internal/plumbing/textfile", "internal/render"}
 	for _, words := range list(t, "freebsd", "amd64", `{{.ImportPath}} {{join .Imports " "}}`, "...") {
 		pkg := words[0]
@@ -41,6 +42,9 @@ func TestImportRules(t *testing.T) {
 			mayImport := mayCallTheKernel
 			if strings.HasPrefix(imported, "golang.org/x/text/") {
 				mayImport = mayUseUnicodeTables
+			}
+			if imported == "golang.org/x/net/bpf" {
+				mayImport = mayHandleFilters
 			}
 			if imported == "C" || imported == "fuzz" ||
 				isPublic && (touchesOS || strings.Contains(top, ".") || isOurs && !slices.Contains(allowed, imported)) ||
@@ -58,7 +62,7 @@ func within(pkg string, folders []string) bool {
 }
 
 func TestDataMovesOneWay(t *testing.T) {
-	sources := []string{"internal/source", "internal/live", "internal/capture", "internal/kernel"}
+	sources := []string{"internal/source", "internal/live", "internal/capture", "internal/kernel", "internal/probe"}
 	output := []string{"internal/view", "internal/render"}
 	commands := []string{"internal/command", "cmd", "flag", "github.com/urfave"}
 	rules := []struct {
@@ -89,7 +93,7 @@ func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
 		banned             []string
 	}{
 		{"cmd/ngarp", "freebsd", "amd64", forTests},
-		{"cmd/ngarp-plugin", "wasip1", "wasm", append(forTests, "internal/kernel", "net", "github.com/urfave/cli/v2")},
+		{"cmd/ngarp-plugin", "wasip1", "wasm", append(forTests, "internal/kernel", "internal/probe", "net", "github.com/urfave/cli/v2")},
 	} {
 		for _, linked := range list(t, program.goos, program.goarch, `{{join .Deps " "}}`, program.path)[0] {
 			if within(linked, program.banned) && linked != "net/netip" {

@@ -29,6 +29,8 @@ type System interface {
 	Socket(domain, kind, protocol int) (Socket, error)
 	// RouteRequest returns an RTM_GET for an address.
 	RouteRequest(ip netip.Addr, pid, sequence int) ([]byte, error)
+	// BPF returns the calls that write and read frames.
+	BPF() BPF
 }
 
 // Socket is an open socket. It has one user at a time.

@@ -39,6 +39,8 @@ type Kernel struct {
 	SilentCut bool
 	// Events are queued for a netlink listener. A nil one is an overflow.
 	Events [][]byte
+	// Wire gets each frame that is written to a trunk, and returns those that come back. Without it, there is no BPF.
+	Wire func(trunk string, frame []byte) [][]byte
 
 	ARP, NDP, InterfaceList []byte
 	Netgraph                ngbridge.Conn
