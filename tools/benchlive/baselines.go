@@ -25,6 +25,7 @@ import (
 // baselines are what this program does when it runs itself as an entrant.
 var baselines = map[string]func(args []string) error{
 	"floor": floor, "route": plainListing, "circuits": circuitFloor, "sessions": sessionFloor, "parents": parentFloor,
+	"frames": frameFloor, "probe": probeAlone,
 }
 
 const llinfo = 0x400

@@ -33,7 +33,7 @@ func main() {
 	flag.StringVar(&b.earlier, "earlier", "", "compare start-up and memory with this earlier ngarp")
 	only := flag.String("only", "", "run only these workloads, separated by commas")
 	keep := flag.Bool("keep", false, "stop after one workload and leave it in place, for profiling")
-	flag.StringVar(&b.trunk, "reuse", "", "only run the races of qinq, on the trunk with this name that -keep has left")
+	flag.StringVar(&b.trunk, "reuse", "", "only run the races of qinq and probe, on the trunk with this name that -keep has left")
 	flag.Parse()
 	exit(b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }), *keep))
 }
@@ -73,7 +73,10 @@ func (b *bench) run(only []string, keep bool) (err error) {
 	chosen := workloads
 	reuse := b.trunk != ""
 	if reuse {
-		chosen = []workload{{"reuse", "the interfaces that are there", func(b *bench) { b.raceSubscribers(qinqSubscribers) }}}
+		chosen = []workload{
+			{"qinq", "the interfaces that are there", func(b *bench) { b.raceSubscribers(qinqSubscribers) }},
+			{"probe", "asking the subscribers that are there", (*bench).raceProbes},
+		}
 	}
 
 	for _, w := range chosen {

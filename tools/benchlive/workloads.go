@@ -25,6 +25,7 @@ const qinqSubscribers = 12003
 var workloads = []workload{
 	{"small", "10 ngeth, where start-up is all that counts", func(b *bench) { b.subscribers(10) }},
 	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(qinqSubscribers) }},
+	{"probe", "asking those 12,003, who all answer", (*bench).probe},
 	{"large", "3,000 and then 30,000 ngeth with no address, to show how costs grow", (*bench).large},
 	{"sessions", "200 PPPoE sessions on a real mpd5", (*bench).sessions},
 	{"dualstack", "2,000 dual-stack ngeth", (*bench).dualStack},

@@ -35,7 +35,7 @@ func Tags(n int) (outer, inner uint16) { return uint16(101 + n/1000), uint16(2 +
 
 // AddSubscriber makes the nth subscriber, who has not been heard yet.
 func (l *Lab) AddSubscriber(n int) Subscriber {
-	s := Subscriber{Port: l.AddPort(Tags(n)), Router: Address(4*n + 1), Host: Address(4*n + 2), HostMAC: parse.MAC{2, 0x5b, 0, 0, byte(n >> 8), byte(n)}}
+	s := Subscriber{Port: l.AddPort(Tags(n)), Router: Address(4*n + 1), Host: Address(4*n + 2), HostMAC: HostMAC(n)}
 	l.AddAddress(s.Name, netip.PrefixFrom(s.Router, 30))
 	return s
 }
