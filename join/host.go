@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -13,6 +14,12 @@ type Host struct {
 	Interfaces *Interfaces
 	// Parent returns the parent and tag of a vlan(4) interface.
 	Parent func(ifc *parse.Interface) (name string, tag uint16, err error)
+	// Protocol returns the TPID of a vlan(4) interface's tag, or zero.
+	Protocol func(ifc *parse.Interface) uint16
+	// Hardware returns what is known of a trunk's card. It may leave out the MAC.
+	Hardware func(trunk *parse.Interface) ngbridge.Card
+	// MemberInVLAN is Member for a host in one of the bridge's VLANs.
+	MemberInVLAN func(bridge *parse.Interface, mac parse.MAC, tag uint16) (ngbridge.BridgePort, error)
 	// Member returns the member of an if_bridge that a MAC is behind, or an empty name.
 	Member func(bridge *parse.Interface, mac parse.MAC) (name string, err error)
 	// OtherDriver reports whether an interface is known to have another driver than ng_eiface.
@@ -46,6 +53,42 @@ func (h Host) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) 
 		return "", 0, errNotRecorded
 	}
 	return h.Parent(ifc)
+}
+
+// VLANs implements [ngbridge.Host].
+func (h Host) VLANs() iter.Seq[*parse.Interface] {
+	return func(yield func(*parse.Interface) bool) {
+		for ifc := range h.All() {
+			if ifc.Type == parse.IfVLAN && !yield(ifc) {
+				return
+			}
+		}
+	}
+}
+
+// VLANProtocol implements [ngbridge.Host].
+func (h Host) VLANProtocol(ifc *parse.Interface) uint16 {
+	if h.Protocol == nil {
+		return 0
+	}
+	return h.Protocol(ifc)
+}
+
+// Card implements [ngbridge.Host].
+func (h Host) Card(trunk *parse.Interface) (card ngbridge.Card) {
+	if h.Hardware != nil {
+		card = h.Hardware(trunk)
+	}
+	card.MAC = trunk.MAC
+	return card
+}
+
+// BridgePort implements [ngbridge.Host].
+func (h Host) BridgePort(bridge *parse.Interface, mac parse.MAC, tag uint16) (ngbridge.BridgePort, error) {
+	if h.MemberInVLAN == nil {
+		return ngbridge.BridgePort{}, errNotRecorded
+	}
+	return h.MemberInVLAN(bridge, mac, tag)
 }
 
 // BridgeMember implements [ngbridge.Host].

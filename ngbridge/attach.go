@@ -19,7 +19,7 @@ func (g *Graph) attach(ifc *parse.Interface) *attachment {
 	if a := g.attached[ifc.Index]; a != nil {
 		return a
 	}
-	a := &attachment{beneath: wayInLoop} // A walk that comes back here finds this.
+	a := g.attachmentPool.keep(attachment{beneath: wayInLoop}) // A walk that comes back here finds this.
 	g.attached[ifc.Index] = a
 	a.nodes = g.find(ifc)
 	a.beneath = g.descend(ifc, a.nodes)
@@ -43,7 +43,7 @@ func (g *Graph) descend(ifc *parse.Interface, s ownNodes) way {
 	if !ifc.Up() {
 		w.outage = max(w.outage, LinkDown)
 	}
-	return g.stepped(w, Step{Interface: ifc})
+	return g.stepped(w, Step{Interface: ifc, onParent: ifc.Type == parse.IfVLAN})
 }
 
 func (g *Graph) beneath(ifc *parse.Interface, s ownNodes) way {

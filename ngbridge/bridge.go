@@ -36,7 +36,11 @@ func (g *Graph) enterBridge(n *Node, entry string) way {
 		if exit.Hook == entry {
 			continue
 		}
-		if w := g.follow(exit); result.end == endNowhere {
+		w := g.follow(exit)
+		if w.end == endNowhere && !w.local && (t.broken == nil || w.note < t.broken.note) {
+			t.broken = exit.way
+		}
+		if result.end == endNowhere {
 			result = w
 		} else if w.end != endNowhere && !w.same(result) {
 			result = forkAt(n, entry)
@@ -48,9 +52,21 @@ func (g *Graph) enterBridge(n *Node, entry string) way {
 		t.exits = dropNeedless(t.exits, tried)
 	}
 	if result.end == endNowhere {
-		return nowhere("no link of %s %v leads to a trunk", n.Type, n)
+		return noWayOut(n)
 	}
 	return result
+}
+
+// noWayOut returns the way through a bridge or hub that has no link to a trunk. One
+// whose links all lead to interfaces of this machine may be meant to have none.
+func noWayOut(n *Node) way {
+	w := nowhere("no link of %s %v leads to a trunk", n.Type, n)
+	if broken := n.state.broken; broken != nil {
+		w.circuit, w.placeEnds = broken.circuit, broken.placeEnds
+	} else {
+		w.local = n.Hooks > 1
+	}
+	return w
 }
 
 func forkAt(n *Node, entry string) way {
@@ -115,8 +131,15 @@ func (g *Graph) choose(w way, mac parse.MAC) (_ way, member *parse.Interface) {
 		if bridge := w.extra.bridge; bridge == nil {
 			onward = g.byHostTable(w.extra.fork, w.extra.entry, mac)
 		} else if len(w.circuit.Tags) > 0 {
-			// Since FreeBSD 15 a member can take a tag off or put one on.
-			return unknown("what bridge %s does to the tags above it is not known", bridge.Name), member
+			var behind *parse.Interface
+			onward, behind = g.byMemberInVLAN(bridge, mac, w.circuit.Tags[0])
+			if behind == nil {
+				return onward, member
+			}
+			if onward.path.untags {
+				w.circuit.Tags = w.circuit.Tags[1:]
+			}
+			member = cmp.Or(member, behind)
 		} else {
 			var behind *parse.Interface
 			onward, behind = g.byMember(bridge, mac)
@@ -125,7 +148,7 @@ func (g *Graph) choose(w way, mac parse.MAC) (_ way, member *parse.Interface) {
 		onward.outage = max(onward.outage, w.outage)
 		onward.transport = max(onward.transport, w.transport)
 		onward.doubt = max(onward.doubt, w.doubt)
-		onward.path = joinPaths(w.path, onward.path)
+		onward.path = g.joinPaths(w.path, onward.path)
 		w = g.tagged(onward, w.circuit.Tags...)
 	}
 }
@@ -150,6 +173,25 @@ func (g *Graph) byMember(bridge *parse.Interface, mac parse.MAC) (way, *parse.In
 	if err != nil {
 		return unknown("the hosts of bridge %s are not known: %v", bridge.Name, err), nil
 	}
+	return g.intoMember(bridge, name)
+}
+
+// byMemberInVLAN is byMember for a frame with a tag, which since FreeBSD 15 a member can take off.
+func (g *Graph) byMemberInVLAN(bridge *parse.Interface, mac parse.MAC, tag uint16) (way, *parse.Interface) {
+	port, err := g.host.BridgePort(bridge, mac, tag)
+	if err != nil {
+		return unknown("what bridge %s does to the tags above it is not known", bridge.Name), nil
+	}
+	w, member := g.intoMember(bridge, port.Member)
+	if member == nil || w.path == nil {
+		return w, nil
+	}
+	w.path = g.stepPool.keep(*w.path)
+	w.path.untags, w.path.retagsAs = port.Untagged, port.Protocol
+	return w, member
+}
+
+func (g *Graph) intoMember(bridge *parse.Interface, name string) (way, *parse.Interface) {
 	if name == "" {
 		return unknown("bridge %s has not heard this MAC on one of its members", bridge.Name), nil
 	}

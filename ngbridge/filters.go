@@ -6,8 +6,12 @@ import (
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
-// surveyFilters reads a table for the sake of a capture. A failure shows in the circuits that need it.
-func (g *Graph) surveyFilters(n *Node) { _, _ = g.filters(n) }
+// surveyVLAN reads a node for the sake of a capture. A failure shows in the circuits that need it.
+func (g *Graph) surveyVLAN(n *Node) {
+	_, _ = g.filters(n)
+	g.tagging(n)
+	g.mayLiftTags(n)
+}
 
 // filters reads an ng_vlan node's table, only once: reading it holds up the node's traffic.
 func (g *Graph) filters(n *Node) (tagOf map[string]uint16, err error) {
@@ -23,6 +27,19 @@ func (g *Graph) filters(n *Node) (tagOf map[string]uint16, err error) {
 		t.filters[g.names.keep(hook)] = tag
 	}
 	return t.filters, err
+}
+
+// hookOfTag returns the hook that an ng_vlan node sends a tag to, or nothing.
+func (g *Graph) hookOfTag(n *Node, tag uint16) (string, error) {
+	table, err := g.filters(n)
+	t := n.ensureState()
+	if t.hookOf == nil {
+		t.hookOf = make(map[uint16]string, len(table))
+		for hook, filter := range table {
+			t.hookOf[filter] = hook
+		}
+	}
+	return t.hookOf[tag], err
 }
 
 // Tag returns the VLAN ID that an ng_vlan node has on one of its hooks.

@@ -70,7 +70,7 @@ type Graph struct {
 	Locate func(ifc *parse.Interface) (Address, bool)
 
 	// KeepPaths, if set before the first question, makes each [Port] keep the steps
-	// of its way down. That costs memory, and [Graph.Limits] needs it.
+	// of its way down. That costs memory, and a few questions. [Graph.Limits] needs it.
 	KeepPaths bool
 
 	conn Conn
@@ -95,6 +95,13 @@ type Graph struct {
 	// unread is the port of each interface of which nothing is known without netgraph.
 	unread Port
 
+	// texts and protocols hold what many ports share.
+	texts     map[clause]string
+	protocols map[tagStack][]uint16
+	// tagsOn has the tags of the vlan(4) interfaces on each parent, and parentsMissing says that it lacks some.
+	tagsOn         map[string]map[uint16]bool
+	parentsMissing bool
+
 	// unasked has, by name, the nodes that could not be asked for their interface.
 	unasked map[string]*Node
 
@@ -110,11 +117,18 @@ type Graph struct {
 	// table refers to the walk, and Go forbids such a circle between package variables.
 	rules []nodeRule
 
-	names    stringPool
-	nodePool pool[Node]
-	linkPool pool[Link]
-	portPool pool[Port]
-	tagPool  pool[uint16]
+	names          stringPool
+	nodePool       pool[Node]
+	linkPool       pool[Link]
+	portPool       pool[Port]
+	tagPool        pool[uint16]
+	wayPool        pool[way]
+	stepPool       pool[Step]
+	placePool      pool[Circuit]
+	statePool      pool[nodeState]
+	settingPool    pool[[settingRoom]byte]
+	shapingPool    pool[[2]shaping]
+	attachmentPool pool[attachment]
 }
 
 // New returns a Graph that asks conn about the interfaces of host. A nil conn
@@ -128,6 +142,7 @@ func New(conn Conn, host Host) *Graph {
 		conn: conn, host: host, loaded: conn == nil, fragile: ngmsg.IsFragile(conn), rules: nodeRules, unread: Port{Certainty: Unknown},
 		nodes: map[ID]*Node{}, unasked: map[string]*Node{}, claims: map[uint16]*Node{},
 		attached: map[uint16]*attachment{}, ports: map[uint16]*Port{}, forks: map[uint16]*way{},
+		texts: map[clause]string{}, protocols: map[tagStack][]uint16{},
 	}
 	if payload, _, err := g.ask(Address{}, ngmsg.GetNodeInfo); err == nil {
 		g.own = ngmsg.NodeInfo(payload).ID()

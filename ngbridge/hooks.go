@@ -76,9 +76,9 @@ func (g *Graph) link(n *Node, hook string) (*Link, error) {
 
 // knownLink returns a hook that some list has shown, or nil.
 func (n *Node) knownLink(hook string) *Link {
-	// An ng_vlan or ng_pppoe node is asked only for its one lower hook. Other nodes
-	// are asked for a different hook by each subscriber, and so need an index.
-	if len(n.links) > manyHooks && n.Type != TypeVLAN && n.Type != TypePPPoE {
+	// An ng_pppoe node is asked only for its one lower hook. Other nodes are
+	// asked for a different hook by each subscriber, and so need an index.
+	if len(n.links) > manyHooks && n.Type != TypePPPoE {
 		return n.indexedLink(hook)
 	}
 	for i := range n.links {

@@ -129,9 +129,23 @@ func (g *Graph) Interface(n *Node) *parse.Interface {
 }
 
 // Absent reports whether a node says that it stands for an interface which the
-// host does not have, as happens when the interface moves into a jail.
+// host does not have, as happens when the interface moves into a jail. A session
+// that is just ending does not count.
 func (g *Graph) Absent(n *Node) bool {
-	return g.Interface(n) == nil && n.claim.known && g.host != nil && !g.isText
+	if g.Interface(n) != nil || !n.claim.known || g.host == nil || g.isText {
+		return false
+	}
+	return n.Type != TypeIface || !g.isEnding(n)
+}
+
+// isEnding reports whether an iface node belongs to a session that ended during the reading. mpd5
+// gives the interface its first name back, takes the node's hooks away, and then shuts the node down.
+func (g *Graph) isEnding(n *Node) bool {
+	if ifc := g.host.ByIndex(n.claim.index); ifc != nil && ifc.Type == parse.IfVirtual && g.nodesOf(ifc).maker == nil {
+		return true
+	}
+	payload, _, err := g.ask(Address{ID: n.ID}, ngmsg.GetNodeInfo)
+	return errors.Is(err, ngmsg.ErrGone) || err == nil && ngmsg.NodeInfo(payload).Hooks() == 0
 }
 
 // ownNodes is the nodes of one interface. One that netgraph made can have an

@@ -1,15 +1,14 @@
 package ngbridge
 
 import (
+	"cmp"
 	"encoding/binary"
-	"fmt"
-	"strings"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
 
-// Limits is the rate limits that ng_car nodes put on one subscriber, in
-// committed bits a second. A rate is zero if there is no limit.
+// Limits is the rate limits that ng_car and ng_pipe nodes put on one subscriber,
+// in committed bits a second. A rate is zero if there is no limit.
 type Limits struct {
 	// In is from the subscriber to the router, and Out is the other way.
 	In, Out uint64
@@ -19,39 +18,15 @@ type Limits struct {
 	Blocked string
 }
 
-// These are the places in struct ng_car_bulkconf, which is the settings for the
-// frames from hook "lower" and then those for the frames from hook "upper".
-const (
-	carRateAt       = 16 // carRateAt is the offset of cir, the committed rate.
-	carOptionsAt    = 36
-	carCountPackets = 2 // carCountPackets is NG_CAR_COUNT_PACKETS, with which the rate is not in bits.
-)
+// shaping is what happens to the frames of one direction.
+type shaping struct {
+	rate             uint64
+	unknown, blocked clause
+}
 
-func (g *Graph) surveyRates(n *Node) { _, _ = g.setting(n, ngmsg.CarConfig) }
-
-// Limits returns the rate limits on a port's way down. It needs [Graph.KeepPaths].
-// A limiter below the point where other subscribers' frames join does not count.
-func (g *Graph) Limits(port *Port) (limits Limits) {
-	interfaces := 0
-	for step := range port.Path() {
-		if step.Interface != nil {
-			interfaces++
-		}
-		n := step.Node
-		switch {
-		case interfaces > 1, n != nil && n.rule.shared:
-			return limits
-		case n == nil:
-		case n.Type == typeCar:
-			// The walk follows a frame on its way out, and one on its way in takes the other hook.
-			limits.Out = lowerRate(limits.Out, g.rate(n, step.entry == hookLower, &limits))
-			limits.In = lowerRate(limits.In, g.rate(n, step.entry != hookLower, &limits))
-		case n.Type == typeBPF:
-			limits.In = lowerRate(limits.In, g.rateBesideBPF(n, mpdHookIn, &limits))
-			limits.Out = lowerRate(limits.Out, g.rateBesideBPF(n, mpdHookOut, &limits))
-		}
-	}
-	return limits
+// then returns the effect of two shapers in a row.
+func (s shaping) then(next shaping) shaping {
+	return shaping{lowerRate(s.rate, next.rate), cmp.Or(s.unknown, next.unknown), cmp.Or(s.blocked, next.blocked)}
 }
 
 // lowerRate returns the tighter of two limits, where zero is none.
@@ -62,53 +37,97 @@ func lowerRate(a, b uint64) uint64 {
 	return min(a, b)
 }
 
-// rate returns an ng_car node's limit on the frames from one of its hooks. If it
-// cannot, it returns zero and says why in limits.
-func (g *Graph) rate(car *Node, fromLower bool, limits *Limits) uint64 {
+// Limits returns the rate limits on a port's way down. It needs [Graph.KeepPaths].
+// A shaper below the point where other subscribers' frames join counts only if it blocks.
+func (g *Graph) Limits(port *Port) Limits {
+	var in, out shaping
+	interfaces, shared := 0, false
+	for step := range port.Path() {
+		n := step.Node
+		if n == nil {
+			interfaces++
+			continue
+		}
+		shared = shared || interfaces > 1 || n.rule.shared
+		var thisIn, thisOut shaping
+		switch {
+		case n.rule.shaping != nil:
+			// The walk follows a frame on its way out, and one on its way in takes the other hook.
+			thisIn, thisOut = n.rule.shaping(g, n, step.entry != hookLower), n.rule.shaping(g, n, step.entry == hookLower)
+		case n.Type == typeBPF:
+			thisIn, thisOut = g.shapingAtBPF(n)
+		}
+		if shared {
+			thisIn, thisOut = shaping{blocked: thisIn.blocked}, shaping{blocked: thisOut.blocked}
+		}
+		in, out = in.then(thisIn), out.then(thisOut)
+	}
+	if step := port.shaperIn; step != nil {
+		in = in.then(shaping{blocked: step.Node.rule.shaping(g, step.Node, step.entry == hookLower).blocked})
+	}
+	return Limits{In: in.rate, Out: out.rate, Unknown: g.text(cmp.Or(in.unknown, out.unknown)), Blocked: g.text(cmp.Or(in.blocked, out.blocked))}
+}
+
+// These are the places in struct ng_car_bulkconf, which is the settings for the
+// frames from hook "lower" and then those for the frames from hook "upper".
+const (
+	carRateAt                         = 16 // carRateAt is the offset of cir, the committed rate.
+	carGreenAt, carYellowAt, carRedAt = 32, 33, 34
+	carModeAt, carOptionsAt           = 35, 36
+
+	carForward, carMark = 1, 3 // These are the two actions that pass a packet.
+	carShape            = 3    // carShape is NG_CAR_SHAPE, which queues what is over the rate and calls nothing red.
+	carCountPackets     = 2    // carCountPackets is NG_CAR_COUNT_PACKETS, with which the rate is not in bits.
+)
+
+func (g *Graph) surveyShaper(n *Node) { n.rule.shaping(g, n, true) }
+
+// carShaping returns what an ng_car node does to the frames from one of its hooks.
+func (g *Graph) carShaping(car *Node, fromLower bool) (s shaping) {
 	conf, err := g.setting(car, ngmsg.CarConfig)
 	if err != nil {
-		limits.Unknown = fmt.Sprintf("the rates of car node %v are not known", car)
-		return 0
+		return shaping{unknown: clause{format: "the rates of car node %[2]v are not known", node: car}}
 	}
 	if !fromLower {
 		conf = conf[len(conf)/2:]
 	}
-	if conf[carOptionsAt]&carCountPackets != 0 {
-		limits.Unknown = fmt.Sprintf("car node %v limits packets a second, and not bits", car)
-		return 0
+	passes := func(color int) bool { return conf[color] == carForward || conf[color] == carMark }
+	if !passes(carGreenAt) && !passes(carYellowAt) && !passes(carRedAt) {
+		s.blocked = clause{format: "car node %[2]v drops packets of every color", node: car}
 	}
-	return binary.LittleEndian.Uint64(conf[carRateAt:])
+	switch {
+	case passes(carRedAt) && conf[carModeAt] != carShape:
+	case conf[carOptionsAt]&carCountPackets != 0:
+		s.unknown = clause{format: "car node %[2]v limits packets a second, and not bits", node: car}
+	default:
+		s.rate = binary.LittleEndian.Uint64(conf[carRateAt:])
+	}
+	return s
 }
 
-// mpd5 hangs each limiter on an ng_bpf node by both of its hooks. The bpf hook
-// that feeds one is named for the direction and the rule, as in "0-3-m".
+// These are the places in struct ng_pipe_cfg. It starts with the bandwidth, if both
+// directions have the same. The part for each starts with its own.
 const (
-	mpdHookIn      = "0-"
-	mpdHookOut     = "1-"
-	mpdHookMatched = "-m"
+	pipeFromUpperAt, pipeFromLowerAt = 24, 72
+	// pipeErrorsAt is the offset of ber in such a part. One bit in so many is damaged.
+	pipeErrorsAt = 8
+	// pipeLosesAll is the ber up to which the kernel gives even an ARP packet no chance.
+	pipeLosesAll = 10
 )
 
-// rateBesideBPF returns the limit that mpd5 has set for one direction.
-func (g *Graph) rateBesideBPF(bpf *Node, direction string, limits *Limits) (rate uint64) {
-	for _, link := range g.Links(bpf) {
-		isMPDs := strings.HasPrefix(link.Hook, mpdHookIn) || strings.HasPrefix(link.Hook, mpdHookOut)
-		switch {
-		case link.Peer.Type != typeCar:
-		case !isMPDs && g.bothHooksOn(link.Peer, bpf):
-			limits.Unknown = fmt.Sprintf("which direction car node %v limits is not known", link.Peer)
-		case strings.HasPrefix(link.Hook, direction) && strings.HasSuffix(link.Hook, mpdHookMatched):
-			this := g.rate(link.Peer, link.PeerHook == hookLower, limits)
-			if rate != 0 && this != rate {
-				limits.Unknown = fmt.Sprintf("bpf node %v has different limits for different kinds of traffic", bpf)
-				return 0
-			}
-			rate = this
-		}
+// pipeShaping returns what an ng_pipe node does to the frames from one of its hooks.
+func (g *Graph) pipeShaping(pipe *Node, fromLower bool) (s shaping) {
+	conf, err := g.setting(pipe, ngmsg.PipeConfig)
+	if err != nil {
+		return s // Captures before format 4 have no answer, and most pipes only delay.
 	}
-	return rate
-}
-
-func (g *Graph) bothHooksOn(car, bpf *Node) bool {
-	links := g.Links(car)
-	return len(links) == 2 && links[0].Peer == bpf && links[1].Peer == bpf
+	own := conf[pipeFromUpperAt:]
+	if fromLower {
+		own = conf[pipeFromLowerAt:]
+	}
+	s.rate = cmp.Or(binary.LittleEndian.Uint64(conf), binary.LittleEndian.Uint64(own))
+	if ber := binary.LittleEndian.Uint64(own[pipeErrorsAt:]); ber != 0 && ber <= pipeLosesAll {
+		s.blocked = clause{format: "pipe node %[2]v loses every frame", node: pipe}
+	}
+	return s
 }

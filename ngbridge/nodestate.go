@@ -2,7 +2,6 @@ package ngbridge
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
@@ -14,6 +13,13 @@ type nodeState struct {
 	err  error
 	// filters gives the tag of each hook of an ng_vlan node.
 	filters map[string]uint16
+	// hookOf is filters the other way round.
+	hookOf map[uint16]string
+	// namesTags says of each prefix of their names whether the hooks with filters are named for their tags.
+	namesTags map[string]bool
+	tagging   tagging
+	// shaping is what an ng_bpf node does to a session's packets, in and out.
+	shaping *[2]shaping
 	// hosts gives the hook behind which an ng_bridge node has heard each MAC.
 	hosts map[string]string
 	// setting is the reply about the settings of any other node.
@@ -25,6 +31,8 @@ type nodeState struct {
 	// the walks that are in the middle of them.
 	exits    []*Link
 	visitors int
+	// broken is the way along a link of a bridge that ends in a fault.
+	broken *way
 	// hookAt gives the position of each of the node's first links, up to indexed.
 	hookAt  map[string]int
 	indexed int
@@ -35,6 +43,14 @@ type nodeState struct {
 func (n *Node) ensureState() *nodeState {
 	if n.state == nil {
 		n.state = new(nodeState)
+	}
+	return n.state
+}
+
+// stateOf is [Node.ensureState] for the nodes that each subscriber has.
+func (g *Graph) stateOf(n *Node) *nodeState {
+	if n.state == nil {
+		n.state = g.statePool.keep(nodeState{})
 	}
 	return n.state
 }
@@ -61,13 +77,16 @@ func (g *Graph) hosts(n *Node) *nodeState {
 	return t
 }
 
+// settingRoom is enough for the settings of every known type of node.
+const settingRoom = 128
+
 // setting puts the one question that a node's type has about its settings, only once.
 func (g *Graph) setting(n *Node, q ngmsg.Question) ([]byte, error) {
-	t := n.ensureState()
+	t := g.stateOf(n)
 	if !t.read {
 		var payload []byte
 		payload, _, t.err = g.ask(Address{ID: n.ID}, q)
-		t.read, t.setting = true, slices.Clone(payload)
+		t.read, t.setting = true, append(g.settingPool.keep([settingRoom]byte{})[:0], payload...)
 	}
 	return t.setting, t.err
 }

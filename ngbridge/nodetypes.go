@@ -40,6 +40,10 @@ type nodeRule struct {
 	// shared says that the node carries the frames of many subscribers, so that a
 	// rate limit below it is not the limit of any one.
 	shared bool
+	// sink says that the node hands no frame on to another.
+	sink bool
+	// shaping is for a type that limits the frames between its hooks "lower" and "upper".
+	shaping func(g *Graph, n *Node, fromLower bool) shaping
 }
 
 // nodeRules is every node type whose effect is known. To add a type, add a row.
@@ -48,14 +52,14 @@ var nodeRules = []nodeRule{
 	{kind: TypeEther, enter: (*Graph).enterEther},
 	{kind: TypeEiface, enter: endsHere},
 	{kind: TypeIface, enter: endsHere},
-	{kind: TypeHole, enter: endsHere},
+	{kind: TypeHole, enter: endsHere, sink: true},
 	{kind: "echo", enter: endsHere},
 	{kind: "ether_echo", enter: endsHere},
-	{kind: "ip_input", enter: endsHere},
+	{kind: "ip_input", enter: endsHere, sink: true},
 	{kind: typeDead, enter: func(*Graph, *Node, string) way { return nowhere("the node below has gone") }},
 
 	// These types change the tags.
-	{kind: TypeVLAN, enter: (*Graph).enterVLAN, survey: (*Graph).surveyFilters, shared: true},
+	{kind: TypeVLAN, enter: (*Graph).enterVLAN, survey: (*Graph).surveyVLAN, shared: true},
 	{kind: typeRotate, enter: (*Graph).enterRotate, survey: (*Graph).surveyRotation},
 
 	// These types choose among many ways.
@@ -71,8 +75,8 @@ var nodeRules = []nodeRule{
 
 	// These types leave the tags alone.
 	{kind: TypeTee, passes: acrossTee},
-	{kind: typeCar, passes: between("lower", "upper"), survey: (*Graph).surveyRates},
-	{kind: "pipe", passes: between("lower", "upper")},
+	{kind: typeCar, passes: between("lower", "upper"), shaping: (*Graph).carShaping, survey: (*Graph).surveyShaper},
+	{kind: "pipe", passes: between("lower", "upper"), shaping: (*Graph).pipeShaping, survey: (*Graph).surveyShaper},
 	{kind: "nat", passes: between("in", "out")},
 	{kind: "checksum", passes: between("in", "out")},
 	{kind: "netflow", passes: acrossNetflow},
@@ -80,7 +84,7 @@ var nodeRules = []nodeRule{
 	{kind: "etf", passes: mergedInto("downstream")},
 	{kind: "macfilter", passes: mergedInto("ether")},
 	{kind: "one2many", passes: mergedInto("one")},
-	{kind: typeBPF, passes: byAnyHook},
+	{kind: typeBPF, passes: byAnyHook, survey: (*Graph).surveyPrograms},
 	{kind: "tag", passes: byAnyHook},
 	{kind: "tcpmss", passes: byAnyHook},
 }
@@ -90,16 +94,22 @@ var nodeRules = []nodeRule{
 type crossing struct {
 	// hook is the way out, and spare is taken in its place if it is not connected.
 	hook, spare string
+	// number, if set, ends the name of hook.
+	number string
 	// any says that a program or a table picks the hook. Neither is read, so the
 	// frame is taken to leave by each of the other hooks.
 	any bool
 }
 
+func (c crossing) name() string { return c.hook + c.number }
+
 // passRule returns the crossing for a frame that arrives by a hook.
 type passRule func(entry string) crossing
 
 func endsHere(_ *Graph, n *Node, _ string) way {
-	return nowhere("the way ends at %s node %v", n.Type, n)
+	w := nowhere("the way ends at %s node %v", n.Type, n)
+	w.local = n.Type != TypeHole
+	return w
 }
 
 func byAnyHook(string) crossing { return crossing{any: true} }
@@ -142,10 +152,10 @@ func acrossTee(entry string) crossing {
 // netflow node, and each has its own N.
 func acrossNetflow(entry string) crossing {
 	if number, found := strings.CutPrefix(entry, "iface"); found {
-		return crossing{hook: "out" + number}
+		return crossing{hook: "out", number: number}
 	}
 	if number, found := strings.CutPrefix(entry, "out"); found {
-		return crossing{hook: "iface" + number}
+		return crossing{hook: "iface", number: number}
 	}
 	return crossing{}
 }

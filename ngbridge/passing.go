@@ -15,7 +15,10 @@ func (g *Graph) pass(n *Node, entry string, c crossing) way {
 
 // exit returns the link that a crossing names, or nil if that is not connected.
 func (g *Graph) exit(n *Node, c crossing) (*Link, error) {
-	link, err := g.link(n, c.hook)
+	if link := n.knownLink(c.hook + c.number); link != nil {
+		return link, nil // The name is then put together without an allocation.
+	}
+	link, err := g.link(n, c.name())
 	if link == nil && err == nil && c.spare != "" {
 		return g.link(n, c.spare)
 	}
@@ -39,7 +42,8 @@ type reached struct {
 // ng_bpf by both of its hooks. So the frame is followed breadth first through all
 // nodes that leave tags alone, and the ways out of that group must agree.
 func (g *Graph) spread(start *Node, entry string) way {
-	queue, err := g.onward(nil, start, entry, -1)
+	const usualHooks = 16
+	queue, err := g.onward(make([]reached, 0, usualHooks), start, entry, -1)
 	if err != nil {
 		return g.blocked(start, err)
 	}
@@ -73,7 +77,7 @@ func (g *Graph) onward(queue []reached, n *Node, entry string, from int) ([]reac
 	c := n.rule.passes(entry)
 	if c.any {
 		links, err := g.links(n)
-		links = byHook(links)
+		links = g.byHook(links)
 		for i := 0; i < len(links) && len(queue) <= mostSpreadHooks; i++ {
 			if links[i].Hook != entry {
 				queue = append(queue, reached{&links[i], from})

@@ -14,6 +14,12 @@ type Step struct {
 	// entry is the hook by which a frame on its way down enters Node.
 	entry string
 	next  *Step
+	// onParent says that Interface is a vlan(4), which adds its tag and hands the frame to the next step.
+	onParent bool
+	// untags says that Interface is a member of a bridge that takes the outer tag off.
+	// Otherwise retagsAs, if set, is the protocol that the bridge gives that tag.
+	untags   bool
+	retagsAs uint16
 }
 
 // String returns the name of the interface or of the node.
@@ -40,19 +46,59 @@ func (p *Port) Path() iter.Seq[Step] {
 
 // stepped returns a way with one more step at its start.
 func (g *Graph) stepped(w way, step Step) way {
-	if g.KeepPaths {
+	// The way in is checked against the interfaces and the nodes that change tags.
+	if n := step.Node; g.KeepPaths || n == nil || n.Type == TypeVLAN || n.Type == typeRotate {
 		step.next = w.path
-		w.path = new(step)
+		w.path = g.stepPool.keep(step)
 	}
 	return w
 }
 
 // joinPaths returns one path after another. The first is copied, since other ways share it.
-func joinPaths(first, second *Step) *Step {
+func (g *Graph) joinPaths(first, second *Step) *Step {
 	if first == nil {
 		return second
 	}
 	copied := *first
-	copied.next = joinPaths(first.next, second)
-	return &copied
+	copied.next = g.joinPaths(first.next, second)
+	return g.stepPool.keep(copied)
+}
+
+// lastInterface returns the lowest interface of the path that starts at a step, or nil.
+func (s *Step) lastInterface() (last *parse.Interface) {
+	for ; s != nil; s = s.next {
+		if s.Interface != nil {
+			last = s.Interface
+		}
+	}
+	return last
+}
+
+// above returns the step of the interface that comes before another in a path, if there is one.
+func (s *Step) above(ifc *parse.Interface) (above *Step, onPath bool) {
+	for ; s != nil; s = s.next {
+		if sameInterface(s.Interface, ifc) {
+			return above, true
+		}
+		if s.Interface != nil {
+			above = s
+		}
+	}
+	return nil, false
+}
+
+// has reports whether a path leads through a node.
+func (s *Step) has(n *Node) bool {
+	for s != nil && s.Node != n {
+		s = s.next
+	}
+	return s != nil
+}
+
+// entersBy reports whether a path enters a node by a hook.
+func (s *Step) entersBy(n *Node, hook string) bool {
+	for s != nil && (s.Node != n || s.entry != hook) {
+		s = s.next
+	}
+	return s != nil
 }

@@ -20,6 +20,7 @@ type Port struct {
 	Unplugged string
 	// Filtered, if set, says why the trunk's card may discard the frames that come
 	// in. That depends on its driver, so it counts only if the subscriber is silent.
+	// It needs [Graph.KeepPaths].
 	Filtered string
 	// Tunnel is the far end of the L2TP or PPTP tunnel that takes the place of a circuit.
 	Tunnel netip.Addr
@@ -30,6 +31,11 @@ type Port struct {
 	Certainty Certainty
 
 	path *Step
+	// place is where an unplugged port was, if it has no circuit.
+	place     *Circuit
+	protocols []uint16
+	// shaperIn is a shaper that only the frames on their way in pass.
+	shaperIn *Step
 }
 
 // Certainty says how far a port can be trusted.
@@ -49,14 +55,16 @@ const (
 func (p *Port) Unsure() bool { return p.Certainty == Unknown }
 
 // Place returns the circuit, or for an unplugged port as much of where it was as the graph still shows.
-func (p *Port) Place() Circuit { return p.Circuit }
+func (p *Port) Place() Circuit {
+	if p.place != nil {
+		return *p.place
+	}
+	return p.Circuit
+}
 
 // TagProtocols returns the TPID of each tag of the circuit, outermost first, or
-// nil if they are not known. It needs [Graph.KeepPaths].
-func (p *Port) TagProtocols() []uint16 { return nil }
-
-// Carries reports whether an interface is the parent of vlan(4) interfaces, or netgraph listens on its ether node.
-func (g *Graph) Carries(ifc *parse.Interface) bool { return false }
+// nil if they are not known. It needs [Graph.KeepPaths]. The result is shared.
+func (p *Port) TagProtocols() []uint16 { return p.protocols }
 
 // markUnconfirmed lowers the certainty, and starts the note with the reason.
 func (p *Port) markUnconfirmed(reason string) {
@@ -94,7 +102,7 @@ func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
 		return shared
 	}
 	w, member := g.choose(*fork, mac)
-	port := g.portOf(shared.Node, w)
+	port := g.portOf(shared.Node, ifc, w)
 	port.Member, port.Transport = member, shared.Transport
 	return port
 }
@@ -108,7 +116,7 @@ func (g *Graph) addPort(ifc *parse.Interface) *Port {
 	if w.end == endFork {
 		g.forks[ifc.Index] = new(w)
 	}
-	port := g.portOf(n, w)
+	port := g.portOf(n, ifc, w)
 	g.ports[ifc.Index] = port
 	return port
 }
@@ -134,7 +142,7 @@ func (g *Graph) NodePort(n *Node) *Port {
 	if n.Type != TypeEther {
 		w = g.leave(n)
 	}
-	port := g.portOf(nil, w)
+	port := g.portOf(nil, nil, w)
 	port.Node = n
 	const noHost = "there is no interface list"
 	switch {
@@ -154,11 +162,15 @@ func (g *Graph) NodePort(n *Node) *Port {
 	return port
 }
 
-func (g *Graph) portOf(n *Node, w way) *Port {
+// portOf returns the port at the top of a way. The node or the interface may be nil.
+func (g *Graph) portOf(n *Node, ifc *parse.Interface, w way) *Port {
 	if w.end == endTrunk {
 		w = g.rotated(w)
 	}
-	port := g.portPool.keep(Port{Node: n, Note: w.note, Transport: w.transport, Outage: w.outage, path: w.path})
+	port := g.portPool.keep(Port{Node: n, Note: w.note, Transport: w.transport, Outage: w.outage})
+	if g.KeepPaths {
+		port.path = w.path
+	}
 	switch w.end {
 	case endTrunk:
 		port.Circuit = w.circuit
@@ -177,7 +189,33 @@ func (g *Graph) portOf(n *Node, w way) *Port {
 	case w.doubt == netgraphUnread && w.end == endTrunk:
 		port.markUnconfirmed("netgraph was not read, and may add tags below " + w.circuit.Trunk)
 	}
+	if w.end == endTrunk && g.KeepPaths {
+		port.protocols = g.protocolsOf(w)
+		port.Filtered = g.filteredBy(port, w)
+	}
+	if port.Certainty == Confirmed && !g.isText {
+		g.findBreak(port, ifc, w)
+	}
 	return port
+}
+
+// findBreak says in a port what keeps its frames from passing, if anything certainly does.
+func (g *Graph) findBreak(port *Port, ifc *parse.Interface, w way) {
+	// A session is put together and taken apart hook by hook, so only a break below its PPPoE server is a fault.
+	mayBeSession := ifc == nil || ifc.Type == parse.IfVirtual
+	switch {
+	case w.end == endTrunk:
+		lost, shaper := g.followIn(ifc, w)
+		port.Unplugged = lost
+		if shaper.Node != nil && g.KeepPaths {
+			port.shaperIn = g.stepPool.keep(shaper)
+		}
+	case w.end == endNowhere && !w.local && (!mayBeSession || w.transport == PPPoE):
+		port.Unplugged = w.note
+		if w.circuit.Known() {
+			port.place = g.placePool.keep(w.circuit)
+		}
+	}
 }
 
 func joinNotes(first, second string) string {

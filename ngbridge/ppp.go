@@ -51,7 +51,7 @@ func (g *Graph) PPPoEPort(n *Node) *Port {
 	if n.Type != TypePPPoE {
 		return nil
 	}
-	return g.portOf(n, g.enterPPPoE(n, ""))
+	return g.portOf(n, nil, g.enterPPPoE(n, ""))
 }
 
 // hookLower is the hook of an ng_l2tp or ng_pptpgre node that leads to its socket.

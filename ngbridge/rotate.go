@@ -38,12 +38,13 @@ func (g *Graph) enterRotate(n *Node, hook string) way {
 		return g.blocked(n, err)
 	}
 	// The reply is struct ng_vlanrotate_conf, whose three bytes are rot, min and max.
-	r := rotation{node: n, by: int(int8(conf[0])), fewest: int(conf[1]), most: min(int(conf[2]), mostRotatedTags)}
+	r := rotation{node: n, by: rotationBy(conf, hook), fewest: int(conf[1]), most: min(int(conf[2]), mostRotatedTags)}
 	exit := hookOriginal
 	if hook == hookOriginal {
-		r.by, exit = -r.by, hookOrdered
+		exit = hookOrdered
 	}
 	w := g.through(n, crossing{hook: exit})
+	w.placeEnds = w.end == endNowhere
 	if w.end == endTrunk || w.end == endFork {
 		r.below = len(w.circuit.Tags)
 		extra := w.extras()
@@ -64,10 +65,28 @@ func (g *Graph) rotated(w way) way {
 		if count := len(above); count < r.fewest || count > r.most || count <= max(r.by, -r.by) {
 			return unknown("vlan_rotate node %v does not pass on frames with %d tags", r.node, count)
 		}
-		first := (r.by + len(above)) % len(above)
-		copy(above, slices.Concat(above[first:], above[:first]))
+		rotate(above, r.by)
 	}
 	extra.rotations = nil
 	w.circuit.Tags, w.extra = tags, &extra
 	return w
+}
+
+// rotationBy returns how many tags a node moves from the outside to the inside, in a frame that arrives by a hook.
+func rotationBy(conf []byte, hook string) int {
+	if hook == hookOriginal {
+		return -int(int8(conf[0]))
+	}
+	return int(int8(conf[0]))
+}
+
+// rotate moves some tags from the outside to the inside, or the other way if by is negative.
+func rotate(tags []uint16, by int) {
+	if len(tags) == 0 {
+		return
+	}
+	first := (by%len(tags) + len(tags)) % len(tags)
+	slices.Reverse(tags[:first])
+	slices.Reverse(tags[first:])
+	slices.Reverse(tags)
 }

@@ -19,8 +19,7 @@ const (
 func (g *Graph) follow(link *Link) way {
 	if link.way == nil {
 		link.way = &wayInLoop // A walk that comes back here finds this.
-		w := g.enter(link.Peer, link.PeerHook)
-		link.way = &w
+		link.way = g.wayPool.keep(g.enter(link.Peer, link.PeerHook))
 	}
 	return *link.way
 }
@@ -66,7 +65,7 @@ func (g *Graph) leave(n *Node) way {
 
 // agreed returns the way that all hooks whose names have a prefix share.
 func (g *Graph) agreed(n *Node, links []Link, prefix string) way {
-	links = byHook(links)
+	links = g.byHook(links)
 	all := agreement{node: n}
 	for i := range links {
 		if strings.HasPrefix(links[i].Hook, prefix) && !all.add(g.follow(&links[i])) {
@@ -81,8 +80,7 @@ func (g *Graph) down(n *Node, hook string) way {
 	t := n.ensureState()
 	if t.down == nil {
 		t.down = &wayInLoop
-		w := g.through(n, crossing{hook: hook})
-		t.down = &w
+		t.down = g.wayPool.keep(g.through(n, crossing{hook: hook}))
 	}
 	return *t.down
 }
@@ -94,7 +92,7 @@ func (g *Graph) through(n *Node, c crossing) way {
 	case err != nil:
 		return g.blocked(n, err)
 	case link == nil:
-		return nowhere("hook %s of %s node %v is not connected", c.hook, n.Type, n)
+		return nowhere("hook %s of %s node %v is not connected", c.name(), n.Type, n)
 	}
 	return g.follow(link)
 }
@@ -103,7 +101,7 @@ func (g *Graph) through(n *Node, c crossing) way {
 // comes in by any hook but the upper one.
 func (g *Graph) enterEther(n *Node, hook string) way {
 	if hook == hookUpper {
-		return nowhere("the way ends in the host, at the upper hook of node %v", n)
+		return endsLocally("the way ends in the host, at the upper hook of node %v", n)
 	}
 	if ifc := g.Interface(n); ifc != nil {
 		return g.attach(ifc).beneath
@@ -129,7 +127,7 @@ func (g *Graph) enterVLAN(n *Node, hook string) way {
 	}
 	tag, filtered := table[hook]
 	if !filtered {
-		return nowhere("hook %s of vlan node %v has no filter", hook, n)
+		return g.unfiltered(n, hook)
 	}
 	return g.tagged(g.down(n, hookDownstream), tag)
 }
@@ -147,14 +145,17 @@ func (g *Graph) upThroughVLAN(n *Node) way {
 			return unknown("vlan node %v is entered from downstream, where it takes tags off", n)
 		}
 	}
-	return nowhere("the way ends at vlan node %v, entered from downstream", n)
+	return endsLocally("the way ends at vlan node %v, entered from downstream", n)
 }
 
 // byHook returns links in order of hook name. They are learned in any order, and a path must not depend on that.
-func byHook(links []Link) []Link {
+func (g *Graph) byHook(links []Link) []Link {
 	compare := func(a, b Link) int { return strings.Compare(a.Hook, b.Hook) }
 	if len(links) > mostSpreadHooks || slices.IsSortedFunc(links, compare) {
 		return links
 	}
-	return slices.SortedFunc(slices.Values(links), compare)
+	sorted := g.linkPool.take(len(links))
+	copy(sorted, links)
+	slices.SortFunc(sorted, compare)
+	return sorted
 }

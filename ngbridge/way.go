@@ -43,12 +43,17 @@ type way struct {
 	transport Transport
 	outage    Outage
 	doubt     doubt
-	// circuit has, at a fork, only the tags that are added above the fork.
+	// local says that a way which reaches no trunk ends at another interface of this machine, as it may be meant to.
+	local bool
+	// placeEnds says that a tag is missing from the circuit of a way that leads nowhere, so that no further one may follow.
+	placeEnds bool
+	// circuit has, at a fork, only the tags that are added above the fork. On a
+	// way that leads nowhere it is where the way would lead, if that is known.
 	circuit Circuit
 	note    string
 	// extra is nil on most ways. It is shared between ways, and so is never changed.
 	extra *wayExtra
-	// path is nil unless the Graph keeps paths.
+	// path has only the interfaces and the nodes that change tags, unless the Graph keeps paths.
 	path *Step
 }
 
@@ -72,6 +77,11 @@ var (
 )
 
 func nowhere(format string, args ...any) way { return way{note: fmt.Sprintf(format, args...)} }
+
+// endsLocally returns a way that ends at another interface of this machine.
+func endsLocally(format string, args ...any) way {
+	return way{local: true, note: fmt.Sprintf(format, args...)}
+}
 
 func unknown(format string, args ...any) way {
 	return way{end: endUnknown, note: fmt.Sprintf(format, args...)}
@@ -114,7 +124,8 @@ func (g *Graph) blocked(n *Node, err error) way {
 
 // tagged returns the way of a frame that gets tags and then goes along w.
 func (g *Graph) tagged(w way, tags ...uint16) way {
-	if w.end != endTrunk && w.end != endFork {
+	hasPlace := w.end == endNowhere && w.circuit.Known() && !w.placeEnds
+	if w.end != endTrunk && w.end != endFork && !hasPlace {
 		return w
 	}
 	count := len(w.circuit.Tags) + len(tags)
@@ -135,6 +146,9 @@ type agreement struct {
 // Dead ends do not count, and all other ways must lead to one place.
 func (a *agreement) add(w way) bool {
 	switch {
+	case w.end == endNowhere && a.end == endNowhere:
+		w.local = w.local || a.local
+		a.way = w
 	case w.end == endUnknown, a.end == endNowhere:
 		a.way = w
 	case w.end != endNowhere && !w.same(a.way):

@@ -20,7 +20,23 @@ func (r *reader) host() ngbridge.Host {
 	if r.out.Interfaces == nil {
 		return nil
 	}
+	bridgePorts := map[*Link]source.BridgePorts{}
 	return join.Host{
+		Protocol: func(ifc *parse.Interface) uint16 { return r.links.of(ifc).Protocol },
+		Hardware: func(trunk *parse.Interface) ngbridge.Card {
+			link := r.links.of(trunk)
+			return ngbridge.Card{Real: link.RealCard, FiltersTags: link.FiltersTags}
+		},
+		MemberInVLAN: func(bridge *parse.Interface, mac parse.MAC, tag uint16) (ngbridge.BridgePort, error) {
+			link := r.links.of(bridge)
+			if bridgePorts[link] == nil {
+				bridgePorts[link] = source.NewBridgePorts(link.BridgeHosts)
+			}
+			if len(bridgePorts[link]) == 0 {
+				return ngbridge.BridgePort{}, errNoHostTable
+			}
+			return bridgePorts[link].Of(mac, tag), nil
+		},
 		Interfaces: r.out.Interfaces, Parent: r.parentOf, Member: r.memberOf,
 		OtherDriver: func(ifc *parse.Interface) bool {
 			return r.links.of(ifc).NoEiface || source.HeaderRulesOutEiface(ifc, r.meta.OSRelDate)

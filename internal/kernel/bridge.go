@@ -19,14 +19,26 @@ const (
 	// ifbifSpan is IFBIF_SPAN. Such a port only gets copies, and is no member.
 	ifbifSpan = 0x8
 	// ifbareqSize is the size of a host's record: its member's name, a word, a byte and the MAC.
-	ifbareqSize  = 24 + 2*wordSize
-	ifbareqMACAt = valueAt + wordSize + 1
+	ifbareqSize   = 24 + 2*wordSize
+	ifbareqMACAt  = valueAt + wordSize + 1
+	ifbareqVLANAt = valueAt + wordSize + 8
+	// These are the offsets of a member's untagged VLAN and of its tags' protocol. Both are zero before FreeBSD 15.
+	ifbreqPVIDAt, ifbreqProtocolAt = 48, 50
 )
 
 // BridgeHost is a MAC that an if_bridge has heard, and the member that it is behind.
 type BridgeHost struct {
 	MAC    parse.MAC
 	Member string
+	VLAN   uint16
+}
+
+// BridgeMember is a member of an if_bridge.
+type BridgeMember struct {
+	Name string
+	// Untagged is the VLAN whose frames have no tag on this member, or zero.
+	Untagged uint16
+	Protocol VLANProtocol
 }
 
 // BridgeHosts returns the host table of an if_bridge. Other drivers give the same
@@ -34,17 +46,17 @@ type BridgeHost struct {
 func (k *Kernel) BridgeHosts(name string) (hosts []BridgeHost, err error) {
 	records, err := k.bridgeList(name, brdgRts, ifbareqSize)
 	for record := range slices.Chunk(records, ifbareqSize) {
-		hosts = append(hosts, BridgeHost{MAC: record[ifbareqMACAt:][:parse.EthernetMACSize], Member: beforeNUL(record[:valueAt])})
+		hosts = append(hosts, BridgeHost{record[ifbareqMACAt:][:parse.EthernetMACSize], beforeNUL(record[:valueAt]), le.Uint16(record[ifbareqVLANAt:])})
 	}
 	return hosts, err
 }
 
-// BridgeMembers returns the names of the members of an if_bridge, and must be sent to no other.
-func (k *Kernel) BridgeMembers(name string) (members []string, err error) {
+// BridgeMembers returns the members of an if_bridge, and must be sent to no other.
+func (k *Kernel) BridgeMembers(name string) (members []BridgeMember, err error) {
 	records, err := k.bridgeList(name, brdgGifs, ifbreqSize)
 	for record := range slices.Chunk(records, ifbreqSize) {
 		if le.Uint32(record[valueAt:])&ifbifSpan == 0 {
-			members = append(members, beforeNUL(record[:valueAt]))
+			members = append(members, BridgeMember{beforeNUL(record[:valueAt]), le.Uint16(record[ifbreqPVIDAt:]), VLANProtocol(le.Uint16(record[ifbreqProtocolAt:]))})
 		}
 	}
 	return members, err

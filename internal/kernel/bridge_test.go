@@ -28,7 +28,7 @@ func TestABridgeListIsNeverCutShort(t *testing.T) {
 			t.Fatalf("got %d hosts and %d members, want %d: %v", len(hosts), len(members), count, err)
 		}
 		for _, host := range hosts {
-			if member := want[string(host.MAC)]; host.Member != member || !slices.Contains(members, member) {
+			if member := want[string(host.MAC)]; host.Member != member || !slices.Contains(members, kernel.BridgeMember{Name: member}) {
 				t.Fatalf("%v is behind %q, want the member %q", host.MAC, host.Member, member)
 			}
 		}

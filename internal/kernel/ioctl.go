@@ -22,6 +22,9 @@ const (
 	// getMedia is SIOCGIFMEDIA, whose struct ifmediareq ends in a pointer.
 	getMedia = iocInOut | (32+2*wordSize)<<16 | 'i'<<8 | 56
 
+	// getGroupMembers is SIOCGIFGMEMB, which searches the groups. Its struct ifgroupreq is two names with a length between them.
+	getGroupMembers = iocInOut | (2*valueAt+wordSize)<<16 | 'i'<<8 | 138
+
 	// iocInOut is IOC_INOUT. A request's number holds its direction, size, group and number.
 	iocInOut = 0xc0000000
 )
@@ -134,11 +137,21 @@ const (
 	CanOffload Capability = 0x1 | 0x2 | 0x10 // CanOffload is IFCAP_RXCSUM, IFCAP_TXCSUM and IFCAP_VLAN_HWTAGGING.
 )
 
-// Capabilities returns what an interface's driver can do. The driver itself is not called.
-func (k *Kernel) Capabilities(name string) (Capability, error) {
+// These are the capabilities that tell a network card from an epair or a tap.
+const (
+	CanFilterTags  Capability = 0x10000     // CanFilterTags is IFCAP_VLAN_HWFILTER.
+	CanOffloadTags Capability = 0x10 | 0x80 // CanOffloadTags is IFCAP_VLAN_HWTAGGING and IFCAP_VLAN_HWCSUM. An epair or a tap has at most one.
+)
+
+// Abilities is what a driver can do, and what of that is switched on.
+type Abilities struct{ Offered, Enabled Capability }
+
+// Capabilities returns those of an interface. The driver itself is not called.
+func (k *Kernel) Capabilities(name string) (Abilities, error) {
+	const enabledAt = valueAt + 4
 	r := newRequest(local, getCapabilities, name)
 	err := k.ioctl(r, 0, nil)
-	return Capability(le.Uint32(r.arg[valueAt:])), err
+	return Abilities{Capability(le.Uint32(r.arg[valueAt:])), Capability(le.Uint32(r.arg[enabledAt:]))}, err
 }
 
 // LacksCarrier reports whether an interface's driver says that it has no carrier,

@@ -102,10 +102,16 @@ func (n *Netgraph) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 		n.sent = sent[1:]
 		return n.await(q, sent[0].token)
 	}
-	err := n.Tell(to, q, nil)
+	var argument []byte
+	if to.About != "" {
+		var name [ngmsg.NameSize]byte
+		copy(name[:ngmsg.NameSize-1], to.About)
+		argument = name[:]
+	}
+	err := n.Tell(to, q, argument)
 	// The kernel allocates the reply without waiting, which can fail for a moment.
 	for tries := 0; err != nil && errors.Is(err, ENOMEM) && tries < 3; tries++ {
-		err = n.Tell(to, q, nil)
+		err = n.Tell(to, q, argument)
 	}
 	switch {
 	case err == nil:

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/source"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -32,12 +34,16 @@ func (l Links) Description(ifc *parse.Interface) (string, error) {
 
 // VLAN returns the parent and tag of a vlan(4) interface.
 func (l Links) VLAN(ifc *parse.Interface) (parent string, tag uint16, err error) {
-	parent, tag, err = l.Kernel.VLAN(string(ifc.Name))
-	parent, err = confirmed(l, ifc, parent, err)
-	if err != nil {
-		return "", 0, err
-	}
-	return parent, tag, nil
+	p := l.Parent(ifc)
+	return p.Name, p.Tag, p.Err
+}
+
+// Parent is [Links.VLAN] with the tag's protocol.
+func (l Links) Parent(ifc *parse.Interface) kernel.Parent {
+	answer := l.Kernel.Parent(string(ifc.Name))
+	p, err := confirmed(l, ifc, answer, answer.Err)
+	p.Err = err
+	return p
 }
 
 // FIB returns the number of an interface's routing table.
@@ -47,12 +53,26 @@ func (l Links) FIB(ifc *parse.Interface) (uint16, error) {
 }
 
 // OtherDriver reports whether an interface is known to have another driver than ng_eiface.
-func (l Links) OtherDriver(ifc *parse.Interface) bool {
-	abilities, err := l.Kernel.Capabilities(string(ifc.Name))
-	// ng_eiface always offers jumbo frames, and has no hardware to offload work to.
-	other := abilities&kernel.CanJumbo == 0 || abilities&kernel.CanOffload != 0
-	other, _ = confirmed(l, ifc, other, err)
-	return other
+func (l Links) OtherDriver(ifc *parse.Interface) bool { return l.driverOf(ifc).other }
+
+// driver is what an interface's capabilities tell. Nothing is known of one that does not answer.
+type driver struct {
+	other bool // other says that the driver is not ng_eiface.
+	card  ngbridge.Card
+}
+
+func (l Links) driverOf(ifc *parse.Interface) driver {
+	can, err := l.Kernel.Capabilities(string(ifc.Name))
+	d := driver{
+		// ng_eiface always offers jumbo frames, and has no hardware to offload work to.
+		other: can.Offered&kernel.CanJumbo == 0 || can.Offered&kernel.CanOffload != 0,
+		card: ngbridge.Card{
+			Real:        can.Offered&kernel.CanFilterTags != 0 || can.Offered&kernel.CanOffloadTags == kernel.CanOffloadTags,
+			FiltersTags: can.Enabled&kernel.CanFilterTags != 0,
+		},
+	}
+	d, _ = confirmed(l, ifc, d, err)
+	return d
 }
 
 // BridgeHosts returns the host table of an if_bridge.
@@ -66,7 +86,38 @@ func (l Links) BridgeHosts(bridge *parse.Interface) ([]kernel.BridgeHost, error)
 }
 
 // BridgeMembers returns the names of the members of an if_bridge.
-func (l Links) BridgeMembers(bridge *parse.Interface) ([]string, error) {
+func (l Links) BridgeMembers(bridge *parse.Interface) (names []string, err error) {
+	members, err := l.members(bridge)
+	for _, member := range members {
+		names = append(names, member.Name)
+	}
+	return names, err
+}
+
+// BridgePorts returns the way out of an if_bridge for each of its hosts.
+func (l Links) BridgePorts(bridge *parse.Interface, hosts []kernel.BridgeHost) (source.BridgePorts, error) {
+	members, err := l.members(bridge)
+	return source.NewBridgePorts(describeHosts(hosts, members)), err
+}
+
+// describeHosts adds to each host of a bridge its VLAN and what its member does to that, if the member is listed.
+func describeHosts(hosts []kernel.BridgeHost, members []kernel.BridgeMember) []source.BridgeHost {
+	byName := make(map[string]kernel.BridgeMember, len(members))
+	for _, member := range members {
+		byName[member.Name] = member
+	}
+	described := make([]source.BridgeHost, len(hosts))
+	for i, host := range hosts {
+		d := &described[i]
+		d.MAC, d.Member = source.MAC(host.MAC), source.Text(host.Member)
+		if member, listed := byName[host.Member]; listed && host.VLAN != 0 {
+			d.VLAN, d.Untagged, d.Protocol = &hosts[i].VLAN, member.Untagged == host.VLAN, uint16(member.Protocol)
+		}
+	}
+	return described
+}
+
+func (l Links) members(bridge *parse.Interface) ([]kernel.BridgeMember, error) {
 	if err := l.Confirm(bridge); err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func (r *reader) recordLinks() (links []source.Link, fibsUnknown bool) {
 		switch ifc.Type {
 		case parse.IfVLAN:
 			if parent, tag, err := r.parentOf(&ifc.Interface); err == nil {
-				link.Parent, link.Tag = new(source.Text(parent)), &tag
+				link.Parent, link.Tag, link.Protocol = new(source.Text(parent)), &tag, r.protocolOf(&ifc.Interface)
 			}
 		case parse.IfBridge:
 			r.recordBridge(ifc, &link)
@@ -75,6 +75,8 @@ func (r *reader) recordLinks() (links []source.Link, fibsUnknown bool) {
 			if driversAsked < mostDriversAsked && !namedByNetgraph(ifc) {
 				driversAsked++
 				link.NoEiface = r.hasOtherDriver(&ifc.Interface)
+				card := r.cardOf(&ifc.Interface)
+				link.RealCard, link.FiltersTags = card.Real, card.FiltersTags
 			}
 		}
 		if !link.IsEmpty() {
@@ -89,11 +91,10 @@ func (r *reader) recordBridge(ifc *join.Interface, link *source.Link) {
 	if b.err != nil {
 		return
 	}
-	link.BridgeHosts = make([]source.BridgeHost, len(b.hosts))
-	for i, host := range b.hosts {
-		link.BridgeHosts[i] = source.BridgeHost{MAC: source.MAC(host.MAC), Member: source.Text(host.Member)}
-	}
-	for _, member := range r.membersOf(ifc) {
-		link.BridgeMembers = append(link.BridgeMembers, source.Text(member))
+	members, err := r.members(&ifc.Interface)
+	r.missed("the members of bridges", &ifc.Interface, err)
+	link.BridgeHosts = describeHosts(b.hosts, members)
+	for _, member := range members {
+		link.BridgeMembers = append(link.BridgeMembers, source.Text(member.Name))
 	}
 }

@@ -15,28 +15,32 @@ import (
 // answers keeps what the kernel has said about single interfaces, by index, so
 // that no search is made twice.
 type answers struct {
-	parents     map[uint16]parent
-	bridges     map[uint16]*bridge
-	otherDriver map[uint16]bool
+	parents map[uint16]parent
+	bridges map[uint16]*bridge
+	drivers map[uint16]driver
 }
 
 type bridge struct {
 	hosts  []kernel.BridgeHost
 	behind source.BridgeTable
 	err    error
+	// ports is nil until a host in one of the bridge's VLANs is looked up.
+	ports    source.BridgePorts
+	portsErr error
 }
 
 func newAnswers() answers {
-	return answers{map[uint16]parent{}, map[uint16]*bridge{}, map[uint16]bool{}}
+	return answers{map[uint16]parent{}, map[uint16]*bridge{}, map[uint16]driver{}}
 }
 
 // host returns the interfaces as the walk through netgraph sees them.
 func (r *reader) host() ngbridge.Host {
 	host := join.Host{
 		Interfaces: r.out.Interfaces, Parent: r.parentOf, Member: r.memberOf, OtherDriver: r.hasOtherDriver, Confirm: r.confirmIfYoung,
+		Protocol: r.protocolOf, Hardware: r.cardOf, MemberInVLAN: r.bridgePortOf,
 	}
 	if r.sparse {
-		return &sparseHost{Host: host, reader: r, fetched: map[uint16]*parse.Interface{}}
+		return &sparseHost{Host: host, reader: r, fetched: map[uint16]*parse.Interface{}, macs: map[uint16]parse.MAC{}}
 	}
 	return host
 }
@@ -68,13 +72,28 @@ func (r *reader) memberOf(ifc *parse.Interface, mac parse.MAC) (string, error) {
 	return b.behind[string(mac)], b.err
 }
 
-func (r *reader) hasOtherDriver(ifc *parse.Interface) bool {
-	other, asked := r.otherDriver[ifc.Index]
-	if !asked {
-		other = source.HeaderRulesOutEiface(ifc, r.out.Clock.OSRelDate) || r.OtherDriver(ifc)
-		r.otherDriver[ifc.Index] = other
+func (r *reader) bridgePortOf(ifc *parse.Interface, mac parse.MAC, tag uint16) (ngbridge.BridgePort, error) {
+	b := r.bridgeOf(ifc)
+	if b.ports == nil {
+		b.ports, b.portsErr = r.BridgePorts(ifc, b.hosts)
+		r.missed("the members of bridges", ifc, b.portsErr)
 	}
-	return other
+	return b.ports.Of(mac, tag), errors.Join(b.err, b.portsErr)
+}
+
+func (r *reader) hasOtherDriver(ifc *parse.Interface) bool {
+	return source.HeaderRulesOutEiface(ifc, r.out.Clock.OSRelDate) || r.knownDriver(ifc).other
+}
+
+func (r *reader) cardOf(ifc *parse.Interface) ngbridge.Card { return r.knownDriver(ifc).card }
+
+func (r *reader) knownDriver(ifc *parse.Interface) driver {
+	d, asked := r.drivers[ifc.Index]
+	if !asked {
+		d = r.driverOf(ifc)
+		r.drivers[ifc.Index] = d
+	}
+	return d
 }
 
 // confirmIfYoung spares old interfaces, which were complete when they were listed.

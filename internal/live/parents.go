@@ -14,11 +14,18 @@ type parent = kernel.Parent
 func (r *reader) parentOf(ifc *parse.Interface) (string, uint16, error) {
 	p, asked := r.parents[ifc.Index]
 	if !asked {
-		p.Name, p.Tag, p.Err = r.VLAN(ifc)
+		p = r.Parent(ifc)
 		r.parents[ifc.Index] = p
 	}
 	r.missed("VLAN parents and their circuits", ifc, p.Err)
 	return p.Name, p.Tag, p.Err
+}
+
+func (r *reader) protocolOf(ifc *parse.Interface) uint16 {
+	if _, _, err := r.parentOf(ifc); err != nil {
+		return 0
+	}
+	return uint16(r.parents[ifc.Index].Protocol)
 }
 
 // ExpectCircuits implements [source.Prefetcher]. No dump has the parent of a vlan(4),

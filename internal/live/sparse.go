@@ -7,6 +7,7 @@ import (
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -18,6 +19,8 @@ type sparseHost struct {
 	fetched   map[uint16]*parse.Interface
 	// whole is the list of all interfaces, once the graph has asked for that.
 	whole *join.Host
+	// macs has the MAC of each trunk that was fetched without one.
+	macs map[uint16]parse.MAC
 }
 
 func (h *sparseHost) ByIndex(index uint16) *parse.Interface {
@@ -57,6 +60,10 @@ func (h *sparseHost) fetch(index uint16) *parse.Interface {
 	if ifc, err := h.reader.Kernel.Probe(index); err == nil && (ifc.Type != parse.IfEthernet || h.NoEiface(&ifc)) {
 		return &ifc
 	}
+	return h.listOne(index)
+}
+
+func (h *sparseHost) listOne(index uint16) *parse.Interface {
 	dump, err := h.reader.Kernel.Interfaces(kernel.LinkOnly, index)
 	h.reader.late.Damage(part.Interfaces, err)
 	list, err := join.NewInterfaces(dump, parse.Auto)
@@ -76,6 +83,39 @@ func (h *sparseHost) ByName(name string) *parse.Interface {
 		return ifc
 	}
 	return nil
+}
+
+// VLANs spares the list of all interfaces where the vlan(4) among them are few.
+func (h *sparseHost) VLANs() iter.Seq[*parse.Interface] {
+	names, err := h.reader.Kernel.VLANNames(fewInterfaces)
+	if err != nil {
+		h.All()
+		h.reader.ExpectCircuits(h.whole.Interfaces.All())
+		return h.whole.VLANs()
+	}
+	return func(yield func(*parse.Interface) bool) {
+		for _, name := range names {
+			if ifc := h.ByName(name); ifc != nil && ifc.Type == parse.IfVLAN && !yield(ifc) {
+				return
+			}
+		}
+	}
+}
+
+// Card fetches the MAC of a real card, which the probe lacks.
+func (h *sparseHost) Card(trunk *parse.Interface) ngbridge.Card {
+	card := h.Host.Card(trunk)
+	if !card.Real || len(card.MAC) > 0 {
+		return card
+	}
+	if _, tried := h.macs[trunk.Index]; !tried {
+		h.macs[trunk.Index] = nil
+		if listed := h.listOne(trunk.Index); listed != nil && h.reader.isStill(trunk, listed) {
+			h.macs[trunk.Index] = listed.MAC
+		}
+	}
+	card.MAC = h.macs[trunk.Index]
+	return card
 }
 
 // CheckTrunk asks the driver for its carrier, since the ports of a lagg were not listed.

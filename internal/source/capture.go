@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -36,6 +37,11 @@ type Link struct {
 	// Parent and Tag are those of a vlan(4) interface. Parent is empty if it has none.
 	Parent *Text   `json:"vlan_parent,omitempty"`
 	Tag    *uint16 `json:"vlan_tag,omitempty"`
+	// Protocol is the TPID of that tag, or zero if it was not read.
+	Protocol uint16 `json:"vlan_protocol,omitempty"`
+	// RealCard says that the interface is known to be a network card, and FiltersTags that its vlanhwfilter is on.
+	RealCard    bool `json:"real_card,omitempty"`
+	FiltersTags bool `json:"vlan_hwfilter,omitempty"`
 	// FIB is nil for FIB 0, unless [Capture.UnlistedFIBsUnknown] is set.
 	FIB *uint16 `json:"fib,omitempty"`
 	// BridgeHosts is the host table of an if_bridge. It is nil if that was not read.
@@ -49,13 +55,43 @@ type Link struct {
 
 // IsEmpty reports whether the link says nothing but its name.
 func (l *Link) IsEmpty() bool {
-	return l.Description == "" && l.Parent == nil && l.Tag == nil && l.FIB == nil && l.BridgeHosts == nil && l.BridgeMembers == nil && !l.NoEiface && !l.Changed
+	return l.Description == "" && l.Parent == nil && l.Tag == nil && l.FIB == nil && l.BridgeHosts == nil && l.BridgeMembers == nil && !l.NoEiface && !l.Changed &&
+		!l.RealCard && !l.FiltersTags
 }
 
 // BridgeHost is a MAC that an if_bridge has heard, and the member that it is behind.
 type BridgeHost struct {
 	MAC    MAC  `json:"mac"`
 	Member Text `json:"member"`
+	// VLAN is the bridge's VLAN that the host was heard in. It is nil if that was not read.
+	VLAN *uint16 `json:"vlan,omitempty"`
+	// Untagged says that the member takes that VLAN's tag off. Otherwise Protocol, if set, is the TPID that it gives the tag.
+	Untagged bool   `json:"untagged,omitempty"`
+	Protocol uint16 `json:"vlan_protocol,omitempty"`
+}
+
+// BridgePorts gives the way out of an if_bridge for each host of each of its VLANs.
+type BridgePorts map[hostInVLAN]ngbridge.BridgePort
+
+type hostInVLAN struct {
+	mac string
+	tag uint16
+}
+
+// NewBridgePorts indexes the hosts of a bridge whose VLAN is known.
+func NewBridgePorts(hosts []BridgeHost) BridgePorts {
+	ports := BridgePorts{}
+	for _, host := range hosts {
+		if host.VLAN != nil {
+			ports[hostInVLAN{string(host.MAC), *host.VLAN}] = ngbridge.BridgePort{Member: string(host.Member), Untagged: host.Untagged, Protocol: host.Protocol}
+		}
+	}
+	return ports
+}
+
+// Of returns the way out for one host, which has no member if the bridge has not heard it.
+func (p BridgePorts) Of(mac parse.MAC, tag uint16) ngbridge.BridgePort {
+	return p[hostInVLAN{string(mac), tag}]
 }
 
 // MAC is a link-layer address, which JSON holds in hex with colons.

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
@@ -31,6 +32,10 @@ type host struct {
 type bridgeTable struct {
 	behind source.BridgeTable
 	err    error
+	hosts  []kernel.BridgeHost
+	// ports is nil until a host in one of the bridge's VLANs is looked up.
+	ports    source.BridgePorts
+	portsErr error
 }
 
 // current returns an interface as the kernel has it now, or nil if it has gone or
@@ -57,6 +62,11 @@ func (h *host) All() iter.Seq[*parse.Interface]       { return func(func(*parse.
 // VLAN asks the kernel in every round, because it does not announce a new tag.
 func (h *host) VLAN(ifc *parse.Interface) (string, uint16, error) { return h.kernel.VLAN(ifc) }
 
+// These answers serve only to find faults, which the watcher does not report.
+func (h *host) VLANs() iter.Seq[*parse.Interface]    { return h.All() }
+func (h *host) VLANProtocol(*parse.Interface) uint16 { return 0 }
+func (h *host) Card(*parse.Interface) ngbridge.Card  { return ngbridge.Card{} }
+
 func (h *host) NoEiface(ifc *parse.Interface) bool {
 	l := h.links[ifc.Index]
 	if !l.otherDriver && h.isComplete(ifc) {
@@ -82,16 +92,30 @@ func (h *host) CheckTrunk(ifc *parse.Interface) (noCarrier bool, err error) {
 }
 
 func (h *host) BridgeMember(bridge *parse.Interface, mac parse.MAC) (string, error) {
+	table := h.tableOf(bridge)
+	return table.behind[string(mac)], table.err
+}
+
+func (h *host) BridgePort(bridge *parse.Interface, mac parse.MAC, tag uint16) (ngbridge.BridgePort, error) {
+	table := h.tableOf(bridge)
+	if table.ports == nil {
+		table.ports, table.portsErr = h.kernel.BridgePorts(bridge, table.hosts)
+		h.bridges[bridge.Index] = table
+	}
+	return table.ports.Of(mac, tag), errors.Join(table.err, table.portsErr)
+}
+
+func (h *host) tableOf(bridge *parse.Interface) bridgeTable {
 	table, asked := h.bridges[bridge.Index]
 	if !asked {
 		hosts, err := h.kernel.BridgeHosts(bridge)
-		table = bridgeTable{source.BridgeTable{}, err}
+		table = bridgeTable{behind: source.BridgeTable{}, err: err, hosts: hosts}
 		for _, heard := range hosts {
 			table.behind.Add(heard.MAC, heard.Member)
 		}
 		h.bridges[bridge.Index] = table
 	}
-	return table.behind[string(mac)], table.err
+	return table
 }
 
 // locate says where an interface's node is, so that the graph is never searched.

@@ -83,6 +83,8 @@ func (id ID) String() string { return string(id.AppendTo(nil)) }
 type Address struct {
 	ID         ID
 	Name, Hook string
+	// About is the node's own hook that a question is about, for one that takes such an argument.
+	About string
 }
 
 // AppendPath appends the address in netgraph's path syntax.

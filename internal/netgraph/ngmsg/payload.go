@@ -24,6 +24,10 @@ const (
 	hostSize           = 42  // hostSize is that of struct ng_bridge_hostent.
 	hostSizeOld        = 12  // hostSizeOld is what that was through FreeBSD 12.1.
 	rotationConfigSize = 3   // rotationConfigSize is that of struct ng_vlanrotate_conf.
+	protocolSize       = 2   // protocolSize is that of an Ethernet type.
+	pipeConfigSize     = 120 // pipeConfigSize is that of struct ng_pipe_cfg.
+	programHeadSize    = 100 // programHeadSize is that of struct ng_bpf_hookprog.
+	instructionSize    = 8   // instructionSize is that of struct bpf_insn.
 	smallestCarConfig  = 74  // smallestCarConfig is that of struct ng_car_bulkconf with no padding, which differs between ABIs.
 
 	// These are the offsets of the two numbers in struct nodeinfo.
@@ -132,6 +136,28 @@ func HostOf(record []byte) (mac parse.MAC, hook string) {
 		return record[:parse.EthernetMACSize], "link" + strconv.Itoa(int(le.Uint16(record[parse.EthernetMACSize:])))
 	}
 	return record[:parse.EthernetMACSize], string(beforeNUL(record[parse.EthernetMACSize : parse.EthernetMACSize+NameSize]))
+}
+
+// Program is the reply to BPFProgram: a filter, and the hooks that it chooses between.
+type Program []byte
+
+// Hook returns the hook whose packets the program is run on.
+func (p Program) Hook() []byte { return beforeNUL(p[:NameSize]) }
+
+// IfMatch returns the hook for the packets that match.
+func (p Program) IfMatch() []byte { return beforeNUL(p[NameSize : 2*NameSize]) }
+
+// IfNotMatch returns the hook for all other packets.
+func (p Program) IfNotMatch() []byte { return beforeNUL(p[2*NameSize : 3*NameSize]) }
+
+// Constant reports whether the program gives its verdict without a look at the packet, and which.
+func (p Program) Constant() (matches, constant bool) {
+	const returnConstant, operandAt = 6, 4 // returnConstant is BPF_RET with BPF_K.
+	first := p[programHeadSize:]
+	if len(first) < instructionSize || le.Uint16(first) != returnConstant {
+		return false, false
+	}
+	return le.Uint32(first[operandAt:]) != 0, true
 }
 
 // TypeOf decodes a record of the reply to ListTypes.

@@ -2,8 +2,8 @@ package ngmsg
 
 import "fmt"
 
-// Question is a control message that takes no argument. The cookie says which
-// node type defines the command.
+// Question is a control message. The cookie says which node type defines
+// the command. Only BPFProgram takes an argument, which is [Address.About].
 type Question struct{ Cookie, Command uint32 }
 
 // These are the kernel's NGM_*_COOKIE numbers.
@@ -17,6 +17,8 @@ const (
 	bridgeCookie     = 1569321993
 	oldBridgeCookie  = 967239368 // oldBridgeCookie was in use through FreeBSD 12.1.
 	carCookie        = 1173648034
+	pipeCookie       = 200708191
+	bpfCookie        = 944100792
 	ksocketCookie    = 942710669
 
 	// readOnlyWithReply is NGM_READONLY and NGM_HASREPLY, which are part of a generic command's number.
@@ -37,6 +39,11 @@ var (
 	EtherName      = Question{etherCookie, 1}
 	EtherIndex     = Question{etherCookie, 2}
 	VLANTable      = Question{vlanCookie, 3}
+	VLANDecap      = Question{vlanCookie, 5}
+	VLANEncap      = Question{vlanCookie, 7}
+	VLANProtocol   = Question{vlanCookie, 9}
+	PipeConfig     = Question{pipeCookie, 5}
+	BPFProgram     = Question{bpfCookie, 2}
 	RotateConfig   = Question{vlanRotateCookie, 1}
 	BridgeTable    = Question{bridgeCookie, 7}
 	OldBridgeTable = Question{oldBridgeCookie, 7}
@@ -81,6 +88,11 @@ var replyShapes = [...]replyShape{
 	{BridgeTable, "NGM_BRIDGE_GET_TABLE", countSize, hostSize},
 	{OldBridgeTable, "NGM_BRIDGE_GET_TABLE", countSize, hostSizeOld},
 	{CarConfig, "NGM_CAR_GET_CONF", smallestCarConfig, 0},
+	{VLANDecap, "NGM_VLAN_GET_DECAP", countSize, 0},
+	{VLANEncap, "NGM_VLAN_GET_ENCAP", countSize, 0},
+	{VLANProtocol, "NGM_VLAN_GET_ENCAP_PROTO", protocolSize, 0},
+	{PipeConfig, "NGM_PIPE_GET_CFG", pipeConfigSize, 0},
+	{BPFProgram, "NGM_BPF_GET_PROGRAM", programHeadSize, instructionSize},
 	{PeerName, "NGM_KSOCKET_GETPEERNAME", 0, 0},
 }
 
@@ -106,5 +118,5 @@ func (q Question) String() string {
 
 // GrowsWithGraph reports whether the reply can outgrow a socket.
 func (q Question) GrowsWithGraph() bool {
-	return q == ListNodes || q == ListHooks || q == BridgeTable || q == OldBridgeTable
+	return q == ListNodes || q == ListHooks || q == BridgeTable || q == OldBridgeTable || q == BPFProgram
 }

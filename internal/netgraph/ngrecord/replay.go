@@ -20,6 +20,8 @@ type Replay struct {
 	data    []byte
 	nodes   map[ngmsg.ID]int
 	replies map[replyKey][]byte
+	// programs are the replies to BPFProgram, of which a node has one for each hook.
+	programs map[programKey][]byte
 	// hookLists are the recorded replies to ListHooks, or the tables of a text.
 	hookLists []ngctl.Node
 	isText    bool
@@ -35,6 +37,11 @@ type Replay struct {
 type replyKey struct {
 	node     ngmsg.ID
 	question ngmsg.Question
+}
+
+type programKey struct {
+	node ngmsg.ID
+	hook string
 }
 
 const (
@@ -70,6 +77,12 @@ func (r *Replay) add(record *Record) {
 		for i := range record.records.Len() {
 			r.addNode(payloadAt + record.records.Start + i*ngmsg.NodeInfoSize)
 		}
+		return
+	case ngmsg.BPFProgram:
+		if r.programs == nil {
+			r.programs = map[programKey][]byte{}
+		}
+		r.programs[programKey{record.Node, string(ngmsg.Program(record.payload()).Hook())}] = record.reply()
 		return
 	case ngmsg.GetNodeInfo, ngmsg.ListHooks:
 		info := r.infoAt(payloadAt)
@@ -142,6 +155,9 @@ func (r *Replay) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 		return nil, ngmsg.ErrGone
 	}
 	if reply := r.replies[replyKey{id, q}]; reply != nil {
+		return reply, nil
+	}
+	if reply := r.programs[programKey{id, to.About}]; reply != nil && q == ngmsg.BPFProgram {
 		return reply, nil
 	}
 	info := r.info(id)

@@ -13,7 +13,7 @@ import (
 // readingIoctls names the requests that only read. The numbers are those of a 64-bit host.
 var readingIoctls = map[uint32]string{
 	0xc0206920: "index", 0xc020692a: "description", 0xc020693a: "vlan", 0xc0206911: "flags", 0xc048696c: "nd",
-	0xc020691f: "capabilities", 0xc020695c: "fib", 0xc0306938: "media", 0xc028697b: "bridge",
+	0xc020691f: "capabilities", 0xc020695c: "fib", 0xc0306938: "media", 0xc028697b: "bridge", 0xc028698a: "group",
 }
 
 // These are from FreeBSD's headers, for a 64-bit host.
@@ -63,6 +63,9 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 		s.Changes = append(s.Changes, Change{request, bytes.Clone(arg), bytes.Clone(data)})
 		return nil
 	}
+	if name == "group" {
+		return s.vlanNames(data)
+	}
 	ifc := s.named(arg)
 	if ifc == nil {
 		return kernel.ENXIO
@@ -76,6 +79,10 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 		le.PutUint32(arg[ndFlagsAt:], ndUsualFlags)
 	case "capabilities":
 		le.PutUint32(arg[valueAt:], s.capabilities(ifc))
+		if link.FiltersTags {
+			le.PutUint32(arg[valueAt:], cardCapabilities|uint32(kernel.CanFilterTags))
+			le.PutUint32(arg[valueAt+4:], uint32(kernel.CanFilterTags))
+		}
 	case "fib":
 		if link.FIB != nil {
 			le.PutUint16(arg[valueAt:], *link.FIB)
@@ -99,7 +106,20 @@ func (s *socket) Ioctl(request uint32, arg []byte, _ int, data []byte) error {
 		if link.Parent != nil {
 			copy(data, *link.Parent)
 			le.PutUint16(data[valueAt:], *link.Tag)
+			le.PutUint16(data[valueAt+2:], link.Protocol)
 		}
+	}
+	return nil
+}
+
+// vlanNames serves the members of the group "vlan".
+func (s *socket) vlanNames(records []byte) error {
+	for ifc := range (join.Host{Interfaces: s.tables.Interfaces}).VLANs() {
+		if len(records) == 0 {
+			return kernel.EINVAL
+		}
+		copy(records, ifc.Name)
+		records = records[valueAt:]
 	}
 	return nil
 }

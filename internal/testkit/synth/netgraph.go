@@ -1,6 +1,7 @@
 package synth
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/netip"
@@ -22,7 +23,21 @@ type Node struct {
 	Hosts     map[string]string // Hosts gives the hook of an ng_bridge node that each MAC is behind.
 	// Setting is the reply about its rates, its rotation or the far end of its socket.
 	Setting []byte
-	Gone    bool // Gone marks a node that is still in the lists, but no longer answers.
+	// Protocol is the TPID of an ng_vlan node's tags, if it is not that of 802.1Q.
+	Protocol uint16
+	// Encap, if set, replaces the usual setting of an ng_vlan node. Decap is its other setting.
+	Encap *uint32
+	Decap uint32
+	// Programs has the program of each hook of an ng_bpf node.
+	Programs map[string]Program
+	Gone     bool // Gone marks a node that is still in the lists, but no longer answers.
+}
+
+// Program is the filter on a hook of an ng_bpf node.
+type Program struct {
+	// All says that it matches every packet, and not only some.
+	All                 bool
+	IfMatch, IfNotMatch string
 }
 
 // Hook is one end of a connection.
@@ -74,6 +89,10 @@ const (
 	oldBridge, bridge = 967239368, 1569321993
 
 	car, ksocket, vlanRotate = 1173648034, 942710669, 1568378766
+	pipe, bpf                = 200708191, 944100792
+
+	getDecap, getEncap, getEncapProtocol = 5, 7, 9
+	dot1Q                                = 0x8100
 
 	nodeInfo, listHooks, listNodes, listTypes = 0x30000006, 0x30000007, 0x30000009, 0x3000000a
 )
@@ -121,6 +140,9 @@ func (c *Conn) Ask(to ngbridge.Address, q ngmsg.Question) ([]byte, error) {
 		c.Endangered = append(c.Endangered, n)
 	}
 	payload := c.Router.answer(n, q)
+	if program, set := n.Programs[to.About]; set && q.Cookie == bpf {
+		payload = program.encode(to.About)
+	}
 	switch {
 	case payload == nil:
 		return nil, ngmsg.ErrGone
@@ -128,6 +150,20 @@ func (c *Conn) Ask(to ngbridge.Address, q ngmsg.Question) ([]byte, error) {
 		return nil, ngmsg.ErrTooBig
 	}
 	return Reply(q, payload), nil
+}
+
+func (p Program) encode(hook string) []byte {
+	const loadByte, returnConstant = 0x30, 6
+	var w writer
+	for _, name := range []string{hook, p.IfMatch, p.IfNotMatch} {
+		w.name(nameSize, name)
+	}
+	if p.All {
+		w.put(4, 1, returnConstant, 0xffffffff)
+	} else {
+		w.put(4, 2, loadByte, 0, returnConstant|0x10, 0) // This returns the packet's first byte.
+	}
+	return w.buf
 }
 
 // Reply returns a reply message.
@@ -155,7 +191,7 @@ func (r *Router) answer(n *Node, q ngmsg.Question) []byte {
 	var w writer
 	cookies := map[ngbridge.NodeType]uint32{
 		"eiface": eiface, "iface": iface, "ether": ether, "vlan": vlan, "bridge": r.bridgeCookie(),
-		"car": car, "ksocket": ksocket, "vlan_rotate": vlanRotate,
+		"car": car, "ksocket": ksocket, "vlan_rotate": vlanRotate, "pipe": pipe,
 	}
 	switch {
 	case q.Cookie == generic:
@@ -163,6 +199,12 @@ func (r *Router) answer(n *Node, q ngmsg.Question) []byte {
 	case q.Cookie != cookies[n.Type]:
 	case !n.Type.IsInterface() && n.Type != ngbridge.TypeVLAN && n.Type != ngbridge.TypeBridge:
 		return n.Setting
+	case n.Type == ngbridge.TypeVLAN && q.Command == getDecap:
+		w.put(4, uint64(n.Decap))
+	case n.Type == ngbridge.TypeVLAN && q.Command == getEncap:
+		w.put(4, uint64(*cmp.Or(n.Encap, new(uint32(1)))))
+	case n.Type == ngbridge.TypeVLAN && q.Command == getEncapProtocol:
+		w.put(2, uint64(cmp.Or(n.Protocol, dot1Q)))
 	case n.Type == ngbridge.TypeVLAN:
 		r.filters(&w, n)
 	case n.Type == ngbridge.TypeBridge:
@@ -247,7 +289,7 @@ func (r *Router) NetgraphRecording() []byte {
 	recording := Record(nil, 0, list)
 	questions := [][2]uint32{
 		{generic, listHooks}, {eiface, 1}, {eiface, 2}, {iface, 1}, {iface, 4}, {ether, 1}, {ether, 2}, {vlan, 3}, {r.bridgeCookie(), 7},
-		{car, 4}, {ksocket, 6}, {vlanRotate, 1},
+		{car, 4}, {ksocket, 6}, {vlanRotate, 1}, {pipe, 5}, {vlan, getDecap}, {vlan, getEncap}, {vlan, getEncapProtocol},
 	}
 	for _, n := range r.Nodes {
 		for _, q := range questions {
@@ -268,6 +310,18 @@ func (l Layout) CarRates(fromLower, fromUpper uint64) []byte {
 		w.put(1, 1, 1, 2, 0, 0)       // These are the three actions, the mode and the options.
 		w.zeros(3)
 	}
+	return w.buf
+}
+
+// PipeConfig returns the setting of an ng_pipe node: the bits a second that it lets through
+// from its hook "lower" and from "upper", and one in how many bits from "lower" it damages.
+func (l Layout) PipeConfig(fromLower, fromUpper, ber uint64) []byte {
+	var both uint64
+	if fromLower == fromUpper {
+		both, fromLower, fromUpper = fromLower, 0, 0
+	}
+	var w writer
+	w.put(8, both, 0, 0, fromUpper, 0, 0, 0, 0, 0, fromLower, ber, 0, 0, 0, 0)
 	return w.buf
 }
 

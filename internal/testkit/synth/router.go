@@ -230,6 +230,7 @@ func (r *Router) Host(list *join.Interfaces) join.Host {
 			}
 			return "", 0, errors.New("no answer")
 		},
+		Protocol: func(*parse.Interface) uint16 { return dot1Q },
 		Member: func(bridge *parse.Interface, mac parse.MAC) (string, error) {
 			return byIndex[bridge.Index].Hosts[string(mac)], nil
 		},
