@@ -55,12 +55,16 @@ func aboutNode(n router.Node, format string) Finding {
 	return f
 }
 
+// unfilteredHooks leaves out the hooks that the finding of a subscriber names as its cause.
 func unfilteredHooks(e *evidence) (found []Finding) {
+	named := map[string]bool{}
+	for m := range e.cutOff() {
+		named[m.Port.Unplugged] = true
+	}
 	for _, hook := range e.UnfilteredHooks {
-		found = append(found, Finding{
-			Message: fmt.Sprintf("hook %s of vlan node %v has no filter", hook.Name, hook.Node),
-			Nodes:   []string{hook.Node.String()}, Hooks: []string{hook.Name},
-		})
+		if message := fmt.Sprintf("hook %s of vlan node %v has no filter", hook.Name, hook.Node); !named[message] {
+			found = append(found, Finding{Message: message, Nodes: []string{hook.Node.String()}, Hooks: []string{hook.Name}})
+		}
 	}
 	return found
 }
