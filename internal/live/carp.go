@@ -15,16 +15,13 @@ func (r *reader) AddLineStates(interfaces []*join.Interface) {
 	interfaces = slices.DeleteFunc(slices.Clone(interfaces), func(ifc *join.Interface) bool {
 		return ifc.Flags&parse.InterfacePromiscuous == 0 || !ifc.HasAddress()
 	})
-	indexes := []uint16{0}
-	if len(interfaces) <= mostInFocus {
-		indexes = nil
-		for _, ifc := range interfaces {
-			indexes = append(indexes, ifc.Index)
-		}
+	indexes := make([]uint16, len(interfaces))
+	for at, ifc := range interfaces {
+		indexes[at] = ifc.Index
 	}
 	shared := map[uint16][]parse.Address{}
 	var failure error
-	for _, index := range indexes {
+	for _, index := range eachOrAll(indexes) {
 		addresses, err := r.Kernel.CARPAddresses(index)
 		failure = cmp.Or(failure, err)
 		for _, address := range addresses {
@@ -54,18 +51,4 @@ func (r *reader) carpState(ifc *join.Interface, vhid uint8) join.CARPState {
 		return ""
 	}
 	return map[kernel.CARPState]join.CARPState{kernel.CARPInit: join.CARPInit, kernel.CARPBackup: join.CARPBackup, kernel.CARPMaster: join.CARPMaster}[state]
-}
-
-// readSettings reads the sysctls that entries and subscribers are judged by. One that cannot be read stays unknown.
-func (r *reader) readSettings() {
-	seconds := func(name string) int64 {
-		value, _ := r.Kernel.Setting(name)
-		return int64(value)
-	}
-	isOff := func(name string) bool {
-		value, err := r.Kernel.Setting(name)
-		return err == nil && value == 0
-	}
-	r.out.Clock.ARPLifetime, r.out.Clock.StaleLifetime = seconds("net.link.ether.inet.max_age"), seconds("net.inet6.icmp6.nd6_gctimer")
-	r.out.NoForwarding = join.Families{IPv4: isOff("net.inet.ip.forwarding"), IPv6: isOff("net.inet6.ip6.forwarding")}
 }

@@ -16,6 +16,15 @@ import (
 // mostInFocus is the number of interfaces up to which it is cheaper to read each by itself than to read all.
 const mostInFocus = 8
 
+// eachOrAll returns the indexes to ask the interface list for: each one once, or only 0, which asks for all.
+func eachOrAll(indexes []uint16) []uint16 {
+	indexes = slices.Compact(slices.Sorted(slices.Values(indexes)))
+	if len(indexes) > mostInFocus {
+		return []uint16{0}
+	}
+	return indexes
+}
+
 // findFocus returns the indexes of the only interfaces that the reading has to cover,
 // or nil if it must cover all. It is a search that comes before the reading proper,
 // which proves nothing: all that is shown is read afterwards, in the safe order.

@@ -81,6 +81,7 @@ func (d *bpfDevice) Write(frame []byte) error {
 	}
 	for _, incoming := range d.k.Wire(d.trunk, bytes.Clone(frame)) {
 		d.capture(incoming)
+		d.k.replies++
 	}
 	return nil
 }

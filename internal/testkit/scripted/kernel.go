@@ -41,6 +41,9 @@ type Kernel struct {
 	Events [][]byte
 	// Wire gets each frame that is written to a trunk, and returns those that come back. Without it, there is no BPF.
 	Wire func(trunk string, frame []byte) [][]byte
+	// Unreached are the indexes of the interfaces that miss what comes back. Every other counts all of it.
+	Unreached []uint16
+	replies   uint64
 
 	ARP, NDP, InterfaceList []byte
 	Netgraph                ngbridge.Conn
@@ -266,11 +269,15 @@ func (k *Kernel) lookUp(mib []int32) (name string, value func() ([]byte, error))
 
 func (k *Kernel) interfaces(family int32, index uint16) (dump []byte) {
 	const indexAt = 12 // The records of an interface and of an address both have the index here.
+	const inPacketsAt = 40
 	for s := parse.NewScanner(k.InterfaceList, parse.Auto); s.Next(); {
 		ip := s.Address().Prefix.Addr()
 		inFamily := s.Kind() == parse.KindInterface || family == afUnspec || family == afInet && ip.Is4() || family == afInet6 && ip.Is6()
 		if inFamily && (index == 0 || le.Uint16(s.Bytes()[indexAt:]) == index) {
 			dump = append(dump, s.Bytes()...)
+			if record := dump[len(dump)-len(s.Bytes()):]; s.Kind() == parse.KindInterface && !slices.Contains(k.Unreached, le.Uint16(record[indexAt:])) {
+				le.PutUint64(record[inPacketsAt:], le.Uint64(record[inPacketsAt:])+k.replies)
+			}
 		}
 	}
 	return dump
