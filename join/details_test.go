@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -56,18 +57,45 @@ func TestARowIsUpOnlyIfAllBelowItIs(t *testing.T) {
 	}
 }
 
-func TestFresh(t *testing.T) {
-	for want, rows := range map[bool][]join.Row{
-		true: {{State: join.StateReachable}, {State: join.StatePeer}, {State: join.StateStale, Expires: join.StaleLifetime - 60}},
-		false: {
-			{State: join.StateReachable, Flags: join.Published}, {State: join.StateExpired}, {State: join.StateStatic},
-			{State: join.StateLocal}, {State: join.StateIncomplete}, {State: join.StateStale, Expires: join.StaleLifetime - 3600},
-		},
+func TestFreshnessFollowsTheKernelsTimers(t *testing.T) {
+	const day = 86400
+	usual, short := join.Clock{ARPLifetime: 1200, StaleLifetime: day}, join.Clock{ARPLifetime: 60, StaleLifetime: 3600}
+	v4, v6 := netip.MustParseAddr("192.0.2.1"), netip.MustParseAddr("2001:db8::1")
+	for _, c := range []struct {
+		clock join.Clock
+		row   join.Row
+		fresh bool
+		age   string
+	}{
+		{usual, join.Row{IP: v4, State: join.StateReachable, Expires: 1000}, true, "3m20s"},
+		{short, join.Row{IP: v4, State: join.StateReachable, Expires: 50}, true, "10s"},
+		{short, join.Row{IP: v4, State: join.StateReachable, Expires: 1000}, true, ""},
+		{join.Clock{}, join.Row{IP: v4, State: join.StateReachable, Expires: 1000}, true, ""},
+		{usual, join.Row{IP: v4, State: join.StateExpired, Expires: -10}, false, "20m10s"},
+		{usual, join.Row{IP: v4, State: join.StatePeer}, true, ""},
+		{usual, join.Row{IP: v4, State: join.StateStatic, Expires: join.Permanent}, false, ""},
+		{usual, join.Row{IP: v4, State: join.StateIncomplete}, false, ""},
+		{usual, join.Row{IP: v4, State: join.StateReachable, Expires: join.Permanent, Flags: join.Published}, false, ""},
+		{usual, join.Row{IP: v6, State: join.StateStale, Expires: day - 120}, true, "2m0s"},
+		{usual, join.Row{IP: v6, State: join.StateStale, Expires: day - 3600}, false, "1h0m0s"},
+		{short, join.Row{IP: v6, State: join.StateStale, Expires: 3600 - 120}, false, "2m0s"},
+		{join.Clock{}, join.Row{IP: v6, State: join.StateStale, Expires: day}, false, ""},
 	} {
-		for _, row := range rows {
-			if row.Fresh() != want {
-				t.Errorf("%+v is fresh: %v", row, !want)
-			}
+		age := ""
+		if ago, known := c.clock.Age(&c.row); known {
+			age = ago.String()
+		}
+		if fresh := c.clock.Fresh(&c.row); fresh != c.fresh || age != c.age {
+			t.Errorf("%+v by %+v: fresh %v, age %q", c.row, c.clock, fresh, age)
+		}
+	}
+}
+
+func TestTheMACsOfCARPAndVRRPAreNoCustomers(t *testing.T) {
+	recorded.Same(t, []string{join.CARP{VHID: 10}.MAC().String()}, []string{"00:00:5e:00:01:0a"})
+	for mac, want := range map[string]bool{"\x00\x00\x5e\x00\x01\x0a": true, "\x00\x00\x5e\x00\x02\x0a": true, "\x00\x00\x5e\x00\x53\x01": false, "": false} {
+		if join.IsVirtual(parse.MAC(mac)) != want {
+			t.Errorf("%v is virtual: %v", parse.MAC(mac), !want)
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -56,10 +55,10 @@ func TestRowsArePaired(t *testing.T) {
 		},
 		"some hosts are heard again": {func(r *synth.Router) {
 			later(r)
-			r.Neighbors[hostOn0].Expire, r.Neighbors[linkLocalOn1].Expire = r.Uptime+join.ARPLifetime, r.Unix+630
+			r.Neighbors[hostOn0].Expire, r.Neighbors[linkLocalOn1].Expire = r.Uptime+synth.ARPLifetime, r.Unix+630
 			r.Neighbors[hostOn1].Expire++
 			r.Neighbors[linkLocalOn0].State = parse.NDStale
-			r.Neighbors[linkLocalOn0].Expire += join.StaleLifetime
+			r.Neighbors[linkLocalOn0].Expire += synth.StaleLifetime
 		}, unheard, []string{"unheard fe80::2", "unheard 10.0.2.2"}},
 		"a wall clock that suggests a reboot": {func(r *synth.Router) { r.Unix += 1e6 }, unheard, nil},
 	} {

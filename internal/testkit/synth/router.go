@@ -199,14 +199,30 @@ func (r *Router) Files() map[string][]byte {
 	}
 	encodedLinks, _ := json.Marshal(links) // Encoding strings and numbers cannot fail.
 	files := map[string][]byte{
-		"meta.json": fmt.Appendf(nil, `{"osreldate": %d, "uptime": %d, "unixtime": %d}`, r.Layout.OSRelDate, r.Uptime, r.Unix),
-		"arp.bin":   r.NeighborDump(false), "ndp.bin": r.NeighborDump(true), "iflist.bin": r.InterfaceDump(),
-		"routes.bin": r.routeDump(r.Routes), "netgraph.bin": r.NetgraphRecording(), "links.json": encodedLinks,
+		"meta.json": fmt.Appendf(nil, `{"osreldate": %d, "uptime": %d, "unixtime": %d, "arp_max_age": %d, "nd6_gctimer": %d}`,
+			r.Layout.OSRelDate, r.Uptime, r.Unix, ARPLifetime, StaleLifetime),
+		"arp.bin": r.NeighborDump(false), "ndp.bin": r.NeighborDump(true), "iflist.bin": r.InterfaceDump(),
+		"routes.bin": r.routeDump(slices.Concat(r.Routes, r.subnetRoutes(0))), "netgraph.bin": r.NetgraphRecording(), "links.json": encodedLinks,
 	}
 	if len(r.RoutesInFIB1) > 0 {
-		files["routes-fib1.bin"] = r.routeDump(r.RoutesInFIB1)
+		files["routes-fib1.bin"] = r.routeDump(slices.Concat(r.RoutesInFIB1, r.subnetRoutes(1)))
 	}
 	return files
+}
+
+// These are FreeBSD's defaults for the lifetimes of an ARP entry and of a stale NDP entry, in seconds.
+const ARPLifetime, StaleLifetime = 1200, 86400
+
+// subnetRoutes returns the routes that the kernel makes in a FIB for the subnets of its interfaces.
+func (r *Router) subnetRoutes(fib uint16) (routes []parse.Route) {
+	for _, ifc := range r.Interfaces {
+		for _, address := range ifc.Addresses {
+			if ifc.FIB == fib && !address.Prefix.IsSingleIP() && !address.Prefix.Addr().IsLinkLocalUnicast() {
+				routes = append(routes, parse.Route{Prefix: address.Prefix.Masked(), Index: ifc.Index, Flags: parse.RouteUp | parse.RoutePinned})
+			}
+		}
+	}
+	return routes
 }
 
 func (r *Router) routeDump(routes []parse.Route) (dump []byte) {
