@@ -2,10 +2,12 @@ package join_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -68,5 +70,31 @@ func TestAHostTellsWhatItWasGivenAndNoMore(t *testing.T) {
 	_, bridgeErr = join.Host{}.BridgeMember(bridge, parse.MAC("abcdef"))
 	if vlanErr == nil || bridgeErr == nil {
 		t.Errorf("a host with no functions gives the errors %v and %v", vlanErr, bridgeErr)
+	}
+}
+
+func TestAHostTellsOfTagsAndCardsWhatItWasGiven(t *testing.T) {
+	host := hostOf(t, synth.VLANs(2))
+	vlan, trunk := host.ByName("ix0.1"), host.ByName("ix0")
+	_, err := host.BridgePort(trunk, nil, 1)
+	if card := host.Card(trunk); card.Real || string(card.MAC) != string(trunk.MAC) || err == nil || (join.Host{}).VLANProtocol(vlan) != 0 {
+		t.Errorf("with no functions, the card is %+v and the error %v", card, err)
+	}
+	host.Hardware = func(*parse.Interface) ngbridge.Card { return ngbridge.Card{Real: true} }
+	host.MemberInVLAN = func(*parse.Interface, parse.MAC, uint16) (ngbridge.BridgePort, error) {
+		return ngbridge.BridgePort{Member: "ix0"}, nil
+	}
+	port, err := host.BridgePort(trunk, nil, 1)
+	if vlans := slices.Collect(host.VLANs()); len(vlans) != 2 || !host.Card(trunk).Real || port.Member != "ix0" || err != nil || host.VLANProtocol(vlan) != 0x8100 {
+		t.Errorf("got %d VLANs and the port %+v: %v", len(vlans), port, err)
+	}
+}
+
+func TestAHostStopsListingWhenItIsTold(t *testing.T) {
+	for first := range hostOf(t, synth.VLANs(2)).VLANs() {
+		if string(first.Name) != "ix0.1" {
+			t.Errorf("the first vlan(4) is %s", first.Name)
+		}
+		break
 	}
 }

@@ -10,7 +10,6 @@ import (
 func (g *Graph) surveyVLAN(n *Node) {
 	_, _ = g.filters(n)
 	g.tagging(n)
-	g.mayLiftTags(n)
 }
 
 // filters reads an ng_vlan node's table, only once: reading it holds up the node's traffic.

@@ -71,7 +71,8 @@ func TestASurveyAsksEachNodeOnce(t *testing.T) {
 	r.Interfaces[10].Name = []byte("renamed")
 	r.Interfaces[20].Name, r.Interfaces[21].Name = r.Interfaces[21].Name, r.Interfaces[20].Name
 	host, conn := hostOf(t, r), &synth.Conn{Router: r}
-	replay := checkSurvey(t, conn, host, 1000+12)
+	const vlanSettings = 2 * 2 // Each of the two ng_vlan nodes has two.
+	replay := checkSurvey(t, conn, host, 1000+12+vlanSettings)
 	if got := outcome(ngbridge.New(replay, host).Port(host.ByName("ngeth500"), nil)); got != "ix0:101.502" {
 		t.Errorf("one interface in the replay: %s", got)
 	}

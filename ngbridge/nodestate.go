@@ -86,7 +86,8 @@ func (g *Graph) setting(n *Node, q ngmsg.Question) ([]byte, error) {
 	if !t.read {
 		var payload []byte
 		payload, _, t.err = g.ask(Address{ID: n.ID}, q)
-		t.read, t.setting = true, append(g.settingPool.keep([settingRoom]byte{})[:0], payload...)
+		t.read, t.setting = true, g.settingPool.keep([settingRoom]byte{})[:0]
+		t.setting = append(t.setting, payload...)
 	}
 	return t.setting, t.err
 }

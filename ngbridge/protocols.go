@@ -19,11 +19,9 @@ const (
 
 // tagging is how an ng_vlan node adds tags. The protocol is zero if that is not known.
 type tagging struct {
-	protocol     uint16
-	encap        uint8
-	asked        bool
-	askedLifting bool
-	keepsTags    bool // keepsTags says that the node is known not to lift the tags of unmatched frames.
+	protocol uint16
+	encap    uint8
+	asked    bool
 }
 
 // tagging reads an ng_vlan node's settings, only once.
@@ -42,16 +40,6 @@ func (g *Graph) tagging(n *Node) tagging {
 		t.protocol = binary.LittleEndian.Uint16(protocol)
 	}
 	return *t
-}
-
-// mayLiftTags reports whether an ng_vlan node may move the tag out of a frame that no filter takes.
-func (g *Graph) mayLiftTags(n *Node) bool {
-	t := &n.ensureState().tagging
-	if !t.askedLifting {
-		decap, _, err := g.ask(Address{ID: n.ID}, ngmsg.VLANDecap)
-		t.askedLifting, t.keepsTags = true, err == nil && binary.LittleEndian.Uint32(decap) == 0
-	}
-	return !t.keepsTags
 }
 
 // tagStack is the protocols of the tags that a frame has so far. They fill the array from its end.

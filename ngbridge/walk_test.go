@@ -47,7 +47,7 @@ func sketch(layout synth.Layout, text string) (*synth.Router, map[string]*synth.
 	for line := range strings.SplitSeq(text, ";") {
 		var tag uint16
 		words := strings.Fields(line)
-		switch _, err := fmt.Sscan(words[len(words)-1], &tag); {
+		switch _, err := fmt.Sscanln(words[len(words)-1], &tag); {
 		case len(words) == 1:
 			node(words[0])
 		case len(words) == 3:

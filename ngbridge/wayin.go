@@ -110,8 +110,10 @@ func (in *wayIn) stack(ifc *parse.Interface, f frame) clause {
 	switch {
 	case !onWay:
 		return in.elsewhere(clause{format: "its frames go to %[3]s", ifc: ifc})
-	case above != nil && above.Interface.Type == parse.IfBridge, f.lifted && f.tags[0] == 0:
+	case above != nil && above.Interface.Type == parse.IfBridge:
 		return mayArrive
+	case len(f.tags) > 0 && (!f.lifted || f.tags[0] == 0):
+		return mayArrive // A node on the way can be set to lift the tag, and a tag of zero names no VLAN.
 	case f.lifted && above != nil && above.onParent:
 		return in.input(above.Interface, f.tags[1:])
 	}
@@ -128,7 +130,7 @@ func (in *wayIn) stack(ifc *parse.Interface, f frame) clause {
 		return in.elsewhere(clause{format: "its frames go no further than %[3]s", ifc: ifc})
 	case f.lifted:
 		return clause{format: "%[1]s node %[2]v is on hook orphans of %[3]s, which gets no tagged frames", node: orphans.Peer, ifc: ifc}
-	case len(f.tags) == 0 && in.down.transport != PPPoE:
+	case in.down.transport != PPPoE:
 		return clause{format: "%[1]s node %[2]v is on hook orphans of %[3]s, which gets no IP or ARP", node: orphans.Peer, ifc: ifc}
 	}
 	return in.enter(orphans, f)
@@ -162,7 +164,8 @@ func (in *wayIn) enter(link *Link, f frame) clause {
 	case n.Type == TypeEiface, n.Type == TypeEther:
 		return in.enterInterface(n, hook, f)
 	case n.Type == TypeVLAN && hook == hookDownstream:
-		return in.elsewhere(in.enterVLAN(n, f))
+		in.handedOn = in.handedOn || in.pastGoal
+		return in.enterVLAN(n, f)
 	case n.Type == TypeVLAN:
 		return in.turnBack(n, hook)
 	case n.Type == TypePPPoE && in.down.transport != PPPoE:
@@ -231,7 +234,7 @@ func (in *wayIn) enterVLAN(n *Node, f frame) clause {
 	case err != nil:
 		return mayArrive
 	case hook == "":
-		return in.unmatched(n, f)
+		return in.leave(n, crossing{hook: hookNoMatch}, f)
 	}
 	why := in.leave(n, crossing{hook: hook}, frame{tags: f.tags[1:]})
 	if why == mayArrive || in.down.path.entersBy(n, hook) {
@@ -239,21 +242,12 @@ func (in *wayIn) enterVLAN(n *Node, f frame) clause {
 	}
 	// The filter is another's. It takes a tag that is still in the frame only if that has the node's protocol.
 	if !f.lifted && !in.hasProtocolOf(n, f) {
-		why = in.unmatched(n, f)
+		why = in.leave(n, crossing{hook: hookNoMatch}, f)
 		if why == mayArrive || in.protocolOf(f) != 0 {
 			return why
 		}
 	}
 	return clause{format: "%[1]s node %[2]v takes tag %[4]d away, to hook %[3]s", node: n, name: hook, tag: f.tags[0]}
-}
-
-// unmatched sends a frame out by the hook "nomatch". A node can be set to lift the tag there.
-func (in *wayIn) unmatched(n *Node, f frame) clause {
-	why := in.leave(n, crossing{hook: hookNoMatch}, f)
-	if why != mayArrive && !f.lifted && in.g.mayLiftTags(n) && in.leave(n, crossing{hook: hookNoMatch}, frame{f.tags, true}) == mayArrive {
-		return mayArrive
-	}
-	return why
 }
 
 // protocolOf returns the TPID of a frame's outer tag, or zero if that is not known.

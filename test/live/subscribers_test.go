@@ -71,7 +71,7 @@ func comeAndGo(t *testing.T, script string) {
 	t.Cleanup(func() { close(done); group.Wait() })
 }
 
-// The questions to bridges, shapers and tunnels must be safe while those are made and destroyed.
+// The questions to bridges, groups, shapers, filters and tunnels must be safe while those are made and destroyed.
 func TestTheKernelSurvivesQuestionsToWhatIsGoing(t *testing.T) {
 	l := newLab(t)
 	startChurn(t)
@@ -79,10 +79,14 @@ func TestTheKernelSurvivesQuestionsToWhatIsGoing(t *testing.T) {
 		ifconfig bridge77 create up; ifconfig %[1]s.77 create up; ifconfig bridge77 addm %[1]s.77
 		ifconfig bridge77 static %[1]s.77 02:00:00:00:00:77
 		ifconfig lagg77 create up
-		{ cat <<-END; sleep 0.2; echo shutdown car77:upper; echo shutdown l2tp77:; } | ngctl -f -
+		{ cat <<-END; sleep 0.2; echo shutdown car77:upper.original.upper; echo shutdown car77:upper; echo shutdown .:c; echo shutdown l2tp77:; } | ngctl -f -
 			mkpeer car a lower
 			name .:a car77
 			mkpeer car77: vlan_rotate upper ordered
+			mkpeer car77:upper pipe original lower
+			mkpeer car77:upper.original vlan upper downstream
+			mkpeer bpf c ppp
+			mkpeer .:c hole iface x
 			mkpeer l2tp b ctrl
 			name .:b l2tp77
 			mkpeer l2tp77: ksocket lower inet/dgram/udp
@@ -92,19 +96,19 @@ func TestTheKernelSurvivesQuestionsToWhatIsGoing(t *testing.T) {
 	k, err := kernel.Open()
 	must(t, err)
 	defer k.Close()
-	var hosts, settings int
+	hosts, met := 0, map[ngbridge.NodeType]int{}
 	for end := time.Now().Add(*churnTime); time.Now().Before(end) && !t.Failed(); {
 		found, _ := k.BridgeHosts("bridge77") // Any of these may fail, since the bridge may be gone.
 		_, _ = k.BridgeMembers("bridge77")
 		_, _ = k.LacksCarrier("lagg77")
+		_, _ = k.Capabilities("lagg77")
+		_, _ = k.VLANNames(1 + hosts%1000)
 		conn, err := k.Netgraph()
 		must(t, err)
 		graph := ngbridge.New(conn, nil)
 		graph.Survey()
 		for _, n := range graph.Nodes() {
-			if n.Type == "ksocket" {
-				settings++
-			}
+			met[n.Type]++
 		}
 		conn.Close()
 		hosts += len(found)
@@ -112,8 +116,8 @@ func TestTheKernelSurvivesQuestionsToWhatIsGoing(t *testing.T) {
 			t.Logf("a node went without answering: %v", graph.Err())
 		}
 	}
-	t.Logf("a bridge's table was read %d times, and a tunnel was asked %d times", hosts, settings)
-	if hosts == 0 || settings == 0 {
+	t.Logf("a bridge's table was read %d times, and these nodes were met: %v", hosts, met)
+	if min(hosts, met["ksocket"], met["pipe"], met["bpf"], met[ngbridge.TypeVLAN]) == 0 {
 		t.Error("the questions did not meet what they were meant for")
 	}
 }

@@ -39,7 +39,6 @@ var (
 	EtherName      = Question{etherCookie, 1}
 	EtherIndex     = Question{etherCookie, 2}
 	VLANTable      = Question{vlanCookie, 3}
-	VLANDecap      = Question{vlanCookie, 5}
 	VLANEncap      = Question{vlanCookie, 7}
 	VLANProtocol   = Question{vlanCookie, 9}
 	PipeConfig     = Question{pipeCookie, 5}
@@ -88,7 +87,6 @@ var replyShapes = [...]replyShape{
 	{BridgeTable, "NGM_BRIDGE_GET_TABLE", countSize, hostSize},
 	{OldBridgeTable, "NGM_BRIDGE_GET_TABLE", countSize, hostSizeOld},
 	{CarConfig, "NGM_CAR_GET_CONF", smallestCarConfig, 0},
-	{VLANDecap, "NGM_VLAN_GET_DECAP", countSize, 0},
 	{VLANEncap, "NGM_VLAN_GET_ENCAP", countSize, 0},
 	{VLANProtocol, "NGM_VLAN_GET_ENCAP_PROTO", protocolSize, 0},
 	{PipeConfig, "NGM_PIPE_GET_CFG", pipeConfigSize, 0},

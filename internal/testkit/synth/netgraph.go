@@ -25,9 +25,8 @@ type Node struct {
 	Setting []byte
 	// Protocol is the TPID of an ng_vlan node's tags, if it is not that of 802.1Q.
 	Protocol uint16
-	// Encap, if set, replaces the usual setting of an ng_vlan node. Decap is its other setting.
+	// Encap, if set, replaces the usual setting of an ng_vlan node.
 	Encap *uint32
-	Decap uint32
 	// Programs has the program of each hook of an ng_bpf node.
 	Programs map[string]Program
 	Gone     bool // Gone marks a node that is still in the lists, but no longer answers.
@@ -91,8 +90,8 @@ const (
 	car, ksocket, vlanRotate = 1173648034, 942710669, 1568378766
 	pipe, bpf                = 200708191, 944100792
 
-	getDecap, getEncap, getEncapProtocol = 5, 7, 9
-	dot1Q                                = 0x8100
+	getEncap, getEncapProtocol = 7, 9
+	dot1Q                      = 0x8100
 
 	nodeInfo, listHooks, listNodes, listTypes = 0x30000006, 0x30000007, 0x30000009, 0x3000000a
 )
@@ -199,8 +198,6 @@ func (r *Router) answer(n *Node, q ngmsg.Question) []byte {
 	case q.Cookie != cookies[n.Type]:
 	case !n.Type.IsInterface() && n.Type != ngbridge.TypeVLAN && n.Type != ngbridge.TypeBridge:
 		return n.Setting
-	case n.Type == ngbridge.TypeVLAN && q.Command == getDecap:
-		w.put(4, uint64(n.Decap))
 	case n.Type == ngbridge.TypeVLAN && q.Command == getEncap:
 		w.put(4, uint64(*cmp.Or(n.Encap, new(uint32(1)))))
 	case n.Type == ngbridge.TypeVLAN && q.Command == getEncapProtocol:
@@ -289,7 +286,7 @@ func (r *Router) NetgraphRecording() []byte {
 	recording := Record(nil, 0, list)
 	questions := [][2]uint32{
 		{generic, listHooks}, {eiface, 1}, {eiface, 2}, {iface, 1}, {iface, 4}, {ether, 1}, {ether, 2}, {vlan, 3}, {r.bridgeCookie(), 7},
-		{car, 4}, {ksocket, 6}, {vlanRotate, 1}, {pipe, 5}, {vlan, getDecap}, {vlan, getEncap}, {vlan, getEncapProtocol},
+		{car, 4}, {ksocket, 6}, {vlanRotate, 1}, {pipe, 5}, {vlan, getEncap}, {vlan, getEncapProtocol},
 	}
 	for _, n := range r.Nodes {
 		for _, q := range questions {
