@@ -145,6 +145,7 @@ func (g *Graph) choose(w way, mac parse.MAC) (_ way, member *parse.Interface) {
 			onward, behind = g.byMember(bridge, mac)
 			member = cmp.Or(member, behind)
 		}
+		onward.straight = false
 		onward.outage = max(onward.outage, w.outage)
 		onward.transport = max(onward.transport, w.transport)
 		onward.doubt = max(onward.doubt, w.doubt)

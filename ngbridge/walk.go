@@ -40,8 +40,10 @@ func (g *Graph) enter(n *Node, hook string) (w way) {
 	}
 	g.depth--
 	if n.Type == TypeEther {
+		w.straight = hook == hookLower && w.path != nil && w.path.next == nil
 		return w // The path has the node's interface in its place.
 	}
+	w.straight = w.straight && (n.Type == TypeVLAN && hook != hookNoMatch || n.rule.shaping != nil)
 	return g.stepped(w, Step{Node: n, entry: hook})
 }
 

@@ -45,6 +45,9 @@ type way struct {
 	doubt     doubt
 	// local says that a way which reaches no trunk ends at another interface of this machine, as it may be meant to.
 	local bool
+	// straight says that the way has only filters and shapers, and ends at the hook "lower"
+	// of the trunk. Frames then come back the same way, and need not be followed.
+	straight bool
 	// placeEnds says that a tag is missing from the circuit of a way that leads nowhere, so that no further one may follow.
 	placeEnds bool
 	// circuit has, at a fork, only the tags that are added above the fork. On a
