@@ -16,7 +16,7 @@ import (
 func TestMetricsAreTheSameLiveAndOffline(t *testing.T) {
 	for _, name := range []string{"edge", "bras", "isp", "isp-down"} {
 		fake := scripted.FromFolder(t, recorded.Path(name))
-		live, offline := runOn(fake, nil, "metrics", "--per-subscriber"), run("metrics", "--per-subscriber", "--from", recorded.Path(name))
+		live, offline := runOn(fake, nil, "metrics", "--per-subscriber", "--no-probe"), run("metrics", "--per-subscriber", "--from", recorded.Path(name))
 		if live.status != 0 || live.stderr != "" {
 			t.Errorf("%s: status %d: %s", name, live.status, live.stderr)
 		}
@@ -42,7 +42,9 @@ func compareCalls(t *testing.T, r *synth.Router) {
 		t.Fatal("a command failed")
 	}
 	const fixedCalls = 10
-	if len(forMetrics.Calls) > len(forList.Calls)+fixedCalls || forMetrics.SearchesByName() > forList.SearchesByName() {
+	// A status also rests on the settings of the trunk's card.
+	searches := forList.SearchesByName() + min(forMetrics.Count("capabilities"), 1)
+	if len(forMetrics.Calls) > len(forList.Calls)+fixedCalls || forMetrics.SearchesByName() > searches {
 		t.Errorf("%d calls and %d searches, where list has %d and %d",
 			len(forMetrics.Calls), forMetrics.SearchesByName(), len(forList.Calls), forList.SearchesByName())
 	}

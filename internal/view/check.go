@@ -56,6 +56,7 @@ func writeVerdict(w io.Writer, r *check.Result) error {
 		status     check.Status
 		bySeverity [check.Critical + 1]int
 		summary    []string
+		byCheck    = map[string]int{}
 		details    strings.Builder
 	)
 	for _, findings := range split(r.Findings, kindOf) {
@@ -63,13 +64,19 @@ func writeVerdict(w io.Writer, r *check.Result) error {
 		kind, shown := kindOf(&findings[0]), findings
 		status = max(status, kind.Severity)
 		bySeverity[kind.Severity] += len(findings)
-		summary = append(summary, fmt.Sprintf("%d %s", len(findings), kind.Name))
+		if byCheck[kind.Name] == 0 {
+			summary = append(summary, kind.Name)
+		}
+		byCheck[kind.Name] += len(findings)
 		if len(findings) > mostInFull {
 			shown = append(shown[:examples:examples], check.Finding{Message: fmt.Sprintf("and %d more; -o json lists all", len(findings)-examples)})
 		}
 		for _, f := range shown {
 			fmt.Fprintf(&details, "%s %s: %s\n", kind.Severity.Severity(), kind.Name, pluginText(render.Printable(f.Message)))
 		}
+	}
+	for i, name := range summary {
+		summary[i] = fmt.Sprintf("%d %s", byCheck[name], name)
 	}
 	if len(summary) == 0 {
 		summary = []string{"no findings"}

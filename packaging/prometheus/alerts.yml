@@ -3,9 +3,18 @@
 groups:
   - name: ngarp
     rules:
+      - alert: NgarpTagNotAnswering
+        expr: ngarp_tag_answers == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }}: nobody answers under {{ $labels.trunk }}:{{ $labels.tag }}"
+
       # A tag is remembered for a day, because PPPoE subscribers go with their sessions.
       # Subscribers whose circuit has become unknown may be the tag's, so they are
       # taken off. A tag with no count of active subscribers is unknown, and not dead.
+      # On a CARP backup nobody is active, and where probes tell, the alert above decides.
       - alert: NgarpTagDead
         expr: |
           max_over_time(ngarp_subscribers{tag!=""}[1d])
@@ -14,6 +23,8 @@ groups:
           unless ngarp_subscribers_active > 0
           unless (ngarp_subscribers unless ngarp_subscribers_active)
           unless on (job, instance, trunk) ngarp_trunk_up == 0
+          unless ignoring (status) ngarp_subscribers_by_status{status="standby"} > 0
+          unless on (job, instance, trunk, tag) ngarp_tag_answers
         for: 5m
         labels:
           severity: critical
@@ -30,11 +41,14 @@ groups:
 
       # The loss must be at least 5, and more than a quarter of the recent peak. The
       # last line holds the alert back while some tag's count is not known.
+      # Those who have gone to standby are the CARP master's now, and are not lost.
       - alert: NgarpSessionsLost
         expr: |
           sum without (trunk, tag, transport) (max_over_time(ngarp_subscribers_active[15m]))
             - sum without (trunk, tag, transport) (ngarp_subscribers_active)
             - (ngarp_subscribers_unplaced - min_over_time(ngarp_subscribers_unplaced[15m]))
+            - sum without (trunk, tag, transport, status) (
+                ngarp_subscribers_by_status{status="standby"} - min_over_time(ngarp_subscribers_by_status{status="standby"}[15m]))
             >= 5
             > sum without (trunk, tag, transport) (max_over_time(ngarp_subscribers_active[15m])) / 4
           unless on (job, instance) (ngarp_subscribers unless ngarp_subscribers_active)

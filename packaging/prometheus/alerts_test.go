@@ -81,7 +81,9 @@ func scrapes(t *testing.T, story string, used []string) (minutes []scrape) {
 func scrapeOf(text string, used []string) scrape {
 	values := scrape{}
 	for line := range strings.Lines(text) {
-		if !strings.HasPrefix(line, "#") && slices.Contains(used, metricName.FindString(line)) {
+		// The alerts look at only one status.
+		isOtherStatus := strings.Contains(line, "status=") && !strings.Contains(line, `status="standby"`)
+		if !strings.HasPrefix(line, "#") && !isOtherStatus && slices.Contains(used, metricName.FindString(line)) {
 			space := strings.LastIndexByte(line, ' ')
 			values[line[:space]] = strings.TrimSpace(line[space:])
 		}

@@ -191,6 +191,40 @@ tests:
           - exp_labels: {job: node, instance: r1, severity: critical, trunk: lagg0, tag: "101", transport: ethernet}
             exp_annotations: {summary: "r1: no ethernet subscriber is active under lagg0:101, of 10"}
 
+  - name: A tag that stops answering is noticed while its entries are fresh
+    interval: 1m
+    input_series: # 5 switch-answering, 25 switch-cut
+    promql_expr_test:
+      - eval_time: 4m
+        expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
+        exp_samples: []
+      - eval_time: 7m
+        expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="NgarpTagNotAnswering", trunk="ix0", tag="101"}', value: 1}
+          - {labels: '{alertname="NgarpSessionsLost"}', value: 1}
+      - eval_time: 29m
+        expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="NgarpTagNotAnswering", trunk="ix0", tag="101"}', value: 1}
+    alert_rule_test:
+      - eval_time: 7m
+        alertname: NgarpTagNotAnswering
+        exp_alerts:
+          - exp_labels: {job: node, instance: r1, severity: critical, trunk: ix0, tag: "101"}
+            exp_annotations: {summary: "r1: nobody answers under ix0:101"}
+
+  - name: A CARP master that becomes the backup is silent
+    interval: 1m
+    input_series: # 5 switch-answering, 25 switch-standby
+    promql_expr_test:
+      - eval_time: 8m
+        expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
+        exp_samples: []
+      - eval_time: 29m
+        expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
+        exp_samples: []
+
   - name: A trunk that goes down is one alert, and not one for each tag
     interval: 1m
     input_series: # 10 isp-after, 10 isp-down

@@ -5,6 +5,7 @@ package prometheus_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"os"
@@ -60,10 +61,36 @@ func withoutSessions(list []byte, count int) (rest []byte) {
 	return rest
 }
 
+// oneSwitch returns a router with twenty fresh entries under one tag. Its state is
+// "standby", or says what came of probes: "answering" or "cut".
+func oneSwitch(state string) files {
+	const subscribers, sample = 20, 8
+	var links []string
+	for i := range subscribers {
+		facts := fmt.Sprintf(`"probes": [{"ip": "10.0.%d.2"}]`, i)
+		switch {
+		case state == "standby":
+			facts = fmt.Sprintf(`"carp": [{"ip": "10.0.%d.1", "vhid": 1, "state": "backup"}]`, i)
+		case i >= sample:
+			continue
+		case state == "answering":
+			facts = fmt.Sprintf(`"probes": [{"ip": "10.0.%d.2", "mac": "02:5b:00:00:%02x:00"}]`, i, i)
+		}
+		links = append(links, fmt.Sprintf(`{"name": {"hex": "%x"}, %s}`, fmt.Sprint("ngeth", i), facts))
+	}
+	f := synth.QinQ(subscribers, 1).Files()
+	f["links.json"] = []byte("[" + strings.Join(links, ",") + "]")
+	delete(f, "routes.bin")
+	return f
+}
+
 // metricsOf returns the output on a recording, which may have a mishap, or for "failed" that of no reading.
 func metricsOf(t *testing.T, name string) string {
 	if name == "failed" {
 		return textOf(t, ask.FailedMetrics(errors.New("no reading")))
+	}
+	if state, found := strings.CutPrefix(name, "switch-"); found {
+		return metricsOfFiles(t, oneSwitch(state))
 	}
 	for suffix, apply := range mishaps {
 		if recording, found := strings.CutSuffix(name, suffix); found {

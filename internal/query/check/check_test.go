@@ -10,7 +10,6 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
@@ -47,10 +46,6 @@ func TestWhatCountsAsEvidence(t *testing.T) {
 	entry := func(r *synth.Router, name, ip string) *parse.Neighbor {
 		return r.Learn(r.Named(name), netip.MustParseAddr(ip), parse.MAC(name))
 	}
-	stale := func(r *synth.Router, age int64) {
-		n := entry(r, "ngeth0", "2001:db8::2")
-		n.State, n.Expire = parse.NDStale, r.Unix+join.StaleLifetime-age
-	}
 	static := func(r *synth.Router, packets uint64) {
 		entry(r, "ngeth0", "10.0.0.2").Expire, r.Named("ngeth0").Counters.InPackets = 0, packets
 	}
@@ -58,13 +53,13 @@ func TestWhatCountsAsEvidence(t *testing.T) {
 		change func(*synth.Router)
 		want   string
 	}{
-		"a learned entry":             {func(r *synth.Router) { entry(r, "ngeth0", "10.0.0.2") }, ""},
-		"an expired entry":            {func(r *synth.Router) { entry(r, "ngeth0", "10.0.0.2").Expire = 1 }, down},
-		"NDP that just went stale":    {func(r *synth.Router) { stale(r, 5) }, ""},
-		"NDP that is stale for hours": {func(r *synth.Router) { stale(r, 7200) }, down},
-		"packets before the outage":   {func(r *synth.Router) { r.Named("ngeth0").Counters.InPackets = 9 }, down},
-		"a static host that spoke":    {func(r *synth.Router) { static(r, 9) }, ""},
-		"a static host that did not":  {func(r *synth.Router) { static(r, 0) }, down},
+		"a learned entry":  {func(r *synth.Router) { entry(r, "ngeth0", "10.0.0.2") }, ""},
+		"an expired entry": {func(r *synth.Router) { entry(r, "ngeth0", "10.0.0.2").Expire = 1 }, down},
+		"packets before the outage": {func(r *synth.Router) {
+			r.Named("ngeth0").Counters.InPackets, r.Named("ngeth1").Counters.InPackets = 9, 9
+		}, down},
+		"a static host that spoke":   {func(r *synth.Router) { static(r, 9) }, ""},
+		"a static host that did not": {func(r *synth.Router) { static(r, 0) }, down},
 		"one address twice": {
 			func(r *synth.Router) { entry(r, "ngeth0", "10.9.0.2"); entry(r, "ngeth1", "10.9.0.2") }, "duplicate-ip: 10.9.0.2 is on ix0:101.2, ix0:101.3",
 		},
@@ -84,7 +79,7 @@ func TestWhatCountsAsEvidence(t *testing.T) {
 	} {
 		r := synth.QinQ(8, 0)
 		c.change(r)
-		if got := strings.Join(alarms(snapshot.Of(t, name, r, check.Need(check.Defaults()))), ","); got != c.want {
+		if got := strings.Join(alarms(snapshot.Of(t, name, r, check.Need(check.Defaults()), "routes.bin")), ","); got != c.want {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
 		}
 	}

@@ -63,18 +63,24 @@ type tagRoll struct {
 // callRoll diagnoses each subscriber, and returns them by outer tag in the order in which those were made.
 func callRoll(snap *router.Snapshot, ignored *ignoredSet) (rolls []*tagRoll) {
 	members := make([]member, 0, snap.Interfaces.Len())
-	byTag := map[OuterTag]*tagRoll{}
+	sizes := map[OuterTag]int{}
 	for sub := range snap.Subscribers() {
-		if isBetweenUses(&sub) {
-			continue
+		if !isBetweenUses(&sub) {
+			members = append(members, member{sub, sub.Diagnose(), ignored.has(sub.Interface)})
+			sizes[OuterTagOf(sub.Port)]++
 		}
-		members = append(members, member{sub, sub.Diagnose(), ignored.has(sub.Interface)})
-		tag := OuterTagOf(sub.Port)
+	}
+	// All rolls share two arrays, since a router may have a tag for each subscriber.
+	byTag := make(map[OuterTag]*tagRoll, len(sizes))
+	spareRolls, spareRoom := make([]tagRoll, len(sizes)), make([]*member, len(members))
+	for i := range members {
+		tag := OuterTagOf(members[i].Port)
 		if byTag[tag] == nil {
-			byTag[tag] = &tagRoll{OuterTag: tag}
-			rolls = append(rolls, byTag[tag])
+			roll, size := &spareRolls[len(rolls)], sizes[tag]
+			*roll = tagRoll{tag, spareRoom[:0:size]}
+			byTag[tag], rolls, spareRoom = roll, append(rolls, roll), spareRoom[size:]
 		}
-		byTag[tag].members = append(byTag[tag].members, &members[len(members)-1])
+		byTag[tag].members = append(byTag[tag].members, &members[i])
 	}
 	return rolls
 }

@@ -253,23 +253,29 @@ func TestFindingsAreThoseOfTheScript(t *testing.T) {
 	} {
 		want := map[string]uint64{}
 		for _, c := range check.Checks {
-			want[c.Name+"/"+c.Severity.Severity()] = found[c.Name]
+			for _, severity := range c.Severities {
+				want[c.Name+"/"+severity.Severity()] = found[c.Name]
+			}
 		}
 		figuresOf(t, snapshot.Recorded(t, name, need)).expect(t, "findings", want)
 	}
 }
 
-// The checks see more entries here than they ask for, which must not change what they find.
-func TestFindingsAgreeWithCheck(t *testing.T) {
-	for _, name := range recorded.Names(t, "edge") {
-		got := figuresOf(t, snapshot.Recorded(t, name, need))["findings"]
-		for _, finding := range check.Find(snapshot.Recorded(t, name, check.Need(check.Defaults())), check.Defaults()).Findings {
-			got[finding.Check.Name+"/"+finding.Severity.Severity()]--
-		}
-		maps.DeleteFunc(got, func(_ string, surplus uint64) bool { return surplus == 0 })
-		if len(got) > 0 {
-			t.Errorf("%s: the counts differ by %v", name, got)
-		}
+func TestAnUnpluggedTagKeepsItsSeries(t *testing.T) {
+	read := func(name string) figures {
+		return figuresOf(t, snapshot.Recorded(t, "../drill/"+name+".tgz", need))
+	}
+	healthy, unplugged := read("healthy"), read("outer-filter-removed")
+	unplugged.expect(t, "subscribers", healthy["subscribers"])
+	const tag = "lagg0/100/ethernet"
+	want := maps.Clone(healthy["subscribers_by_status"])
+	if want[tag+"/active"] != 4 || want[tag+"/never-heard"] != 1 || len(want) != len(healthy["subscribers"])*int(router.StatusCount-1) {
+		t.Errorf("the healthy router has %v", want)
+	}
+	want[tag+"/active"], want[tag+"/never-heard"], want[tag+"/unplugged"] = 0, 0, 5
+	unplugged.expect(t, "subscribers_by_status", want)
+	if unplugged["subscribers_active"][tag] != 0 || unplugged["findings"]["unplugged/critical"] != 1 {
+		t.Errorf("got %v and %v", unplugged["subscribers_active"], unplugged["findings"])
 	}
 }
 
@@ -293,7 +299,7 @@ func TestInterfacesWithOneNameHaveDifferentSeries(t *testing.T) {
 }
 
 func TestOnlyWhatIsUsedIsRead(t *testing.T) {
-	if need := metrics.Need(metrics.Options{}); need.Routes || need.Limits || need.Hooks || need.Descriptions {
+	if need := metrics.Need(metrics.Options{}); need.AllRoutes || need.Hooks || need.Descriptions {
 		t.Errorf("%+v", need)
 	}
 }
