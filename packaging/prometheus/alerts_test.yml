@@ -19,6 +19,10 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x9 2x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x19}
@@ -54,6 +58,14 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="300",transport="ethernet"}', values: 1x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 2x9 1x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet"}', values: 2x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="200",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="300",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="ethernet"}', values: 1x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x19}
@@ -90,6 +102,10 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x9 0x4}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x14}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x9 2x4}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe",status="standby"}', values: 0x14}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x14}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x9 1x4}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x9 0x4}
@@ -126,6 +142,21 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="111",transport="ethernet"}', values: 1000x14}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="112",transport="ethernet"}', values: 1000x9 953x4}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="113",transport="ethernet"}', values: 3x9 0x4}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="101",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="102",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="103",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="104",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="105",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="106",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="107",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="108",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="109",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="110",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="111",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="112",transport="ethernet",status="standby"}', values: 0x14}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="113",transport="ethernet",status="standby"}', values: 0x14}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x14}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x14}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x14}
@@ -166,6 +197,14 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="200",transport="ethernet"}', values: 2x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet"}', values: 3x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="301",transport="ethernet"}', values: 1x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="100",transport="ethernet",status="standby"}', values: 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="101",transport="ethernet",status="standby"}', values: 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="102",transport="ethernet",status="standby"}', values: 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="200",transport="ethernet",status="standby"}', values: 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet",status="standby"}', values: 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="301",transport="ethernet",status="standby"}', values: 0x9}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x9}
@@ -194,6 +233,25 @@ tests:
   - name: A tag that stops answering is noticed while its entries are fresh
     interval: 1m
     input_series: # 5 switch-answering, 25 switch-cut
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="arp"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="clocks"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="graph"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="interfaces"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="links"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="ndp"}', values: 1x29}
+      - {series: 'ngarp_read_timestamp_seconds{job="node",instance="r1"}', values: 0 60 120 180 240 300 360 420 480 540 600 660 720 780 840 900 960 1020 1080 1140 1200 1260 1320 1380 1440 1500 1560 1620 1680 1740}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="l2tp"}', values: 0x29}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 0x29}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="ix0",tag="101",transport="ethernet"}', values: 20x4 0x24}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x29}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x29}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="ix0",tag="101",transport="ethernet",status="standby"}', values: 0x29}
+      - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x29}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x29}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x29}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="ix0",tag="101",transport="ethernet"}', values: 20x29}
+      - {series: 'ngarp_tag_answers{job="node",instance="r1",trunk="ix0",tag="101"}', values: 1x4 0x24}
+      - {series: 'ngarp_trunk_up{job="node",instance="r1",trunk="ix0"}', values: 1x29}
     promql_expr_test:
       - eval_time: 4m
         expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
@@ -217,6 +275,25 @@ tests:
   - name: A CARP master that becomes the backup is silent
     interval: 1m
     input_series: # 5 switch-answering, 25 switch-standby
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="arp"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="clocks"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="graph"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="interfaces"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="links"}', values: 1x29}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="ndp"}', values: 1x29}
+      - {series: 'ngarp_read_timestamp_seconds{job="node",instance="r1"}', values: 0 60 120 180 240 300 360 420 480 540 600 660 720 780 840 900 960 1020 1080 1140 1200 1260 1320 1380 1440 1500 1560 1620 1680 1740}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="l2tp"}', values: 0x29}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 0x29}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="ix0",tag="101",transport="ethernet"}', values: 20x4 0x24}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x29}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x29}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="ix0",tag="101",transport="ethernet",status="standby"}', values: 0x4 20x24}
+      - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x29}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x29}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x29}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="ix0",tag="101",transport="ethernet"}', values: 20x29}
+      - {series: 'ngarp_tag_answers{job="node",instance="r1",trunk="ix0",tag="101"}', values: 1x4 stale _x24}
+      - {series: 'ngarp_trunk_up{job="node",instance="r1",trunk="ix0"}', values: 1x29}
     promql_expr_test:
       - eval_time: 8m
         expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
@@ -243,6 +320,14 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="200",transport="ethernet"}', values: 2x9 0x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet"}', values: 3x9 0x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="301",transport="ethernet"}', values: 1x9 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="100",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="101",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="102",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="200",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="301",transport="ethernet",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x19}
@@ -280,6 +365,10 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x9 0x29}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x9 0x29}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x9 0x29}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x39}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x39}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x39}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe",status="standby"}', values: 0x39}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x39}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x9 0x29}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x9 0x29}
@@ -317,6 +406,10 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x19}
@@ -352,6 +445,10 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x9 stale _x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x9 stale _x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe",status="standby"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x9 stale _x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x9 stale _x9}
@@ -381,6 +478,10 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x9 stale _x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x9 stale _x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe",status="standby"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x9 stale _x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x9 stale _x9}
@@ -420,6 +521,14 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="300",transport="ethernet"}', values: 1x9 stale _x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 2x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet"}', values: 2x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="200",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="300",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="ethernet"}', values: 1x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x19}
@@ -454,6 +563,10 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 1x9 0x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 3x9 0x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe"}', values: 3x9 0x9}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x19}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="401",transport="pppoe",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x9 9x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 2x9 0x9}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 1x9 0x9}

@@ -16,7 +16,7 @@ func Check(ctx context.Context, r *router.Router, options check.Options, o Outpu
 	if err := errors.Join(options.Validate(), checkKeys(view.Findings(new(check.Result)).Sheet, o)); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, o.Reach.of(check.Need(options)))
+	snap, err := r.Read(ctx, o.of(check.Need(options)))
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ func Metrics(ctx context.Context, r *router.Router, options metrics.Options, o O
 	if err := checkKeys(view.Metrics(nil).Sheet, o); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, o.Reach.of(metrics.Need(options)))
+	snap, err := r.Read(ctx, o.of(metrics.Need(options)))
 	if err != nil {
 		return FailedMetrics(err), nil
 	}

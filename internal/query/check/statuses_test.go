@@ -225,7 +225,8 @@ func TestVerdicts(t *testing.T) {
 		"a switch without its hook": {"fff", changes{func(l *lab) { unhook(l.ngeth(0).Node.Hooks[0].Peer, "downstream") }}, "critical unplugged"},
 		"a spare ngeth":             {"f", changes{func(l *lab) { l.AddEiface("ngeth9") }}, "warning unhooked-node"},
 		"another MAC": {"nf", changes{func(l *lab) {
-			l.Learn(l.ngeth(0), netip.MustParseAddr("10.0.0.2"), parse.MAC("oldmac")).Expire = 0
+			static := l.Learn(l.ngeth(0), netip.MustParseAddr("10.0.0.2"), parse.MAC("oldmac"))
+			static.Expire, static.Flags = 0, static.Flags|parse.RouteStatic
 			l.note(0, "probes", map[string]any{"ip": "10.0.0.2", "mac": "02:00:00:00:00:99"})
 		}}, "warning wrong-mac"},
 		"a neighbor's address": {"nf", changes{func(l *lab) {
