@@ -142,7 +142,10 @@ func pppoeServer() (r *synth.Router, tag400 *synth.Node) {
 }
 
 func dial(r *synth.Router, name string, server *synth.Node) *synth.Interface {
-	return r.AddSession(server, name, "u1", netip.AddrFrom4([4]byte{10, 1, 0, byte(len(r.Interfaces))}))
+	peer := netip.AddrFrom4([4]byte{10, 1, 0, byte(len(r.Interfaces))})
+	ifc := r.AddSession(server, name, "u1", peer)
+	r.Route(ifc, peer.String()+"/32", netip.Addr{})
+	return ifc
 }
 
 func TestATagWithNoSessionReadsZero(t *testing.T) {
