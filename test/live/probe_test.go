@@ -4,7 +4,6 @@ package livetest
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -45,8 +44,7 @@ func TestProbesSurviveChurn(t *testing.T) {
 	group.Go(func() {
 		for ; time.Now().Before(end) && steady.Err() == nil; circuits++ {
 			steady.Remove(steady.AddSubscriber(circuits % hosts).Node)
-			// The kernel takes its time to destroy an interface, and this way the tag is free in its turn.
-			time.Sleep(20 * time.Millisecond)
+			time.Sleep(20 * time.Millisecond) // The pause leaves the other loops some CPU.
 		}
 	})
 	group.Go(func() {
@@ -64,6 +62,21 @@ func TestProbesSurviveChurn(t *testing.T) {
 		}
 	})
 
+	// A run spends most of its time waiting, so this makes its calls in a tight loop.
+	attached := 0
+	group.Go(func() {
+		k, _ := kernel.Open()
+		for round := 0; time.Now().Before(end); round++ {
+			name := fmt.Sprint(trunk.Load())
+			if round%2 == 0 {
+				name = fmt.Sprint("c", max(int(c.made.Load())-round/2%8, 0)%churnSpan)
+			}
+			if useTap(k, name) {
+				attached++
+			}
+		}
+	})
+
 	k, err := kernel.Open()
 	must(t, err)
 	defer k.Close()
@@ -74,21 +87,14 @@ func TestProbesSurviveChurn(t *testing.T) {
 		for n := range hosts {
 			targets = append(targets, lab.Target(steady.Trunk, n, mac))
 		}
-		for n := range 256 {
-			name := fmt.Sprint("c", max(newest-n%8, 0)%churnSpan)
+		for n := range 32 {
+			name := fmt.Sprint("c", max(newest-n%4, 0)%churnSpan)
 			if n%2 == 0 {
 				name = fmt.Sprint(trunk.Load())
 			}
 			targets = append(targets, lab.Target(name, n, mac))
 		}
-		// Most runs are cut short, so that more of them attach to an interface as it comes or goes.
-		patience := 150 * time.Millisecond
-		if runs%16 == 0 {
-			patience = time.Minute
-		}
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
-		results, err := probe.Run(ctx, k, targets)
-		cancel()
+		results, err := probe.Run(t.Context(), k, targets)
 		if errors.Is(err, kernel.ENXIO) {
 			gone++
 		}
@@ -105,7 +111,22 @@ func TestProbesSurviveChurn(t *testing.T) {
 	}
 	group.Wait()
 	t.Logf("%d runs got %d answers, and %d met a trunk that had gone; %d trunks and %d circuits came and went", runs, answers, gone, trunks, circuits+int(c.made.Load()))
-	if answers == 0 || gone == 0 {
+	t.Logf("the tight loop attached %d times", attached)
+	if answers == 0 || gone == 0 || attached == 0 {
 		t.Error("the probes met no host, or no trunk that had gone")
 	}
+}
+
+// useTap writes to an interface and reads from it for a while, and reports whether it was there to be opened.
+func useTap(k *kernel.Kernel, name string) bool {
+	taps, tap, err := lab.TapARP(k, name)
+	defer taps.Close()
+	opened, frame := err == nil, bytes.Repeat([]byte{2}, 60)
+	for range 32 {
+		if err == nil {
+			_ = tap.Write(frame) // The interface may be down, or have no circuit any more.
+			_, err = tap.Read(func([]byte) {})
+		}
+	}
+	return opened
 }
