@@ -42,8 +42,9 @@ const (
 	setWholeHeader = 0x80044275 // setWholeHeader is BIOCSHDRCMPLT.
 	setDirection   = 0x80044277 // setDirection is BIOCSDIRECTION.
 	setTimeFormat  = 0x80044284 // setTimeFormat is BIOCSTSTAMP.
-	// setFilter is BIOCSETF, whose struct bpf_program is a count and a pointer.
-	setFilter = 0x80004267 | 2*wordSize<<16
+	// setFilter is BIOCSETFNR, whose struct bpf_program is a count and a pointer.
+	// BIOCSETF would also reset the counters, which interrupts every CPU once for each.
+	setFilter = 0x80004282 | 2*wordSize<<16
 
 	ethernetLink = 1 // ethernetLink is DLT_EN10MB.
 	incoming     = 0 // incoming is BPF_D_IN.

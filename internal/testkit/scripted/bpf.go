@@ -47,14 +47,14 @@ type bpfDevice struct {
 func (d *bpfDevice) Ioctl(request uint32, arg []byte, _ int, data []byte) (err error) {
 	// These are the low bytes of the requests in net/bpf.h.
 	const (
-		biocSBLen, biocSetF, biocGDLT, biocSetIf, biocGStats      = 102, 103, 106, 108, 111
+		biocSBLen, biocSetFNR, biocGDLT, biocSetIf, biocGStats    = 102, 130, 106, 108, 111
 		biocImmediate, biocSHdrCmplt, biocSDirection, biocSTStamp = 112, 117, 119, 132
 		dltEN10MB, instructionSize                                = 1, 8
 	)
 	switch byte(request) {
 	case biocSBLen:
 		d.size = int(le.Uint32(arg))
-	case biocSetF:
+	case biocSetFNR:
 		var program []bpf.Instruction
 		for ; len(data) > 0; data = data[instructionSize:] {
 			program = append(program, bpf.RawInstruction{Op: le.Uint16(data), Jt: data[2], Jf: data[3], K: le.Uint32(data[4:])}.Disassemble())
