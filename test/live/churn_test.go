@@ -153,7 +153,8 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 	departures, err := k.Departures()
 	must(t, err)
 	defer departures.Close()
-	rounds, hits := 0, 0
+	sharing, hasCARP := churnCARP(t)
+	rounds, hits, states, shared := 0, 0, 0, 0
 	for end := time.Now().Add(*churnTime); time.Now().Before(end); rounds++ {
 		n := int(c.made.Load()) - rounds%8
 		name := fmt.Sprint("c", max(n, 0)%churnSpan)
@@ -166,6 +167,7 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 			_, _ = k.Probe(index)
 			_, _ = k.Interfaces(kernel.AnyFamily, index)
 			_, _ = k.NeighborsOf(index, []kernel.Family{kernel.Inet, kernel.Inet6}[rounds/16%2])
+			_, _ = k.CARPAddresses(index)
 		}
 		_, _ = k.Description(name)
 		vlan := fmt.Sprint("c", max(n, 0)%churnSpan&^3)
@@ -178,6 +180,16 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 		_, _ = k.FIB(name)
 		_, _ = k.Capabilities(name)
 		_, _ = k.LacksCarrier(name)
+		_, _ = k.CARPState(name, churnVHID)
+		if _, err := k.CARPState(sharing, churnVHID); err == nil {
+			states++
+		}
+		if addresses, _ := k.CARPAddresses(0); len(addresses) > 0 {
+			shared++
+		}
+		if index, err := k.Index(sharing); err == nil {
+			_, _ = k.CARPAddresses(index)
+		}
 		_ = k.Parents([]string{vlan, vlan})
 		departures.Stayed(index)
 		// Netlink's list of links calls into each driver, so a kernel that hangs must fail the test.
@@ -185,10 +197,25 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 			t.Fatalf("the list of links: %v", err)
 		}
 	}
-	t.Logf("%d rounds of calls, while %d interfaces came and went", rounds, c.made.Load())
+	t.Logf("%d rounds of calls, while %d interfaces came and went; CARP gave %d states and %d lists", rounds, c.made.Load(), states, shared)
 	if hits == 0 {
 		t.Error("no call met an interface of the churn")
 	}
+	if hasCARP && (states == 0 || shared == 0) {
+		t.Error("no call met a virtual host")
+	}
+}
+
+const churnVHID = 7
+
+// churnCARP makes an interface with a CARP address come and go, if the kernel has CARP.
+func churnCARP(t *testing.T) (name string, hasCARP bool) {
+	name = newLab(t).Trunk + ".78"
+	if run(t, "sysctl", "net.inet.carp.allow").status != 0 {
+		return name, false
+	}
+	comeAndGo(t, fmt.Sprintf("ifconfig %[1]s create up; ifconfig %[1]s inet 198.18.78.1/24 vhid %[2]d pass x; ifconfig %[1]s destroy", name, churnVHID))
+	return name, true
 }
 
 // A question that meets the end of a session can hang FreeBSD 13, and the end of a session is what wakes watch.

@@ -46,17 +46,33 @@ func (t *BGPTable) Churn(stop <-chan struct{}) (err error) {
 }
 
 func (t *BGPTable) write(kind, n int) error {
-	request := route.RouteMessage{
+	return send(t.socket, route.RouteMessage{
 		Version: unix.RTM_VERSION, Type: kind, Flags: unix.RTF_UP | unix.RTF_GATEWAY | unix.RTF_PROTO1,
 		Addrs: []route.Addr{
 			unix.RTAX_DST:     &route.Inet4Addr{IP: [4]byte{240 + byte(n>>16), byte(n >> 8), byte(n)}},
 			unix.RTAX_GATEWAY: &route.Inet4Addr{IP: t.gateway.As4()},
 			unix.RTAX_NETMASK: &route.Inet4Addr{IP: [4]byte{255, 255, 255}},
 		},
-	}
+	})
+}
+
+func send(socket int, request route.RouteMessage) error {
 	message, err := request.Marshal()
 	if err == nil {
-		_, err = unix.Write(t.socket, message)
+		_, err = unix.Write(socket, message)
 	}
 	return err
+}
+
+// SetStaticARP gives an address an entry that cannot be learned over, which the arp of FreeBSD 14.0 fails to do.
+func SetStaticARP(index uint16, ip netip.Addr, mac []byte) error {
+	socket, err := unix.Socket(unix.AF_ROUTE, unix.SOCK_RAW, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket) //nolint:errcheck // Nothing is buffered.
+	return send(socket, route.RouteMessage{
+		Version: unix.RTM_VERSION, Type: unix.RTM_ADD, Flags: unix.RTF_HOST | unix.RTF_STATIC | unix.RTF_LLDATA,
+		Addrs: []route.Addr{unix.RTAX_DST: &route.Inet4Addr{IP: ip.As4()}, unix.RTAX_GATEWAY: &route.LinkAddr{Index: int(index), Addr: mac}},
+	})
 }
