@@ -172,7 +172,7 @@ func (c *comparison) routesOf(p *party) []netip.Prefix {
 func limitChanged(was, is *party) bool {
 	a, b := was.Service().Limits, is.Service().Limits
 	// Limits are found on the way down, so a way that was cut shows none.
-	return a.Unknown == "" && b.Unknown == "" && was.leadsSomewhere() && is.leadsSomewhere() && a != b
+	return a.Unknown == "" && b.Unknown == "" && was.leadsSomewhere() && is.leadsSomewhere() && (a.In != b.In || a.Out != b.Out)
 }
 
 // unknownLimits counts the subscribers on both sides of whom a limit is not known on one.
