@@ -16,6 +16,8 @@ type Clock struct {
 	// StaleLifetime is net.inet6.icmp6.nd6_gctimer, for which an NDP entry stays once it is stale. Each is
 	// in seconds, or zero if it is not known.
 	ARPLifetime, StaleLifetime int64
+	// ProbedFor is the seconds after the dumps within which a capture's own probes were answered, which refreshed the entries.
+	ProbedFor int64
 }
 
 // Age returns how long ago the host of a learned entry was heard, if the entry's timer tells.

@@ -167,6 +167,8 @@ func (b *builds) compare(t *testing.T, h *host, request, command string) {
 	// A recording has no host name, so each side names the router after its own kind of file.
 	routerKey, want := regexp.MustCompile(`"router":"[^"]*"`), b.native(t, nil, command+" -o json")
 	got.stdout, want.stdout = routerKey.ReplaceAllString(got.stdout, ""), routerKey.ReplaceAllString(want.stdout, "")
+	inputName := regexp.MustCompile(`(slot \d+ file \d+|\S+) has no `)
+	got.stderr, want.stderr = inputName.ReplaceAllString(got.stderr, ""), inputName.ReplaceAllString(want.stderr, "")
 	if got != want || r.Error != nil {
 		t.Errorf("%s:\n got %+.300v\nwant %+.300v", request, got, want)
 	}

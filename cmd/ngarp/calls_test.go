@@ -23,9 +23,10 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 		"iface set ngeth7 mtu 1400":  {"interfaces": 0, "one interface": 0, "change": 1},
 		"list --columns description": {"description": 0},
 		"list --circuit ix0:102.9":   {"send netgraph": 20, "description": 1, "arp": 0},
-		"show 10.0.7.2":              {"send netgraph": 10, "description": 1, "interfaces": 0, "ndp": 0},
+		// A probe needs the protocols of its tags, which each ng_vlan node is asked for.
+		"show 10.0.7.2": {"write frame": 1, "send netgraph": 11, "description": 1, "interfaces": 0, "ndp": 0},
 	} {
-		fake := scripted.FromRouter(t, r)
+		fake := answering(t, r)
 		if got := runOn(fake, nil, strings.Fields(command)...); got.status != 0 || got.stderr != "" || fake.Open > 1 {
 			t.Errorf("%s: status %d, %d sockets left open, %s", command, got.status, fake.Open, got.stderr)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -84,11 +85,12 @@ func (s *session) contents(c *cli.Context) (capture.Contents, error) {
 	if err != nil {
 		return capture.Contents{}, err
 	}
+	began := time.Now()
 	taken, err := live.Source{Kernel: k}.Capture(c.Bool("routes"))
 	if err != nil {
 		return capture.Contents{}, err
 	}
-	for _, warning := range ask.ProbeCapture(c.Context, router.FromSource(live.Source{Kernel: k}), &taken, reachOf(c)).Warnings {
+	for _, warning := range ask.ProbeCapture(c.Context, router.FromSource(live.Source{Kernel: k}), &taken, began, reachOf(c)).Warnings {
 		s.warn(warning)
 	}
 	return capture.ContentsOf(taken), nil

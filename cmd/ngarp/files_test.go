@@ -39,7 +39,7 @@ func TestOnlyAnEmptyFileOrOneOfItsKindIsWritten(t *testing.T) {
 			must(t, os.WriteFile(path, []byte(before), 0o600))
 			var complaint string
 			if command != "watch" {
-				complaint = runOn(fake, nil, command, path).stderr
+				complaint = runOn(fake, nil, command, "--no-probe", path).stderr
 			} else if file, err := watchlog.Open(path, func(string) {}); err != nil {
 				complaint = err.Error()
 			} else {

@@ -166,10 +166,10 @@ func withoutBridgeNotes(text string) []string {
 func TestLiveAndCapturedEqualTheRecording(t *testing.T) {
 	for _, name := range slices.Concat(recorded.Names(t, "edge"), recorded.WithSubscribers(t)) {
 		fake := scripted.FromFolder(t, recorded.Path(name))
-		captured := runOn(fake, nil, "capture", "--routes", "-").stdout
+		captured := runOn(fake, nil, "capture", "--routes", "--no-probe", "-").stdout
 		repacked := run("capture", "--routes", "-", "--from", recorded.Path(name)).stdout
 		for _, command := range commandsFor(name) {
-			args := strings.Fields(command)
+			args := strings.Fields(strings.Replace(command, "check", "check --no-probe", 1))
 			want := run(append(args, "--from", recorded.Path(name))...)
 			for how, got := range map[string]result{
 				"live": runOn(fake, nil, args...), "captured": runOn(nil, []byte(captured), append(args, "--from", "-")...),

@@ -21,7 +21,7 @@ func TestShowFindsEachSubscriber(t *testing.T) {
 				keys = append(keys, route.Addr().Next().String())
 			}
 			for _, key := range keys {
-				for _, got := range []result{run("show", key, "-o", "json", "--from", recorded.Path(name)), runOn(fake, nil, "show", key, "-o", "json")} {
+				for _, got := range []result{run("show", key, "-o", "json", "--from", recorded.Path(name)), runOn(fake, nil, "show", key, "--no-probe", "-o", "json")} {
 					if rows := got.rows(t); len(rows) != 1 || got.status != 0 || got.stderr != "" {
 						t.Errorf("%s, %s: %d rows, status %d, %s", name, key, len(rows), got.status, got.stderr)
 					} else {

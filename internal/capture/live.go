@@ -13,7 +13,7 @@ func ContentsOf(live source.Capture) Contents {
 		Meta: Meta{
 			Hostname: live.Hostname, Release: live.Release, Arch: live.Arch,
 			OSRelDate: live.Clock.OSRelDate, Uptime: live.Clock.Uptime, Unix: live.Clock.Unix,
-			ARPLifetime: live.Clock.ARPLifetime, StaleLifetime: live.Clock.StaleLifetime, NoForwarding: live.NoForwarding,
+			ARPLifetime: live.Clock.ARPLifetime, StaleLifetime: live.Clock.StaleLifetime, ProbedFor: live.Clock.ProbedFor, NoForwarding: live.NoForwarding,
 			UnlistedFIBsUnknown: live.UnlistedFIBsUnknown, Missing: map[string]string{},
 		},
 		Files: map[Kind][]byte{ARP: live.ARP, NDP: live.NDP, InterfaceList: live.InterfaceList},

@@ -27,9 +27,10 @@ type Meta struct {
 	ABI           string `json:"abi,omitempty"`
 	Uptime        int64  `json:"uptime,omitempty"`
 	Unix          int64  `json:"unixtime,omitempty"`
-	// ARPLifetime and StaleLifetime are those of [join.Clock].
+	// ARPLifetime, StaleLifetime and ProbedFor are those of [join.Clock].
 	ARPLifetime   int64         `json:"arp_max_age,omitempty"`
 	StaleLifetime int64         `json:"nd6_gctimer,omitempty"`
+	ProbedFor     int64         `json:"probed_for,omitempty"`
 	NoForwarding  join.Families `json:"no_forwarding,omitzero"`
 	// Members gives the size of each other file, so that a loss shows.
 	Members map[string]int64 `json:"members,omitempty"`

@@ -41,8 +41,8 @@ type Probe struct {
 	Lost bool       `json:"lost,omitempty"`
 }
 
-// AddProbes adds the answers that some interfaces have to a capture.
-func (c *Capture) AddProbes(interfaces *join.Interfaces) {
+// AddProbes adds the answers that some interfaces have to a capture, and reports whether there were any.
+func (c *Capture) AddProbes(interfaces *join.Interfaces) (added bool) {
 	position := make(map[Text]int, len(c.Links))
 	for at := range c.Links {
 		position[c.Links[at].Name] = at
@@ -55,6 +55,8 @@ func (c *Capture) AddProbes(interfaces *join.Interfaces) {
 				position[Text(ifc.Name)], c.Links = at, append(c.Links, Link{Name: Text(ifc.Name)})
 			}
 			c.Links[at].Probes = append(c.Links[at].Probes, Probe{p.IP, MAC(p.MAC), p.Lost})
+			added = true
 		}
 	}
+	return added
 }

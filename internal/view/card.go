@@ -74,7 +74,9 @@ func (style cardStyle) writeCard(out io.Writer, row *show.Row) {
 	field("routes", routeLines(s)...)
 	field("limits", limitsOf(s))
 	field("traffic", trafficOf(s))
-	field("note", noteOf(s))
+	if note := noteOf(s); note != s.Diagnose().Cause {
+		field("note", note)
+	}
 }
 
 // nameOf returns what an operator calls a subscriber.

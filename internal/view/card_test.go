@@ -24,7 +24,7 @@ func TestARateIsNeverRounded(t *testing.T) {
 
 func TestCards(t *testing.T) {
 	for want, change := range map[string]func(*synth.Router){
-		"acct-0: active\n":                                         func(*synth.Router) {},
+		"acct-0: active; heard 10 min ago; not probed\n":           func(*synth.Router) {},
 		"  circuit    ix0:101.2\n":                                 func(*synth.Router) {},
 		"  routes     20.0.0.0/29\n":                               func(*synth.Router) {},
 		" and 5 more; -o json lists all\n":                         func(*synth.Router) {},
@@ -33,7 +33,7 @@ func TestCards(t *testing.T) {
 		"down; interface ngeth0 is switched off\n":                 func(r *synth.Router) { r.Named("ngeth0").Flags = 0 },
 		"down; interface ngeth0 has no carrier\n":                  func(r *synth.Router) { r.Named("ngeth0").LinkState = parse.LinkDown },
 		"acct-0: receiving but no entry":                           func(r *synth.Router) { r.Neighbors = r.Neighbors[:1] },
-		"forged: active\n":                                         func(r *synth.Router) { r.Named("ngeth0").Description = "\x1b[2J\r\nforged" },
+		"forged: active;":                                          func(r *synth.Router) { r.Named("ngeth0").Description = "\x1b[2J\r\nforged" },
 	} {
 		r := synth.ISP(1, mostLines+5)
 		change(r)

@@ -2,6 +2,7 @@ package ask
 
 import (
 	"context"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/query"
@@ -9,8 +10,8 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
-// ProbeCapture probes every subscriber of a capture that was just taken from a router, and adds the answers to it.
-func ProbeCapture(ctx context.Context, from *router.Router, taken *source.Capture, reach Reach) query.Outcome {
+// ProbeCapture probes every subscriber of a capture that was begun at some time and has just been taken from a router, and adds the answers to it.
+func ProbeCapture(ctx context.Context, from *router.Router, taken *source.Capture, began time.Time, reach Reach) query.Outcome {
 	if reach.NoProbe {
 		return query.Outcome{}
 	}
@@ -20,6 +21,9 @@ func ProbeCapture(ctx context.Context, from *router.Router, taken *source.Captur
 	}
 	reach.ProbeAll = true
 	outcome := reach.probe(ctx, from, snap, nil)
-	taken.AddProbes(snap.Interfaces)
+	if taken.AddProbes(snap.Interfaces) {
+		const rounding = 2 // The kernel cuts its clock to seconds, and so does this.
+		taken.Clock.ProbedFor = int64(time.Since(began)/time.Second) + rounding
+	}
 	return outcome
 }

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/ngarp/ngarp/join"
 )
@@ -10,6 +11,9 @@ import (
 func (o options) unheard(before, after *join.Row, then, now join.Clock) bool {
 	if !before.Learned() || !after.Learned() || !before.Expires.Finite() || !after.Expires.Finite() {
 		return false
+	}
+	if onlyAnsweredProbe(after, then, now) && !o.ClockJumped {
+		return true
 	}
 	// The time between is taken from the uptime, because the wall clock may have been set.
 	gained := int64(after.Expires) - int64(before.Expires) + now.Uptime - then.Uptime
@@ -28,4 +32,15 @@ func (o options) unheard(before, after *join.Row, then, now join.Clock) bool {
 		gained -= cmp.Or(now.StaleLifetime, usualStaleLifetime) // Going stale starts a new timer, with nothing heard.
 	}
 	return gained >= -rounding && gained <= rounding
+}
+
+// onlyAnsweredProbe reports whether an entry was last refreshed while the earlier reading was probing.
+func onlyAnsweredProbe(after *join.Row, then, now join.Clock) bool {
+	age, known := now.Age(after)
+	heard, probesEnded := now.Uptime-int64(age/time.Second), then.Uptime+then.ProbedFor
+	if !after.IP.Is4() {
+		const longestReachable = 45 // An NDP entry's age counts from when it went stale.
+		heard -= longestReachable
+	}
+	return known && then.ProbedFor > 0 && heard <= probesEnded && now.Uptime > probesEnded
 }

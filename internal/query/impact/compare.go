@@ -109,13 +109,15 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 	wasDown, nowDown := isDown(then), isDown(now)
 	_, probed := is.Answered()
 	add(Down, nowDown && !wasDown)
-	add(Fault, then == router.Active && (now.IsFault() || now == router.NoAnswer))
+	newFault := then == router.Active && (now.IsFault() || now == router.NoAnswer)
+	add(Fault, newFault)
 	// A counter is weaker evidence than a probe or a fault, and a CARP backup hears nobody.
 	add(Quiet, !nowDown && !now.IsFault() && now != router.Standby && (!probed || now == router.NeverHeard) && c.wentQuiet(was, is))
 	// The kernel takes away the routes of an interface that is down, and they come back
 	// with it. Neither is further news.
 	if wasDown || !nowDown {
-		add(Address, c.addressChanged(was, is, wasDown))
+		explained := newFault && (now == router.NoRoute || now == router.WrongAddress)
+		add(Address, !explained && c.addressChanged(was, is, wasDown))
 		add(Route, c.routesChanged(was, is, wasDown))
 	}
 	add(Limit, limitChanged(was, is))
@@ -214,7 +216,7 @@ func (c *comparison) wentQuiet(was, is *party) bool {
 func (c *comparison) spanOf(before, after *router.Snapshot) span {
 	s, known := c.spans[[2]*router.Snapshot{before, after}]
 	if !known {
-		noTimePassed := before.Gaps.Has(part.Clocks) && before.Clock == after.Clock
+		noTimePassed := before.Gaps.Has(part.Clocks) && before.Clock.Uptime == after.Clock.Uptime && before.Clock.Unix == after.Clock.Unix
 		s = span{rebooted: query.Rebooted(before, after), forwards: !noTimePassed && !query.Backwards(before, after)}
 		c.spans[[2]*router.Snapshot{before, after}] = s
 	}

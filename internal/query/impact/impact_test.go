@@ -129,7 +129,7 @@ func TestEachKindOfEvent(t *testing.T) {
 		"a new tag":                      {func(_, r *synth.Router) { retag(r, "ngeth2", 99) }, "moved acct-2"},
 		"and no labels":                  {func(was, is *synth.Router) { unlabel(was); unlabel(is); retag(is, "ngeth2", 99) }, "moved ngeth2"},
 		"switched off":                   {func(_, r *synth.Router) { r.Named("ngeth0").Flags &^= parse.InterfaceUp; r.Routes = r.Routes[1:] }, "down acct-0"},
-		"a lost address":                 {func(_, r *synth.Router) { r.Named("ngeth0").Addresses = nil }, "address acct-0"},
+		"a lost address":                 {func(_, r *synth.Router) { r.Named("ngeth0").Addresses = nil }, "fault acct-0"},
 		"no more packets":                {func(_, r *synth.Router) { r.Named("ngeth0").Counters.InPackets = 10 }, "quiet acct-0"},
 		"and a clock set":                {func(_, r *synth.Router) { r.Named("ngeth0").Counters.InPackets, r.Unix = 10, r.Unix+86400 }, "quiet acct-0"},
 		"never any": {func(was, is *synth.Router) {
