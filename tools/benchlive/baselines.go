@@ -84,31 +84,25 @@ func listingFloor(walk func(*kernel.Netgraph) error) error {
 	return errors.Join(arpErr, ndpErr, listErr, k.EachLink(func(uint16, []byte) {}), walk(conn))
 }
 
-// circuitFloor asks netgraph only for the list of nodes, and for the hooks and tags of each ng_vlan node.
+// circuitFloor asks netgraph only for the list of nodes, the hooks and tags of each ng_vlan node, and the interface of each ng_eiface node.
 func circuitFloor([]string) error {
-	const genericCookie, vlanCookie = 1137070366, 1068486472
-	var (
-		listNodes = ngmsg.Question{Cookie: genericCookie, Command: 0x30000009}
-		listHooks = ngmsg.Question{Cookie: genericCookie, Command: 0x30000007}
-		getTable  = ngmsg.Question{Cookie: vlanCookie, Command: 3}
-	)
 	// These are the size of the count before the nodes, that of struct nodeinfo, and two offsets in it.
 	const countSize, nodeInfoSize, typeAt, idAt = 4, 72, 32, 64
 	return listingFloor(func(conn *kernel.Netgraph) error {
-		reply, err := conn.Ask(ngbridge.Address{}, listNodes)
+		reply, err := conn.Ask(ngbridge.Address{}, ngmsg.ListNodes)
 		if err != nil {
 			return err
 		}
-		var vlans []ngbridge.Address
-		for info := range slices.Chunk(reply[ngmsg.HeaderSize+countSize:], nodeInfoSize) {
-			if len(info) == nodeInfoSize && bytes.HasPrefix(info[typeAt:], []byte("vlan\x00")) {
-				vlans = append(vlans, ngbridge.Address{ID: ngbridge.ID(binary.LittleEndian.Uint32(info[idAt:]))})
+		questions := map[string][]ngmsg.Question{"vlan": {ngmsg.ListHooks, ngmsg.VLANTable}, "eiface": {ngmsg.EifaceName}}
+		for info := range slices.Chunk(bytes.Clone(reply[ngmsg.HeaderSize+countSize:]), nodeInfoSize) {
+			if len(info) < nodeInfoSize {
+				break
 			}
-		}
-		for _, vlan := range vlans {
-			_, hooksErr := conn.Ask(vlan, listHooks)
-			_, tableErr := conn.Ask(vlan, getTable)
-			err = errors.Join(err, hooksErr, tableErr)
+			nodeType, _, _ := bytes.Cut(info[typeAt:], []byte{0})
+			for _, question := range questions[string(nodeType)] {
+				_, askErr := conn.Ask(ngbridge.Address{ID: ngbridge.ID(binary.LittleEndian.Uint32(info[idAt:]))}, question)
+				err = errors.Join(err, askErr)
+			}
 		}
 		return err
 	})

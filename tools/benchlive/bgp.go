@@ -30,11 +30,11 @@ func (b *bench) bgp() {
 	before := filepath.Join(b.folder, "before.tgz")
 	commands := []string{"show acct-7", "show " + subscribers[7].Host.String(), "check", "metrics", "capture -", "diff --by subscriber " + before}
 	measure := func() (times, trips []time.Duration) {
-		b.shell(b.ngarp + " capture " + before + " 2>/dev/null")
+		b.shell(b.ngarp + " capture --no-probe " + before + " 2>/dev/null")
 		trips = append(trips, b.roundTrip(ping, nil))
 		for _, command := range commands {
-			// These exit with 1 or 2 for what they find, and warn of the table.
-			e := &entrant{label: command, argv: []string{"sh", "-c", b.ngarp + " " + command + " 2>/dev/null; true"}}
+			// These exit with 1 or 2 for what they find, and warn of the table. A wait for probes would hide its cost.
+			e := &entrant{label: command, argv: []string{"sh", "-c", b.ngarp + " " + command + " --no-probe 2>/dev/null; true"}}
 			for range b.runs {
 				b.time(e, false)
 			}

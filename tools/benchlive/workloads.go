@@ -96,9 +96,10 @@ func (b *bench) raceShow(name string) {
 	b.race(stock("ifconfig "+name, nil), b.ours("iface show "+name, nil))
 }
 
-// raceWholeReadings sets the commands that read everything beside list.
+// raceWholeReadings sets the commands that read everything beside list. The workload "probe" times the probes.
 func (b *bench) raceWholeReadings() {
-	b.race(b.ours("list", nil), b.ours("list --columns description", nil), b.ours("capture -", nil), b.ours("metrics", nil), b.ours("check", nil))
+	b.race(b.ours("list", nil), b.ours("list --columns description", nil),
+		b.ours("capture --no-probe -", nil), b.ours("metrics --no-probe", nil), b.ours("check --no-probe", nil))
 }
 
 // raceEarlier sets a command beside the same one of an earlier release, if one was given.
@@ -124,10 +125,10 @@ func (b *bench) raceSubscribers(count int) {
 	outer, inner := lab.Tags(count / 2)
 	name, address := fmt.Sprint("ngeth", count/2), lab.Address(4*(count/2)+2).String()
 	b.raceListings()
-	b.race(stock("arp -an", nil), &entrant{label: "floor: the dumps, and each VLAN's hooks", argv: []string{b.self, "circuits"}}, b.ours("list", nil))
+	b.race(stock("arp -an", nil), &entrant{label: "floor: the dumps, and a question a node", argv: []string{b.self, "circuits"}}, b.ours("list", nil))
 	b.raceWholeReadings()
 	b.race(stock("arp -n "+address, arpRows), b.floor(kernel.Inet, kernel.Inet), b.ours("list "+address, listRows))
-	b.race(b.ours("list "+address, nil), b.ours(fmt.Sprintf("list --circuit %s:%d.%d", b.trunk, outer, inner), nil), b.ours("show "+address, nil))
+	b.race(b.ours("list "+address, nil), b.ours(fmt.Sprintf("list --circuit %s:%d.%d", b.trunk, outer, inner), nil), b.ours("show --no-probe "+address, nil))
 	b.race(stock("arp -an -i "+name, arpRows), b.ours("arp -an -i "+name, arpRows), b.ours("list -i "+name, listRows))
 	b.raceShow(name)
 	for _, command := range []string{"--version", "arp -an", "list"} {
@@ -144,7 +145,7 @@ func (b *bench) large() {
 				b.lab.Do(b.lab.Kernel.SetDescription(port.Name, fmt.Sprint("acct-", made)))
 			}
 		}
-		b.race(b.ours("nodes", nil), b.ours("capture -", nil))
+		b.race(b.ours("nodes", nil), b.ours("capture --no-probe -", nil))
 	}
 }
 
