@@ -120,13 +120,15 @@ func TestProbesSurviveChurn(t *testing.T) {
 // useTap writes to an interface and reads from it for a while, and reports whether it was there to be opened.
 func useTap(k *kernel.Kernel, name string) bool {
 	taps, tap, err := lab.TapARP(k, name)
-	defer taps.Close()
-	opened, frame := err == nil, bytes.Repeat([]byte{2}, 60)
-	for range 32 {
-		if err == nil {
-			_ = tap.Write(frame) // The interface may be down, or have no circuit any more.
-			_, err = tap.Read(func([]byte) {})
-		}
+	if err != nil {
+		return false
 	}
-	return opened
+	defer taps.Close()
+	frame := bytes.Repeat([]byte{2}, 60)
+	for range 32 {
+		// Either may fail, since the interface may be down or gone.
+		_ = tap.Write(frame)
+		_, _ = tap.Read(func([]byte) {})
+	}
+	return true
 }
