@@ -142,3 +142,20 @@ func TestTheRecordedDrill(t *testing.T) {
 		t.Errorf("%d faults have a capture", tried)
 	}
 }
+
+// Version 3 is of a router with 500,000 routes. Those of version 4 are from before and after
+// a switch was cut off, with two accounts that ping confirmed. None must ever be made again.
+func TestFormatVersions3And4Open(t *testing.T) {
+	for _, c := range []struct{ command, has string }{
+		{"show acct-1001 --from testdata/capture-v3.tgz", "1 route is not listed"},
+		{"show 203.0.113.1 --from testdata/capture-v3.tgz", "acct-1007: active; not probed\n  circuit    lagg0:200.20\n"},
+		{"show acct-1006 --from testdata/capture-v4.tgz", "acct-1006: active; it answered\n"},
+		{"show acct-1006 --from testdata/capture-v4-switch-cut.tgz", "acct-1006: no-answer; 100.64.2.10 does not answer, and was heard "},
+		{"check --from testdata/capture-v4-switch-cut.tgz", "critical silent-tag: nobody answers under lagg0:200"},
+		{"diff --by subscriber testdata/capture-v4.tgz testdata/capture-v4-switch-cut.tgz", "WHO\nfault   lagg0:200  2      acct-1006 (no-answer), acct-1007 (no-answer)\n"},
+	} {
+		if got := run(strings.Fields(c.command)...); !strings.Contains(got.stdout, c.has) {
+			t.Errorf("%s: %+v", c.command, got)
+		}
+	}
+}
