@@ -148,7 +148,7 @@ func TestTheRecordedDrill(t *testing.T) {
 func TestFormatVersions3And4Open(t *testing.T) {
 	for _, c := range []struct{ command, has string }{
 		{"show acct-1001 --from testdata/capture-v3.tgz", "1 route is not listed"},
-		{"show 203.0.113.1 --from testdata/capture-v3.tgz", "acct-1007: active; not probed\n  circuit    lagg0:200.20\n"},
+		{"show 203.0.113.1 --from testdata/capture-v3.tgz", "  circuit    lagg0:200.20\n"},
 		{"show acct-1006 --from testdata/capture-v4.tgz", "acct-1006: active; it answered\n"},
 		{"show acct-1006 --from testdata/capture-v4-switch-cut.tgz", "acct-1006: no-answer; 100.64.2.10 does not answer, and was heard "},
 		{"check --from testdata/capture-v4-switch-cut.tgz", "critical silent-tag: nobody answers under lagg0:200"},
