@@ -76,7 +76,7 @@ func newComparison(before, after []*router.Snapshot) *comparison {
 func (c *comparison) changes() (changes []Change) {
 	for i := range c.before {
 		switch was, is := &c.before[i], c.before[i].partner; {
-		case is == nil && !was.Infrastructure:
+		case !was.Infrastructure && (is == nil || leftItsBridge(was, is)):
 			changes = append(changes, Change{Kind: Gone, Before: &was.Subscriber})
 		case is != nil && !was.Infrastructure:
 			for _, kind := range c.kinds(was, is) {
@@ -91,6 +91,11 @@ func (c *comparison) changes() (changes []Change) {
 		}
 	}
 	return changes
+}
+
+// leftItsBridge reports whether a VLAN that was a subscriber's as a member of an if_bridge is now in none, and has no address.
+func leftItsBridge(was, is *party) bool {
+	return is.Infrastructure && was.Bridged() && is.Snapshot.Gaps.Whole(part.Links)
 }
 
 func isDown(status router.Status) bool { return status == router.Down || status == router.TrunkDown }
