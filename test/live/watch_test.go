@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,7 +57,10 @@ func startWatch(t *testing.T, args ...string) *watcher {
 	if !hasNetlink(t) {
 		interval, source = "300ms", "table"
 	}
-	w := startCommand(t, append([]string{ngarp, "watch", "-o", "jsonl", "--interval", interval}, args...)...)
+	if !slices.Contains(args, "--interval") {
+		args = append([]string{"--interval", interval}, args...)
+	}
+	w := startCommand(t, append([]string{ngarp, "watch", "-o", "jsonl"}, args...)...)
 	w.source = source
 	w.await(w.warnings, "its start", func(line string) bool { return strings.Contains(line, "watching") })
 	return w
