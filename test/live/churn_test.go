@@ -76,7 +76,9 @@ func (c *churn) add(l *lab.Lab, n int) (remove func()) {
 		port := l.AddPort(churnOuter, churnTag(n))
 		first, remove = port.Name, func() { l.Do(l.Kernel.SetUp(name, false)); l.Remove(port.Node) }
 	}
-	l.Do(errors.Join(l.Kernel.Rename(first, name), l.Kernel.SetDescription(name, name)))
+	if err := errors.Join(l.Kernel.Rename(first, name), l.Kernel.SetDescription(name, name)); err != nil {
+		l.Do(fmt.Errorf("renaming %s to %s: %w", first, name, err))
+	}
 	l.AddAddress(name, netip.PrefixFrom(churnAddress(n), 30))
 	return remove
 }

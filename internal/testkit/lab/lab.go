@@ -205,7 +205,10 @@ func (l *Lab) AddPort(outer, inner uint16) Port {
 
 // AddAddress gives an interface an address.
 func (l *Lab) AddAddress(name string, prefix netip.Prefix) {
-	if l.err == nil {
-		l.err = l.Kernel.AddAddress(name, prefix, netip.Addr{})
+	if l.err != nil {
+		return
+	}
+	if err := l.Kernel.AddAddress(name, prefix, netip.Addr{}); err != nil {
+		l.err = fmt.Errorf("adding %v to %s: %w", prefix, name, err)
 	}
 }
