@@ -48,7 +48,7 @@ func gather(snap *router.Snapshot, o Options) *evidence {
 		places: newPlaces(min(snap.Interfaces.Len(), len(rows))), ignored: findIgnored(snap, o),
 	}
 	if query.KnowsCircuits(snap) {
-		e.rolls = callRoll(snap, e.ignored)
+		e.rolls = callRoll(snap, o, e.ignored)
 		e.youngestHeard = youngestHeard(e.rolls)
 	}
 	if !slices.Contains(o.Skip, trunkDown) && query.KnowsCircuits(snap) {

@@ -58,10 +58,19 @@ func (m *member) name() string {
 type tagRoll struct {
 	OuterTag
 	members []*member
+	// pooled says that each member is alone under a tag of the trunk. Tag is then not set.
+	pooled bool
+}
+
+func (r *tagRoll) String() string {
+	if r.pooled {
+		return "the one-subscriber tags of " + r.Trunk
+	}
+	return r.OuterTag.String()
 }
 
 // callRoll diagnoses each subscriber, and returns them by outer tag in the order in which those were made.
-func callRoll(snap *router.Snapshot, ignored *ignoredSet) (rolls []*tagRoll) {
+func callRoll(snap *router.Snapshot, o Options, ignored *ignoredSet) (rolls []*tagRoll) {
 	members := make([]member, 0, snap.Interfaces.Len())
 	sizes := map[OuterTag]int{}
 	for sub := range snap.Subscribers() {
@@ -77,12 +86,42 @@ func callRoll(snap *router.Snapshot, ignored *ignoredSet) (rolls []*tagRoll) {
 		tag := OuterTagOf(members[i].Port)
 		if byTag[tag] == nil {
 			roll, size := &spareRolls[len(rolls)], sizes[tag]
-			*roll = tagRoll{tag, spareRoom[:0:size]}
+			*roll = tagRoll{OuterTag: tag, members: spareRoom[:0:size]}
 			byTag[tag], rolls, spareRoom = roll, append(rolls, roll), spareRoom[size:]
 		}
 		byTag[tag].members = append(byTag[tag].members, &members[i])
 	}
-	return rolls
+	return poolLoneTags(rolls, o.MinSilent)
+}
+
+// poolLoneTags makes one roll of a trunk's tags that have one subscriber each, since none of them can
+// show a dead switch by itself. A few beside larger tags stay apart, as nothing says that they share one.
+func poolLoneTags(rolls []*tagRoll, minSilent int) []*tagRoll {
+	if minSilent < several {
+		return rolls // Each is then judged by itself.
+	}
+	isLone := func(r *tagRoll) bool { return r.Known() && len(r.members) == 1 && !r.members[0].Session() }
+	tags, lone := map[string]int{}, map[string]int{}
+	for _, roll := range rolls {
+		tags[roll.Trunk]++
+		if isLone(roll) {
+			lone[roll.Trunk]++
+		}
+	}
+	pools, kept := map[string]*tagRoll{}, rolls[:0]
+	for _, roll := range rolls {
+		count := lone[roll.Trunk]
+		switch pool := pools[roll.Trunk]; {
+		case !isLone(roll), count < several, count < minSilent && count < tags[roll.Trunk]:
+			kept = append(kept, roll)
+		case pool == nil:
+			roll.Tag, roll.pooled, roll.members = 0, true, slices.Grow(roll.members, count)
+			pools[roll.Trunk], kept = roll, append(kept, roll)
+		default:
+			pool.members = append(pool.members, roll.members[0])
+		}
+	}
+	return kept
 }
 
 // isBetweenUses reports whether an interface serves nobody just now: that of a session

@@ -154,9 +154,9 @@ func silentTags(e *evidence) (found []Finding) {
 		case notSilent:
 			continue
 		case byProbes:
-			message = fmt.Sprintf("nobody answers under %v, where %d of %d circuits were probed", roll.OuterTag, h.probed, len(roll.members))
+			message = fmt.Sprintf("nobody answers under %v, where %d of %d circuits were probed", roll, h.probed, len(roll.members))
 		case byEntries:
-			message = fmt.Sprintf("all %d circuits under %v are silent", h.judged, roll.OuterTag)
+			message = fmt.Sprintf("all %d circuits under %v are silent", h.judged, roll)
 		}
 		found = append(found, aboutMembers(message, roll.those(router.NeverHeard, router.NoAnswer, router.NoEntry, router.Active)...))
 	}
@@ -167,7 +167,16 @@ func silentTags(e *evidence) (found []Finding) {
 func (e *evidence) answers() map[OuterTag]bool {
 	answers := map[OuterTag]bool{}
 	for _, roll := range e.rolls {
-		if h := roll.hear(); roll.Known() && (h.answered || e.silenceOf(roll, h) == byProbes) {
+		h := roll.hear()
+		isCutOff := e.silenceOf(roll, h) == byProbes
+		switch {
+		case roll.pooled:
+			for _, m := range roll.members {
+				if answered, _ := m.Answered(); answered || isCutOff {
+					answers[OuterTagOf(m.Port)] = answered
+				}
+			}
+		case roll.Known() && (h.answered || isCutOff):
 			answers[roll.OuterTag] = h.answered
 		}
 	}
