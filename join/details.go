@@ -31,6 +31,8 @@ type Details struct {
 	Bridged bool
 	// Bridge is that if_bridge, if it is known.
 	Bridge *Interface
+	// Ended says that its session ended while the router was read.
+	Ended bool
 	// CARP has the addresses that the interface shares, and Probes what came of asking its hosts.
 	CARP   []CARP
 	Probes []Probe
@@ -104,6 +106,14 @@ func (i *Interface) HasAddress() bool {
 		if ip := address.Prefix.Addr(); ip.Is4() || !ip.IsLinkLocalUnicast() {
 			return true
 		}
+	}
+	return false
+}
+
+// HasAnyAddress is like [Interface.HasAddress], and counts a link-local address too.
+func (i *Interface) HasAnyAddress() bool {
+	for range i.Addresses() {
+		return true
 	}
 	return false
 }

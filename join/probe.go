@@ -1,6 +1,7 @@
 package join
 
 import (
+	"iter"
 	"net/netip"
 
 	"github.com/ngarp/ngarp/parse"
@@ -42,4 +43,22 @@ func (c CARP) MAC() parse.MAC { return append(parse.MAC(virtualPrefix), 1, c.VHI
 // IsVirtual reports whether a MAC belongs to CARP or VRRP. It is then some routers', and no customer's.
 func IsVirtual(mac parse.MAC) bool {
 	return len(mac) == parse.EthernetMACSize && string(mac[:len(virtualPrefix)]) == virtualPrefix && (mac[4] == 1 || mac[4] == 2)
+}
+
+// FarEnds yields the other host address of each /30 and /31 that the interface has.
+func (i *Interface) FarEnds() iter.Seq[netip.Addr] {
+	const twoHosts, twoAddresses = 30, 31
+	return func(yield func(netip.Addr) bool) {
+		for own := range i.Addresses() {
+			ip, bits := own.Prefix.Addr(), own.Prefix.Bits()
+			if !ip.Is4() || bits != twoHosts && bits != twoAddresses {
+				continue
+			}
+			far := ip.As4()
+			far[3] ^= 1<<(ip.BitLen()-bits) - 1
+			if !yield(netip.AddrFrom4(far)) {
+				return
+			}
+		}
+	}
 }

@@ -2,12 +2,9 @@ package router
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
-	"net/netip"
 	"slices"
 
-	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -76,8 +73,26 @@ func isMonitored(s Subscriber) string {
 	return ""
 }
 
+func arpIsOff(s Subscriber) string {
+	gateway, isFixed := s.gateway(), func(row join.Row) bool { return row.IsHost() && row.IsFixed() }
+	if s.Session() || s.About.Is6() || gateway.Flags&parse.InterfaceNoARP == 0 || !hasIPv4(gateway) || slices.ContainsFunc(s.Entries, isFixed) {
+		return ""
+	}
+	return fmt.Sprintf("interface %s has ARP switched off, and no static entry", gateway.Name)
+}
+
+func hasIPv4(ifc *join.Interface) bool {
+	for own := range ifc.Addresses() {
+		if own.Prefix.Addr().Is4() {
+			return true
+		}
+	}
+	return false
+}
+
 func forwardingIsOff(s Subscriber) string {
 	off := s.Snapshot.noForwarding
+	off.IPv4, off.IPv6 = off.IPv4 && !s.About.Is6(), off.IPv6 && !s.About.Is4()
 	if off == (join.Families{}) {
 		return ""
 	}
@@ -109,96 +124,6 @@ func cardFilters(s Subscriber) string {
 	return s.Port.Filtered
 }
 
-func hasNoAddress(s Subscriber) string {
-	if s.Session() || s.Bridged() || s.Snapshot.hidesAddresses || !s.Interface.Knows(join.LinkFact) || !s.Snapshot.Gaps.Has(part.Links) {
-		return ""
-	}
-	// A link-local address is enough where a route uses it, as one to a delegated prefix does.
-	if service := s.Service(); s.Interface.HasAddress() || s.hasLinkLocal() && (!s.KnowsRoutes() || len(service.Routes)+len(service.Hosts) > 0 || s.signOfLife() == Active) {
-		return ""
-	}
-	return fmt.Sprintf("interface %s has no address", s.Interface.Name)
-}
-
-func (s *Subscriber) hasLinkLocal() bool {
-	for range s.Interface.Addresses() {
-		return true
-	}
-	return false
-}
-
-// strayHost returns the entry of a host that uses an address which is not routed to
-// it, unless another host there uses one of that family that is. It returns nil if there is none.
-func (s *Subscriber) strayHost() *join.Row {
-	if len(s.Snapshot.misrouted) == 0 {
-		return nil
-	}
-	for i := range s.Entries {
-		row := &s.Entries[i]
-		isRouted := func(other join.Row) bool {
-			return other.IP.Is4() == row.IP.Is4() && isRoutable(other.IP) && !s.isMisrouted(&other) && s.uses(&other)
-		}
-		if s.isAbout(row.IP) && s.isMisrouted(row) && s.uses(row) && (row.IP == s.About || !slices.ContainsFunc(s.Entries, isRouted)) {
-			return row
-		}
-	}
-	return nil
-}
-
-func (s *Subscriber) isMisrouted(row *join.Row) bool {
-	_, misrouted := s.Snapshot.misrouted[join.Key{IP: row.IP, Index: row.Index}]
-	return misrouted
-}
-
-// routedAddress returns an address of some family that a host route ties to the subscriber, other than one.
-func (s *Subscriber) routedAddress(other netip.Addr) netip.Addr {
-	for _, ip := range s.Service().Hosts {
-		if ip.Is4() == other.Is4() && ip != other {
-			return ip
-		}
-	}
-	return netip.Addr{}
-}
-
-func hostIsNotRouted(s Subscriber) string {
-	row := s.strayHost()
-	if row == nil || s.routedAddress(row.IP).IsValid() && row.IP != s.About {
-		return ""
-	}
-	return s.Snapshot.whereItLeads(row)
-}
-
-// whereItLeads says what becomes of the traffic to an entry's address.
-func (s *Snapshot) whereItLeads(row *join.Row) string {
-	switch route := s.misrouted[join.Key{IP: row.IP, Index: row.Index}]; {
-	case !route.Prefix.IsValid():
-		return fmt.Sprintf("there is no route to %v", row.IP)
-	case route.Flags&parse.RouteBlackhole != 0:
-		return fmt.Sprintf("the route to %v, %v, is a blackhole", row.IP, route.Prefix)
-	case route.Flags&parse.RouteReject != 0:
-		return fmt.Sprintf("the route to %v, %v, rejects its traffic", row.IP, route.Prefix)
-	default:
-		where := "another interface"
-		if ifc := s.Interfaces.ByIndex(route.Index); ifc != nil {
-			where = string(ifc.Name)
-		}
-		return fmt.Sprintf("the route to %v, %v, leads to %s", row.IP, route.Prefix, where)
-	}
-}
-
-// nothingIsRouted finds an unnumbered link that has lost its host route. The kernel then learns no entry there.
-func nothingIsRouted(s Subscriber) string {
-	if service := s.Service(); s.Session() || s.Bridged() || !s.KnowsRoutes() || len(service.Hosts)+len(service.Routes) > 0 || !s.Interface.HasAddress() {
-		return ""
-	}
-	for own := range s.Interface.Addresses() {
-		if isRoutable(own.Prefix.Addr()) && (!own.Prefix.IsSingleIP() || s.Interface.Flags&parse.InterfacePointToPoint != 0) {
-			return ""
-		}
-	}
-	return fmt.Sprintf("no address is routed to %s, which has no subnet", s.Interface.Name)
-}
-
 func otherMACAnswers(s Subscriber) string {
 	for _, p := range s.Interface.Probes() {
 		for i := range s.Entries {
@@ -209,18 +134,4 @@ func otherMACAnswers(s Subscriber) string {
 		}
 	}
 	return ""
-}
-
-func usesOtherAddress(s Subscriber) string {
-	about := s.About
-	s.About = netip.Addr{} // The host that explains the silence of an address has another.
-	row := s.strayHost()
-	if row == nil {
-		return ""
-	}
-	routed := s.routedAddress(row.IP)
-	if !routed.IsValid() || cmp.Or(about, routed).Is4() != routed.Is4() || s.isSilent(row.IP) || s.answers(routed) {
-		return ""
-	}
-	return fmt.Sprintf("%v is routed here and does not answer, and %v uses %v", routed, row.MAC, row.IP)
 }

@@ -10,12 +10,19 @@ import (
 	"github.com/ngarp/ngarp/join"
 )
 
-// isAbout reports whether an address counts for the status. All do, unless one was asked about.
-func (s *Subscriber) isAbout(ip netip.Addr) bool {
-	return !s.About.IsValid() || ip == s.About || s.AboutRouter()
+// judged returns the subscriber as its status sees it. To ask about the router's own address is to ask about the whole line.
+func (s *Subscriber) judged() Subscriber {
+	judged := *s
+	if s.About.IsValid() && s.AboutRouter() {
+		judged.About = netip.Addr{}
+	}
+	return judged
 }
 
-// isCustomer reports whether an entry can be a customer's. A session with only IPv6 has no address.
+// isAbout reports whether an address counts for the status. All do, unless one was asked about.
+func (s *Subscriber) isAbout(ip netip.Addr) bool { return !s.About.IsValid() || ip == s.About }
+
+// isCustomer reports whether an entry is of a host or a session, and not of this router or of a CARP or VRRP address.
 func isCustomer(row *join.Row) bool {
 	return (row.IsHost() || row.State == join.StatePeer) && !join.IsVirtual(row.MAC)
 }
@@ -54,8 +61,9 @@ func (s *Subscriber) uses(row *join.Row) bool {
 
 // Answered reports whether the subscriber answered a probe, and whether it was probed at all.
 func (s *Subscriber) Answered() (answered, probed bool) {
+	judged := s.judged()
 	for _, p := range s.Interface.Probes() {
-		if s.isAbout(p.IP) && !join.IsVirtual(p.MAC) {
+		if judged.isAbout(p.IP) && !join.IsVirtual(p.MAC) {
 			answered, probed = answered || len(p.MAC) > 0, true
 		}
 	}
@@ -67,10 +75,11 @@ func (s *Subscriber) Heard() (ago time.Duration, known bool) {
 	if answered, _ := s.Answered(); answered {
 		return 0, true
 	}
+	judged := s.judged()
 	for i := range s.Entries {
 		row := &s.Entries[i]
 		age, told := s.Snapshot.Clock.Age(row)
-		if told && isCustomer(row) && s.isAbout(row.IP) && (!known || age < ago) {
+		if told && isCustomer(row) && judged.isAbout(row.IP) && (!known || age < ago) {
 			ago, known = age, true
 		}
 	}
@@ -103,30 +112,36 @@ func (s *Subscriber) signOfLife() Status {
 		return NeverHeard
 	case probed:
 		return NoAnswer
-	case s.About.IsValid() && !s.AboutRouter():
-		return s.addressWithoutFreshEntry(counted && static, static || ageUnknown)
-	case counted && static:
+	case counted && static && !s.aboutOneOfSeveralHosts():
 		return Active // A static entry is never learned, so the counter is all the evidence there is.
+	case s.About.IsValid() && (static || ageUnknown || s.aboutMayBeHidden()):
+		return UnknownStatus
+	case s.About.IsValid():
+		return NoEntry
 	case !counted || ageUnknown || !s.entriesAreWhole():
 		return UnknownStatus
 	}
 	return NoEntry
 }
 
-// addressWithoutFreshEntry is the status of the address that was asked about, if it was not probed.
-func (s *Subscriber) addressWithoutFreshEntry(staticAndCounted, mayBeThere bool) Status {
-	at := slices.IndexFunc(s.Entries, func(row join.Row) bool { return row.IP == s.About })
-	// The counter also counts what other hosts have sent.
-	isOtherHost := func(row join.Row) bool {
-		return row.IsHost() && len(row.MAC) > 0 && !bytes.Equal(row.MAC, s.Entries[at].MAC)
+func (s *Subscriber) entryOf(ip netip.Addr) *join.Row {
+	if at := slices.IndexFunc(s.Entries, func(row join.Row) bool { return row.IP == ip }); at >= 0 && ip.IsValid() {
+		return &s.Entries[at]
 	}
-	switch {
-	case staticAndCounted && !slices.ContainsFunc(s.Entries, isOtherHost):
-		return Active
-	case mayBeThere, at < 0 && (!s.Snapshot.Gaps.Whole(part.TableOf(s.About)) || s.Snapshot.filtered):
-		return UnknownStatus
-	}
-	return NoEntry
+	return nil
+}
+
+// aboutOneOfSeveralHosts reports whether other hosts than the one that was asked about raise the interface's counter too.
+func (s *Subscriber) aboutOneOfSeveralHosts() bool {
+	asked := s.entryOf(s.About)
+	return asked != nil && slices.ContainsFunc(s.Entries, func(row join.Row) bool {
+		return row.IsHost() && len(row.MAC) > 0 && !bytes.Equal(row.MAC, asked.MAC)
+	})
+}
+
+// aboutMayBeHidden reports whether the address that was asked about may have an entry that the reading lacks.
+func (s *Subscriber) aboutMayBeHidden() bool {
+	return s.entryOf(s.About) == nil && (!s.Snapshot.Gaps.Whole(part.TableOf(s.About)) || s.Snapshot.filtered)
 }
 
 // entriesAreWhole reports whether the subscriber is known to have no more entries than it shows.

@@ -12,25 +12,33 @@ import (
 // isRoutable reports whether an address needs a route. Every link has one to its link-local addresses.
 func isRoutable(ip netip.Addr) bool { return ip.Is4() || ip.Is6() && !ip.IsLinkLocalUnicast() }
 
-// routedHost is an entry while its routes are looked for.
+// routedHost is a host's address while its routes are looked for.
 type routedHost struct {
-	row *join.Row
-	// best is the longest match in the table at hand, and own is the one in the FIB of the entry's interface.
+	ip netip.Addr
+	// link is where the route should lead, and owner is the subscriber's interface, which may be a member of link.
+	link, owner *join.Interface
+	// best is the longest match in the table at hand, and own is the one in the FIB of link.
 	best, own parse.Route
 	// reached says that some FIB leads to it, and doubted that one may.
 	reached, doubted bool
 }
 
-// findMisrouted notes the entries whose addresses are not routed to their interfaces. The answers to a
+// findMisrouted notes the hosts whose addresses are not routed to their interfaces. The answers to a
 // subscriber may be routed in any FIB, so one that leads there is enough, unless its own discards them.
 func (r *reading) findMisrouted(dumps []source.RouteDump) {
 	hosts := make([]routedHost, 0, len(r.Entries))
 	for i := range r.Entries {
 		if row := &r.Entries[i]; row.Interface != nil && row.IsHost() && isRoutable(row.IP) && r.found.has(row.Owner().Index) {
-			hosts = append(hosts, routedHost{row: row})
+			hosts = append(hosts, routedHost{ip: row.IP, link: row.Interface, owner: row.Owner()})
 		}
 	}
-	slices.SortFunc(hosts, func(a, b routedHost) int { return a.row.IP.Compare(b.row.IP) })
+	// The kernel learns no entry for an address that is routed elsewhere.
+	for _, ifc := range r.wanted() {
+		for ip := range ifc.FarEnds() {
+			hosts = append(hosts, routedHost{ip: ip, link: ifc, owner: ifc})
+		}
+	}
+	slices.SortFunc(hosts, func(a, b routedHost) int { return a.ip.Compare(b.ip) })
 	for _, dump := range dumps {
 		if len(hosts) > 0 {
 			r.matchHosts(dump, hosts)
@@ -39,19 +47,23 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 	r.misrouted = map[join.Key]parse.Route{}
 	for _, h := range hosts {
 		isHostDiscarded := h.own.Discards() && h.own.Prefix.IsSingleIP()
-		if isHostDiscarded || !h.reached && !h.doubted {
-			r.misrouted[join.Key{IP: h.row.IP, Index: h.row.Index}] = h.own
+		switch {
+		case h.link.Details != nil && h.link.Details.Ended:
+		case isHostDiscarded, !h.reached && !h.doubted:
+			r.misrouted[join.Key{IP: h.ip, Index: h.link.Index}] = h.own
+		case !h.reached:
+			r.routeUnchecked.add(h.owner.Index)
 		}
 	}
 }
 
 func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
 	r.eachRoute(dump, func(route *parse.Route) {
-		at, _ := slices.BinarySearchFunc(hosts, route.Prefix.Masked().Addr(), func(h routedHost, ip netip.Addr) int { return h.row.IP.Compare(ip) })
-		for ; at < len(hosts) && route.Prefix.Contains(hosts[at].row.IP); at++ {
+		at, _ := slices.BinarySearchFunc(hosts, route.Prefix.Masked().Addr(), func(h routedHost, ip netip.Addr) int { return h.ip.Compare(ip) })
+		for ; at < len(hosts) && route.Prefix.Contains(hosts[at].ip); at++ {
 			// Of several paths, one that leads to the host counts.
 			h := &hosts[at]
-			if route.Prefix.Bits() > h.best.Prefix.Bits() || route.Prefix == h.best.Prefix && route.Index == h.row.Index {
+			if route.Prefix.Bits() > h.best.Prefix.Bits() || route.Prefix == h.best.Prefix && route.Index == h.link.Index {
 				h.best = *route
 			}
 		}
@@ -59,9 +71,9 @@ func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
 	proves := dump.Proves()
 	for i := range hosts {
 		h := &hosts[i]
-		if proves(h.row.IP) {
-			h.reached = h.reached || h.best.Prefix.IsValid() && h.best.Index == h.row.Index && !h.best.Discards()
-			if dump.FIB == h.row.Interface.FIB.Number {
+		if proves(h.ip) {
+			h.reached = h.reached || h.best.Prefix.IsValid() && h.best.Index == h.link.Index && !h.best.Discards()
+			if dump.FIB == h.link.FIB.Number {
 				h.own = h.best
 			}
 		} else {

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -80,13 +81,26 @@ func keepAnswers(targets []source.Target, probes []join.Probe) {
 // CanBeProbed reports whether [Router.Probe] has anything to ask the subscriber.
 func (s *Subscriber) CanBeProbed() bool { return len(s.appendTargets(nil)) > 0 }
 
-// appendTargets appends the addresses to ask for. A session needs no probe, and a CARP backup must send none.
+// IsUplink reports whether a default route leads to the interface, which is then no customer's.
+func (s *Subscriber) IsUplink() bool {
+	return slices.ContainsFunc(s.Service().Routes, func(prefix netip.Prefix) bool { return prefix.Bits() == 0 })
+}
+
+// mayBeProbed reports whether a probe can tell anything, and is safe. A session needs none, and a CARP backup must send none.
+func (s *Subscriber) mayBeProbed() bool {
+	port := s.Port
+	isCustomerLine := !s.Infrastructure && !s.Session() && (!s.IsUplink() || s.About.IsValid())
+	knowsTheWay := port.Circuit.Known() && port.Certainty == ngbridge.Confirmed && len(port.TagProtocols()) == len(port.Circuit.Tags)
+	return isCustomerLine && knowsTheWay && s.gateway().Flags&parse.InterfaceNoARP == 0 &&
+		trunkIsDown(*s) == "" && linkIsDown(*s) == "" && isCARPBackup(*s) == ""
+}
+
+// appendTargets appends the addresses to ask for, those that are likeliest to answer first.
 func (s *Subscriber) appendTargets(targets []source.Target) []source.Target {
-	port, gateway := s.Port, s.gateway()
-	if s.Infrastructure || s.Session() || !port.Circuit.Known() || port.Certainty != ngbridge.Confirmed || gateway.Flags&parse.InterfaceNoARP != 0 ||
-		len(port.TagProtocols()) != len(port.Circuit.Tags) || trunkIsDown(*s)+linkIsDown(*s)+isCARPBackup(*s) != "" {
+	if !s.mayBeProbed() {
 		return targets
 	}
+	port, gateway := s.Port, s.gateway()
 	first := len(targets)
 	add := func(ip netip.Addr) {
 		isListed := slices.ContainsFunc(targets[first:], func(t source.Target) bool { return t.IP == ip })
@@ -94,46 +108,39 @@ func (s *Subscriber) appendTargets(targets []source.Target) []source.Target {
 			return
 		}
 		t := source.Target{Interface: s.Interface, Port: port, IP: ip}
-		if at := slices.IndexFunc(s.Entries, func(row join.Row) bool { return row.IP == ip }); at >= 0 {
-			if !isCustomer(&s.Entries[at]) {
+		if row := s.entryOf(ip); row != nil {
+			if !isCustomer(row) {
 				return
 			}
-			t.MAC = s.Entries[at].MAC
+			t.MAC = row.MAC
 		}
 		t.SourceIP, t.SourceMAC = senderFor(gateway, ip)
 		if t.SourceIP.IsValid() {
 			targets = append(targets, t)
 		}
 	}
-	if !s.AboutRouter() {
-		add(s.About)
+	add(s.judged().About)
+	entries := s.Entries
+	if len(entries) > mostProbed {
+		entries = slices.Clone(entries)
+		slices.SortStableFunc(entries, func(a, b join.Row) int { return cmp.Compare(b.Expires, a.Expires) })
 	}
-	for _, ip := range s.Service().Hosts {
-		add(ip)
-	}
-	for own := range s.Interface.Addresses() {
-		add(farEnd(own.Prefix))
-	}
-	// Those that were heard come first, in case there are too many.
-	for _, wanted := range []bool{true, false} {
-		for i := 0; i < len(s.Entries) && len(targets)-first < mostProbed; i++ {
-			if row := &s.Entries[i]; isCustomer(row) && s.uses(row) == wanted {
+	addEntries := func(inUse bool) {
+		for i := range entries {
+			if row := &entries[i]; isCustomer(row) && s.uses(row) == inUse {
 				add(row.IP)
 			}
 		}
 	}
-	return targets
-}
-
-// farEnd returns the other host address of a /30 or a /31, and of any other subnet none.
-func farEnd(own netip.Prefix) netip.Addr {
-	const twoHosts, twoAddresses = 30, 31
-	if !own.Addr().Is4() || own.Bits() != twoHosts && own.Bits() != twoAddresses {
-		return netip.Addr{}
+	addEntries(true)
+	for _, ip := range s.Service().Hosts {
+		add(ip)
 	}
-	far := own.Addr().As4()
-	far[3] ^= 1<<(own.Addr().BitLen()-own.Bits()) - 1
-	return netip.AddrFrom4(far)
+	for ip := range s.Interface.FarEnds() {
+		add(ip)
+	}
+	addEntries(false)
+	return targets
 }
 
 // senderFor returns the address and the MAC that the kernel would ask from: an address in whose subnet the

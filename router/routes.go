@@ -52,6 +52,13 @@ func (r *reading) routeDumps(interfaces *indexSet) []source.RouteDump {
 				return
 			}
 		}
+		for ifc := range r.inScope() {
+			for ip := range ifc.FarEnds() {
+				if interfaces.has(ifc.Index) && !yield(join.Key{IP: ip, Index: ifc.Index}) {
+					return
+				}
+			}
+		}
 	}
 	first := !r.routesFetched
 	r.routes, r.routesFetched = r.lookups.RouteDumps(fib, hosts), true

@@ -65,8 +65,10 @@ type Snapshot struct {
 	hidesAddresses bool
 	// carriers holds the ngeth that only carry other VLANs.
 	carriers indexSet
-	// misrouted has the route to each entry whose address does not lead to its interface. That may be no route.
+	// misrouted has the route to each host whose address does not lead to its interface. That may be no route.
 	misrouted map[join.Key]parse.Route
+	// routeUnchecked holds the interfaces with a host whose route was not looked up in a table that is too large to walk.
+	routeUnchecked indexSet
 	// noForwarding has the families that the router should forward, and does not.
 	noForwarding join.Families
 	// countsRoutes says that every route is either listed or counted.

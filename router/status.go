@@ -3,6 +3,7 @@ package router
 import (
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
 // Status says how a subscriber is doing.
@@ -71,6 +72,7 @@ var causes = []struct {
 	{Standby, isCARPBackup},
 	{Blocked, shaperDropsAll},
 	{Blocked, isMonitored},
+	{Blocked, arpIsOff},
 	{Blocked, forwardingIsOff},
 	{Unplugged, wayIsCut},
 	{Unplugged, answerIsLost},
@@ -85,16 +87,17 @@ var causes = []struct {
 // Diagnose returns the lowest thing that is wrong on the way from the trunk to the
 // subscriber. It sees only what [Need.Statuses] has read, and what [Router.Probe] has added.
 func (s *Subscriber) Diagnose() Diagnosis {
+	judged := s.judged()
 	for _, cause := range causes {
 		// An interface that is no subscriber's can only be down.
 		if s.Infrastructure && cause.status > Down {
 			break
 		}
-		if text := cause.find(*s); text != "" {
+		if text := cause.find(judged); text != "" {
 			return Diagnosis{cause.status, text}
 		}
 	}
-	return Diagnosis{Status: s.signOfLife()}
+	return Diagnosis{Status: judged.signOfLife()}
 }
 
 // Status returns the status of [Subscriber.Diagnose].
@@ -102,6 +105,11 @@ func (s *Subscriber) Status() Status { return s.Diagnose().Status }
 
 // RouterIsCleared reports whether every cause within the router was looked for, so that silence must have one beyond it.
 func (s *Subscriber) RouterIsCleared() bool {
-	return s.Port.Circuit.Known() && s.Port.Certainty == ngbridge.Confirmed && s.Snapshot.countsRoutes &&
-		s.Snapshot.Gaps.Whole(part.Circuits) && s.Service().Limits.Unknown == ""
+	// CARP makes an interface promiscuous, and a capture without the timers lacks CARP's states too.
+	mayBeBackup := s.Snapshot.Clock.ARPLifetime == 0 && s.gateway().Flags&parse.InterfacePromiscuous != 0
+	knowsTheWay := s.Port.Circuit.Known() && s.Port.Certainty == ngbridge.Confirmed && s.Snapshot.Gaps.Whole(part.Circuits)
+	return knowsTheWay && s.Snapshot.countsRoutes && !s.RouteIsUnchecked() && s.Service().Limits.Unknown == "" && !mayBeBackup
 }
+
+// RouteIsUnchecked reports whether the route to one of its hosts was not looked up in a table that is too large to walk.
+func (s *Subscriber) RouteIsUnchecked() bool { return s.Snapshot.routeUnchecked.has(s.Interface.Index) }

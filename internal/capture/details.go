@@ -97,8 +97,8 @@ func (r *reader) AddFIBs(interfaces []*join.Interface) {
 func (r *reader) AddLineStates(interfaces []*join.Interface) {
 	for _, ifc := range interfaces {
 		state := r.links.of(&ifc.Interface).LineState
-		if state.CARP != nil {
-			ifc.Detail().CARP = state.CARP
+		if state.CARP != nil || state.Ended {
+			ifc.Detail().CARP, ifc.Detail().Ended = state.CARP, state.Ended
 		}
 		for _, p := range state.Probes {
 			ifc.Detail().Probes = append(ifc.Probes(), join.Probe{IP: p.IP, MAC: parse.MAC(p.MAC), Lost: p.Lost})

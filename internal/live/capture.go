@@ -30,10 +30,10 @@ func (s Source) Capture(allRoutes bool) (source.Capture, error) {
 	c.Hostname, c.Release, c.Arch = r.Kernel.Identity()
 	r.ExpectCircuits(r.out.Interfaces.All())
 	c.Netgraph, c.NetgraphErr = r.recordNetgraph()
-	c.Links, c.UnlistedFIBsUnknown = r.recordLinks()
-	c.LinksErr = r.late.Reason(part.Links)
 	c.Routes = r.RouteDumps(join.FIB{}, r.everyHost)
 	c.RoutesErr = r.late.Reason(part.Routes)
+	c.Links, c.UnlistedFIBsUnknown = r.recordLinks()
+	c.LinksErr = r.late.Reason(part.Links)
 	return c, nil
 }
 
@@ -61,7 +61,7 @@ func (r *reader) recordLinks() (links []source.Link, fibsUnknown bool) {
 	driversAsked := 0
 	for _, ifc := range all {
 		link := source.Link{Name: source.Text(ifc.Name), Description: source.Text(ifc.Description())}
-		link.CARP = ifc.CARP()
+		link.CARP, link.Ended = ifc.CARP(), ifc.Details != nil && ifc.Details.Ended
 		if ifc.FIB.Known && (ifc.FIB.Number != 0 || fibsUnknown) {
 			link.FIB = &ifc.FIB.Number
 		}

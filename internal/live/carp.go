@@ -9,11 +9,10 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// AddLineStates implements [source.Lookups]. Of a running kernel that is the state of CARP.
-func (r *reader) AddLineStates(interfaces []*join.Interface) {
+func (r *reader) addCARP(interfaces []*join.Interface) {
 	// CARP makes its interface promiscuous, so no other need be asked.
 	interfaces = slices.DeleteFunc(slices.Clone(interfaces), func(ifc *join.Interface) bool {
-		return ifc.Flags&parse.InterfacePromiscuous == 0 || !ifc.HasAddress()
+		return ifc.Flags&parse.InterfacePromiscuous == 0 || !ifc.HasAnyAddress()
 	})
 	indexes := make([]uint16, len(interfaces))
 	for at, ifc := range interfaces {
@@ -33,7 +32,7 @@ func (r *reader) AddLineStates(interfaces []*join.Interface) {
 		if failure != nil {
 			shared[ifc.Index] = slices.Collect(ifc.Addresses()) // Any of them may be a backup's, which no probe may come from.
 		}
-		states := map[uint8]join.CARPState{0: ""}
+		states := map[uint8]join.CARPState{0: ""} // No state can be asked for without a vhid.
 		for _, address := range shared[ifc.Index] {
 			if _, asked := states[address.VHID]; !asked {
 				states[address.VHID] = r.carpState(ifc, address.VHID)

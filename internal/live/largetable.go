@@ -73,8 +73,12 @@ const mostLookups = 256
 func (r *reader) lookUpInLargeTables(hosts iter.Seq[join.Key]) error {
 	for _, t := range r.routing.large {
 		var asked, unrouted, others []netip.Addr
+		listed := map[join.Key]bool{}
 		for host := range hosts {
+			isRepeat := listed[host]
+			listed[host] = true
 			switch {
+			case isRepeat:
 			case !host.IP.IsValid(), host.IP.Is4() != (t.family == kernel.Inet), host.IP.Is6() && host.IP.IsLinkLocalUnicast():
 			case host.Index == 0:
 				asked = append(asked, host.IP)
@@ -116,7 +120,7 @@ func (t *largeTable) lookUp(k *kernel.Kernel, ip netip.Addr) error {
 	return nil
 }
 
-// everyHost yields the address of each other machine that has an entry, or is a peer.
+// everyHost yields the address of each other machine that has an entry, is a peer, or is the far end of a small subnet.
 func (r *reader) everyHost(yield func(join.Key) bool) {
 	table := join.Table{Interfaces: r.out.Interfaces, Clock: r.out.Clock}
 	for i := range r.out.Neighbors {
@@ -126,6 +130,13 @@ func (r *reader) everyHost(yield func(join.Key) bool) {
 	for i := range table.Rows {
 		if row := &table.Rows[i]; row.IsHost() && !yield(join.Key{IP: row.IP, Index: row.Index}) {
 			return
+		}
+	}
+	for ifc := range r.out.Interfaces.All() {
+		for ip := range ifc.FarEnds() {
+			if !yield(join.Key{IP: ip, Index: ifc.Index}) {
+				return
+			}
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/ngarp/ngarp/internal/probe"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/parse"
 )
 
 // Probe implements [source.Prober].
@@ -55,12 +54,7 @@ func (s Source) neverArrived(ctx context.Context, targets []source.Target, waiti
 		for at, i := range waiting {
 			indexes[at] = targets[i].Interface.Index
 		}
-		var dumps []byte
-		for _, index := range eachOrAll(indexes) {
-			dump, _ := s.Kernel.Interfaces(kernel.LinkOnly, index) // One that is missing is not judged.
-			dumps = append(dumps, dump...)
-		}
-		list, _ := join.NewInterfaces(dumps, parse.Auto)
+		list := interfacesNow(s.Kernel, kernel.LinkOnly, indexes)
 		waiting = slices.DeleteFunc(waiting, func(i int) bool {
 			was := targets[i].Interface
 			is := list.ByIndex(was.Index)

@@ -58,7 +58,7 @@ type Link struct {
 // IsEmpty reports whether the link says nothing but its name.
 func (l *Link) IsEmpty() bool {
 	return l.Description == "" && l.Parent == nil && l.Tag == nil && l.FIB == nil && l.BridgeHosts == nil && l.BridgeMembers == nil && !l.NoEiface && !l.Changed &&
-		!l.RealCard && !l.FiltersTags && l.CARP == nil
+		!l.RealCard && !l.FiltersTags && l.CARP == nil && !l.Ended
 }
 
 // BridgeHost is a MAC that an if_bridge has heard, and the member that it is behind.

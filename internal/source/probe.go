@@ -28,10 +28,11 @@ type Target struct {
 	Group int
 }
 
-// LineState is what links.json holds of CARP and of probes.
+// LineState is what links.json holds of CARP, of probes, and of a session that ended meanwhile.
 type LineState struct {
 	CARP   []join.CARP `json:"carp,omitempty"`
 	Probes []Probe     `json:"probes,omitempty"`
+	Ended  bool        `json:"ended,omitempty"`
 }
 
 // Probe is a [join.Probe] as a capture holds it.

@@ -17,12 +17,12 @@ func verdictOn(s *router.Subscriber) (string, render.Color) {
 		return "trunk down; " + d.Cause, render.Red
 	case d.Status == router.Down:
 		return "down; " + d.Cause, render.Red
-	case s.AboutRouter():
-		return fmt.Sprintf("%v is the router's own address", s.About), render.Green
 	case d.Status == router.Standby:
 		return "standby; " + d.Cause, render.Green
 	case d.Cause != "":
 		return d.Status.String() + "; " + d.Cause, render.Red
+	case s.AboutRouter():
+		return fmt.Sprintf("%v is the router's own address", s.About), render.Green
 	case s.About.IsValid() && d.Status == router.NoEntry:
 		return fmt.Sprintf("%v does not answer; it has no fresh ARP or NDP entry, and was not probed", s.About), render.Yellow
 	case s.About.IsValid() && d.Status == router.UnknownStatus:
@@ -43,6 +43,8 @@ func verdictOn(s *router.Subscriber) (string, render.Color) {
 
 func verdictOnActive(s *router.Subscriber) (string, render.Color) {
 	switch answered, _ := s.Answered(); {
+	case s.RouteIsUnchecked():
+		return "active, but its route was not looked up; --routes walks the large routing table", render.Yellow
 	case answered:
 		return "active; it answered", render.Green
 	case s.Port.Unsure():

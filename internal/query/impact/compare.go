@@ -114,7 +114,8 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 	wasDown, nowDown := isDown(then), isDown(now)
 	_, probed := is.Answered()
 	add(Down, nowDown && !wasDown)
-	newFault := then == router.Active && (now.IsFault() || now == router.NoAnswer)
+	mayHaveWorked := then == router.Active || then == router.NoEntry || then == router.UnknownStatus
+	newFault := mayHaveWorked && now.IsFault() || then == router.Active && now == router.NoAnswer
 	add(Fault, newFault)
 	// A counter is weaker evidence than a probe or a fault, and a CARP backup hears nobody.
 	add(Quiet, !nowDown && !now.IsFault() && now != router.Standby && (!probed || now == router.NeverHeard) && c.wentQuiet(was, is))
