@@ -2,9 +2,6 @@ package ngbridge
 
 import "github.com/ngarp/ngarp/parse"
 
-// promiscuous is IFF_PROMISC, with which a card accepts frames for every MAC.
-const promiscuous = 0x100
-
 // filteredBy says why the card of a way's trunk may discard the frames for a port.
 func (g *Graph) filteredBy(port *Port, w way) string {
 	trunk := w.path.lastInterface()
@@ -14,7 +11,7 @@ func (g *Graph) filteredBy(port *Port, w way) string {
 	above, _ := w.path.above(trunk)
 	// A vlan(4) has the card accept its tag, and the card knows only the tags of 802.1Q.
 	ownTag := len(w.circuit.Tags) > 0 && (above == nil || !above.onParent) && (len(port.protocols) == 0 || port.protocols[0] == dot1Q)
-	ownMAC := trunk.Flags&promiscuous == 0 && port.Node != nil && port.Node.Type == TypeEiface && port.Node.claim.mac != ""
+	ownMAC := trunk.Flags&parse.InterfacePromiscuous == 0 && port.Node != nil && port.Node.Type == TypeEiface && port.Node.claim.mac != ""
 	if !ownTag && !ownMAC {
 		return ""
 	}

@@ -18,6 +18,8 @@ type Port struct {
 	// Unplugged, if set, names what certainly keeps frames from passing between
 	// the trunk and the interface, in one direction or in both.
 	Unplugged string
+	// Unfiltered is the hook that Unplugged names, if that is one without a filter.
+	Unfiltered *UnfilteredHook
 	// Filtered, if set, says why the trunk's card may discard the frames that come
 	// in. That depends on its driver, so it counts only if the subscriber is silent.
 	// It needs [Graph.KeepPaths].
@@ -212,7 +214,7 @@ func (g *Graph) findBreak(port *Port, ifc *parse.Interface, w way) {
 			port.shaperIn = g.stepPool.keep(shaper)
 		}
 	case w.end == endNowhere && !w.local && (!mayBeSession || w.transport == PPPoE):
-		port.Unplugged = w.note
+		port.Unplugged, port.Unfiltered = w.note, w.extras().unfiltered
 		if w.circuit.Known() {
 			port.place = g.placePool.keep(w.circuit)
 		}

@@ -70,6 +70,8 @@ type wayExtra struct {
 	// socket is the ng_ksocket node that the way ends in, and tunnel is its far end.
 	socket *Node
 	tunnel netip.Addr
+	// unfiltered is the hook that a way which leads nowhere ends at, if it does.
+	unfiltered *UnfilteredHook
 	// rotations wait until all tags above them are known. The lowest comes first.
 	rotations []rotation
 }

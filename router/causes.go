@@ -17,12 +17,10 @@ func trunkIsDown(s Subscriber) string {
 	return s.Port.Circuit.Trunk + " is down, and with it every circuit on it"
 }
 
-func linkIsDown(s Subscriber) string {
+// lowestDown returns the interface nearest to the trunk that is switched off or lacks carrier, or nil.
+func (s *Subscriber) lowestDown() *parse.Interface {
 	if s.Port.Outage != ngbridge.LinkDown && (s.Interface.Up() || !s.Interface.Knows(join.LinkFact)) {
-		if bridge := s.gateway(); bridge != s.Interface && bridge.Knows(join.LinkFact) && bridge.Flags&parse.InterfaceUp == 0 {
-			return fmt.Sprintf("its bridge %s is switched off", bridge.Name)
-		}
-		return ""
+		return nil
 	}
 	lowest := &s.Interface.Interface
 	for step := range s.Port.Path() {
@@ -30,13 +28,28 @@ func linkIsDown(s Subscriber) string {
 			lowest = step.Interface
 		}
 	}
-	switch {
-	case lowest.Flags&parse.InterfaceUp == 0:
-		return fmt.Sprintf("interface %s is switched off", lowest.Name)
-	case s.Port.Unplugged != "":
-		return fmt.Sprintf("interface %s has no carrier, as %s", lowest.Name, s.Port.Unplugged)
+	return lowest
+}
+
+func cutTakesCarrier(s Subscriber) string {
+	lowest := s.lowestDown()
+	if s.Port.Unplugged == "" || lowest == nil || lowest.Flags&parse.InterfaceUp == 0 {
+		return ""
 	}
-	return fmt.Sprintf("interface %s has no carrier", lowest.Name)
+	return fmt.Sprintf("interface %s has no carrier, as %s", lowest.Name, s.Port.Unplugged)
+}
+
+func linkIsDown(s Subscriber) string {
+	lowest, bridge := s.lowestDown(), s.gateway()
+	switch {
+	case lowest != nil && lowest.Flags&parse.InterfaceUp == 0:
+		return fmt.Sprintf("interface %s is switched off", lowest.Name)
+	case lowest != nil:
+		return fmt.Sprintf("interface %s has no carrier", lowest.Name)
+	case bridge != s.Interface && bridge.Knows(join.LinkFact) && bridge.Flags&parse.InterfaceUp == 0:
+		return fmt.Sprintf("its bridge %s is switched off", bridge.Name)
+	}
+	return ""
 }
 
 // gateway returns the interface that has the router's addresses on the subscriber's link: its own, or its bridge.

@@ -59,29 +59,33 @@ type Diagnosis struct {
 	Status Status
 	// Cause names the very thing, such as the hook, the route or the other MAC. It may be empty.
 	Cause string
+	// InGraph says that the cause is the break which [ngbridge.Port.Unplugged] names.
+	InGraph bool
 }
 
 // causes is every reason why a line may not work, in the order of the statuses. Each
 // function returns the cause, or nothing if it does not apply. To add one, add a row here.
 var causes = []struct {
-	status Status
-	find   func(Subscriber) string
+	status  Status
+	find    func(Subscriber) string
+	inGraph bool
 }{
-	{TrunkDown, trunkIsDown},
-	{Down, linkIsDown},
-	{Standby, isCARPBackup},
-	{Blocked, shaperDropsAll},
-	{Blocked, isMonitored},
-	{Blocked, arpIsOff},
-	{Blocked, forwardingIsOff},
-	{Unplugged, wayIsCut},
-	{Unplugged, answerIsLost},
-	{Unplugged, cardFilters},
-	{NoRoute, hasNoAddress},
-	{NoRoute, hostIsNotRouted},
-	{NoRoute, nothingIsRouted},
-	{WrongMAC, otherMACAnswers},
-	{WrongAddress, usesOtherAddress},
+	{status: TrunkDown, find: trunkIsDown},
+	{status: Down, find: cutTakesCarrier, inGraph: true},
+	{status: Down, find: linkIsDown},
+	{status: Standby, find: isCARPBackup},
+	{status: Blocked, find: shaperDropsAll},
+	{status: Blocked, find: isMonitored},
+	{status: Blocked, find: arpIsOff},
+	{status: Blocked, find: forwardingIsOff},
+	{status: Unplugged, find: wayIsCut, inGraph: true},
+	{status: Unplugged, find: answerIsLost},
+	{status: Unplugged, find: cardFilters},
+	{status: NoRoute, find: hasNoAddress},
+	{status: NoRoute, find: hostIsNotRouted},
+	{status: NoRoute, find: nothingIsRouted},
+	{status: WrongMAC, find: otherMACAnswers},
+	{status: WrongAddress, find: usesOtherAddress},
 }
 
 // Diagnose returns the lowest thing that is wrong on the way from the trunk to the
@@ -94,7 +98,7 @@ func (s *Subscriber) Diagnose() Diagnosis {
 			break
 		}
 		if text := cause.find(judged); text != "" {
-			return Diagnosis{cause.status, text}
+			return Diagnosis{cause.status, text, cause.inGraph}
 		}
 	}
 	return Diagnosis{Status: judged.signOfLife()}

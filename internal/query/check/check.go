@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -78,7 +79,7 @@ type Result struct {
 	// Unchecked says in a few words each thing that the verdict does not cover.
 	Unchecked []string
 	// Answers says of each outer tag whether it answers probes. It lacks the tags of which they tell nothing.
-	Answers map[OuterTag]bool
+	Answers map[ngbridge.OuterTag]bool
 	// unusedKeys are those of [Options.Ignore] that find nobody.
 	unusedKeys []string
 }

@@ -22,9 +22,9 @@ func (e *evidence) faults(status router.Status) (found []Finding) {
 	var beyondTags []*member
 	for _, roll := range e.rolls {
 		switch those := roll.those(status); {
-		case roll.Known() && len(those) >= several && !roll.hasSoundMember() && roll.commonestStatus() == status:
+		case roll.Tagged && len(those) >= several && !roll.hasSoundMember() && roll.commonestStatus() == status:
 			found = append(found, aboutMembers(fmt.Sprintf("%s under %v: %s", roll.share(those), roll, causeOf(those)), those...))
-		case !roll.Known() || nobodyWorks && (roll.pooled || len(roll.members) < several):
+		case !roll.Tagged || nobodyWorks && (roll.pooled || len(roll.members) < several):
 			beyondTags = append(beyondTags, those...)
 		default:
 			found = append(found, eachAlone(those)...)

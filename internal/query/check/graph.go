@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
@@ -29,7 +28,7 @@ func (e *evidence) cutOff() iter.Seq[*member] {
 	return func(yield func(*member) bool) {
 		for _, roll := range e.rolls {
 			for _, m := range roll.members {
-				if m.Port.Unplugged != "" && strings.Contains(m.Cause, m.Port.Unplugged) && !yield(m) {
+				if m.InGraph && !yield(m) {
 					return
 				}
 			}
@@ -57,13 +56,16 @@ func aboutNode(n router.Node, format string) Finding {
 
 // unfilteredHooks leaves out the hooks that the finding of a subscriber names as its cause.
 func unfilteredHooks(e *evidence) (found []Finding) {
-	named := map[string]bool{}
+	named := map[ngbridge.UnfilteredHook]bool{}
 	for m := range e.cutOff() {
-		named[m.Port.Unplugged] = true
+		if m.Port.Unfiltered != nil {
+			named[*m.Port.Unfiltered] = true
+		}
 	}
 	for _, hook := range e.UnfilteredHooks {
-		if message := fmt.Sprintf("hook %s of vlan node %v has no filter", hook.Name, hook.Node); !named[message] {
-			found = append(found, Finding{Message: message, Nodes: []string{hook.Node.String()}, Hooks: []string{hook.Name}})
+		unfiltered := ngbridge.UnfilteredHook{Node: hook.Node, Name: hook.Name}
+		if !named[unfiltered] {
+			found = append(found, Finding{Message: unfiltered.Fault(), Nodes: []string{hook.Node.String()}, Hooks: []string{hook.Name}})
 		}
 	}
 	return found

@@ -2,31 +2,10 @@ package check
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
-
-// OuterTag is the outermost VLAN on a trunk, which usually stands for one access switch.
-// The zero OuterTag stands for a port that has none, or whose place is not known.
-type OuterTag struct {
-	Trunk string
-	Tag   uint16
-}
-
-// OuterTagOf returns the tag that a port is under, or was under before it was unplugged.
-func OuterTagOf(port *ngbridge.Port) OuterTag {
-	if place := port.Place(); place.Known() && len(place.Tags) > 0 {
-		return OuterTag{place.Trunk, place.Tags[0]}
-	}
-	return OuterTag{}
-}
-
-// Known reports whether there is a tag.
-func (t OuterTag) Known() bool { return t != OuterTag{} }
-
-func (t OuterTag) String() string { return t.Trunk + ":" + strconv.Itoa(int(t.Tag)) }
 
 // member is a subscriber with its diagnosis.
 type member struct {
@@ -54,9 +33,9 @@ func (m *member) name() string {
 	return string(m.Interface.Name)
 }
 
-// tagRoll is the subscribers under one outer tag, or all those that are under none.
+// tagRoll is the subscribers under one outer tag, or those of a trunk that are under none.
 type tagRoll struct {
-	OuterTag
+	ngbridge.OuterTag
 	members []*member
 	// pooled says that each member is alone under a tag of the trunk. Tag is then not set.
 	pooled bool
@@ -72,18 +51,18 @@ func (r *tagRoll) String() string {
 // callRoll diagnoses each subscriber, and returns them by outer tag in the order in which those were made.
 func callRoll(snap *router.Snapshot, o Options, ignored *ignoredSet) (rolls []*tagRoll) {
 	members := make([]member, 0, snap.Interfaces.Len())
-	sizes := map[OuterTag]int{}
+	sizes := map[ngbridge.OuterTag]int{}
 	for sub := range snap.Subscribers() {
 		if !isBetweenUses(&sub) {
 			members = append(members, member{sub, sub.Diagnose(), ignored.has(sub.Interface)})
-			sizes[OuterTagOf(sub.Port)]++
+			sizes[sub.Port.OuterTag()]++
 		}
 	}
 	// All rolls share two arrays, since a router may have a tag for each subscriber.
-	byTag := make(map[OuterTag]*tagRoll, len(sizes))
+	byTag := make(map[ngbridge.OuterTag]*tagRoll, len(sizes))
 	spareRolls, spareRoom := make([]tagRoll, len(sizes)), make([]*member, len(members))
 	for i := range members {
-		tag := OuterTagOf(members[i].Port)
+		tag := members[i].Port.OuterTag()
 		if byTag[tag] == nil {
 			roll, size := &spareRolls[len(rolls)], sizes[tag]
 			*roll = tagRoll{OuterTag: tag, members: spareRoom[:0:size]}
@@ -100,10 +79,12 @@ func poolLoneTags(rolls []*tagRoll, minSilent int) []*tagRoll {
 	if minSilent < several {
 		return rolls // Each is then judged by itself.
 	}
-	isLone := func(r *tagRoll) bool { return r.Known() && len(r.members) == 1 && !r.members[0].Session() }
+	isLone := func(r *tagRoll) bool { return r.Tagged && len(r.members) == 1 && !r.members[0].Session() }
 	tags, lone := map[string]int{}, map[string]int{}
 	for _, roll := range rolls {
-		tags[roll.Trunk]++
+		if roll.Tagged {
+			tags[roll.Trunk]++
+		}
 		if isLone(roll) {
 			lone[roll.Trunk]++
 		}

@@ -15,7 +15,7 @@ const mostAsked = 8
 // Samples returns whom to probe: under each outer tag that could be found silent, the few who are likeliest to answer.
 func Samples(snap *router.Snapshot, o Options) (groups [][]router.Subscriber) {
 	for _, roll := range callRoll(snap, o, findIgnored(snap, o)) {
-		if h := roll.hear(); !roll.Known() || h.inSession || h.judged < o.MinSilent && h.heardOnce < several {
+		if h := roll.hear(); !roll.Tagged || h.inSession || h.judged < o.MinSilent && h.heardOnce < several {
 			continue
 		}
 		if sample := roll.sample(); len(sample) > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -19,7 +20,7 @@ var silentStatuses = []router.Status{router.NeverHeard, router.NoAnswer, router.
 
 func silentCircuits(e *evidence) (found []Finding) {
 	for _, roll := range e.rolls {
-		if !roll.Known() {
+		if !roll.Tagged {
 			continue
 		}
 		for _, m := range roll.those(silentStatuses...) {
@@ -102,7 +103,7 @@ const (
 func (e *evidence) silenceOf(roll *tagRoll, h hearing) silence {
 	isSample := h.probed >= mostAsked
 	switch {
-	case !roll.Known(), h.answered, h.inSession, h.unasked > 0 && !isSample, h.mayBeOneModem() && e.MinSilent >= several:
+	case !roll.Tagged, h.answered, h.inSession, h.unasked > 0 && !isSample, h.mayBeOneModem() && e.MinSilent >= several:
 		return notSilent
 	case h.lost >= several:
 		return byProbes
@@ -164,8 +165,8 @@ func silentTags(e *evidence) (found []Finding) {
 }
 
 // answers returns, for each tag of which probes tell, whether it answers.
-func (e *evidence) answers() map[OuterTag]bool {
-	answers := map[OuterTag]bool{}
+func (e *evidence) answers() map[ngbridge.OuterTag]bool {
+	answers := map[ngbridge.OuterTag]bool{}
 	for _, roll := range e.rolls {
 		h := roll.hear()
 		isCutOff := e.silenceOf(roll, h) == byProbes
@@ -173,10 +174,10 @@ func (e *evidence) answers() map[OuterTag]bool {
 		case roll.pooled:
 			for _, m := range roll.members {
 				if answered, _ := m.Answered(); answered || isCutOff {
-					answers[OuterTagOf(m.Port)] = answered
+					answers[m.Port.OuterTag()] = answered
 				}
 			}
-		case roll.Known() && (h.answered || isCutOff):
+		case roll.Tagged && (h.answered || isCutOff):
 			answers[roll.OuterTag] = h.answered
 		}
 	}

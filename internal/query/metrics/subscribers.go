@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/ngarp/ngarp/internal/part"
-	"github.com/ngarp/ngarp/internal/query/check"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
@@ -42,36 +41,28 @@ var (
 	}
 )
 
-// outerTag is the outermost VLAN tag of a circuit, which usually stands for one access switch.
-type outerTag int
-
-const untagged outerTag = -1
-
-func outerTagOf(circuit ngbridge.Circuit) outerTag {
-	if !circuit.Known() || len(circuit.Tags) == 0 {
-		return untagged
-	}
-	return outerTag(circuit.Tags[0])
-}
-
-func (t outerTag) String() string {
-	if t == untagged {
+// tagLabel is empty where there is no tag.
+func tagLabel(t ngbridge.OuterTag) string {
+	if !t.Tagged {
 		return ""
 	}
-	return strconv.Itoa(int(t))
+	return strconv.Itoa(int(t.Tag))
+}
+
+func compareTags(a, b ngbridge.OuterTag) int {
+	return cmp.Or(join.CompareNames(a.Trunk, b.Trunk), cmp.Compare(oneIf(a.Tagged), oneIf(b.Tagged)), cmp.Compare(a.Tag, b.Tag))
 }
 
 // group is the subscribers that share their labels.
 type group struct {
-	trunk     string
-	tag       outerTag
+	tag       ngbridge.OuterTag
 	transport ngbridge.Transport
 }
 
-func (g group) labels() []string { return []string{g.trunk, g.tag.String(), g.transport.String()} }
+func (g group) labels() []string { return []string{g.tag.Trunk, tagLabel(g.tag), g.transport.String()} }
 
 func (g group) compare(other group) int {
-	return cmp.Or(join.CompareNames(g.trunk, other.trunk), cmp.Compare(g.tag, other.tag), cmp.Compare(g.transport, other.transport))
+	return cmp.Or(compareTags(g.tag, other.tag), cmp.Compare(g.transport, other.transport))
 }
 
 // groupCount is the count of one group.
@@ -121,8 +112,7 @@ func countSubscribers(snap *router.Snapshot) *subscriberCounts {
 
 // countOf returns the count of a port's group.
 func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
-	place := port.Place()
-	g := group{place.Trunk, outerTagOf(place), port.Transport}
+	g := group{port.OuterTag(), port.Transport}
 	t := c.groups[g]
 	if t == nil {
 		t = new(groupCount)
@@ -131,7 +121,7 @@ func (c *subscriberCounts) countOf(port *ngbridge.Port) *groupCount {
 	return t
 }
 
-func (c *subscriberCounts) series(answers map[check.OuterTag]bool) (series []Series) {
+func (c *subscriberCounts) series(answers map[ngbridge.OuterTag]bool) (series []Series) {
 	for _, trunk := range c.trunks {
 		series = append(series, trunkUp.series(oneIf(!trunk.Down), trunk.Name))
 	}
@@ -155,9 +145,9 @@ func (c *subscriberCounts) series(answers map[check.OuterTag]bool) (series []Ser
 
 // isCutOff reports whether probes have shown the group's tag to be dead. Only a few
 // are probed, and the others keep their fresh entries for a while.
-func (g group) isCutOff(answers map[check.OuterTag]bool) bool {
-	answered, known := answers[check.OuterTag{Trunk: g.trunk, Tag: uint16(g.tag)}]
-	return g.tag != untagged && known && !answered
+func (g group) isCutOff(answers map[ngbridge.OuterTag]bool) bool {
+	answered, known := answers[g.tag]
+	return known && !answered
 }
 
 // appendByStatus appends a series for every status, so that none vanishes with its last subscriber.
@@ -171,12 +161,9 @@ func (t *groupCount) appendByStatus(series []Series, groupLabels []string) []Ser
 	return series
 }
 
-func answerSeries(answers map[check.OuterTag]bool) (series []Series) {
-	inOrder := func(a, b check.OuterTag) int {
-		return cmp.Or(join.CompareNames(a.Trunk, b.Trunk), cmp.Compare(a.Tag, b.Tag))
-	}
-	for _, tag := range slices.SortedFunc(maps.Keys(answers), inOrder) {
-		series = append(series, tagAnswers.series(oneIf(answers[tag]), tag.Trunk, outerTag(tag.Tag).String()))
+func answerSeries(answers map[ngbridge.OuterTag]bool) (series []Series) {
+	for _, tag := range slices.SortedFunc(maps.Keys(answers), compareTags) {
+		series = append(series, tagAnswers.series(oneIf(answers[tag]), tag.Trunk, tagLabel(tag)))
 	}
 	return series
 }

@@ -31,7 +31,7 @@ func trafficOf(sub *router.Subscriber) traffic {
 	return traffic{
 		labels: []string{
 			string(ifc.Name), strconv.Itoa(int(ifc.Index)), ifc.Description(),
-			circuit.String(), circuit.Trunk, outerTagOf(circuit).String(), sub.Port.Transport.String(),
+			circuit.String(), circuit.Trunk, tagLabel(sub.Port.OuterTag()), sub.Port.Transport.String(),
 		},
 		values: [...]uint64{counters.InBytes, counters.OutBytes, counters.InPackets, counters.OutPackets},
 	}
