@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
 func hasNoAddress(s Subscriber) string {
-	showsAddresses := !s.Snapshot.hidesAddresses && s.Interface.Knows(join.LinkFact) && s.Snapshot.Gaps.Has(part.Links)
-	if s.Session() || s.Bridged() || !showsAddresses || s.Interface.HasAddress() {
+	if s.Session() || s.Bridged() || !s.showsAddresses() || s.Interface.HasAddress() {
 		return ""
 	}
 	// A link-local address is enough where a route uses it, as one to a delegated prefix does.

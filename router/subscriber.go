@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -132,6 +133,27 @@ func (s *Subscriber) Bridged() bool {
 // Session reports whether the subscriber dialled in, so that its interface is
 // whichever was free at the time.
 func (s *Subscriber) Session() bool { return s.Interface.Type == parse.IfVirtual }
+
+// IsBetweenUses reports whether the interface serves nobody just now: that of a session which
+// is starting or ending, or an ngeth that has neither a hook nor an address.
+func (s *Subscriber) IsBetweenUses() bool {
+	if s.Session() {
+		return !s.Interface.Up() || s.awaitsPeer()
+	}
+	node := s.Port.Node
+	return node != nil && node.Type == ngbridge.TypeEiface && node.Hooks == 0 && !s.Interface.HasAddress() && !s.Bridged()
+}
+
+// awaitsPeer reports whether a session is known to have agreed on no address yet.
+func (s *Subscriber) awaitsPeer() bool {
+	hasPeer := slices.ContainsFunc(s.Entries, func(row join.Row) bool { return row.State == join.StatePeer })
+	return !hasPeer && s.Interface.Flags&parse.InterfacePointToPoint != 0 && s.showsAddresses() && !s.Snapshot.filtered
+}
+
+// showsAddresses reports whether the reading has all of the interface's own addresses.
+func (s *Subscriber) showsAddresses() bool {
+	return !s.Snapshot.hidesAddresses && s.Interface.Knows(join.LinkFact) && s.Snapshot.Gaps.Has(part.Links)
+}
 
 // Service returns the routes and rate limits of the subscriber. It has only what
 // [Need.Routes] and [Need.Limits] asked for.

@@ -40,3 +40,20 @@ func TestTagsOfOneSubscriberAreSampledTogether(t *testing.T) {
 		}
 	}
 }
+
+func TestMetricsLeaveOutSessionsThatStartOrEnd(t *testing.T) {
+	r := synth.NewRouter(synth.AMD64)
+	server := r.AddNode("", "pppoe")
+	synth.Connect(r.AddTrunk("ix0").Node, "orphans", server, "ethernet")
+	r.AddSession(server, "ng0", "up", netip.MustParseAddr("100.70.0.1"))
+	r.AddSession(server, "ng1", "ending", netip.MustParseAddr("100.70.0.2")).Flags &^= parse.InterfaceUp
+	r.AddSession(server, "ng2", "starting", netip.Addr{}).Addresses = nil
+	says(t, answering(t, r), "metrics", `ngarp_subscribers{trunk="ix0",tag="",transport="pppoe"} 1`+"\n")
+}
+
+func says(t *testing.T, fake *scripted.Kernel, command, want string) {
+	t.Helper()
+	if got := runOn(fake, nil, strings.Fields(command)...); !strings.Contains(got.stdout, want) {
+		t.Errorf("%s lacks %q: %.600v", command, want, got)
+	}
+}

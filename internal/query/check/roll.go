@@ -53,7 +53,7 @@ func callRoll(snap *router.Snapshot, o Options, ignored *ignoredSet) (rolls []*t
 	members := make([]member, 0, snap.Interfaces.Len())
 	sizes := map[ngbridge.OuterTag]int{}
 	for sub := range snap.Subscribers() {
-		if !isBetweenUses(&sub) {
+		if !sub.IsBetweenUses() {
 			members = append(members, member{sub, sub.Diagnose(), ignored.has(sub.Interface)})
 			sizes[sub.Port.OuterTag()]++
 		}
@@ -103,16 +103,6 @@ func poolLoneTags(rolls []*tagRoll, minSilent int) []*tagRoll {
 		}
 	}
 	return kept
-}
-
-// isBetweenUses reports whether an interface serves nobody just now: that of a session
-// which is starting or ending, or an ngeth that has neither a hook nor an address.
-func isBetweenUses(sub *router.Subscriber) bool {
-	if sub.Session() {
-		return !sub.Interface.Up()
-	}
-	node := sub.Port.Node
-	return node != nil && node.Type == ngbridge.TypeEiface && node.Hooks == 0 && !sub.Interface.HasAddress() && !sub.Bridged()
 }
 
 // those returns the members that have one of some statuses, and may be in a finding.

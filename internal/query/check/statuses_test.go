@@ -243,6 +243,9 @@ func TestVerdicts(t *testing.T) {
 			kept.Counters.InPackets = 9
 			l.Attach(kept, ngbridge.TypeIface)
 		}}, "critical no-sessions"},
+		"only a session that has no peer yet": {"", changes{func(l *lab) {
+			l.AddSession(l.listenForPPPoE(), "ng0", "u0", netip.Addr{}).Addresses = nil
+		}}, "critical no-sessions"},
 		"one session, and one that is ending": {"", changes{func(l *lab) {
 			server := l.listenForPPPoE()
 			l.Route(l.AddSession(server, "ng0", "u0", netip.MustParseAddr("10.8.0.1")), "10.8.0.1/32", netip.Addr{})

@@ -99,6 +99,7 @@ func countSubscribers(snap *router.Snapshot) *subscriberCounts {
 	knowsEntries := snap.Gaps.Whole(part.Neighbors | part.Clocks)
 	for sub := range snap.Subscribers() {
 		switch port := sub.Port; {
+		case sub.IsBetweenUses():
 		case port.Unsure() && !port.Place().Known():
 			c.unplaced++
 		case knowsEntries || sub.Session():
