@@ -31,15 +31,15 @@ func lostSessions(e *evidence) []Finding {
 	if known := distinct(circuits); len(known) > 0 {
 		finding.Message += fmt.Sprint(" on ", query.Few(known, shown, func(name string) string { return name }))
 	}
-	servesEthernet := e.hasMember(func(m *member) bool { return !m.Session() && m.Diagnosis.Status == router.Active })
+	servesEthernet := e.hasMember(func(m *member) bool { return !m.Session() && m.Diagnosis.Status == router.Active && !m.IsUplink() })
 	switch {
 	case slices.ContainsFunc(e.Nodes, hadSession):
 	case time.Duration(e.Clock.Uptime)*time.Second < timeToDial:
 		return nil
-	case servesEthernet:
-		finding.Severity = Warning // Such a router may listen for PPPoE, and have no customer for it.
 	case e.hasMember(func(m *member) bool { return m.Diagnosis.Status == router.Standby }):
 		return nil
+	case servesEthernet:
+		finding.Severity = Warning // Such a router may listen for PPPoE, and have no customer for it.
 	}
 	return []Finding{finding}
 }

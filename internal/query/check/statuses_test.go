@@ -233,11 +233,15 @@ func TestVerdicts(t *testing.T) {
 			l.Route(l.ngeth(0), "10.7.0.1/32", netip.Addr{})
 			l.Learn(l.ngeth(0), netip.MustParseAddr("10.7.0.2"), parse.MAC("strays"))
 		}}, "warning wrong-address"},
-		"no session":               {"", changes{pppoe}, "critical no-sessions"},
-		"no session yet":           {"", changes{pppoe, young}, ""},
-		"no session, ignored":      {"", changes{pppoe, ignore("ix0:400")}, ""},
-		"no session, but Ethernet": {"f", changes{pppoe}, "warning no-sessions"},
-		"no session on a backup":   {"n", changes{pppoe, standby}, ""},
+		"no session":                               {"", changes{pppoe}, "critical no-sessions"},
+		"no session yet":                           {"", changes{pppoe, young}, ""},
+		"no session, ignored":                      {"", changes{pppoe, ignore("ix0:400")}, ""},
+		"no session, but Ethernet":                 {"f", changes{pppoe}, "warning no-sessions"},
+		"no session on a backup that hears a host": {"n", changes{pppoe, standby, func(l *lab) { l.heardElsewhere(10) }}, ""},
+		"no session, and only an uplink": {"f", changes{pppoe, func(l *lab) {
+			l.Route(l.ngeth(0), "0.0.0.0/0", netip.MustParseAddr("10.0.0.2"))
+		}}, "critical no-sessions"},
+		"no session on a backup": {"n", changes{pppoe, standby}, ""},
 		"no session, and an interface that had one": {"", changes{pppoe, young, func(l *lab) {
 			kept := l.AddInterface("ng0", parse.IfVirtual)
 			kept.Counters.InPackets = 9
