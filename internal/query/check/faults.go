@@ -69,15 +69,18 @@ func causeOf(members []*member) string {
 	return first
 }
 
+// hasSoundMember reports whether anybody under the tag may be working. One who was never heard or gives no answer is not.
 func (r *tagRoll) hasSoundMember() bool {
-	return slices.ContainsFunc(r.members, func(m *member) bool { return !m.hasFault() })
+	return slices.ContainsFunc(r.members, func(m *member) bool {
+		return !m.hasFault() && m.Diagnosis.Status != router.NeverHeard && m.Diagnosis.Status != router.NoAnswer
+	})
 }
 
 // commonestStatus tells the fault of a tag from that of a few customers under it, who may have been switched off before.
 func (r *tagRoll) commonestStatus() router.Status {
 	var counts [router.StatusCount]int
 	for _, m := range r.members {
-		if !m.ignored {
+		if !m.ignored && m.Diagnosis.Status != router.NeverHeard {
 			counts[m.Diagnosis.Status]++
 		}
 	}

@@ -176,6 +176,10 @@ func TestVerdicts(t *testing.T) {
 	}
 	switchOff := func(l *lab) { l.ngeth(0).Flags &^= parse.InterfaceUp }
 	monitor := func(l *lab) { l.each(func(_ int, ifc *synth.Interface) { ifc.Flags |= parse.InterfaceMonitor }) }
+	monitorTwo := func(l *lab) {
+		l.ngeth(0).Flags |= parse.InterfaceMonitor
+		l.ngeth(1).Flags |= parse.InterfaceMonitor
+	}
 	stale := func(age int64) func(*lab) {
 		return func(l *lab) {
 			n := l.Learn(l.ngeth(0), netip.MustParseAddr("fe80::2"), parse.MAC("staler"))
@@ -219,6 +223,10 @@ func TestVerdicts(t *testing.T) {
 		"the same, ignored":         {"ff", changes{switchOff, ignore("10.0.0.2")}, ""},
 		"the other one ignored":     {"ff", changes{switchOff, ignore("ngeth1")}, "warning down"},
 		"a tag of one":              {"f", changes{monitor}, "warning blocked"},
+		"all who were ever heard":   {"ffnnn", changes{monitorTwo}, "critical blocked"},
+		"all who are on":            {"ffF", changes{monitorTwo}, "critical blocked"},
+		"two, beside one who works": {"ffnf", changes{monitorTwo}, "warning blocked, warning blocked"},
+		"two, under a cut switch":   {"ffFFF", changes{monitorTwo}, dead + ", warning blocked, warning blocked"},
 		"a whole tag":               {"fff", changes{monitor}, "critical blocked"},
 		"all but one that was down": {"fff", changes{monitor, switchOff}, "critical blocked, warning down"},
 		"an ngeth without its hook": {"ff", changes{func(l *lab) { unhook(l.ngeth(0).Node, "ether") }}, "warning unplugged"},
