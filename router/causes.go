@@ -123,7 +123,7 @@ func forwardingIsOff(s Subscriber) string {
 func wayIsCut(s Subscriber) string { return s.Port.Unplugged }
 
 func answerIsLost(s Subscriber) string {
-	if !slices.ContainsFunc(s.Interface.Probes(), func(p join.Probe) bool { return p.Lost }) {
+	if !s.AnswerWasLost() {
 		return ""
 	}
 	return fmt.Sprintf("its answer reached %s, and not %s", s.Port.Circuit.Trunk, s.Interface.Name)

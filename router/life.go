@@ -70,6 +70,11 @@ func (s *Subscriber) Answered() (answered, probed bool) {
 	return answered, probed
 }
 
+// AnswerWasLost reports whether an answer to a probe reached the trunk, and not the subscriber's interface.
+func (s *Subscriber) AnswerWasLost() bool {
+	return slices.ContainsFunc(s.Interface.Probes(), func(p join.Probe) bool { return p.Lost })
+}
+
 // Heard returns how long before the reading the subscriber was last heard, if a probe or an entry's timer tells.
 func (s *Subscriber) Heard() (ago time.Duration, known bool) {
 	if answered, _ := s.Answered(); answered {

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,5 +57,43 @@ func says(t *testing.T, fake *scripted.Kernel, command, want string) {
 	t.Helper()
 	if got := runOn(fake, nil, strings.Fields(command)...); !strings.Contains(got.stdout, want) {
 		t.Errorf("%s lacks %q: %.600v", command, want, got)
+	}
+}
+
+func TestALostAnswerDoesNotEndTheSample(t *testing.T) {
+	for _, c := range []struct {
+		subscribers, unreached int
+		command, has           string
+	}{
+		{12, 12, "check", "critical unplugged: all 12 subscribers under ix0:101: "},
+		{12, 12, "metrics", `ngarp_tag_answers{trunk="ix0",tag="101"} 0`},
+		{80, 80, "check", "critical unplugged: 65 of 80 subscribers under ix0:101: "},
+		{12, 1, "check", "NGARP WARNING - 1 unplugged |"},
+		{12, 11, "check", "NGARP WARNING - 11 unplugged |"},
+		{12, 1, "metrics", `ngarp_tag_answers{trunk="ix0",tag="101"} 1`},
+	} {
+		r := synth.ISP(c.subscribers, 0)
+		fake := answering(t, r)
+		for i := range c.unreached {
+			fake.Unreached = append(fake.Unreached, r.Named(fmt.Sprint("ngeth", i)).Index)
+		}
+		says(t, fake, c.command, c.has)
+	}
+}
+
+func TestCheckProbesItsSuspects(t *testing.T) {
+	r := synth.ISP(3, 0)
+	for i := range 3 {
+		r.Route(r.Named(fmt.Sprint("ngeth", i)), fmt.Sprintf("10.0.%d.0/24", i), netip.Addr{})
+	}
+	// The host has moved to the address that is routed to it, and the entry of another is left.
+	moved, left := r.Named("ngeth2"), netip.MustParseAddr("10.7.0.2")
+	r.Route(moved, "10.0.2.2/32", netip.Addr{})
+	hosts := hostsOf(r)
+	r.Neighbors[slices.IndexFunc(r.Neighbors, func(n parse.Neighbor) bool { return n.IP == hosts[2].IP })].IP = left
+	for command, want := range map[string]string{"check --no-probe": "NGARP WARNING - 1 wrong-address", "show acct-2": "acct-2: active", "check": "NGARP OK"} {
+		fake := scripted.FromRouter(t, r)
+		fake.Wire = scripted.Hosts(hosts...)
+		says(t, fake, command, want)
 	}
 }

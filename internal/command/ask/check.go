@@ -31,10 +31,14 @@ func Check(ctx context.Context, r *router.Router, options check.Options, o Outpu
 	return &Report{outcome, view.Findings(result)}, nil
 }
 
-// probeTags asks a few subscribers under each outer tag of a live router.
+// probeTags asks a few subscribers under each outer tag of a live router, and those whose status is in doubt.
 func (r Reach) probeTags(ctx context.Context, at *router.Router, snap *router.Snapshot, options check.Options) query.Outcome {
 	if !snap.Live || r.NoProbe {
 		return query.Outcome{}
 	}
-	return r.probe(ctx, at, snap, check.Samples(snap, options))
+	outcome := r.probe(ctx, at, snap, check.Samples(snap, options))
+	if r.ProbeAll || len(outcome.Warnings) > 0 {
+		return outcome
+	}
+	return r.probe(ctx, at, snap, Each(check.FollowUps(snap, options)))
 }

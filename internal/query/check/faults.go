@@ -22,7 +22,7 @@ func (e *evidence) faults(status router.Status) (found []Finding) {
 	var beyondTags []*member
 	for _, roll := range e.rolls {
 		switch those := roll.those(status); {
-		case roll.Tagged && len(those) >= several && !roll.hasSoundMember() && roll.commonestStatus() == status:
+		case roll.Tagged && len(those) >= several && roll.failsAsAWhole(status):
 			found = append(found, aboutMembers(fmt.Sprintf("%s under %v: %s", roll.share(those), roll, causeOf(those)), those...))
 		case !roll.Tagged || nobodyWorks && (roll.pooled || len(roll.members) < several):
 			beyondTags = append(beyondTags, those...)
@@ -67,6 +67,12 @@ func causeOf(members []*member) string {
 		return "for one, " + first
 	}
 	return first
+}
+
+// failsAsAWhole reports whether a status that several under the tag have is the tag's own.
+func (r *tagRoll) failsAsAWhole(status router.Status) bool {
+	h := r.hear()
+	return status == router.Unplugged && h.losesAnswers() || !r.hasSoundMember() && r.commonestStatus() == status
 }
 
 // hasSoundMember reports whether anybody under the tag may be working. One who was never heard or gives no answer is not.

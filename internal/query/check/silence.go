@@ -38,10 +38,12 @@ func silentCircuits(e *evidence) (found []Finding) {
 type hearing struct {
 	// answered and inSession each show that the tag works now.
 	answered, inSession bool
+	// stopped gave an answer that reached the trunk and not their interface. The switch works, and the way in does not.
+	stopped int
 	// probed were asked, and unasked were not and may well be there.
 	probed, unasked int
-	// judged have no fault and are not ignored. Of those, heardOnce have sent something at some time, and lost then gave no answer.
-	judged, heardOnce, lost int
+	// judged have no fault and are not ignored. Of those, heardOnce have sent something at some time, and silent then gave no answer.
+	judged, heardOnce, silent int
 	// otherWasHeard says that one who is not judged has sent something.
 	otherWasHeard bool
 }
@@ -49,8 +51,11 @@ type hearing struct {
 func (r *tagRoll) hear() (h hearing) {
 	for _, m := range r.members {
 		status := m.Diagnosis.Status
-		answered, probed := m.Answered()
-		h.answered = h.answered || answered
+		_, probed := m.Answered()
+		h.answered = h.answered || m.getsThrough()
+		if m.AnswerWasLost() && !m.ignored {
+			h.stopped++
+		}
 		h.inSession = h.inSession || m.Session() && status == router.Active
 		switch {
 		case !m.canSpeak():
@@ -68,10 +73,16 @@ func (r *tagRoll) hear() (h hearing) {
 			h.heardOnce++
 		}
 		if status == router.NoAnswer {
-			h.lost++
+			h.silent++
 		}
 	}
 	return h
+}
+
+// getsThrough reports whether the subscriber answered a probe, and the answer arrived.
+func (m *member) getsThrough() bool {
+	answered, _ := m.Answered()
+	return answered && !m.AnswerWasLost()
 }
 
 // canSpeak reports whether the router would hear the subscriber, so that its silence means something.
@@ -90,6 +101,12 @@ func (h *hearing) mayBeOneModem() bool {
 	return h.heardOnce == 1 || h.heardOnce == 0 && h.otherWasHeard
 }
 
+// losesAnswers reports whether the router loses all that comes in under a tag. As with
+// silence, those who were not asked are outweighed only by a full sample.
+func (h *hearing) losesAnswers() bool {
+	return h.stopped >= several && !h.answered && !h.inSession && (h.unasked == 0 || h.stopped+h.probed >= mostAsked)
+}
+
 // silence is what shows that a tag is dead.
 type silence uint8
 
@@ -103,9 +120,9 @@ const (
 func (e *evidence) silenceOf(roll *tagRoll, h hearing) silence {
 	isSample := h.probed >= mostAsked
 	switch {
-	case !roll.Tagged, h.answered, h.inSession, h.unasked > 0 && !isSample, h.mayBeOneModem() && e.MinSilent >= several:
+	case !roll.Tagged, h.answered, h.stopped > 0, h.inSession, h.unasked > 0 && !isSample, h.mayBeOneModem() && e.MinSilent >= several:
 		return notSilent
-	case h.lost >= several:
+	case h.silent >= several:
 		return byProbes
 	case h.judged < e.MinSilent:
 		return notSilent
@@ -169,12 +186,12 @@ func (e *evidence) answers() map[ngbridge.OuterTag]bool {
 	answers := map[ngbridge.OuterTag]bool{}
 	for _, roll := range e.rolls {
 		h := roll.hear()
-		isCutOff := e.silenceOf(roll, h) == byProbes
+		isCutOff := e.silenceOf(roll, h) == byProbes || h.losesAnswers()
 		switch {
 		case roll.pooled:
 			for _, m := range roll.members {
-				if answered, _ := m.Answered(); answered || isCutOff {
-					answers[m.Port.OuterTag()] = answered
+				if m.getsThrough() || isCutOff {
+					answers[m.Port.OuterTag()] = m.getsThrough()
 				}
 			}
 		case roll.Tagged && (h.answered || isCutOff):

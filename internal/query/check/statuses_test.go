@@ -304,3 +304,12 @@ func TestTheLikeliestAreProbed(t *testing.T) {
 		}
 	}
 }
+
+func TestAtMost64SuspectsAreProbed(t *testing.T) {
+	l := newLab(strings.Repeat("f", 70))
+	l.Routes = l.Routes[:1]
+	groups := check.Samples(l.read(t), l.options)
+	if len(groups) != 64 || len(slices.Concat(groups...)) != 64 {
+		t.Errorf("%d groups", len(groups))
+	}
+}
