@@ -97,3 +97,21 @@ func TestCheckProbesItsSuspects(t *testing.T) {
 		says(t, fake, command, want)
 	}
 }
+
+func TestCheckSaysWhoseRoutesItDidNotLookUp(t *testing.T) {
+	const subscribers = 1000
+	r := synth.ISP(subscribers, 0)
+	for _, n := range r.Neighbors {
+		if n.Flags&parse.RoutePinned == 0 {
+			r.Route(r.Interfaces[n.Index-1], n.IP.String()+"/32", netip.Addr{})
+		}
+	}
+	large := func() *scripted.Kernel {
+		fake := answering(t, r)
+		fake.BGPRoutes = 500_000
+		return fake
+	}
+	says(t, large(), "check", "routes of 1000 hosts not checked; --routes |")
+	says(t, large(), "check --routes", "NGARP OK - no findings |")
+	says(t, large(), "check --skip no-route", "NGARP OK - no findings |")
+}

@@ -80,6 +80,8 @@ type Result struct {
 	Unchecked []string
 	// Answers says of each outer tag whether it answers probes. It lacks the tags of which they tell nothing.
 	Answers map[ngbridge.OuterTag]bool
+	// unknownRoutes counts the subscribers with a host whose route was not looked up.
+	unknownRoutes int
 	// unusedKeys are those of [Options.Ignore] that find nobody.
 	unusedKeys []string
 }
@@ -98,7 +100,7 @@ func Find(snap *router.Snapshot, o Options) *Result {
 
 func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 	e := gather(snap, o)
-	result := &Result{Neighbors: e.learned, Circuits: e.circuits, Answers: e.answers(), unusedKeys: e.ignored.unused}
+	result := &Result{Neighbors: e.learned, Circuits: e.circuits, Answers: e.answers(), unknownRoutes: e.unknownRoutes(), unusedKeys: e.ignored.unused}
 	for i := range Checks {
 		switch c := &Checks[i]; {
 		case slices.Contains(o.Skip, c.Name):

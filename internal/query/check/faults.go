@@ -100,3 +100,15 @@ func (r *tagRoll) share(some []*member) string {
 	}
 	return fmt.Sprintf("%d of %d subscribers", len(some), len(r.members))
 }
+
+// unknownRoutes counts those who may be no-route without it showing, as the routing table was too large to walk.
+func (e *evidence) unknownRoutes() (count int) {
+	for _, roll := range e.rolls {
+		for _, m := range roll.members {
+			if m.RouteIsUnchecked() && m.canSpeak() && !m.ignored {
+				count++
+			}
+		}
+	}
+	return count
+}

@@ -40,6 +40,9 @@ func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
 	} else if !snap.Gaps.Without(part.TooLarge).Whole(part.Routes) && !slices.Contains(o.Skip, router.NoRoute.String()) {
 		outcome.Warn("routes were not checked: %v", firstReason(snap, part.Routes))
 	}
+	if result.unknownRoutes > 0 && !slices.Contains(o.Skip, router.NoRoute.String()) {
+		result.Unchecked = append(result.Unchecked, fmt.Sprintf("routes of %s not checked; --routes", query.Plural(result.unknownRoutes, "host", "hosts")))
+	}
 	for _, key := range result.unusedKeys {
 		outcome.Warn("nobody is ignored for %q, as it finds no subscriber", key)
 	}
