@@ -15,7 +15,8 @@ import (
 // tagForEach returns a router whose subscribers have a vlan(4) and a fresh entry each.
 func tagForEach(subscribers int) *synth.Router {
 	r := synth.VLANs(subscribers)
-	for i, ifc := range r.Interfaces[1:] {
+	for i := range subscribers {
+		ifc := r.Named(fmt.Sprint("ix0.", i+1))
 		ifc.Counters.InPackets = 9
 		r.Learn(ifc, netip.AddrFrom4([4]byte{10, 0, byte(i), 2}), parse.MAC{2, 9, 0, 0, 0, byte(i)})
 	}
@@ -29,7 +30,7 @@ func TestTagsOfOneSubscriberAreSampledTogether(t *testing.T) {
 		command, has string
 	}{
 		{0, "check", "critical silent-tag: nobody answers under the one-subscriber tags of ix0, where 8 of 20 circuits were probed"},
-		{0, "check --probe", "NGARP CRITICAL - 1 silent-tag |"},
+		{0, "check --probe", "NGARP CRITICAL - 1 silent-tag, 20 silent-circuit |"},
 		{0, "metrics", `ngarp_subscribers_active{trunk="ix0",tag="20",transport="ethernet"} 0`},
 		{1, "check --probe", "NGARP OK"},
 		{20, "check", "NGARP OK"},
@@ -37,9 +38,7 @@ func TestTagsOfOneSubscriberAreSampledTogether(t *testing.T) {
 	} {
 		fake := scripted.FromRouter(t, r)
 		fake.Wire = scripted.Hosts(hostsOf(r)[:c.on]...)
-		if got := runOn(fake, nil, strings.Fields(c.command)...); !strings.Contains(got.stdout, c.has) {
-			t.Errorf("%s with %d on: %.400v", c.command, c.on, got)
-		}
+		says(t, fake, c.command, c.has)
 	}
 }
 
@@ -56,7 +55,7 @@ func TestMetricsLeaveOutSessionsThatStartOrEnd(t *testing.T) {
 func says(t *testing.T, fake *scripted.Kernel, command, want string) {
 	t.Helper()
 	if got := runOn(fake, nil, strings.Fields(command)...); !strings.Contains(got.stdout, want) {
-		t.Errorf("%s lacks %q: %.600v", command, want, got)
+		t.Errorf("%s lacks %q: %.600s%s", command, want, got.stdout, got.stderr)
 	}
 }
 
@@ -83,9 +82,6 @@ func TestALostAnswerDoesNotEndTheSample(t *testing.T) {
 
 func TestCheckProbesItsSuspects(t *testing.T) {
 	r := synth.ISP(3, 0)
-	for i := range 3 {
-		r.Route(r.Named(fmt.Sprint("ngeth", i)), fmt.Sprintf("10.0.%d.0/24", i), netip.Addr{})
-	}
 	// The host has moved to the address that is routed to it, and the entry of another is left.
 	moved, left := r.Named("ngeth2"), netip.MustParseAddr("10.7.0.2")
 	r.Route(moved, "10.0.2.2/32", netip.Addr{})

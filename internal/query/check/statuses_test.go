@@ -307,7 +307,10 @@ func TestTheLikeliestAreProbed(t *testing.T) {
 
 func TestAtMost64SuspectsAreProbed(t *testing.T) {
 	l := newLab(strings.Repeat("f", 70))
-	l.Routes = l.Routes[:1]
+	l.each(func(_ int, ifc *synth.Interface) {
+		l.Route(ifc, ifc.Addresses[0].Prefix.Addr().Next().String()+"/32", netip.Addr{})
+		l.Routes[len(l.Routes)-1].Flags |= parse.RouteBlackhole
+	})
 	groups := check.Samples(l.read(t), l.options)
 	if len(groups) != 64 || len(slices.Concat(groups...)) != 64 {
 		t.Errorf("%d groups", len(groups))
