@@ -47,7 +47,7 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 	if err != nil {
 		return nil, err
 	}
-	later, err := readAll(ctx, after, o.Reach.of(q.Need()))
+	later, err := readAll(ctx, after, o.of(q.Need()))
 	if err != nil {
 		return nil, err
 	}

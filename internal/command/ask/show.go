@@ -16,7 +16,7 @@ func Show(ctx context.Context, routers []*router.Router, keys []string, makers o
 	if err := errors.Join(err, checkKeys(view.Cards(nil, nil, false).Sheet, o)); err != nil {
 		return nil, err
 	}
-	snaps, err := readAll(ctx, routers, o.Reach.of(q.Need()))
+	snaps, err := readAll(ctx, routers, o.of(q.Need()))
 	if err != nil {
 		return nil, err
 	}
