@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -18,6 +19,13 @@ type Clock struct {
 	ARPLifetime, StaleLifetime int64
 	// ProbedFor is the seconds after the dumps within which a capture's own probes were answered, which refreshed the entries.
 	ProbedFor int64
+	// CountedAt is the uptime at which the interfaces' counters were read, or zero if it is not known.
+	CountedAt time.Duration
+}
+
+// CountersRead returns CountedAt, or failing that the uptime before the reading, which can be a second or two too early.
+func (c Clock) CountersRead() time.Duration {
+	return cmp.Or(c.CountedAt, time.Duration(c.Uptime)*time.Second)
 }
 
 // Age returns how long ago the host of a learned entry was heard, if the entry's timer tells.

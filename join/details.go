@@ -38,6 +38,8 @@ type Details struct {
 	Probes []Probe
 	// Service is nil unless the interface has routes or rate limits, and they were read.
 	Service *Service
+	// Traffic is nil unless it was measured.
+	Traffic *Traffic
 
 	// members is the list that an if_bridge's members are in.
 	members *Interfaces
@@ -53,6 +55,7 @@ type Service struct {
 	// can be too high. UnlistedPrefixes counts those of them that go through a gateway.
 	Unlisted, UnlistedPrefixes int
 	Limits                     ngbridge.Limits
+	Shapers                    []ngbridge.Shaper
 }
 
 // Prefixes returns the most routed prefixes that there can be.

@@ -3,6 +3,7 @@ package ngbridge
 import (
 	"cmp"
 	"encoding/binary"
+	"iter"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
@@ -37,18 +38,29 @@ func lowerRate(a, b uint64) uint64 {
 	return min(a, b)
 }
 
+// nodesOnPath yields the nodes on a port's way down, and for each whether other subscribers' frames pass it too.
+func nodesOnPath(port *Port) iter.Seq2[Step, bool] {
+	return func(yield func(Step, bool) bool) {
+		interfaces, shared := 0, false
+		for step := range port.Path() {
+			if step.Node == nil {
+				interfaces++
+				continue
+			}
+			shared = shared || interfaces > 1 || step.Node.rule.shared
+			if !yield(step, shared) {
+				return
+			}
+		}
+	}
+}
+
 // Limits returns the rate limits on a port's way down. It needs [Graph.KeepPaths].
 // A shaper below the point where other subscribers' frames join counts only if it blocks.
 func (g *Graph) Limits(port *Port) Limits {
 	var in, out shaping
-	interfaces, shared := 0, false
-	for step := range port.Path() {
+	for step, shared := range nodesOnPath(port) {
 		n := step.Node
-		if n == nil {
-			interfaces++
-			continue
-		}
-		shared = shared || interfaces > 1 || n.rule.shared
 		var thisIn, thisOut shaping
 		switch {
 		case n.rule.shaping != nil:
@@ -80,7 +92,10 @@ const (
 	carCountPackets     = 2    // carCountPackets is NG_CAR_COUNT_PACKETS, with which the rate is not in bits.
 )
 
-func (g *Graph) surveyShaper(n *Node) { n.rule.shaping(g, n, true) }
+func (g *Graph) surveyShaper(n *Node) {
+	n.rule.shaping(g, n, true)
+	_, _, _ = g.ask(Address{ID: n.ID}, n.rule.shaper.counters) // Only the recording needs the answer.
+}
 
 // carShaping returns what an ng_car node does to the frames from one of its hooks.
 func (g *Graph) carShaping(car *Node, fromLower bool) (s shaping) {

@@ -80,11 +80,13 @@ func (g *Graph) identifyAll(nodes []*Node) {
 	}
 }
 
+// batchSize is how many questions are sent before their replies are read. 232 small replies fit a socket by default.
+const batchSize = 200
+
 // identifyEifaces asks in batches, since these are most of a large graph's questions.
 func (g *Graph) identifyEifaces(prefetcher ngmsg.Prefetcher, all []*Node) {
-	const batch = 200
-	ids := make([]ID, 0, batch)
-	for nodes := range slices.Chunk(all, batch) {
+	ids := make([]ID, 0, batchSize)
+	for nodes := range slices.Chunk(all, batchSize) {
 		ids = ids[:0]
 		for _, n := range nodes {
 			if n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) && g.err == nil {

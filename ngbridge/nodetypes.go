@@ -44,6 +44,8 @@ type nodeRule struct {
 	sink bool
 	// shaping is for a type that limits the frames between its hooks "lower" and "upper".
 	shaping func(g *Graph, n *Node, fromLower bool) shaping
+	// shaper says how to ask such a type for its drops.
+	shaper *shaperType
 }
 
 // nodeRules is every node type whose effect is known. To add a type, add a row.
@@ -75,8 +77,8 @@ var nodeRules = []nodeRule{
 
 	// These types leave the tags alone.
 	{kind: TypeTee, passes: acrossTee},
-	{kind: typeCar, passes: between("lower", "upper"), shaping: (*Graph).carShaping, survey: (*Graph).surveyShaper},
-	{kind: "pipe", passes: between("lower", "upper"), shaping: (*Graph).pipeShaping, survey: (*Graph).surveyShaper},
+	{kind: typeCar, passes: between("lower", "upper"), shaping: (*Graph).carShaping, shaper: &carType, survey: (*Graph).surveyShaper},
+	{kind: "pipe", passes: between("lower", "upper"), shaping: (*Graph).pipeShaping, shaper: &pipeType, survey: (*Graph).surveyShaper},
 	{kind: "nat", passes: between("in", "out")},
 	{kind: "checksum", passes: between("in", "out")},
 	{kind: "netflow", passes: acrossNetflow},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/ngarp/ngarp/parse"
 )
@@ -67,6 +68,20 @@ func (p *Port) Place() Circuit {
 // TagProtocols returns the TPID of each tag of the circuit, outermost first, or
 // nil if they are not known. It needs [Graph.KeepPaths]. The result is shared.
 func (p *Port) TagProtocols() []uint16 { return p.protocols }
+
+// Detached returns a copy of the port that keeps none of its Graph in memory. It has no path.
+func (p *Port) Detached() *Port {
+	place := p.Place()
+	place = Circuit{Trunk: strings.Clone(place.Trunk), Tags: slices.Clone(place.Tags)}
+	detached := &Port{Note: p.Note, Unplugged: p.Unplugged, Tunnel: p.Tunnel, Transport: p.Transport, Outage: p.Outage, Certainty: p.Certainty, place: &place}
+	if p.Circuit.Known() {
+		detached.Circuit = place
+	}
+	if n := p.Node; n != nil {
+		detached.Node = &Node{Name: strings.Clone(n.Name), Type: n.Type, Hooks: n.Hooks, ID: n.ID, rule: n.rule}
+	}
+	return detached
+}
 
 // markUnconfirmed lowers the certainty, and starts the note with the reason.
 func (p *Port) markUnconfirmed(reason string) {

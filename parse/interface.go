@@ -111,6 +111,17 @@ func (s *Scanner) Counters() Counters {
 	return readCounters(s.Bytes()[s.layout.ifData:])
 }
 
+// LastChange returns the bytes of ifi_lastchange in a message of [KindInterface]. They
+// differ once the interface has been made again, or has got another setting.
+func (s *Scanner) LastChange() []byte {
+	if s.Kind() != KindInterface {
+		return nil
+	}
+	data := s.Bytes()[s.layout.ifData:]
+	l := ifDataLayoutOf(data)
+	return data[l.epoch+l.width : min(ifDataSize(data), len(data))]
+}
+
 // Address decodes a message of [KindAddress].
 func (s *Scanner) Address() Address {
 	if s.Kind() != KindAddress {

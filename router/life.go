@@ -97,6 +97,11 @@ func (s *Subscriber) Since() (made time.Time, known bool) {
 	return time.Unix(clock.Unix-clock.Uptime+int64(s.Interface.Epoch), 0).UTC(), s.Snapshot.Gaps.Has(part.Clocks) && s.Interface.Knows(join.CountersFact)
 }
 
+// Age returns how long before the reading that was.
+func (s *Subscriber) Age() time.Duration {
+	return time.Duration(max(s.Snapshot.Clock.Uptime-int64(s.Interface.Epoch), 0)) * time.Second
+}
+
 // signOfLife returns the status of a line on which no fault was found. A probe outweighs an entry, which may be hours old.
 func (s *Subscriber) signOfLife() Status {
 	answered, probed := s.Answered()

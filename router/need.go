@@ -49,9 +49,15 @@ type Need struct {
 	AllRoutes bool
 	// Limits asks for the path down from each interface and the rate limits on it, and implies Circuits.
 	Limits bool
+	// Drops asks each subscriber's shapers what they have dropped, and implies Limits.
+	Drops bool
 
 	// descriptionColumn and fibColumn are what [Need.ForColumns] adds.
 	descriptionColumn, fibColumn source.Effort
+	// only, if set, has the indexes of the interfaces that a [Meter] reads again. A key then
+	// finds nobody by a worse rank than its place in worstRanks, which it had among all.
+	only       []uint16
+	worstRanks []match.Rank
 }
 
 // Selection is some subscribers or entries. The zero Selection is all of them.

@@ -34,7 +34,7 @@ func planFor(need Need) *plan {
 	s := &p.Selection
 	p.Nodes = p.Nodes || p.Hooks
 	p.Subscribers = p.Subscribers || p.Nodes || p.Statuses
-	p.FIBs, p.Routes, p.Limits = p.FIBs || p.Statuses, p.Routes || p.Statuses, p.Limits || p.Statuses
+	p.FIBs, p.Routes, p.Limits = p.FIBs || p.Statuses, p.Routes || p.Statuses, p.Limits || p.Statuses || p.Drops
 	p.Circuits = p.Circuits || p.Subscribers || p.Limits || s.NeedsPorts()
 	if p.Subscribers {
 		p.addRoutesFor(&s.Keys)
@@ -118,7 +118,7 @@ func (p *plan) chooseFocus() {
 			p.fetch.Circuits = append(p.fetch.Circuits, ngbridge.Circuit(circuit))
 		}
 	}
-	few := p.fetch.Interface != "" || p.follow || p.filtersByIP() || p.filter && s.NeedsPorts()
+	few := p.fetch.Interface != "" || p.follow || p.filtersByIP() || p.filter && s.NeedsPorts() || p.only != nil
 	p.fetch.AllDescriptions = p.fetch.Descriptions != source.Never && !few
 }
 

@@ -25,6 +25,8 @@ type reading struct {
 	routes        []source.RouteDump
 	routesFetched bool
 	damagedFIBs   []uint16
+	// spareServices is room for those of further interfaces.
+	spareServices []join.Service
 }
 
 var errNotAsked = errors.New("it was not asked for")
@@ -188,6 +190,9 @@ func (r *reading) addDetails() {
 	}
 	if r.Limits {
 		r.addLimits(interfaces)
+	}
+	if r.Drops {
+		r.addDrops(interfaces)
 	}
 }
 

@@ -31,6 +31,12 @@ func (r *reading) narrow() {
 	switch {
 	case r.follow:
 		r.scope = r.ledTo()
+	case r.only != nil:
+		r.scope = new(indexSet)
+		for _, index := range r.only {
+			r.scope.add(index)
+		}
+		r.addBridges(r.scope)
 	case r.search:
 		r.scope = r.namedExactly()
 	case r.Need.Subscribers && r.filter && len(r.Selection.Interfaces) > 0:
@@ -138,9 +144,13 @@ func (r *reading) markFound() {
 		return
 	}
 	r.found = new(indexSet)
-	for _, matches := range r.Selection.Keys.Candidates(r.Searchable()) {
+	for at, matches := range r.Selection.Keys.Candidates(r.Searchable()) {
+		r.ranks = append(r.ranks, match.NoFit)
 		for _, m := range matches {
-			r.found.add(m.Interface.Index)
+			if r.worstRanks == nil || m.Rank <= r.worstRanks[at] {
+				r.found.add(m.Interface.Index)
+				r.ranks[at] = m.Rank
+			}
 		}
 	}
 }

@@ -11,9 +11,13 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-func serviceOf(ifc *join.Interface) *join.Service {
+func (r *reading) serviceOf(ifc *join.Interface) *join.Service {
 	if ifc.Detail().Service == nil {
-		ifc.Details.Service = new(join.Service)
+		if len(r.spareServices) == 0 {
+			const manyAtOnce = 64
+			r.spareServices = make([]join.Service, manyAtOnce)
+		}
+		ifc.Details.Service, r.spareServices = &r.spareServices[0], r.spareServices[1:]
 	}
 	return ifc.Details.Service
 }
@@ -22,7 +26,7 @@ func serviceOf(ifc *join.Interface) *join.Service {
 func (r *reading) addLimits(interfaces []*join.Interface) {
 	for _, ifc := range interfaces {
 		if limits := r.graph.Limits(ifc.Port); limits != (ngbridge.Limits{}) {
-			serviceOf(ifc).Limits = limits
+			r.serviceOf(ifc).Limits = limits
 		}
 	}
 }
@@ -42,8 +46,8 @@ func (r *reading) addRoutes() {
 		if dump.Unlisted != nil {
 			for index, count := range dump.Unlisted.ByInterface {
 				if ifc := r.Interfaces.ByIndex(index); ifc != nil && count > 0 {
-					serviceOf(ifc).Unlisted += count
-					serviceOf(ifc).UnlistedPrefixes += dump.Unlisted.ByGateway[index]
+					r.serviceOf(ifc).Unlisted += count
+					r.serviceOf(ifc).UnlistedPrefixes += dump.Unlisted.ByGateway[index]
 				}
 			}
 		}
@@ -57,7 +61,7 @@ func (r *reading) addRoutes() {
 				hop = route.Prefix.Addr()
 			}
 			ifc = cmp.Or(members[join.Key{IP: hop, Index: route.Index}], ifc)
-			if service := serviceOf(ifc); route.Prefix.IsSingleIP() && !route.Gateway.IsValid() {
+			if service := r.serviceOf(ifc); route.Prefix.IsSingleIP() && !route.Gateway.IsValid() {
 				service.Hosts = append(service.Hosts, hop)
 			} else {
 				service.Routes = append(service.Routes, route.Prefix)

@@ -59,7 +59,9 @@ type Snapshot struct {
 
 	doubted map[join.Key]bool
 	// scope holds the interfaces that were read in full, and found those that the keys find. Nil stands for all.
-	scope, found   *indexSet
+	scope, found *indexSet
+	// ranks has the rank by which each key finds somebody.
+	ranks          []match.Rank
 	hasSubscribers bool
 	// hidesAddresses says that an interface may have addresses that are not shown, as in a jail.
 	hidesAddresses bool

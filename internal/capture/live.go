@@ -14,6 +14,7 @@ func ContentsOf(live source.Capture) Contents {
 			Hostname: live.Hostname, Release: live.Release, Arch: live.Arch,
 			OSRelDate: live.Clock.OSRelDate, Uptime: live.Clock.Uptime, Unix: live.Clock.Unix,
 			ARPLifetime: live.Clock.ARPLifetime, StaleLifetime: live.Clock.StaleLifetime, ProbedFor: live.Clock.ProbedFor, NoForwarding: live.NoForwarding,
+			CountedAt:           live.Clock.CountedAt.Milliseconds(),
 			UnlistedFIBsUnknown: live.UnlistedFIBsUnknown, Missing: map[string]string{},
 		},
 		Files: map[Kind][]byte{ARP: live.ARP, NDP: live.NDP, InterfaceList: live.InterfaceList},

@@ -28,10 +28,12 @@ type Meta struct {
 	Uptime        int64  `json:"uptime,omitempty"`
 	Unix          int64  `json:"unixtime,omitempty"`
 	// ARPLifetime, StaleLifetime and ProbedFor are those of [join.Clock].
-	ARPLifetime   int64         `json:"arp_max_age,omitempty"`
-	StaleLifetime int64         `json:"nd6_gctimer,omitempty"`
-	ProbedFor     int64         `json:"probed_for,omitempty"`
-	NoForwarding  join.Families `json:"no_forwarding,omitzero"`
+	ARPLifetime   int64 `json:"arp_max_age,omitempty"`
+	StaleLifetime int64 `json:"nd6_gctimer,omitempty"`
+	ProbedFor     int64 `json:"probed_for,omitempty"`
+	// CountedAt is that of [join.Clock], in milliseconds.
+	CountedAt    int64         `json:"counted_at_ms,omitempty"`
+	NoForwarding join.Families `json:"no_forwarding,omitzero"`
 	// Members gives the size of each other file, so that a loss shows.
 	Members map[string]int64 `json:"members,omitempty"`
 	// Missing says, by file name, why a file is absent or incomplete.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/capture/stocktext"
 	"github.com/ngarp/ngarp/internal/netgraph/ngctl"
@@ -46,6 +47,7 @@ func (r *Recording) Read(need source.Plan) (source.Tables, source.Lookups, error
 		Clock: join.Clock{
 			Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate,
 			ARPLifetime: r.meta.ARPLifetime, StaleLifetime: r.meta.StaleLifetime, ProbedFor: r.meta.ProbedFor,
+			CountedAt: time.Duration(r.meta.CountedAt) * time.Millisecond,
 		},
 		NoForwarding: r.meta.NoForwarding,
 		Doubted:      map[join.Key]bool{},

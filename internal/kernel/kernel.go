@@ -10,6 +10,7 @@
 package kernel
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"net/netip"
@@ -26,6 +27,9 @@ type System interface {
 	Setting(name string) (uint32, error)
 	// Clock returns the seconds since boot and since 1970.
 	Clock() (uptime, unix int64, err error)
+	// SinceBoot returns the time since boot as exactly as the kernel has it, and Sleep waits on that clock.
+	SinceBoot() time.Duration
+	Sleep(ctx context.Context, d time.Duration)
 	Socket(domain, kind, protocol int) (Socket, error)
 	// RouteRequest returns an RTM_GET for an address.
 	RouteRequest(ip netip.Addr, pid, sequence int) ([]byte, error)
@@ -119,6 +123,12 @@ func (k *Kernel) Clock() (uptime, unix int64, err error) {
 	})
 	return uptime, unix, err
 }
+
+// SinceBoot returns the uptime.
+func (k *Kernel) SinceBoot() time.Duration { return k.sys.SinceBoot() }
+
+// Sleep waits for a time, or until the context ends.
+func (k *Kernel) Sleep(ctx context.Context, d time.Duration) { k.sys.Sleep(ctx, d) }
 
 // uninterrupted repeats a call that a signal cut short, within reason.
 func uninterrupted(call func() error) error {

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"context"
 	"errors"
 	"net/netip"
 	"runtime"
@@ -54,6 +55,19 @@ func (freebsd) Clock() (uptime, wall int64, err error) {
 	uptime, _ = sinceBoot.Unix()
 	wall, _ = since1970.Unix()
 	return uptime, wall, errnoOf(err)
+}
+
+func (freebsd) SinceBoot() time.Duration {
+	var sinceBoot unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_UPTIME, &sinceBoot) // It fails only for a clock that does not exist.
+	return time.Duration(sinceBoot.Nano())
+}
+
+func (freebsd) Sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
 }
 
 func (freebsd) Socket(domain, kind, protocol int) (Socket, error) {

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"net/netip"
@@ -146,14 +147,20 @@ func (r *reader) listInterfaces() (list []byte, err error) {
 		}
 		return r.withKeptEntries(list), nil
 	}
-	for _, index := range r.focus {
-		one, err := r.Kernel.Interfaces(r.addressFamily(), index)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, one...)
+	return listSome(r.Kernel, r.addressFamily(), r.focus)
+}
+
+// listSome reads a list that has at least some interfaces. An error comes with those that could be read.
+func listSome(k *kernel.Kernel, family kernel.Family, indexes []uint16) (list []byte, err error) {
+	indexes = eachOrAll(indexes)
+	if len(indexes) == 1 {
+		return k.Interfaces(family, indexes[0])
 	}
-	return list, nil
+	for _, index := range indexes {
+		one, failure := k.Interfaces(family, index)
+		list, err = append(list, one...), cmp.Or(err, failure)
+	}
+	return list, err
 }
 
 // withKeptEntries drops the interfaces that can give no row from a list, if few entries were

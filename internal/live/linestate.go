@@ -45,11 +45,7 @@ func peerOf(ifc *join.Interface) netip.Addr {
 
 // interfacesNow reads some interfaces again. Those that cannot be read are left out.
 func interfacesNow(k *kernel.Kernel, family kernel.Family, indexes []uint16) *join.Interfaces {
-	var dumps []byte
-	for _, index := range eachOrAll(indexes) {
-		dump, _ := k.Interfaces(family, index)
-		dumps = append(dumps, dump...)
-	}
+	dumps, _ := listSome(k, family, indexes)
 	list, _ := join.NewInterfaces(dumps, parse.Auto)
 	return list
 }

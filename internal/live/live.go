@@ -136,7 +136,7 @@ func (r *reader) tables() (err error) {
 	if r.need.AllDescriptions {
 		r.dumpDescriptions(true)
 	}
-	r.interfaceList, err = r.listInterfaces()
+	r.interfaceList, clock.CountedAt, err = timed(r.Kernel, r.listInterfaces)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"io"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
@@ -73,7 +73,11 @@ func (style cardStyle) writeCard(out io.Writer, row *show.Row) {
 	field("addresses", style.addressLines(s)...)
 	field("routes", routeLines(s)...)
 	field("limits", limitsOf(s))
+	field("rate", rateOf(s))
+	field("drops", dropsOf(s))
 	field("traffic", trafficOf(s))
+	field("session", sessionOf(s))
+	field("captured", capturedAt(s.Snapshot))
 	if note := noteOf(s); note != s.Diagnose().Cause {
 		field("note", note)
 	}
@@ -204,32 +208,19 @@ func routeLines(s *router.Subscriber) (lines []string) {
 	return lines
 }
 
-func limitsOf(s *router.Subscriber) string {
-	limits := s.Service().Limits
-	one := func(bits uint64) string {
-		if bits == 0 && limits.Unknown != "" {
-			return "not known"
-		}
-		return rate(bits)
-	}
-	if limits == (ngbridge.Limits{}) {
+func sessionOf(s *router.Subscriber) string {
+	began, known := s.Since()
+	if !known || !s.Session() {
 		return ""
 	}
-	return fmt.Sprintf("in %s, out %s", one(limits.In), one(limits.Out))
+	return fmt.Sprintf("up for %s, since %s", roughly(s.Age()), began.Format(time.RFC3339))
 }
 
-// rate writes bits a second in the largest unit that needs no more than three decimals.
-func rate(bits uint64) string {
-	const thousand = 1000
-	if bits == 0 {
-		return "unlimited"
+func capturedAt(snap *router.Snapshot) string {
+	if snap.Live || !snap.Gaps.Has(part.Clocks) {
+		return ""
 	}
-	for i, unit := uint64(thousand*thousand*thousand), 0; i > 1; i, unit = i/thousand, unit+1 {
-		if bits >= i && bits%(i/thousand) == 0 {
-			return strconv.FormatFloat(float64(bits)/float64(i), 'f', -1, 64) + " " + "GMk"[unit:unit+1] + "bit/s"
-		}
-	}
-	return fmt.Sprint(bits, " bit/s")
+	return time.Unix(snap.Clock.Unix, 0).UTC().Format(time.RFC3339)
 }
 
 func trafficOf(s *router.Subscriber) string {

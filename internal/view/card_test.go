@@ -14,9 +14,9 @@ import (
 
 func TestARateIsNeverRounded(t *testing.T) {
 	for bits, want := range map[uint64]string{
-		0: "unlimited", 999: "999 bit/s", 1000: "1 kbit/s", 1544000: "1.544 Mbit/s", 1544001: "1544.001 kbit/s", 2500e6: "2.5 Gbit/s",
+		999: "999 bit/s", 1000: "1 kbit/s", 1544000: "1.544 Mbit/s", 1544001: "1544.001 kbit/s", 2500e6: "2.5 Gbit/s",
 	} {
-		if got := rate(bits); got != want {
+		if got := exactRate(bits); got != want {
 			t.Errorf("%d is %q, want %q", bits, got, want)
 		}
 	}

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ const subscriberKeys = "status description interface link node trunk tags transp
 	"limit_in limit_out packets_in packets_out bytes_in bytes_out path note"
 
 // subscriberJSON is those and the keys that only JSON has, since the default columns of CSV are fixed.
-const subscriberJSON = subscriberKeys + " routes_unlisted cause answered heard since"
+const subscriberJSON = subscriberKeys + " routes_unlisted cause answered heard since drops_in drops_out rate_in rate_out load_in load_out loss_in loss_out"
 
 // Cards returns the rows of the show command, whose text form is a card for each. The makers may be nil.
 func Cards(rows []show.Row, makers oui.Makers, nameRouters bool) render.Rows[show.Row] {
@@ -48,7 +47,7 @@ func subscriberColumns(makers oui.Makers) []subscriberColumn {
 			Compare: func(a, b *router.Subscriber) int { return join.CompareNames(of(a), of(b)) },
 		}
 	}
-	return append(place,
+	return append(slices.Concat(place, usageColumns((*router.Subscriber).Usage)),
 		text("status", func(s *router.Subscriber) string { return s.Status().String() }),
 		text("cause", func(s *router.Subscriber) string { return s.Diagnose().Cause }),
 		subscriberColumn{Key: "answered", Write: func(c *render.Cell, s *router.Subscriber) {
@@ -74,8 +73,6 @@ func subscriberColumns(makers oui.Makers) []subscriberColumn {
 		numberColumn("routes_unlisted", func(s *router.Subscriber) (uint64, bool) {
 			return uint64(s.Service().Unlisted), s.Service().Unlisted > 0 || s.KnowsRoutes()
 		}),
-		numberColumn("limit_in", func(s *router.Subscriber) (uint64, bool) { return s.Service().Limits.In, s.Service().Limits.In != 0 }),
-		numberColumn("limit_out", func(s *router.Subscriber) (uint64, bool) { return s.Service().Limits.Out, s.Service().Limits.Out != 0 }),
 		counterColumn("packets_in", func(n parse.Counters) uint64 { return n.InPackets }),
 		counterColumn("packets_out", func(n parse.Counters) uint64 { return n.OutPackets }),
 		counterColumn("bytes_in", func(n parse.Counters) uint64 { return n.InBytes }),
@@ -84,19 +81,7 @@ func subscriberColumns(makers oui.Makers) []subscriberColumn {
 }
 
 func numberColumn(key string, of func(*router.Subscriber) (n uint64, known bool)) subscriberColumn {
-	return subscriberColumn{
-		Key: key,
-		Write: func(c *render.Cell, s *router.Subscriber) {
-			if n, known := of(s); known {
-				c.Uint(n)
-			}
-		},
-		Compare: func(a, b *router.Subscriber) int {
-			x, _ := of(a)
-			y, _ := of(b)
-			return cmp.Compare(x, y)
-		},
-	}
+	return figureColumn(key, of, nil)
 }
 
 func counterColumn(key string, of func(parse.Counters) uint64) subscriberColumn {

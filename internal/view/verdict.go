@@ -10,8 +10,20 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
-// verdictOn says in plain words where the fault is.
+// verdictOn says in plain words where the fault is, or why the line is slow.
 func verdictOn(s *router.Subscriber) (string, render.Color) {
+	verdict, color := verdictOnStatus(s)
+	switch congestion := congestionOf(s); {
+	case congestion == "" || s.Diagnose().Cause != "":
+		return verdict, color
+	case s.Status() == router.Active && color == render.Green:
+		return "active, but " + congestion, render.Yellow
+	default:
+		return verdict + "; " + congestion, color
+	}
+}
+
+func verdictOnStatus(s *router.Subscriber) (string, render.Color) {
 	switch d := s.Diagnose(); {
 	case d.Status == router.TrunkDown:
 		return "trunk down; " + d.Cause, render.Red
@@ -76,13 +88,22 @@ func silentAddress(s *router.Subscriber) netip.Addr {
 // lastHeard returns some words and a time such as "14 min ago", or nothing if that is not known.
 func lastHeard(s *router.Subscriber, before string) string {
 	ago, known := s.Heard()
-	switch {
-	case !known:
+	if !known {
 		return ""
-	case ago < 2*time.Minute:
-		return fmt.Sprintf("%s%d s ago", before, ago/time.Second)
-	case ago < 2*time.Hour:
-		return fmt.Sprintf("%s%d min ago", before, ago/time.Minute)
 	}
-	return fmt.Sprintf("%s%d h ago", before, ago/time.Hour)
+	return before + roughly(ago) + " ago"
+}
+
+// roughly writes a time in the largest unit of which it has at least two.
+func roughly(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < 2*time.Minute:
+		return fmt.Sprintf("%d s", d/time.Second)
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%d h", d/time.Hour)
+	}
+	return fmt.Sprintf("%d days", d/day)
 }

@@ -69,13 +69,23 @@ func checkKeys[R any](sheet *render.Sheet[R], o Output) error {
 	return sheet.Sort(nil, o.Sort)
 }
 
-// withDetails adds to a need what the columns that will be printed take.
-func (o Output) withDetails(need router.Need) router.Need {
+// named returns the keys that the user has named, to print or to sort by.
+func (o Output) named() []string {
 	named := slices.Clone(o.Columns)
 	for _, key := range o.Sort {
 		named = append(named, strings.TrimPrefix(key, "-"))
 	}
-	return need.ForColumns(named, len(o.Columns) == 0)
+	return named
+}
+
+// names reports whether the user has named any of some keys.
+func (o Output) names(keys ...string) bool {
+	return slices.ContainsFunc(o.named(), func(name string) bool { return slices.Contains(keys, strings.ToLower(name)) })
+}
+
+// withDetails adds to a need what the columns that will be printed take.
+func (o Output) withDetails(need router.Need) router.Need {
+	return need.ForColumns(o.named(), len(o.Columns) == 0)
 }
 
 // readAll reads some routers, one after another.

@@ -47,6 +47,8 @@ var (
 	BridgeTable    = Question{bridgeCookie, 7}
 	OldBridgeTable = Question{oldBridgeCookie, 7}
 	CarConfig      = Question{carCookie, 4}
+	CarCounters    = Question{carCookie, 1}
+	PipeCounters   = Question{pipeCookie, 1}
 	PeerName       = Question{ksocketCookie, 6}
 )
 
@@ -69,6 +71,9 @@ type replyShape struct {
 
 const countSize = 4
 
+// shaperCountersSize is the size of both struct ng_car_bulkstats and struct ng_pipe_stats.
+const shaperCountersSize = 96
+
 // replyShapes has the commonest questions first, as it is searched for each reply.
 var replyShapes = [...]replyShape{
 	{ListHooks, "NGM_LISTHOOKS", NodeInfoSize, LinkInfoSize},
@@ -87,6 +92,8 @@ var replyShapes = [...]replyShape{
 	{BridgeTable, "NGM_BRIDGE_GET_TABLE", countSize, hostSize},
 	{OldBridgeTable, "NGM_BRIDGE_GET_TABLE", countSize, hostSizeOld},
 	{CarConfig, "NGM_CAR_GET_CONF", smallestCarConfig, 0},
+	{CarCounters, "NGM_CAR_GET_STATS", shaperCountersSize, 0},
+	{PipeCounters, "NGM_PIPE_GET_STATS", shaperCountersSize, 0},
 	{VLANEncap, "NGM_VLAN_GET_ENCAP", countSize, 0},
 	{VLANProtocol, "NGM_VLAN_GET_ENCAP_PROTO", protocolSize, 0},
 	{PipeConfig, "NGM_PIPE_GET_CFG", pipeConfigSize, 0},

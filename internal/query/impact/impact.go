@@ -11,7 +11,6 @@ import (
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -54,11 +53,9 @@ type Group struct {
 
 // GroupOf returns the group of a subscriber.
 func GroupOf(sub *router.Subscriber) Group {
-	g, circuit := Group{Router: sub.Snapshot.Router}, sub.Port.Place()
+	g := Group{Router: sub.Snapshot.Router, Place: sub.Port.OuterTag().String()}
 	if sub.Port.Tunnel.IsValid() {
 		g.Place = "tunnel " + sub.Port.Tunnel.String()
-	} else {
-		g.Place = ngbridge.Circuit{Trunk: circuit.Trunk, Tags: circuit.Tags[:min(1, len(circuit.Tags))]}.String()
 	}
 	return g
 }

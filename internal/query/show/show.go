@@ -29,7 +29,7 @@ func Prepare(keys []string) (*Question, error) {
 
 // Need says what must be read.
 func (q *Question) Need() router.Need {
-	return router.Need{Selection: q.selection, Statuses: true, Descriptions: true, OptionalEntries: true}
+	return router.Need{Selection: q.selection, Statuses: true, Drops: true, Descriptions: true, OptionalEntries: true}
 }
 
 // partsFor leaves out the routes if the kernel itself was asked for the route to an address.

@@ -3,6 +3,7 @@
 package scripted
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/kernel"
@@ -44,6 +46,9 @@ type Kernel struct {
 	// Unreached are the indexes of the interfaces that miss what comes back. Every other counts all of it.
 	Unreached []uint16
 	replies   uint64
+	// Meanwhile, if set, runs in each sleep. It may change the Kernel.
+	Meanwhile func(slept time.Duration)
+	slept     time.Duration
 
 	ARP, NDP, InterfaceList []byte
 	Netgraph                ngbridge.Conn
@@ -179,7 +184,24 @@ func (k *Kernel) call(name string) error {
 // Clock implements [kernel.System].
 func (k *Kernel) Clock() (uptime, unix int64, err error) {
 	err = k.call("clock")
-	return k.Time().Uptime, k.Time().Unix, err
+	slept := int64(k.slept / time.Second)
+	return k.Time().Uptime + slept, k.Time().Unix + slept, err
+}
+
+// SinceBoot implements [kernel.System].
+func (k *Kernel) SinceBoot() time.Duration {
+	return time.Duration(k.Time().Uptime)*time.Second + k.slept
+}
+
+// Sleep implements [kernel.System]. It returns at once, with the clock moved on.
+func (k *Kernel) Sleep(_ context.Context, d time.Duration) {
+	if d <= 0 {
+		return
+	}
+	k.slept += d
+	if k.Meanwhile != nil {
+		k.Meanwhile(d)
+	}
 }
 
 // RouteRequest implements [kernel.System].

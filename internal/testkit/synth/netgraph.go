@@ -23,6 +23,8 @@ type Node struct {
 	Hosts     map[string]string // Hosts gives the hook of an ng_bridge node that each MAC is behind.
 	// Setting is the reply about its rates, its rotation or the far end of its socket.
 	Setting []byte
+	// Drops is the packets from the hooks "lower" and "upper" that a shaper has dropped.
+	Drops struct{ FromLower, FromUpper uint64 }
 	// Protocol is the TPID of an ng_vlan node's tags, if it is not that of 802.1Q.
 	Protocol uint16
 	// Encap, if set, replaces the usual setting of an ng_vlan node.
@@ -91,6 +93,7 @@ const (
 	pipe, bpf                = 200708191, 944100792
 
 	getEncap, getEncapProtocol = 7, 9
+	getStats                   = 1
 	dot1Q                      = 0x8100
 
 	nodeInfo, listHooks, listNodes, listTypes = 0x30000006, 0x30000007, 0x30000009, 0x3000000a
@@ -196,6 +199,12 @@ func (r *Router) answer(n *Node, q ngmsg.Question) []byte {
 	case q.Cookie == generic:
 		r.answerGeneric(&w, n, q.Command)
 	case q.Cookie != cookies[n.Type]:
+	case q.Cookie == car && q.Command == getStats:
+		w.put(8, 7, n.Drops.FromLower, 7, 7, 7, 7, 7, n.Drops.FromUpper, 7, 7, 7, 7)
+	case q.Cookie == pipe && q.Command == getStats:
+		for _, drops := range []uint64{n.Drops.FromUpper, n.Drops.FromLower} {
+			w.put(8, 7, 7, 7, drops/2, 7, drops-drops/2) // A pipe drops frames both as they come and as they go.
+		}
 	case !n.Type.IsInterface() && n.Type != ngbridge.TypeVLAN && n.Type != ngbridge.TypeBridge:
 		return n.Setting
 	case n.Type == ngbridge.TypeVLAN && q.Command == getEncap:
@@ -286,7 +295,7 @@ func (r *Router) NetgraphRecording() []byte {
 	recording := Record(nil, 0, list)
 	questions := [][2]uint32{
 		{generic, listHooks}, {eiface, 1}, {eiface, 2}, {iface, 1}, {iface, 4}, {ether, 1}, {ether, 2}, {vlan, 3}, {r.bridgeCookie(), 7},
-		{car, 4}, {ksocket, 6}, {vlanRotate, 1}, {pipe, 5}, {vlan, getEncap}, {vlan, getEncapProtocol},
+		{car, 4}, {ksocket, 6}, {vlanRotate, 1}, {pipe, 5}, {vlan, getEncap}, {vlan, getEncapProtocol}, {car, getStats}, {pipe, getStats},
 	}
 	for _, n := range r.Nodes {
 		for _, q := range questions {

@@ -1,0 +1,48 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+)
+
+// Count implements [source.Counter].
+func (s Source) Count(indexes ...uint16) (list *join.Interfaces, at time.Duration, err error) {
+	defer s.Kernel.Release()
+	dump, at, err := timed(s.Kernel, func() ([]byte, error) { return listSome(s.Kernel, kernel.AnyFamily, indexes) })
+	if err != nil {
+		return nil, 0, err
+	}
+	list, err = join.NewInterfaces(dump, parse.Auto)
+	return list, at, inInterfaceList(err)
+}
+
+// timed also returns the router's uptime halfway through a dump.
+func timed(k *kernel.Kernel, dump func() ([]byte, error)) (data []byte, at time.Duration, err error) {
+	before := k.SinceBoot()
+	data, err = dump()
+	return data, (before + k.SinceBoot()) / 2, err
+}
+
+// AskNodes implements [source.Counter].
+func (s Source) AskNodes(ask func(*ngbridge.Graph)) error {
+	socket, err := s.Kernel.Netgraph()
+	if err != nil {
+		ask(ngbridge.New(nil, nil))
+		return err
+	}
+	defer socket.Close()
+	graph := ngbridge.New(socket, nil)
+	ask(graph)
+	return graph.Err()
+}
+
+// WaitUntil implements [source.Counter].
+func (s Source) WaitUntil(ctx context.Context, uptime time.Duration) error {
+	s.Kernel.Sleep(ctx, uptime-s.Kernel.SinceBoot())
+	return ctx.Err()
+}

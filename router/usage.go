@@ -1,0 +1,62 @@
+package router
+
+import (
+	"math"
+
+	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/ngbridge"
+)
+
+// Usage is how much of its line a subscriber uses. In is from the subscriber.
+type Usage struct{ In, Out Direction }
+
+// Direction is one direction of a [Usage].
+type Direction struct {
+	// Limit is in bits a second, and zero if there is none.
+	Limit uint64
+	// Drops counts from when the shapers were made, and Offered the packets that came to them since the interface was.
+	Drops   ngbridge.Drops
+	Offered uint64
+	// Now is the traffic between two samples, if it was Measured.
+	Now      join.Flow
+	Measured bool
+}
+
+// Usage needs [Need.Drops] for the drops, and two samples for the rates.
+func (s *Subscriber) Usage() Usage {
+	service, traffic := s.Service(), s.Interface.Traffic()
+	u := Usage{
+		In:  Direction{Limit: service.Limits.In, Now: traffic.In, Measured: traffic.Over > 0},
+		Out: Direction{Limit: service.Limits.Out, Now: traffic.Out, Measured: traffic.Over > 0},
+	}
+	if len(service.Shapers) > 0 {
+		counters := s.Interface.Counters()
+		u.In.Drops, u.Out.Drops = ngbridge.DropsOf(service.Shapers)
+		u.In.Offered, u.Out.Offered = counters.InPackets+u.In.Drops.Packets, counters.OutPackets
+	}
+	return u
+}
+
+const percent = 100
+
+// Load returns the rate as a percentage of the limit.
+func (d Direction) Load() (uint64, bool) {
+	return uint64(math.Round(percent * float64(d.Now.Rate) / float64(max(d.Limit, 1)))), d.Measured && d.Limit != 0
+}
+
+// Loss returns the percentage of the packets between the samples that were dropped. It is zero only if none was.
+func (d Direction) Loss() (uint64, bool) {
+	return max(uint64(math.Round(percent*d.Now.Loss())), min(d.Now.Dropped.Packets, 1)), d.Now.Dropped.Known
+}
+
+// LossEver returns the percentage of all packets so far that were dropped. It is not known if the shapers outlived an interface.
+func (d Direction) LossEver() (uint64, bool) {
+	return uint64(math.Round(percent * float64(d.Drops.Packets) / float64(max(d.Offered, 1)))), d.Drops.Known && d.Drops.Packets <= d.Offered
+}
+
+// AtLimit reports whether a shaper drops packets because the rate has reached its limit. One whose bursts are too small drops them sooner.
+func (d Direction) AtLimit() bool {
+	const nearlyFull = 80
+	load, known := d.Load()
+	return known && load >= nearlyFull && d.Now.Dropped.Packets > 0
+}
