@@ -43,6 +43,9 @@ func TestImportRules(t *testing.T) {
 			if strings.HasPrefix(imported, "golang.org/x/text/") {
 				mayImport = mayUseUnicodeTables
 			}
+			if imported == "golang.org/x/term" {
+				mayImport = []string{"internal/plumbing/terminal"}
+			}
 			if imported == "golang.org/x/net/bpf" {
 				mayImport = mayHandleFilters
 			}

@@ -70,7 +70,7 @@ Examples:
   ngarp --from router.tgz nodes --tree`,
 		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
 		Commands: []*cli.Command{
-			s.subscriberCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
+			s.subscriberCommand(), s.topCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
 			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.ifaceCommand(), stockCommand(stock.ARP), stockCommand(stock.NDP),
 		},
 		Action: func(c *cli.Context) error {

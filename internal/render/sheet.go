@@ -128,27 +128,40 @@ func (s *Sheet[R]) columnsFor(o Options) ([]Column[R], error) {
 	return s.Pick(s.JSON)
 }
 
-// Sort orders rows by columns, descending where a key starts with a minus. Rows
-// that tie keep their order.
-func (s *Sheet[R]) Sort(rows []R, keys []string) error {
-	if len(keys) == 0 {
-		return nil
-	}
+// comparer returns the order that some keys give, descending where a key starts with a minus.
+func (s *Sheet[R]) comparer(keys []string) (func(a, b *R) int, error) {
 	var compare []func(a, b *R) int
 	for _, key := range keys {
 		name, descending := strings.CutPrefix(key, "-")
 		picked, err := s.Pick([]string{name})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		by := picked[0].Compare
 		if by == nil {
-			return fmt.Errorf("rows cannot be sorted by %s", name)
+			return nil, fmt.Errorf("rows cannot be sorted by %s", name)
 		}
 		if descending {
 			by = func(a, b *R) int { return picked[0].Compare(b, a) }
 		}
 		compare = append(compare, by)
+	}
+	return func(a, b *R) int {
+		for _, by := range compare {
+			if c := by(a, b); c != 0 {
+				return c
+			}
+		}
+		return 0
+	}, nil
+}
+
+// Sort orders rows by columns, descending where a key starts with a minus. Rows
+// that tie keep their order.
+func (s *Sheet[R]) Sort(rows []R, keys []string) error {
+	compare, err := s.comparer(keys)
+	if err != nil || len(keys) == 0 {
+		return err
 	}
 	// Sorting positions keeps ties in order without the cost of a stable sort.
 	order := make([]int32, len(rows))
@@ -156,10 +169,8 @@ func (s *Sheet[R]) Sort(rows []R, keys []string) error {
 		order[i] = int32(i)
 	}
 	slices.SortFunc(order, func(a, b int32) int {
-		for _, by := range compare {
-			if c := by(&rows[a], &rows[b]); c != 0 {
-				return c
-			}
+		if c := compare(&rows[a], &rows[b]); c != 0 {
+			return c
 		}
 		return int(a - b)
 	})

@@ -29,6 +29,7 @@ type request struct {
 	Slot    slots  `json:"slot"`
 	Before  slots  `json:"before"`
 	After   slots  `json:"after"`
+	Since   slots  `json:"since"`
 	By      string `json:"by"`
 	At      string `json:"at"`
 	// Vendors has the text of each file that the command line names.
@@ -64,6 +65,7 @@ var keysOf = map[string][]string{
 	"check":   {"skip", "ignore", "max_macs", "min_silent"},
 	"metrics": {"per_subscriber"},
 	"history": {"args", "at"},
+	"top":     {"args", "since", "by", "sort"},
 }
 
 // oneOrMore is an array, for which its only element can stand.
@@ -205,8 +207,21 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	switch r.Command {
 	case "nodes":
 		return ask.Nodes(ctx, src, nodes.Request{Request: selection, All: r.All}, ask.NodeRows, o)
+	case "top":
+		return p.top(ctx, r, src, o)
 	case "metrics":
 		return ask.Metrics(ctx, src, metrics.Options{PerSubscriber: r.PerSubscriber}, o)
 	}
 	return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent, Ignore: r.Ignore}, o)
+}
+
+func (p *Plugin) top(ctx context.Context, r *request, after *router.Router, o ask.Output) (*ask.Report, error) {
+	if len(r.Since) != 1 {
+		return nil, errors.New(`the request: top needs "since", the one slot that has the earlier capture`)
+	}
+	before, err := p.routers(r.Since)
+	if err != nil {
+		return nil, err
+	}
+	return ask.TopSince(ctx, before[0], after, ask.TopRequest{Keys: r.Args, By: r.By}, o)
 }

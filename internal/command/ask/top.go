@@ -1,0 +1,188 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/show"
+	"github.com/ngarp/ngarp/internal/query/top"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/view"
+	"github.com/ngarp/ngarp/router"
+)
+
+// TopRequest is the question of the top command as a user writes it.
+type TopRequest struct {
+	Keys []string
+	By   string
+}
+
+// Top is a request that has been checked.
+type Top struct {
+	Output
+	By top.Grouping
+
+	keys      []string
+	selection router.Selection
+	sheet     *render.Sheet[top.Row]
+}
+
+// PrepareTop checks a request.
+func PrepareTop(request TopRequest, o Output) (*Top, error) {
+	by, err := top.ParseGrouping(request.By)
+	if err != nil {
+		return nil, err
+	}
+	t := &Top{Output: o, By: by, keys: request.Keys, sheet: view.Top(by)}
+	t.selection, err = router.Keys(request.Keys...)
+	return t, errors.Join(err, checkKeys(t.sheet, o))
+}
+
+// judge returns what there is to say about a reading, and of each key that finds nobody what show would.
+func (t *Top) judge(snap *router.Snapshot) (query.Outcome, error) {
+	if len(t.keys) == 0 {
+		return query.Judge(snap, query.Demand{Present: part.Interfaces, Purpose: "cannot look for subscribers"})
+	}
+	q, err := show.Prepare(t.keys)
+	if err != nil {
+		return query.Outcome{}, err
+	}
+	found, outcome, err := q.Answer([]*router.Snapshot{snap})
+	for _, row := range found {
+		if row.Infrastructure {
+			outcome.Negative()
+			outcome.Warn("%s is no subscriber's interface; for those on a trunk, put a colon after its name", row.Interface.Name)
+		}
+	}
+	return outcome, err
+}
+
+// arrange groups and sorts the rows of subscribers.
+func (t *Top) arrange(subscribers []top.Row) ([]top.Row, error) {
+	rows := t.By.Group(subscribers)
+	return rows, t.sheet.Sort(rows, view.TopOrder(t.Sort))
+}
+
+// TopSince answers top --since.
+func TopSince(ctx context.Context, before, after *router.Router, request TopRequest, o Output) (*Report, error) {
+	t, err := PrepareTop(request, o)
+	if err != nil {
+		return nil, err
+	}
+	// The keys are about the present, so the earlier reading is of everybody.
+	earlier, err := before.Read(ctx, router.MeterNeed(router.Selection{}))
+	if err != nil {
+		return nil, err
+	}
+	later, err := after.Read(ctx, router.MeterNeed(t.selection))
+	if err != nil {
+		return nil, err
+	}
+	rows, ofBoth, err := top.Since(earlier, later)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := t.judge(later)
+	if err != nil {
+		return nil, err
+	}
+	outcome.Merge(ofBoth)
+	rows, err = t.arrange(rows)
+	return &Report{outcome, render.Rows[top.Row]{Sheet: t.sheet, Items: rows}}, err
+}
+
+// TopMeter takes the samples of a live router.
+type TopMeter struct {
+	// First is the reading that it began with, which has no rates.
+	First *router.Snapshot
+	// Outcome has what there is to say about the readings so far, each thing once.
+	Outcome query.Outcome
+
+	meter *router.Meter
+}
+
+// Start reads a live router.
+func (t *Top) Start(ctx context.Context, r *router.Router) (*TopMeter, error) {
+	meter, first, err := r.NewMeter(ctx, t.selection)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := t.judge(first)
+	return &TopMeter{First: first, Outcome: outcome, meter: meter}, err
+}
+
+// FoundNobody reports whether there are keys, and none of them finds anybody to measure.
+func (m *TopMeter) FoundNobody() bool {
+	for range m.First.Subscribers() {
+		return false
+	}
+	return m.Outcome.Status != query.StatusOK
+}
+
+// Next takes a sample, an interval after the last one.
+func (m *TopMeter) Next(ctx context.Context, interval time.Duration) (*router.Snapshot, error) {
+	snap, err := m.meter.Refresh(ctx, interval)
+	if err != nil {
+		return nil, err
+	}
+	now, err := query.Judge(snap)
+	for _, warning := range now.Warnings {
+		if !slices.Contains(m.Outcome.Warnings, warning) {
+			m.Outcome.Warn("%s", warning)
+		}
+	}
+	for _, fault := range now.Faults {
+		if !slices.ContainsFunc(m.Outcome.Faults, func(known error) bool { return known.Error() == fault.Error() }) {
+			m.Outcome.Fail(fault)
+		}
+	}
+	return snap, err
+}
+
+// Print writes some samples as they come: a table for each, or all rows under one
+// header or in one array. If the context ends first, the output is still well formed.
+func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time.Duration, count int) (err error) {
+	separator := ""
+	write := func(rows []top.Row) error {
+		_, err := io.WriteString(w, separator)
+		separator = "\n"
+		return errors.Join(err, t.sheet.Write(w, t.Options, rows))
+	}
+	if t.Format != render.Table {
+		stream, streamErr := t.sheet.Stream(w, t.Options)
+		if streamErr != nil {
+			return streamErr
+		}
+		defer func() { err = errors.Join(err, stream.Close()) }()
+		write = func(rows []top.Row) error {
+			for i := range rows {
+				stream.Row(&rows[i])
+			}
+			return stream.Flush()
+		}
+	}
+	if m.FoundNobody() {
+		return nil
+	}
+	var subscribers []top.Row
+	for range count {
+		snap, err := m.Next(ctx, interval)
+		if err != nil {
+			return err
+		}
+		subscribers = top.AppendRows(subscribers[:0], snap)
+		rows, err := t.arrange(subscribers)
+		if err != nil {
+			return err
+		}
+		if err := write(rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
