@@ -8,7 +8,6 @@ import (
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/terminal"
 	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/query/top"
 	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/router"
 )
@@ -34,6 +33,7 @@ type Screen struct {
 }
 
 type sample struct {
+	meter   *ask.TopMeter
 	snap    *router.Snapshot
 	outcome query.Outcome
 	err     error
@@ -43,7 +43,7 @@ type sample struct {
 func (s *Screen) Run(ctx context.Context, meter *ask.TopMeter) (query.Outcome, error) {
 	defer s.close()
 	s.shown = view.TopScreen{By: s.Question.By, Sort: s.Question.Sort, Columns: s.Question.Columns, Help: help}
-	s.show(sample{snap: meter.First, outcome: meter.Outcome})
+	s.show(sample{meter: meter, snap: meter.First, outcome: meter.Outcome})
 	s.startSampling(ctx, meter)
 	defer func() { s.stopSampling() }()
 	for taken := 0; ; {
@@ -83,7 +83,7 @@ func (s *Screen) close() { _ = s.Terminal.Close() }
 
 func (s *Screen) show(next sample) {
 	s.outcome = next.outcome
-	s.shown.Subscribers = top.AppendRows(s.shown.Subscribers[:0], next.snap)
+	s.shown.Subscribers = next.meter.Rows(s.shown.Subscribers, next.snap)
 	s.shown.Warnings = nil
 	for _, fault := range next.outcome.Faults {
 		s.shown.Warnings = append(s.shown.Warnings, fault.Error())
@@ -138,7 +138,7 @@ func (s *Screen) startSampling(ctx context.Context, meter *ask.TopMeter) {
 		for wait := min(s.Interval, time.Second); ; wait = s.Interval {
 			if next.err == nil {
 				next.snap, next.err = meter.Next(ctx, wait)
-				next.outcome = meter.Outcome
+				next.meter, next.outcome = meter, meter.Outcome
 			}
 			select {
 			case samples <- next:
