@@ -2,6 +2,7 @@ package join
 
 import (
 	"hash/maphash"
+	"math"
 	"time"
 
 	"github.com/ngarp/ngarp/ngbridge"
@@ -60,8 +61,8 @@ func (s Sample) Since(was Sample) Traffic {
 	// them. ng_car counts no bytes, so the packets that it dropped are taken to be of average size.
 	t.In.Offered, t.Out.Offered = in.Packets+t.In.Dropped.Packets, max(out.Packets, t.Out.Dropped.Packets)
 	const bitsPerByte = 8
-	t.In.Rate = uint64(float64(in.Bytes) * bitsPerByte / t.Over.Seconds())
-	t.Out.Rate = uint64(float64(out.Bytes) * bitsPerByte * (1 - t.Out.Loss()) / t.Over.Seconds())
+	t.In.Rate = uint64(math.Round(float64(in.Bytes) * bitsPerByte / t.Over.Seconds()))
+	t.Out.Rate = uint64(math.Round(float64(out.Bytes) * bitsPerByte * (1 - t.Out.Loss()) / t.Over.Seconds()))
 	return t
 }
 

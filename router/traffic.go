@@ -115,6 +115,7 @@ func (r *Router) sample(subscribers []Subscriber) (samples []join.Sample, at tim
 		own := len(s.Service().Shapers)
 		if is := c.list.ByIndex(s.Interface.Index); is.Stamp() == s.Interface.Stamp() {
 			samples[i] = is.Sample(c.at, shapers[:own])
+			copy(s.Service().Shapers, shapers) // The drops that are shown must take in those that were measured.
 		}
 		shapers = shapers[own:]
 	}

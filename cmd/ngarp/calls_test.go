@@ -45,6 +45,7 @@ func mixedRouter(count int) *synth.Router {
 	synth.Connect(trunk.Node, "orphans", server, "ethernet")
 	bridge := r.AddInterface("bridge0", parse.IfBridge)
 	bridge.Hosts = map[string]string{}
+	r.AddAddress(bridge, netip.MustParsePrefix("100.96.255.254/16"))
 	for i := range count {
 		number := strconv.Itoa(i)
 		r.AddSession(server, "ng"+number, "u"+number, netip.AddrFrom4([4]byte{100, 70, byte(i >> 8), byte(i)}))

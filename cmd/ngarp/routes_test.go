@@ -59,12 +59,12 @@ func TestLookupsAndCountsStandInForAWalk(t *testing.T) {
 			command, has string
 			status       int
 		}{
+			{"diff --by subscriber " + saved, "nothing changed on the router", 0},
 			{"show acct-1001", "1 route is not listed", 0},
 			{"show 198.51.100.3", "the route to 198.51.100.0/29", 0},
 			{"show 198.51.100.0/29", "acct-1001", 0},
 			{"show 203.0.113.200", "no such address", 1},
 			{"show 198.51.100.3 --from " + saved, "is not known", 2},
-			{"diff --by subscriber " + saved, "nothing changed on the router", 0},
 		} {
 			if got := runOn(fake, nil, strings.Fields(c.command)...); got.status != c.status || !strings.Contains(got.stdout+got.stderr, c.has) {
 				t.Errorf("%s: %+v", c.command, got)

@@ -50,7 +50,6 @@ tests:
       - {series: 'ngarp_read_ok{job="node",instance="r1",part="links"}', values: 1x19}
       - {series: 'ngarp_read_ok{job="node",instance="r1",part="ndp"}', values: 1x19}
       - {series: 'ngarp_read_timestamp_seconds{job="node",instance="r1"}', values: 0 60 120 180 240 300 360 420 480 540 600 660 720 780 840 900 960 1020 1080 1140}
-      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="ethernet"}', values: 0x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="l2tp"}', values: 0x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 0x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet"}', values: 4x19}
@@ -58,7 +57,6 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="300",transport="ethernet"}', values: 1x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 2x9 1x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet"}', values: 2x19}
-      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="ethernet",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet",status="standby"}', values: 0x19}
@@ -67,7 +65,6 @@ tests:
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x19}
-      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="ethernet"}', values: 1x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet"}', values: 4x19}
@@ -513,7 +510,6 @@ tests:
       - {series: 'ngarp_read_ok{job="node",instance="r1",part="links"}', values: 1x19}
       - {series: 'ngarp_read_ok{job="node",instance="r1",part="ndp"}', values: 1x19}
       - {series: 'ngarp_read_timestamp_seconds{job="node",instance="r1"}', values: 0 60 120 180 240 300 360 420 480 540 600 660 720 780 840 900 960 1020 1080 1140}
-      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="ethernet"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="l2tp"}', values: 0x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 0x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet"}', values: 4x9 stale _x9}
@@ -521,7 +517,6 @@ tests:
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="300",transport="ethernet"}', values: 1x9 stale _x9}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe"}', values: 2x19}
       - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet"}', values: 2x9 stale _x9}
-      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
@@ -530,7 +525,6 @@ tests:
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair0a",tag="400",transport="pppoe",status="standby"}', values: 0x19}
       - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="epair1a",tag="410",transport="ethernet",status="standby"}', values: 0x9 stale _x9}
       - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x19}
-      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="ethernet"}', values: 1x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x19}
       - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="epair0a",tag="100",transport="ethernet"}', values: 4x19}

@@ -28,7 +28,7 @@ func dashboardQueries(t *testing.T) (queries []string) {
 }
 
 func TestOnlyMetricsThatExistAreNamedAndAllAreDocumented(t *testing.T) {
-	written := slices.Compact(metricName.FindAllString(metricsOf(t, "switch-cut"), -1))
+	written := slices.Compact(metricName.FindAllString(metricsOf(t, "switch-cut")+metricsOf(t, "bras"), -1))
 	manual := readText(t, filepath.Join(recorded.Root(), "docs", "monitoring.md"))
 	for _, text := range append(dashboardQueries(t), readText(t, alertRules), manual) {
 		for _, name := range metricName.FindAllString(text, -1) {

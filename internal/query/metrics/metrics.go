@@ -35,7 +35,7 @@ type Options struct {
 // Need says what must be read for the metrics.
 func Need(o Options) router.Need {
 	need := check.Need(check.Defaults())
-	need.OptionalEntries, need.Descriptions = true, o.PerSubscriber
+	need.OptionalEntries, need.Drops, need.Descriptions = true, true, o.PerSubscriber
 	return need
 }
 

@@ -27,6 +27,11 @@ var (
 		Name: "ngarp_subscribers_by_status", Type: Gauge, Labels: append(slices.Clip(groupLabels), "status"),
 		Help: "Subscribers by the status that ngarp show gives. One that was not probed goes by its entries.",
 	}
+	// shaperDrops is no counter, since it falls when a subscriber goes, and Prometheus would take that for a restart from zero.
+	shaperDrops = &Metric{
+		Name: "ngarp_shaper_drops", Type: Gauge, Labels: append(slices.Clip(groupLabels), "direction"),
+		Help: "Packets that the shapers of the present subscribers have dropped, on their way in or out.",
+	}
 	tagAnswers = &Metric{
 		Name: "ngarp_tag_answers", Type: Gauge, Labels: []string{"trunk", "tag"},
 		Help: "Whether anybody under an outer VLAN tag answered a probe. A tag of which probes tell nothing has no series.",
@@ -69,9 +74,11 @@ func (g group) compare(other group) int {
 type groupCount struct {
 	subscribers uint64
 	byStatus    [router.StatusCount]uint64
+	shapers     []ngbridge.Shaper
 }
 
-func (t *groupCount) add(status router.Status) {
+func (t *groupCount) add(sub *router.Subscriber, status router.Status) {
+	t.shapers = append(t.shapers, sub.Service().Shapers...)
 	t.subscribers++
 	t.byStatus[status]++
 }
@@ -103,9 +110,9 @@ func countSubscribers(snap *router.Snapshot) *subscriberCounts {
 		case port.Unsure() && !port.Place().Known():
 			c.unplaced++
 		case knowsEntries || sub.Session():
-			c.countOf(port).add(sub.Status())
+			c.countOf(port).add(&sub, sub.Status())
 		default:
-			c.countOf(port).add(router.UnknownStatus)
+			c.countOf(port).add(&sub, router.UnknownStatus)
 		}
 	}
 	return c
@@ -126,10 +133,11 @@ func (c *subscriberCounts) series(answers map[ngbridge.OuterTag]bool) (series []
 	for _, trunk := range c.trunks {
 		series = append(series, trunkUp.series(oneIf(!trunk.Down), trunk.Name))
 	}
-	var active, byStatus []Series
+	var active, byStatus, drops []Series
 	for _, g := range slices.SortedFunc(maps.Keys(c.groups), group.compare) {
 		t, labels := c.groups[g], g.labels()
 		series = append(series, subscribers.series(t.subscribers, labels...))
+		drops = t.appendDrops(drops, labels)
 		// With an unknown status among them, any count may be too low.
 		if t.byStatus[router.UnknownStatus] > 0 {
 			continue
@@ -141,7 +149,7 @@ func (c *subscriberCounts) series(answers map[ngbridge.OuterTag]bool) (series []
 		}
 		byStatus = t.appendByStatus(byStatus, labels)
 	}
-	return append(slices.Concat(series, active, byStatus), unplacedSubscribers.series(c.unplaced))
+	return append(slices.Concat(series, active, byStatus, drops), unplacedSubscribers.series(c.unplaced))
 }
 
 // isCutOff reports whether probes have shown the group's tag to be dead. Only a few
@@ -159,6 +167,18 @@ func (t *groupCount) appendByStatus(series []Series, groupLabels []string) []Ser
 		labels = append(append(labels, groupLabels...), status.String())
 		series = append(series, subscribersByStatus.series(t.byStatus[status], labels[start:]...))
 	}
+	return series
+}
+
+func (t *groupCount) appendDrops(series []Series, groupLabels []string) []Series {
+	add := func(direction string, drops ngbridge.Drops) {
+		if drops.Known {
+			series = append(series, shaperDrops.series(drops.Packets, append(slices.Clip(groupLabels), direction)...))
+		}
+	}
+	in, out := ngbridge.DropsOf(t.shapers)
+	add("in", in)
+	add("out", out)
 	return series
 }
 

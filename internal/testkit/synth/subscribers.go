@@ -3,6 +3,7 @@ package synth
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -74,4 +75,14 @@ func VLANs(count int) *Router {
 		r.AddAddress(ifc, netip.PrefixFrom(netip.AddrFrom4([4]byte{10, byte(i >> 8), byte(i), 1}), 24))
 	}
 	return r
+}
+
+// Shape puts an ng_car node between an ngeth and what it is hooked to.
+func (r *Router) Shape(ifc *Interface, in, out uint64) *Node {
+	below, car := ifc.Node.Hooks[0], r.AddNode("", "car")
+	at := slices.IndexFunc(below.Peer.Hooks, func(h Hook) bool { return h.Name == below.PeerHook })
+	below.Peer.Hooks[at].Peer, below.Peer.Hooks[at].PeerHook = car, "lower"
+	car.Hooks, car.Setting, ifc.Node.Hooks = []Hook{{Name: "lower", PeerHook: below.PeerHook, Peer: below.Peer}}, r.Layout.CarRates(in, out), nil
+	Connect(car, "upper", ifc.Node, "ether")
+	return car
 }
