@@ -69,16 +69,22 @@ func (p *Port) Place() Circuit {
 // nil if they are not known. It needs [Graph.KeepPaths]. The result is shared.
 func (p *Port) TagProtocols() []uint16 { return p.protocols }
 
-// Detached returns a copy of the port that keeps none of its Graph in memory. It has no path.
+// Detached returns a copy of a port, which may be nil, that keeps no Graph or dump in memory. It has no path.
 func (p *Port) Detached() *Port {
-	place := p.Place()
-	place = Circuit{Trunk: strings.Clone(place.Trunk), Tags: slices.Clone(place.Tags)}
-	detached := &Port{Note: p.Note, Unplugged: p.Unplugged, Tunnel: p.Tunnel, Transport: p.Transport, Outage: p.Outage, Certainty: p.Certainty, place: &place}
-	if p.Circuit.Known() {
-		detached.Circuit = place
+	if p == nil {
+		return nil
+	}
+	clone := func(c Circuit) Circuit { return Circuit{Trunk: strings.Clone(c.Trunk), Tags: slices.Clone(c.Tags)} }
+	detached := &Port{Circuit: clone(p.Circuit), Note: p.Note, Tunnel: p.Tunnel, Transport: p.Transport, Outage: p.Outage, Certainty: p.Certainty}
+	if p.place != nil {
+		detached.place = new(clone(*p.place))
 	}
 	if n := p.Node; n != nil {
-		detached.Node = &Node{Name: strings.Clone(n.Name), Type: n.Type, Hooks: n.Hooks, ID: n.ID, rule: n.rule}
+		detached.Node = &Node{Name: strings.Clone(n.Name), Type: n.Type, Hooks: n.Hooks, ID: n.ID}
+	}
+	if p.Member != nil {
+		detached.Member = new(*p.Member)
+		detached.Member.Name, detached.Member.MAC = slices.Clone(p.Member.Name), nil
 	}
 	return detached
 }

@@ -139,7 +139,7 @@ func (w *watcher) lookUpPorts(all []*finding, h *host) {
 			continue
 		}
 		shared := graph.Port(f.ifc, nil)
-		f.port = copyPort(shared)
+		f.port = shared.Detached()
 		if portChanged(f.link.port, f.port) {
 			f.entries = slices.AppendSeq(f.entries, maps.Values(f.link.entries))
 		}
@@ -151,7 +151,7 @@ func (w *watcher) lookUpPorts(all []*finding, h *host) {
 				continue
 			}
 			if port := graph.Port(f.ifc, en.row.MAC); port != shared {
-				f.ports[en] = copyPort(port)
+				f.ports[en] = port.Detached()
 			}
 		}
 	}

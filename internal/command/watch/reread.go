@@ -199,7 +199,7 @@ func (s *state) reconcileInterface(ifc *join.Interface) *link {
 		return s.create(ifc.Interface, ifc.Port)
 	}
 	if hasCircuitOrTunnel(ifc.Port) || !hasCircuitOrTunnel(l.port) {
-		l.setPort(copyPort(ifc.Port))
+		l.setPort(ifc.Port.Detached())
 	}
 	s.update(l, ifc.Interface)
 	return l
@@ -226,7 +226,7 @@ func (w *watcher) reconcileEntries(l *link, ifc *join.Interface, rows []join.Row
 		if row.Port == ifc.Port && hasCircuitOrTunnel(row.Port) {
 			row.Port = l.port
 		} else {
-			row.Port = copyPort(row.Port)
+			row.Port = row.Port.Detached()
 		}
 		w.put(l, row)
 		l.entries[row.IP].seen = w.lastRead

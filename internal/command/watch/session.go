@@ -109,5 +109,5 @@ func (s *state) followIPv6Session(l *link, port *ngbridge.Port) {
 		s.remove(l, netip.Addr{})
 		return
 	}
-	s.put(l, join.Row{State: join.StatePeer, Port: copyPort(port)})
+	s.put(l, join.Row{State: join.StatePeer, Port: port.Detached()})
 }

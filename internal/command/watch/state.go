@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ngarp/ngarp/join"
@@ -100,7 +99,7 @@ func (s *state) create(ifc parse.Interface, port *ngbridge.Port) *link {
 	if !s.rereading {
 		l.announced = s.now
 	}
-	l.setPort(copyPort(port))
+	l.setPort(port.Detached())
 	s.links[ifc.Index], s.byName[string(ifc.Name)] = l, l
 	s.addEvent(Created, l)
 	return l
@@ -191,22 +190,4 @@ func (l *link) setPort(port *ngbridge.Port) {
 	if port != nil && port.Node != nil {
 		l.node = ngbridge.Address{ID: port.Node.ID}
 	}
-}
-
-// copyPort copies a port out of its graph.
-func copyPort(port *ngbridge.Port) *ngbridge.Port {
-	if port == nil {
-		return nil
-	}
-	copied := &ngbridge.Port{
-		Circuit: ngbridge.Circuit{Trunk: strings.Clone(port.Circuit.Trunk), Tags: slices.Clone(port.Circuit.Tags)},
-		Note:    port.Note, Tunnel: port.Tunnel, Transport: port.Transport, Outage: port.Outage, Certainty: port.Certainty,
-	}
-	if n := port.Node; n != nil {
-		copied.Node = &ngbridge.Node{Name: strings.Clone(n.Name), Type: n.Type, ID: n.ID, Hooks: n.Hooks}
-	}
-	if port.Member != nil {
-		copied.Member = &copyInterface(*port.Member, nil).Interface
-	}
-	return copied
 }
