@@ -176,3 +176,17 @@ func TestACaptureCannotBeMetered(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARateOutIsNotKnownOnceItsDropsWereCleared(t *testing.T) {
+	r := newBusyRouter(t, 2)
+	m := r.meter(t, "acct-1")
+	refresh(t, m)
+	r.change = func() { r.car.Drops.FromUpper = 0 }
+	snap, err := m.Refresh(t.Context(), time.Second)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if u := slices.Collect(snap.Subscribers())[0].Usage(); !u.In.Measured || u.Out.Measured {
+		t.Errorf("got %+v", u)
+	}
+}

@@ -55,10 +55,11 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 		r.lookUpAddresses, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes,
 	}
 	if len(p.prefixes) > 0 {
-		steps = append(steps, r.addRoutes, r.markFound, r.addDetails, r.addStatusFacts)
+		steps = append(steps, r.addRoutes, r.markFound)
 	} else {
-		steps = append(steps, r.markFound, r.addRoutes, r.addDetails, r.addStatusFacts) // Only those who are found then need their routes.
+		steps = append(steps, r.markFound, r.addRoutes) // Only those who are found then need their routes.
 	}
+	steps = append(steps, r.addDetails, r.addStatusFacts, r.settleFound)
 	for i := 0; i < len(steps) && err == nil; i++ {
 		steps[i]()
 		err = ctx.Err()

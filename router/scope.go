@@ -137,15 +137,24 @@ func (r *reading) scopeToEntries() {
 	}
 }
 
-// markFound notes whom the keys find. The others stay in the snapshot, since a message
+// markFound notes whom the keys may find. The others stay in the snapshot, since a message
 // about a key that finds nobody says who is near it.
 func (r *reading) markFound() {
-	if !r.search {
-		return
+	if r.search {
+		r.mark(r.Selection.Keys.Candidates(r.Searchable()))
 	}
-	r.found = new(indexSet)
-	for at, matches := range r.Selection.Keys.Candidates(r.Searchable()) {
-		r.ranks = append(r.ranks, match.NoFit)
+}
+
+// settleFound leaves out those whose route to an address is outweighed by another's entry, which takes their FIBs to tell.
+func (r *reading) settleFound() {
+	if r.search && len(r.lookUp) > 0 {
+		r.mark(r.Selection.Keys.Find(r.Searchable()))
+	}
+}
+
+func (r *reading) mark(matchesOfKeys [][]match.Match) {
+	r.found, r.ranks = new(indexSet), slices.Repeat([]match.Rank{match.NoFit}, len(matchesOfKeys))
+	for at, matches := range matchesOfKeys {
 		for _, m := range matches {
 			if r.worstRanks == nil || m.Rank <= r.worstRanks[at] {
 				r.found.add(m.Interface.Index)

@@ -24,11 +24,9 @@ type Direction struct {
 
 // Usage needs [Need.Drops] for the drops, and two samples for the rates.
 func (s *Subscriber) Usage() Usage {
-	service, traffic := s.Service(), s.Interface.Traffic()
-	u := Usage{
-		In:  Direction{Limit: service.Limits.In, Now: traffic.In, Measured: traffic.Over > 0},
-		Out: Direction{Limit: service.Limits.Out, Now: traffic.Out, Measured: traffic.Over > 0},
-	}
+	service := s.Service()
+	u := Usage{In: Direction{Limit: service.Limits.In}, Out: Direction{Limit: service.Limits.Out}}
+	u.SetTraffic(s.Interface.Traffic())
 	if len(service.Shapers) > 0 {
 		counters := s.Interface.Counters()
 		u.In.Drops, u.Out.Drops = ngbridge.DropsOf(service.Shapers)
@@ -36,6 +34,18 @@ func (s *Subscriber) Usage() Usage {
 	}
 	return u
 }
+
+// SetTraffic gives the usage its rates.
+func (u *Usage) SetTraffic(t join.Traffic) {
+	u.In.Now, u.In.Measured, u.Out.Now, u.Out.Measured = t.In, t.Over > 0, t.Out, t.Over > 0
+	// Without the drops, a rate out is what came to the shaper. Above the limit that cannot be what passed.
+	if u.Out.Limit != 0 && !t.Out.Dropped.Known && t.Out.Rate > u.Out.Limit {
+		u.Out.Now, u.Out.Measured = join.Flow{}, false
+	}
+}
+
+// Measured reports whether both rates are known.
+func (u *Usage) Measured() bool { return u.In.Measured && u.Out.Measured }
 
 const percent = 100
 

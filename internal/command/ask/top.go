@@ -43,43 +43,23 @@ func PrepareTop(request TopRequest, o Output) (*Top, error) {
 	return t, errors.Join(err, checkKeys(t.sheet, o))
 }
 
-// passedOver has the epoch, by index, of each interface that a reading selects and show does
-// not find, such as one with a route to an address that has an entry elsewhere.
-type passedOver map[uint16]uint32
-
-func (p passedOver) remove(rows []top.Row) []top.Row {
-	if len(p) == 0 {
-		return rows
-	}
-	return slices.DeleteFunc(rows, func(row top.Row) bool {
-		epoch, listed := p[row.Subscriber.Interface.Index]
-		return listed && epoch == row.Subscriber.Interface.Epoch
-	})
-}
-
 // judge returns what there is to say about a reading, and of each key that finds nobody what show would.
-func (t *Top) judge(snap *router.Snapshot) (passedOver, query.Outcome, error) {
+func (t *Top) judge(snap *router.Snapshot) (query.Outcome, error) {
 	if len(t.keys) == 0 {
-		outcome, err := query.Judge(snap, query.Demand{Present: part.Interfaces, Purpose: "cannot look for subscribers"})
-		return nil, outcome, err
+		return query.Judge(snap, query.Demand{Present: part.Interfaces, Purpose: "cannot look for subscribers"})
 	}
 	q, err := show.Prepare(t.keys)
 	if err != nil {
-		return nil, query.Outcome{}, err
-	}
-	others := passedOver{}
-	for sub := range snap.Subscribers() {
-		others[sub.Interface.Index] = sub.Interface.Epoch
+		return query.Outcome{}, err
 	}
 	found, outcome, err := q.Answer([]*router.Snapshot{snap})
 	for _, row := range found {
-		delete(others, row.Interface.Index)
 		if row.Infrastructure {
 			outcome.Negative()
 			outcome.Warn("%s is no subscriber's interface; for those on a trunk, put a colon after its name", row.Interface.Name)
 		}
 	}
-	return others, outcome, err
+	return outcome, err
 }
 
 // arrange groups and sorts the rows of subscribers.
@@ -107,12 +87,12 @@ func TopSince(ctx context.Context, before, after *router.Router, request TopRequ
 	if err != nil {
 		return nil, err
 	}
-	others, outcome, err := t.judge(later)
+	outcome, err := t.judge(later)
 	if err != nil {
 		return nil, err
 	}
 	outcome.Merge(ofBoth)
-	rows, err = t.arrange(others.remove(rows))
+	rows, err = t.arrange(rows)
 	return &Report{outcome, render.Rows[top.Row]{Sheet: t.sheet, Items: rows}}, err
 }
 
@@ -123,8 +103,7 @@ type TopMeter struct {
 	// Outcome has what there is to say about the readings so far, each thing once.
 	Outcome query.Outcome
 
-	meter  *router.Meter
-	others passedOver
+	meter *router.Meter
 }
 
 // Start reads a live router.
@@ -133,14 +112,14 @@ func (t *Top) Start(ctx context.Context, r *router.Router) (*TopMeter, error) {
 	if err != nil {
 		return nil, err
 	}
-	others, outcome, err := t.judge(first)
-	return &TopMeter{First: first, Outcome: outcome, meter: meter, others: others}, err
+	outcome, err := t.judge(first)
+	return &TopMeter{First: first, Outcome: outcome, meter: meter}, err
 }
 
 // Rows returns the subscribers' rows for one of the meter's snapshots, in the room of some old ones.
 // It may be called while [TopMeter.Next] runs.
 func (m *TopMeter) Rows(old []top.Row, snap *router.Snapshot) []top.Row {
-	return m.others.remove(top.AppendRows(old[:0], snap))
+	return top.AppendRows(old[:0], snap)
 }
 
 // FoundNobody reports whether there is nobody to measure, for a cause that the outcome names.

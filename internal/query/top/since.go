@@ -44,7 +44,7 @@ func Since(before, after *router.Snapshot) ([]Row, query.Outcome, error) {
 			query.Plural(unmeasured, "subscriber has", "subscribers have"), before.Name)
 	}
 	if overstated > 0 {
-		outcome.Warn("for %s, rate_out includes what a shaper dropped, since its drops in between are not known", query.Plural(overstated, "subscriber", "subscribers"))
+		outcome.Warn("for %s, a shaper's drops in between are not known, so rate_out may include them, and is left out above the limit", query.Plural(overstated, "subscriber", "subscribers"))
 	}
 	return rows, outcome, nil
 }
@@ -89,12 +89,11 @@ func measure(rows []Row, before *router.Snapshot) (unmeasured, overstated int) {
 		if was, existed := earlier[is.Interface.Index]; existed && sameLine(&was, is) {
 			traffic = trafficBetween(&was, is)
 		}
-		u.In.Now, u.Out.Now = traffic.In, traffic.Out
-		u.In.Measured, u.Out.Measured = traffic.Over > 0, traffic.Over > 0
+		u.SetTraffic(traffic)
 		switch {
 		case traffic.Over == 0:
 			unmeasured++
-		case u.Out.Limit != 0 && u.Out.Now.Rate > 0 && !u.Out.Now.Dropped.Known:
+		case u.Out.Limit != 0 && traffic.Out.Rate > 0 && !u.Out.Now.Dropped.Known:
 			overstated++
 		}
 	}

@@ -110,7 +110,7 @@ func (g Grouping) Group(subscribers []Row) (rows []Row) {
 
 func (g *Group) add(member *Row) {
 	g.Subscribers++
-	if !member.Usage.In.Measured {
+	if !member.Usage.Measured() {
 		g.Unmeasured++
 		return
 	}
@@ -162,7 +162,7 @@ func Total(subscribers []Row) (in, out uint64, unmeasured int) {
 	for i := range subscribers {
 		u := &subscribers[i].Usage
 		in, out = in+u.In.Now.Rate, out+u.Out.Now.Rate
-		if !u.In.Measured {
+		if !u.Measured() {
 			unmeasured++
 		}
 	}
