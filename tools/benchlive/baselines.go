@@ -25,7 +25,7 @@ import (
 // baselines are what this program does when it runs itself as an entrant.
 var baselines = map[string]func(args []string) error{
 	"floor": floor, "route": plainListing, "circuits": circuitFloor, "sessions": sessionFloor, "parents": parentFloor,
-	"frames": frameFloor, "probe": probeAlone,
+	"frames": frameFloor, "probe": probeAlone, "shaped": shapedFloor, "refreshes": refreshFloor,
 }
 
 const llinfo = 0x400
@@ -84,27 +84,41 @@ func listingFloor(walk func(*kernel.Netgraph) error) error {
 	return errors.Join(arpErr, ndpErr, listErr, k.EachLink(func(uint16, []byte) {}), walk(conn))
 }
 
-// circuitFloor asks netgraph only for the list of nodes, the hooks and tags of each ng_vlan node, and the interface of each ng_eiface node.
-func circuitFloor([]string) error {
+// nodesByType lists the nodes.
+func nodesByType(conn *kernel.Netgraph) (map[string][]ngbridge.ID, error) {
 	// These are the size of the count before the nodes, that of struct nodeinfo, and two offsets in it.
 	const countSize, nodeInfoSize, typeAt, idAt = 4, 72, 32, 64
-	return listingFloor(func(conn *kernel.Netgraph) error {
-		reply, err := conn.Ask(ngbridge.Address{}, ngmsg.ListNodes)
-		if err != nil {
-			return err
-		}
-		questions := map[string][]ngmsg.Question{"vlan": {ngmsg.ListHooks, ngmsg.VLANTable}, "eiface": {ngmsg.EifaceName}}
-		for info := range slices.Chunk(bytes.Clone(reply[ngmsg.HeaderSize+countSize:]), nodeInfoSize) {
-			if len(info) < nodeInfoSize {
-				break
-			}
+	reply, err := conn.Ask(ngbridge.Address{}, ngmsg.ListNodes)
+	if err != nil {
+		return nil, err
+	}
+	nodes := map[string][]ngbridge.ID{}
+	for info := range slices.Chunk(reply[ngmsg.HeaderSize+countSize:], nodeInfoSize) {
+		if len(info) == nodeInfoSize {
 			nodeType, _, _ := bytes.Cut(info[typeAt:], []byte{0})
-			for _, question := range questions[string(nodeType)] {
-				_, askErr := conn.Ask(ngbridge.Address{ID: ngbridge.ID(binary.LittleEndian.Uint32(info[idAt:]))}, question)
-				err = errors.Join(err, askErr)
+			nodes[string(nodeType)] = append(nodes[string(nodeType)], ngbridge.ID(binary.LittleEndian.Uint32(info[idAt:])))
+		}
+	}
+	return nodes, nil
+}
+
+// askEach puts each question to each of some nodes, one at a time.
+func askEach(conn *kernel.Netgraph, nodes []ngbridge.ID, questions ...ngmsg.Question) error {
+	for _, id := range nodes {
+		for _, question := range questions {
+			if _, err := conn.Ask(ngbridge.Address{ID: id}, question); err != nil {
+				return err
 			}
 		}
-		return err
+	}
+	return nil
+}
+
+// circuitFloor asks netgraph only for the list of nodes, the hooks and tags of each ng_vlan node, and the interface of each ng_eiface node.
+func circuitFloor([]string) error {
+	return listingFloor(func(conn *kernel.Netgraph) error {
+		nodes, err := nodesByType(conn)
+		return errors.Join(err, askEach(conn, nodes["vlan"], ngmsg.ListHooks, ngmsg.VLANTable), askEach(conn, nodes["eiface"], ngmsg.EifaceName))
 	})
 }
 

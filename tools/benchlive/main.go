@@ -29,11 +29,12 @@ func main() {
 	}
 	var b bench
 	flag.IntVar(&b.runs, "runs", 9, "time each command this often")
+	flag.IntVar(&b.size, "size", 12003, "give qinq, probe and shaped this many subscribers")
 	flag.StringVar(&b.ngarp, "ngarp", "", "measure this program, and not the built-in ngarp")
 	flag.StringVar(&b.earlier, "earlier", "", "compare start-up and memory with this earlier ngarp")
 	only := flag.String("only", "", "run only these workloads, separated by commas")
 	keep := flag.Bool("keep", false, "stop after one workload and leave it in place, for profiling")
-	flag.StringVar(&b.trunk, "reuse", "", "only run the races of qinq and probe, on the trunk with this name that -keep has left")
+	flag.StringVar(&b.trunk, "reuse", "", "only run the races of qinq, probe and shaped, on the trunk with this name that -keep has left")
 	flag.Parse()
 	exit(b.run(strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }), *keep))
 }
@@ -74,8 +75,9 @@ func (b *bench) run(only []string, keep bool) (err error) {
 	reuse := b.trunk != ""
 	if reuse {
 		chosen = []workload{
-			{"qinq", "the interfaces that are there", func(b *bench) { b.raceSubscribers(qinqSubscribers) }},
+			{"qinq", "the interfaces that are there", func(b *bench) { b.raceSubscribers(b.size) }},
 			{"probe", "asking the subscribers that are there", (*bench).raceProbes},
+			{"shaped", "the interfaces that are there with an ng_car each, which stays", (*bench).raceShaped},
 		}
 	}
 

@@ -18,7 +18,7 @@ import (
 // bench is one run of the benchmark.
 type bench struct {
 	ctx                          context.Context
-	runs                         int
+	runs, size                   int
 	trunk                        string
 	ngarp, earlier, self, folder string
 	lab                          *lab.Lab

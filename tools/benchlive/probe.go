@@ -22,7 +22,7 @@ import (
 const noAnswer = "no-answer"
 
 func (b *bench) probe() {
-	b.describe(b.lab.AddSubscribers(qinqSubscribers, false))
+	b.describe(b.lab.AddSubscribers(b.size, false))
 	b.raceProbes()
 }
 
@@ -64,8 +64,8 @@ func (b *bench) routerMACs() []byte {
 			macs = append(macs, mac...)
 		}
 	}
-	if found := len(macs) / parse.EthernetMACSize; found != qinqSubscribers {
-		b.lab.Do(fmt.Errorf("found %d of %d subscribers", found, qinqSubscribers))
+	if found := len(macs) / parse.EthernetMACSize; found != b.size {
+		b.lab.Do(fmt.Errorf("found %d of %d subscribers", found, b.size))
 	}
 	return macs
 }

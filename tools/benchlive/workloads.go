@@ -20,12 +20,12 @@ type workload struct {
 	run         func(*bench)
 }
 
-const qinqSubscribers = 12003
-
 var workloads = []workload{
 	{"small", "10 ngeth, where start-up is all that counts", func(b *bench) { b.subscribers(10) }},
-	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(qinqSubscribers) }},
+	{"qinq", "12,003 ngeth in QinQ, one subscriber each", func(b *bench) { b.subscribers(b.size) }},
 	{"probe", "asking those 12,003, who all answer", (*bench).probe},
+	{"shaped", "those 12,003 with an ng_car each", (*bench).shaped},
+	{"level", "the memory of top over 1,000 refreshes, on 200 ngeth with an ng_car each", (*bench).level},
 	{"large", "3,000 and then 30,000 ngeth with no address, to show how costs grow", (*bench).large},
 	{"sessions", "200 PPPoE sessions on a real mpd5", (*bench).sessions},
 	{"dualstack", "2,000 dual-stack ngeth", (*bench).dualStack},
@@ -127,6 +127,7 @@ func (b *bench) raceSubscribers(count int) {
 	b.raceListings()
 	b.race(stock("arp -an", nil), &entrant{label: "floor: the dumps, and a question a node", argv: []string{b.self, "circuits"}}, b.ours("list", nil))
 	b.raceWholeReadings()
+	b.raceEverybody()
 	b.race(stock("arp -n "+address, arpRows), b.floor(kernel.Inet, kernel.Inet), b.ours("list "+address, listRows))
 	b.race(b.ours("list "+address, nil), b.ours(fmt.Sprintf("list --circuit %s:%d.%d", b.trunk, outer, inner), nil), b.ours("show --no-probe "+address, nil))
 	b.race(stock("arp -an -i "+name, arpRows), b.ours("arp -an -i "+name, arpRows), b.ours("list -i "+name, listRows))

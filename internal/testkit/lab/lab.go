@@ -212,3 +212,8 @@ func (l *Lab) AddAddress(name string, prefix netip.Prefix) {
 		l.err = fmt.Errorf("adding %v to %s: %w", prefix, name, err)
 	}
 }
+
+// AddLoneNode makes a node that no frames reach. A Lab can have one at a time.
+func (l *Lab) AddLoneNode(kind, hook string) ngbridge.ID {
+	return l.peer(ngbridge.Address{ID: l.root}, kind, "lone", hook)
+}

@@ -49,6 +49,14 @@ const mpdServer = `default:
 	set link enable incoming
 `
 
+// mpd5 takes limits only from RADIUS or a script, which must then find the user's address too.
+const mpdLimits = `#!/bin/sh
+while read -r line && [ -n "$line" ]; do case $line in USER_NAME:*) user=${line#*:} ;; esac; done
+while read -r name _ address; do [ "$name" != "$user" ] || echo "FRAMED_IP_ADDRESS:$address"; done <'%s'
+printf 'MPD_LIMIT:%%s\n' '%s'
+printf 'RESULT:SUCCESS\n\n'
+`
+
 const mpdClient = `	create bundle static b%[1]s
 	set ipcp ranges 0.0.0.0/0 0.0.0.0/0
 	set ipcp no vjcomp
@@ -65,7 +73,8 @@ const mpdClient = `	create bundle static b%[1]s
 
 // AddMPD runs a real mpd5 as a PPPoE server on [SessionTag] of a trunk of its own, and
 // another in a jail as its users. It returns once all have a session. The folder takes their files.
-func (l *Lab) AddMPD(users int, folder string) (trunk string, diallers []Dialler) {
+// Each user gets the limits, which are rules of mpd5 such as "in#1=all rate-limit 64000".
+func (l *Lab) AddMPD(users int, folder string, limits ...string) (trunk string, diallers []Dialler) {
 	trunk = l.Clone("epair")
 	far, jail := strings.TrimSuffix(trunk, "a")+"b", fmt.Sprint("lab", os.Getpid())
 	l.run("jail", "-c", "name="+jail, "vnet", "persist", "path=/")
@@ -90,7 +99,13 @@ func (l *Lab) AddMPD(users int, folder string) (trunk string, diallers []Dialler
 		fmt.Fprintf(&clients, mpdClient, d.User, farVLAN)
 		diallers = append(diallers, d)
 	}
-	l.startMPD(filepath.Join(folder, "server"), fmt.Sprintf(mpdServer, Address(firstAddress), near), secrets.String())
+	server := fmt.Sprintf(mpdServer, Address(firstAddress), near)
+	if len(limits) > 0 {
+		script := filepath.Join(folder, "limits")
+		l.Do(os.WriteFile(script, fmt.Appendf(nil, mpdLimits, filepath.Join(folder, "server", "mpd.secret"), strings.Join(limits, "' '")), 0o700))
+		server += "\tset auth enable ext-auth\n\tset auth extauth-script " + script + "\n"
+	}
+	l.startMPD(filepath.Join(folder, "server"), server, secrets.String())
 	time.Sleep(time.Second) // A call that comes before the server listens is repeated only after seconds.
 	l.startMPD(filepath.Join(folder, "users"), "default:\n"+clients.String(), "", "jexec", jail)
 	l.awaitPeers(users)

@@ -4,6 +4,7 @@ package lab
 
 import (
 	"encoding/binary"
+	"errors"
 	"net/netip"
 	"slices"
 	"unsafe"
@@ -49,17 +50,27 @@ func (l *Lab) send(p Port, to, from parse.MAC, etherType uint16, payload []byte)
 	if l.err != nil {
 		return
 	}
+	if err := l.wire.write(taggedFrame(p, to, from, etherType, payload)); !errors.Is(err, unix.ENOBUFS) {
+		l.err = err
+	}
+}
+
+func taggedFrame(p Port, to, from parse.MAC, etherType uint16, payload []byte) []byte {
 	frame := slices.Concat(to, from)
 	for _, field := range []uint16{typeVLAN, p.Outer, typeVLAN, p.Inner, etherType} {
 		frame = binary.BigEndian.AppendUint16(frame, field)
 	}
-	frame = append(frame, payload...)
+	return append(frame, payload...)
+}
+
+func (w *wire) write(frame []byte) error {
 	hook := netgraphAddress([]byte(wireHook))
-	_, _, errno := unix.Syscall6(unix.SYS_SENDTO, uintptr(l.wire.fd), uintptr(unsafe.Pointer(&frame[0])), uintptr(len(frame)),
+	_, _, errno := unix.Syscall6(unix.SYS_SENDTO, uintptr(w.fd), uintptr(unsafe.Pointer(&frame[0])), uintptr(len(frame)),
 		0, uintptr(unsafe.Pointer(&hook[0])), uintptr(len(hook)))
-	if errno != 0 && errno != unix.ENOBUFS {
-		l.err = errno
+	if errno != 0 {
+		return errno
 	}
+	return nil
 }
 
 // Greet makes a host on a port ask for the router's address, so that the kernel learns it.
