@@ -140,9 +140,9 @@ func shapedFloor([]string) error {
 	if err != nil {
 		return err
 	}
-	count, countErr := k.RouteCount()
+	count, _ := k.RouteCount()
 	_, _, routeErr := k.Routes(0, kernel.AnyFamily, count)
-	return errors.Join(countErr, routeErr, listingFloor(func(conn *kernel.Netgraph) error {
+	return errors.Join(routeErr, listingFloor(func(conn *kernel.Netgraph) error {
 		nodes, err := nodesByType(conn)
 		err = errors.Join(err, askEach(conn, nodes["vlan"], ngmsg.ListHooks, ngmsg.VLANTable), askInBatches(conn, nodes["eiface"], ngmsg.EifaceName))
 		for _, question := range []ngmsg.Question{ngmsg.ListHooks, ngmsg.CarConfig, ngmsg.CarCounters} {
