@@ -73,9 +73,11 @@ func (p *plan) descriptionEffort() source.Effort {
 	return p.descriptionColumn
 }
 
+// fibEffort asks for the FIB of each interface that is found only if the keys are all
+// addresses. Any other key may find thousands, and each FIB costs a search by name.
 func (p *plan) fibEffort() source.Effort {
 	switch {
-	case p.FIBs && (p.search || p.onlyInterface() != ""):
+	case p.FIBs && (p.search && len(p.lookUp) == len(p.Selection.Keys.All()) || p.onlyInterface() != ""):
 		return source.Always
 	case p.FIBs:
 		return max(source.IfRouted, p.fibColumn)

@@ -187,12 +187,25 @@ func (r *reading) addDetails() {
 	}
 	if r.fetch.FIBs != source.Never {
 		r.lookups.AddFIBs(interfaces)
+		r.addFIBsOfAddresses()
 	}
 	if r.Limits {
 		r.addLimits(interfaces)
 	}
 	if r.Drops {
 		r.addDrops(interfaces)
+	}
+}
+
+// addFIBsOfAddresses asks for the FIBs that decide whom an address finds, where another key found too many to ask them all.
+func (r *reading) addFIBsOfAddresses() {
+	if !r.search || r.fetch.FIBs == source.Always {
+		return
+	}
+	for i := 0; i < len(r.Entries) && len(r.lookUp) > 0; i++ {
+		if row := &r.Entries[i]; row.Interface != nil && !row.Interface.FIB.Known && slices.Contains(r.lookUp, row.IP) {
+			r.lookups.AddFIBs([]*join.Interface{row.Interface})
+		}
 	}
 }
 

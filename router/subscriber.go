@@ -168,7 +168,11 @@ type Address struct {
 
 // Addresses returns the subscriber's addresses in order. It leaves out the
 // router's own, and those that the router only answers for.
-func (s *Subscriber) Addresses() (addresses []Address) {
+func (s *Subscriber) Addresses() []Address { return s.AddressesInto(nil) }
+
+// AddressesInto is [Subscriber.Addresses] for a long listing: it overwrites a slice, and allocates only if that is too short.
+func (s *Subscriber) AddressesInto(addresses []Address) []Address {
+	addresses = addresses[:0]
 	for i := range s.Entries {
 		if row := &s.Entries[i]; row.IsHost() {
 			addresses = append(addresses, Address{IP: row.IP, Entry: row})

@@ -39,7 +39,7 @@ func TestNoFormatAllocatesPerRow(t *testing.T) {
 }
 
 func BenchmarkRecording(b *testing.B) {
-	for _, command := range []string{"list", "list -4 --no-netgraph", "list 100.64.93.194", "arp -an", "nodes", "check"} {
+	for _, command := range []string{"list", "list -4 --no-netgraph", "list 100.64.93.194", "arp -an", "nodes", "check", "show"} {
 		b.Run(command, func(b *testing.B) {
 			args := append(strings.Fields(command), "--from", recorded.Path("qinq-12003"))
 			b.ReportAllocs()
@@ -50,7 +50,7 @@ func BenchmarkRecording(b *testing.B) {
 	}
 }
 
-// BenchmarkMetrics runs metrics and list in turn on 12,003 interfaces, so that
+// BenchmarkMetrics runs metrics, or show of everybody, and list in turn on 12,003 interfaces, so that
 // both meet the same load. The recording is unpacked first, since the time to
 // inflate it would be the same for both and hide the difference.
 func BenchmarkMetrics(b *testing.B) {
@@ -59,7 +59,7 @@ func BenchmarkMetrics(b *testing.B) {
 		files[name] = recorded.File(b, "qinq-12003", name)
 	}
 	must(b, synth.WriteFolder(folder, files))
-	for _, command := range []string{"metrics", "metrics --per-subscriber"} {
+	for _, command := range []string{"metrics", "metrics --per-subscriber", "show", "show --summary", "show --status down"} {
 		b.Run(command, func(b *testing.B) {
 			var elapsed [2]time.Duration
 			for b.Loop() {

@@ -24,7 +24,10 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 		"list --columns description": {"description": 0},
 		"list --circuit ix0:102.9":   {"send netgraph": 20, "description": 1, "arp": 0},
 		// A probe needs the protocols of its tags, which each ng_vlan node is asked for.
-		"show 10.0.7.2": {"write frame": 1, "send netgraph": 11, "description": 1, "interfaces": 0, "ndp": 0},
+		"show 10.0.7.2":           {"write frame": 1, "send netgraph": 11, "description": 1, "interfaces": 0, "ndp": 0},
+		"show ix0:101 --no-probe": {"write frame": 0, "description": 0, "interfaces": 2, "send netgraph": 2000 + 20},
+		"show":                    {"write frame": 0, "description": 0, "interfaces": 2, "one interface": 0, "arp": 2, "send netgraph": 2000 + 20},
+		"show --summary":          {"write frame": 0, "description": 0, "interfaces": 2, "one interface": 0, "send netgraph": 2000 + 20},
 	} {
 		fake := answering(t, r)
 		if got := runOn(fake, nil, strings.Fields(command)...); got.status != 0 || got.stderr != "" || fake.Open > 1 {
@@ -64,6 +67,7 @@ func TestNoCommandSearchesByNameForEachInterface(t *testing.T) {
 		"list", "list -o json", "list -o csv", "list --columns description", "list --sort description", "list 10.0.0.0/8", "list 10.0.7.2",
 		"list --circuit ix0:101", "list --circuit ix0:101.9", "list --route 20.0.0.1", "list -i ngeth*", "list -i ngeth7",
 		"show acct-7", "show 10.0.7.2", "show u7", "show 101.9", "show 100.96.0.7", "nodes", "nodes --all -o json", "nodes --tree", "nodes -o dot",
+		"show", "show -o json", "show --summary", "show --status no-entry", "show ix0:", "show ix1: -o json", "show 10.0.0.0/8", "show ix0: 10.0.7.2",
 		"check", "metrics", "metrics --per-subscriber", "capture -", "capture --routes -", "diff " + folder, "diff -o json " + folder,
 		"diff --by subscriber " + folder, "arp -an", "ndp -an", "iface show ngeth7",
 	}

@@ -31,7 +31,8 @@ Examples:
   ngarp check
   ngarp check --skip silent-circuit,duplicate-mac --max-macs 64
   ngarp check --ignore acct-1028 --ignore ix0:999
-  ngarp check --from router.tgz -o json`,
+  ngarp check --from router.tgz -o json
+  ngarp check --from captures/`,
 		Flags: slices.Concat(inputFlags(), reachFlags(), outputFlags(usualFormats), []cli.Flag{
 			repeatedFlag("skip", "switch off these `CHECKS`, separated by commas"),
 			repeatedFlag("ignore", "leave whom this `KEY` finds out of every finding"),
@@ -59,7 +60,9 @@ Examples:
 				return s.checkInChild()
 			}
 			options := check.Options{Skip: commaList(c, "skip"), MaxMACs: c.Int("max-macs"), MinSilent: c.Int("min-silent"), Ignore: c.StringSlice("ignore")}
-			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Check(c.Context, r, options, o) })
+			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
+				return ask.Check(c.Context, routers, options, o)
+			})
 		},
 	}
 }

@@ -88,9 +88,14 @@ func (s *session) routers(in input, command string) (routers []*router.Router, e
 		k, err := s.liveKernel(in, command)
 		return []*router.Router{router.FromSource(live.Source{Kernel: k})}, err
 	}
-	recordings, err := s.recordings(in)
-	for _, recording := range recordings {
-		routers = append(routers, router.FromSource(recording))
+	found, err := s.findRouters(in)
+	if len(found) == 1 {
+		// Some commands read their only router twice, which a pipe would not allow.
+		recording, err := found[0].Open()
+		return []*router.Router{router.FromSource(recording)}, err
+	}
+	for _, unopened := range found {
+		routers = append(routers, router.FromSource(unopened))
 	}
 	return routers, err
 }
@@ -114,26 +119,26 @@ func (s *session) liveKernel(in input, command string) (*kernel.Kernel, error) {
 	return k, err
 }
 
-func (s *session) recordings(in input) ([]*capture.Recording, error) {
+func (s *session) findRouters(in input) ([]*capture.Unopened, error) {
 	abi, abiErr := parseABI(in.abi)
 	limit, limitErr := parseSize(in.limit)
 	if err := errors.Join(abiErr, limitErr); err != nil {
 		return nil, err
 	}
 	s.collect(collectEarly)
-	return capture.OpenRouters(in.paths, capture.Options{ABI: abi, Limit: limit, Stdin: s.takeStdin})
+	return capture.FindRouters(in.paths, capture.Options{ABI: abi, Limit: limit, Stdin: s.takeStdin})
 }
 
 // recording opens the files of one router.
 func (s *session) recording(in input) (*capture.Recording, error) {
-	recordings, err := s.recordings(in)
+	found, err := s.findRouters(in)
 	if err != nil {
 		return nil, err
 	}
-	if len(recordings) > 1 {
-		return nil, fmt.Errorf("%s and %s are two routers, and this command reads one", recordings[0].Name(), recordings[1].Name())
+	if len(found) > 1 {
+		return nil, fmt.Errorf("%s and %s are two routers, and this command reads one", found[0].Name(), found[1].Name())
 	}
-	return recordings[0], nil
+	return found[0].Open()
 }
 
 func (s *session) takeStdin() (io.Reader, error) {

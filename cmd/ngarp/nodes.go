@@ -45,7 +45,9 @@ Examples:
 					return err
 				}
 			}
-			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Nodes(c.Context, r, req, as, o) })
+			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
+				return ask.Nodes(c.Context, routers, req, as, o)
+			})
 		},
 	}
 }

@@ -82,7 +82,8 @@ func (s *session) show(o render.Options, run func() (*ask.Report, error)) error 
 	for _, warning := range report.Warnings {
 		s.warn(warning)
 	}
-	return errors.Join(report.Faults...)
+	s.complain(errors.Join(report.Faults...)) // The report's status already counts them.
+	return nil
 }
 
 // inTime runs a query, and abandons it at the timeout. A read of a pipe cannot be

@@ -8,24 +8,31 @@ import (
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
+	"github.com/ngarp/ngarp/internal/query/show"
 	"github.com/ngarp/ngarp/router"
 )
 
 func (s *session) subscriberCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "show",
-		Usage:     "show a subscriber, and where the fault is",
-		ArgsUsage: "KEY...",
+		Usage:     "show a subscriber and where the fault is, or a table of everybody",
+		ArgsUsage: "[KEY]...",
 		Description: `KEY is whatever the caller has: an address, a whole or partial MAC, a circuit,
 an interface, a node, or a word of the description. A subscriber is found
 whether or not it has an entry. The exit status is 1 if a KEY finds nobody.
 
+With no KEY, it prints a table of all subscribers, and probes nobody.
+
 Examples:
+  ngarp show --summary
+  ngarp show --status unplugged,no-route
   ngarp show acct-1001
   ngarp show 100.12 00:0b 198.51.100.3
   ngarp show u7 --from east.tgz --from west.tgz -o json`,
 		Flags: slices.Concat(inputFlags(), reachFlags(), outputFlags(usualFormats), []cli.Flag{
 			sortFlag(),
+			repeatedFlag("status", "only these `STATUSES`, such as down,no-answer"),
+			switchFlag("summary", "count by status for each trunk and outer tag"),
 			repeatedFlag("vendors", "name the makers of MACs from `FILE`, a list of the IEEE, nmap or Wireshark"),
 		}),
 		Action: func(c *cli.Context) error {
@@ -33,8 +40,9 @@ Examples:
 			if err != nil {
 				return err
 			}
+			req := show.Request{Keys: c.Args().Slice(), Statuses: c.StringSlice("status"), Summary: c.Bool("summary")}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
-				return ask.Show(c.Context, routers, c.Args().Slice(), makers, o)
+				return ask.Show(c.Context, routers, req, makers, o)
 			})
 		},
 	}

@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/parse"
 )
 
 // StdinPath is the path that stands for the standard input.
 const StdinPath = "-"
 
-// Options says how [OpenRouters] reads.
+// Options says how [FindRouters] reads.
 type Options struct {
 	// ABI and Limit are given to each [Recording].
 	ABI   parse.ABI
@@ -24,94 +25,172 @@ type Options struct {
 	Stdin func() (io.Reader, error)
 }
 
-// OpenRouters opens some paths as a list of routers. Each capture and each folder of
-// dumps is one router, and a folder that holds those is all of them. Single files
-// together are one router, or belong to the only capture or folder that they come with.
-func OpenRouters(paths []string, o Options) ([]*Recording, error) {
-	routers := routerSet{Options: o}
-	for _, path := range paths {
-		if err := routers.addPath(path); err != nil {
+// ErrSameRouter refuses two inputs of one router, whose rows could not be told apart.
+var ErrSameRouter = errors.New("give one capture of each router")
+
+// ReadError says that one router could not be read.
+type ReadError struct {
+	// Path is the router's capture or folder. Err names it too.
+	Path string
+	Err  error
+}
+
+func (e *ReadError) Error() string { return e.Err.Error() }
+func (e *ReadError) Unwrap() error { return e.Err }
+
+// Unopened is the inputs of one router. They are read only when they are needed,
+// so that a fleet need not be in memory at once.
+type Unopened struct {
+	options Options
+	inputs  []input
+	// opened has the routers of the same list that were opened so far, by name.
+	opened map[string]*Unopened
+}
+
+// Name returns the router's first path.
+func (u *Unopened) Name() string { return u.inputs[0].name }
+
+// Open reads the inputs. A pipe among them can be read only once.
+func (u *Unopened) Open() (*Recording, error) {
+	r := &Recording{ABI: u.options.ABI, Limit: u.options.Limit}
+	for _, in := range u.inputs {
+		if err := in.addTo(r); err != nil {
 			return nil, err
 		}
 	}
-	return routers.list()
+	if other := u.opened[r.RouterName()]; other != nil && other != u {
+		return nil, fmt.Errorf("%s and %s are both of the router %q; %w", other.Name(), u.Name(), r.RouterName(), ErrSameRouter)
+	}
+	u.opened[r.RouterName()] = u
+	return r, nil
 }
 
-// routerSet sorts inputs into routers.
-type routerSet struct {
-	Options
-	// whole has a recording for each capture or folder. The first also has the single files.
-	whole []*Recording
-	// single is the name of a single file, if any was added.
-	single string
+// Read implements [source.Source], and keeps nothing. Its error is a [ReadError].
+func (u *Unopened) Read(plan source.Plan) (tables source.Tables, lookups source.Lookups, err error) {
+	r, err := u.Open()
+	if err == nil {
+		tables, lookups, err = r.Read(plan)
+	}
+	if err != nil {
+		return tables, nil, &ReadError{u.Name(), err}
+	}
+	return tables, lookups, nil
 }
 
-// addPath adds a file, a folder of dumps, or a folder of captures and such folders.
-func (rs *routerSet) addPath(path string) error {
-	if path == StdinPath && rs.Stdin != nil {
-		stdin, err := rs.Stdin()
+// inputKind is how much of a router an input is.
+type inputKind uint8
+
+const (
+	singleFile inputKind = iota
+	wholeRouter
+	// unreadable is of no known kind, like what a failed ssh leaves. Beside a whole router it counts as another.
+	unreadable
+)
+
+// input is a file, a folder or a stream.
+type input struct {
+	name  string
+	kind  inputKind
+	addTo func(*Recording) error
+}
+
+// FindRouters sorts some paths into routers, and keeps their order. Each capture and each
+// folder of dumps is one router, and a folder that holds those is all of them. Single files
+// together are one router, or belong to the only capture or folder that they come with.
+func FindRouters(paths []string, o Options) (routers []*Unopened, err error) {
+	var inputs []input
+	for _, path := range paths {
+		found, err := o.inputsAt(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return rs.addReader("stdin", stdin)
+		inputs = append(inputs, found...)
+	}
+	var count [unreadable + 1]int
+	for _, in := range inputs {
+		count[in.kind]++
+	}
+	opened := map[string]*Unopened{}
+	switch {
+	case len(inputs) == 0:
+		return nil, errors.New("no input was given")
+	case count[singleFile] > 0 && count[wholeRouter] <= 1:
+		return []*Unopened{{o, inputs, opened}}, nil
+	}
+	for _, in := range inputs {
+		if in.kind == singleFile {
+			return nil, errUnassigned(in.name)
+		}
+		routers = append(routers, &Unopened{o, []input{in}, opened})
+	}
+	return routers, nil
+}
+
+// inputsAt returns a file, a folder of dumps, or the captures and such folders in a folder.
+func (o Options) inputsAt(path string) (inputs []input, err error) {
+	if path == StdinPath && o.Stdin != nil {
+		stdin, err := o.Stdin()
+		if err != nil {
+			return nil, err
+		}
+		return []input{streamInput("stdin", stdin)}, nil
 	}
 	if !isFolder(path) {
-		return withFile(path, func(file io.Reader) error { return rs.addReader(path, file) })
+		return []input{fileInput(path)}, nil
 	}
-	folders := []string{path}
-	if inner := RoutersIn(path); len(inner) > 0 {
-		if texts := textsIn(path); len(texts) > 0 {
-			return errUnassigned(texts[0])
-		}
-		folders = inner
+	paths := RoutersIn(path)
+	if len(paths) == 0 {
+		return []input{pathInput(path, wholeRouter)}, nil
 	}
-	for _, path := range folders {
-		if err := rs.add(path, true, func(r *Recording) error { return r.AddPath(path) }); err != nil {
-			return err
+	for _, text := range textsIn(path) {
+		if !slices.Contains(paths, text) {
+			return nil, errUnassigned(text)
 		}
 	}
-	return nil
+	for _, path := range paths {
+		inputs = append(inputs, pathInput(path, wholeRouter))
+	}
+	return inputs, nil
 }
 
-func (rs *routerSet) addReader(name string, stream io.Reader) error {
-	stream, head, err := peek(name, stream)
+func pathInput(path string, kind inputKind) input {
+	return input{path, kind, func(r *Recording) error { return r.AddPath(path) }}
+}
+
+func fileInput(path string) input {
+	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return pathInput(path, unreadable)
 	}
-	return rs.add(name, kindInside(head) == archive, func(r *Recording) error { return r.AddReader(name, stream) })
+	in := streamInput(path, file)
+	if sizeOf(file) > 0 {
+		_ = file.Close() // It was only read.
+		return pathInput(path, in.kind)
+	}
+	// A pipe has lost its start if it is opened again, so it stays open.
+	return input{path, in.kind, func(r *Recording) error {
+		defer file.Close()
+		return in.addTo(r)
+	}}
 }
 
-func (rs *routerSet) add(name string, isWhole bool, fill func(*Recording) error) error {
-	if len(rs.whole) == 0 || isWhole && rs.whole[0].hasContainer {
-		rs.whole = append(rs.whole, &Recording{ABI: rs.ABI, Limit: rs.Limit})
+func streamInput(name string, stream io.Reader) input {
+	whole, head, err := peek(name, stream)
+	if err != nil {
+		return input{name, unreadable, func(*Recording) error { return err }}
 	}
-	if !isWhole {
-		rs.single = name
+	in := input{name, singleFile, func(r *Recording) error { return r.AddReader(name, whole) }}
+	switch kind := kindInside(head); {
+	case kind == archive:
+		in.kind = wholeRouter
+	case kind == unknown && kindOfFile(filepath.Base(name)) == unknown:
+		in.kind = unreadable
 	}
-	if len(rs.whole) > 1 && rs.single != "" {
-		return errUnassigned(rs.single)
-	}
-	return fill(rs.whole[len(rs.whole)-1])
+	return in
 }
 
 func errUnassigned(file string) error {
 	return fmt.Errorf("%s is a single file among several routers, and does not say whose it is; put it in its router's folder", file)
-}
-
-// list returns the routers in the order in which they were added. It refuses two
-// of one name, because their rows could not be told apart.
-func (rs *routerSet) list() ([]*Recording, error) {
-	if len(rs.whole) == 0 {
-		return nil, errors.New("no input was given")
-	}
-	byName := map[string]*Recording{}
-	for _, r := range rs.whole {
-		if other, twice := byName[r.RouterName()]; twice {
-			return nil, fmt.Errorf("%s and %s are both of the router %q; give one capture of each router", other.Name(), r.Name(), r.RouterName())
-		}
-		byName[r.RouterName()] = r
-	}
-	return rs.whole, nil
 }
 
 // RoutersIn returns the captures and the folders of dumps in a folder. It returns
@@ -121,13 +200,26 @@ func RoutersIn(folder string) (paths []string) {
 		return nil
 	}
 	entries, _ := os.ReadDir(folder) // The caller opens the folder next, and reports why it cannot.
+	var empty []string
+	endings := map[string]bool{}
 	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		if !strings.HasPrefix(entry.Name(), ".") && isRouter(path) {
-			paths = append(paths, path)
+		switch path := filepath.Join(folder, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case isRouter(path):
+			paths, endings[filepath.Ext(path)] = append(paths, path), true
+		case isEmptyFile(entry):
+			empty = append(empty, path)
 		}
 	}
+	// A failed ssh leaves an empty file, with whatever ending the other captures have.
+	paths = append(paths, slices.DeleteFunc(empty, func(path string) bool { return !endings[filepath.Ext(path)] })...)
+	slices.Sort(paths)
 	return paths
+}
+
+func isEmptyFile(entry os.DirEntry) bool {
+	info, err := entry.Info()
+	return err == nil && info.Mode().IsRegular() && info.Size() == 0
 }
 
 // isRouter reports whether a path in a folder is meant to be a router. One that is

@@ -43,7 +43,7 @@ func write(t testing.TB, path string, data []byte) string {
 	return path
 }
 
-func TestOpenRouters(t *testing.T) {
+func TestFindRouters(t *testing.T) {
 	named := func(host string) []byte {
 		return packed(t, "edge", func(c *capture.Contents) { c.Meta.Hostname = host })
 	}
@@ -62,22 +62,29 @@ func TestOpenRouters(t *testing.T) {
 		paths, want []string
 		refusal     string
 	}{
-		"captures":             {paths: []string{south, north}, want: []string{"south", "north"}},
-		"folders":              {paths: []string{dumps + "edge", dumps + "isp/"}, want: []string{"edge", "isp"}},
-		"a folder of routers":  {paths: []string{fleet}, want: []string{"north", "south", "west"}},
-		"stdin":                {paths: []string{"-", north}, want: []string{"piped", "north"}},
-		"single files":         {paths: []string{arp, list}, want: []string{"arp.bin"}},
-		"a file and a capture": {paths: []string{text, north}, want: []string{"north"}},
-		"a file, then two":     {paths: []string{text, north, south}, refusal: "ngctl-list.txt is a single file among several routers"},
-		"two, then a file":     {paths: []string{fleet, text}, refusal: "ngctl-list.txt is a single file among several routers"},
-		"one router twice":     {paths: []string{north, fleet}, refusal: `both of the router "north"`},
-		"a broken capture":     {paths: []string{broken}, refusal: "b.tgz: the file is empty"},
-		"an empty folder":      {paths: []string{t.TempDir()}, refusal: "not a capture"},
+		"captures":               {paths: []string{south, north}, want: []string{"south", "north"}},
+		"folders":                {paths: []string{dumps + "edge", dumps + "isp/"}, want: []string{"edge", "isp"}},
+		"a folder of routers":    {paths: []string{fleet}, want: []string{"north", "south", "west"}},
+		"stdin":                  {paths: []string{"-", north}, want: []string{"piped", "north"}},
+		"single files":           {paths: []string{arp, list}, want: []string{"arp.bin"}},
+		"a file and a capture":   {paths: []string{text, north}, want: []string{"north"}},
+		"a file, then two":       {paths: []string{text, north, south}, refusal: "ngctl-list.txt is a single file among several routers"},
+		"two, then a file":       {paths: []string{fleet, text}, refusal: "ngctl-list.txt is a single file among several routers"},
+		"one router twice":       {paths: []string{north, fleet}, want: []string{"north", "south", "west"}, refusal: `both of the router "north"`},
+		"a broken capture":       {paths: []string{broken}, want: []string{"north"}, refusal: "b.tgz: the file is empty"},
+		"a missing capture":      {paths: []string{"nowhere", north}, want: []string{"north"}, refusal: "nowhere: "},
+		"a file that is missing": {paths: []string{arp, "nowhere"}, refusal: "nowhere: "},
+		"an empty folder":        {paths: []string{t.TempDir()}, refusal: "not a capture"},
 	} {
 		stdin := func() (io.Reader, error) { return bytes.NewReader(named("piped")), nil }
-		routers, err := capture.OpenRouters(c.paths, capture.Options{Stdin: stdin})
+		routers, err := capture.FindRouters(c.paths, capture.Options{Stdin: stdin})
 		var got []string
-		for _, r := range routers {
+		for _, unopened := range routers {
+			r, failure := unopened.Open()
+			if failure != nil {
+				err = failure
+				continue
+			}
 			got = append(got, r.RouterName())
 		}
 		if !slices.Equal(got, c.want) || (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {

@@ -2,14 +2,17 @@ package view
 
 import (
 	"cmp"
+	"fmt"
+	"io"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/join"
 )
 
-// Nodes returns the columns of a row of the nodes command, for a router with a name.
-func Nodes(router string) *render.Sheet[nodes.Row] {
+// Nodes returns the columns of a row of the nodes command.
+func Nodes(nameRouters bool) *render.Sheet[nodes.Row] {
 	count := func(key string, of func(*nodes.Row) int) render.Column[nodes.Row] {
 		return render.Column[nodes.Row]{
 			Key: key,
@@ -27,6 +30,29 @@ func Nodes(router string) *render.Sheet[nodes.Row] {
 	sheet := placedSheet(columns,
 		"node node_id node_type interface ifindex link description trunk tags hooks neighbors note",
 		"node node_id node_type hooks interface link circuit neighbors description note")
-	addRouter(sheet, false, func(*nodes.Row) string { return router })
+	addRouterEverywhere(sheet, nameRouters, func(r *nodes.Row) string { return r.Router })
 	return sheet
+}
+
+// addRouterEverywhere is [addRouter] for a sheet whose CSV also gains the column if it shows several routers.
+func addRouterEverywhere[R any](sheet *render.Sheet[R], several bool, name func(*R) string) {
+	addRouter(sheet, several, name)
+	if several {
+		sheet.CSV = append(slices.Clip(sheet.CSV), "router")
+	}
+}
+
+// WriteTrees draws a tree for each router, under its name.
+func WriteTrees(w io.Writer, rows []nodes.Row) error {
+	gap := ""
+	for _, own := range split(rows, func(r *nodes.Row) string { return r.Router }) {
+		if _, err := fmt.Fprintf(w, "%srouter %s\n", gap, render.Printable(own[0].Router)); err != nil {
+			return err
+		}
+		if err := WriteTree(w, own); err != nil {
+			return err
+		}
+		gap = "\n"
+	}
+	return nil
 }

@@ -39,8 +39,18 @@ func rowOf(s *router.Subscriber) *join.Row {
 	return &join.Row{Interface: s.Interface, Index: s.Interface.Index, Port: s.Port}
 }
 
+// reusedRows returns a [rowOf] that allocates nothing. It uses two rows in turn, since a comparison holds two.
+func reusedRows() func(*router.Subscriber) *join.Row {
+	row, other := new(join.Row), new(join.Row)
+	return func(s *router.Subscriber) *join.Row {
+		row, other = other, row
+		row.Interface, row.Index, row.Port = s.Interface, s.Interface.Index, s.Port
+		return row
+	}
+}
+
 func subscriberColumns(makers oui.Makers) []subscriberColumn {
-	place := slices.DeleteFunc(Placement(rowOf), func(c subscriberColumn) bool { return c.Key == "note" || c.Key == "member" })
+	place := slices.DeleteFunc(Placement(reusedRows()), func(c subscriberColumn) bool { return c.Key == "note" || c.Key == "member" })
 	text := func(key string, of func(*router.Subscriber) string) subscriberColumn {
 		return subscriberColumn{
 			Key: key, Write: func(c *render.Cell, s *router.Subscriber) { render.Text(c, of(s)) },
@@ -99,8 +109,9 @@ func addressesColumn(makers oui.Makers) subscriberColumn {
 		ofEntry[0],
 		{Key: "vendor", Write: func(c *render.Cell, a *router.Address) { render.Text(c, makerOf(a, makers)) }},
 	}, ofEntry[1:])
+	var addresses []router.Address
 	return subscriberColumn{Key: "addresses", Write: func(c *render.Cell, s *router.Subscriber) {
-		addresses := s.Addresses()
+		addresses = s.AddressesInto(addresses)
 		c.List(len(addresses), func(i int) {
 			if c.InJSON() {
 				render.Object(c, object, &addresses[i])

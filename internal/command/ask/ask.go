@@ -88,7 +88,7 @@ func (o Output) withDetails(need router.Need) router.Need {
 	return need.ForColumns(o.named(), len(o.Columns) == 0)
 }
 
-// readAll reads some routers, one after another.
+// readAll reads some routers, and fails if any does: a comparison would take its subscribers for gone.
 func readAll(ctx context.Context, routers []*router.Router, need router.Need) ([]*router.Snapshot, error) {
 	if len(routers) > math.MaxUint16 {
 		return nil, fmt.Errorf("at most %d routers can be read together", math.MaxUint16)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/query/nodes"
+	"github.com/ngarp/ngarp/internal/query/show"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/router"
@@ -46,8 +47,8 @@ func TestAnUnknownKeyIsRefusedBeforeAnyReading(t *testing.T) {
 	closed := []*router.Router{new(router.Router)}
 	for _, o := range []Output{{}, {Options: render.Options{Columns: []string{"nonsense"}}}, {Sort: []string{"nonsense"}}} {
 		_, listErr := List(t.Context(), closed, list.Request{}, nil, o)
-		_, showErr := Show(t.Context(), closed, []string{"ngeth0"}, nil, o)
-		_, nodesErr := Nodes(t.Context(), closed[0], nodes.Request{}, NodeRows, o)
+		_, showErr := Show(t.Context(), closed, show.Request{Keys: []string{"ngeth0"}}, nil, o)
+		_, nodesErr := Nodes(t.Context(), closed, nodes.Request{}, NodeRows, o)
 		for _, err := range []error{listErr, showErr, nodesErr} {
 			if valid := o.Columns == nil && o.Sort == nil; err == nil || errors.Is(err, fs.ErrClosed) != valid {
 				t.Errorf("%+v gives %v", o, err)

@@ -12,23 +12,40 @@ import (
 
 // Check answers the check command. Its status follows the convention of
 // monitoring plugins, where an error stands for [check.Unknown].
-func Check(ctx context.Context, r *router.Router, options check.Options, o Output) (*Report, error) {
-	if err := errors.Join(options.Validate(), checkKeys(view.Findings(new(check.Result)).Sheet, o)); err != nil {
+func Check(ctx context.Context, routers []*router.Router, options check.Options, o Output) (*Report, error) {
+	if err := errors.Join(options.Validate(), checkKeys(view.Findings(new(check.Verdict)).Sheet, o)); err != nil {
 		return nil, err
 	}
-	snap, err := r.Read(ctx, o.of(check.Need(options)))
+	var (
+		verdict check.Verdict
+		outcome query.Outcome
+	)
+	failed, err := eachRouter(ctx, routers, o.of(check.Need(options)), func(r *router.Router, snap *router.Snapshot) error {
+		probing := o.probeTags(ctx, r, snap, options)
+		result, one, err := check.Run(snap, options)
+		if err != nil {
+			return err
+		}
+		// A monitoring system shows only the first line, so that must say if the verdict rests on entries alone.
+		result.Unchecked = append(result.Unchecked, probing.Warnings...)
+		verdict.Results = append(verdict.Results, result)
+		for _, warning := range append(one.Warnings, probing.Warnings...) {
+			if len(routers) > 1 {
+				warning = snap.Router + ": " + warning
+			}
+			outcome.Warn("%s", warning)
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	probing := o.probeTags(ctx, r, snap, options)
-	result, outcome, err := check.Run(snap, options)
-	if err != nil {
-		return nil, err
+	for _, key := range verdict.UnusedKeys() {
+		outcome.Warn("nobody is ignored for %q, as it finds no subscriber", key)
 	}
-	// A monitoring system shows only the first line, so that must say if the verdict rests on entries alone.
-	result.Unchecked = append(result.Unchecked, probing.Warnings...)
-	outcome.Merge(probing)
-	return &Report{outcome, view.Findings(result)}, nil
+	verdict.Failed = failed.names
+	outcome.Faults, outcome.Status = failed.Faults, int(verdict.Status())
+	return &Report{outcome, view.Findings(&verdict)}, nil
 }
 
 // probeTags asks a few subscribers under each outer tag of a live router, and those whose status is in doubt.

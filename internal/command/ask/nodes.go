@@ -3,6 +3,7 @@ package ask
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ngarp/ngarp/internal/query/nodes"
@@ -22,32 +23,41 @@ const (
 )
 
 // Nodes answers the nodes command.
-func Nodes(ctx context.Context, r *router.Router, request nodes.Request, as NodesView, o Output) (*Report, error) {
+func Nodes(ctx context.Context, routers []*router.Router, request nodes.Request, as NodesView, o Output) (*Report, error) {
 	q, err := nodes.Prepare(request)
-	if err := errors.Join(err, checkKeys(view.Nodes(""), o)); err != nil {
+	if err := errors.Join(err, checkKeys(view.Nodes(false), o)); err != nil {
 		return nil, err
+	}
+	several := len(routers) > 1
+	if several && as == NodePicture {
+		return nil, fmt.Errorf("-o dot draws one router, and was given %d", len(routers))
 	}
 	need := q.Need()
 	need.Hooks = as == NodePicture
 	if as == NodeRows {
 		need = o.withDetails(need)
 	}
-	snap, err := r.Read(ctx, need)
+	snaps, failed, err := readable(ctx, routers, need, nodes.Demand())
 	if err != nil {
 		return nil, err
 	}
-	rows, outcome, err := q.Answer(snap)
+	rows, outcome, err := q.Answer(snaps...)
 	if err != nil {
 		return nil, err
 	}
-	printed := render.Rows[nodes.Row]{Sheet: view.Nodes(snap.Router), Items: rows}
+	qualify(&outcome, failed)
+	printed := render.Rows[nodes.Row]{Sheet: view.Nodes(several), Items: rows}
 	switch as {
 	case NodeRows:
 	case NodeTree:
-		printed.Text = func(w io.Writer, _ render.Options) error { return view.WriteTree(w, rows) }
+		write := view.WriteTree
+		if several {
+			write = view.WriteTrees
+		}
+		printed.Text = func(w io.Writer, _ render.Options) error { return write(w, rows) }
 	case NodePicture:
 		const mostLegible = 500
-		picture := view.NewPicture(snap, rows)
+		picture := view.NewPicture(snaps[0], rows)
 		printed.Text = func(w io.Writer, _ render.Options) error { return picture.Write(w) }
 		if picture.Len() > mostLegible {
 			outcome.Warn("a picture of %d nodes is hard to read; select a part with names or --circuit", picture.Len())

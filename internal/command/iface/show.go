@@ -146,7 +146,7 @@ func ifKnown(fact join.Fact, write func(*render.Cell, *card)) func(*render.Cell,
 
 func sheet() *render.Sheet[card] {
 	keys := strings.Fields("interface ifindex link description flags mtu mac addresses peers vlan_parent vlan_tag node node_id node_type trunk tags note " +
-		"in_packets in_bytes in_errors in_drops out_packets out_bytes out_errors")
+		"packets_in bytes_in errors_in discards_in packets_out bytes_out errors_out")
 	counter := func(key string, of func(parse.Counters) uint64) render.Column[card] {
 		return render.Column[card]{Key: key, Write: ifKnown(join.CountersFact, func(c *render.Cell, v *card) { c.Uint(of(v.Interface.Counters())) })}
 	}
@@ -162,13 +162,13 @@ func sheet() *render.Sheet[card] {
 				c.Int(int64(v.tag))
 			}
 		}},
-		counter("in_packets", func(n parse.Counters) uint64 { return n.InPackets }),
-		counter("in_bytes", func(n parse.Counters) uint64 { return n.InBytes }),
-		counter("in_errors", func(n parse.Counters) uint64 { return n.InErrors }),
-		counter("in_drops", func(n parse.Counters) uint64 { return n.InDrops }),
-		counter("out_packets", func(n parse.Counters) uint64 { return n.OutPackets }),
-		counter("out_bytes", func(n parse.Counters) uint64 { return n.OutBytes }),
-		counter("out_errors", func(n parse.Counters) uint64 { return n.OutErrors }),
+		counter("packets_in", func(n parse.Counters) uint64 { return n.InPackets }),
+		counter("bytes_in", func(n parse.Counters) uint64 { return n.InBytes }),
+		counter("errors_in", func(n parse.Counters) uint64 { return n.InErrors }),
+		counter("discards_in", func(n parse.Counters) uint64 { return n.InDrops }),
+		counter("packets_out", func(n parse.Counters) uint64 { return n.OutPackets }),
+		counter("bytes_out", func(n parse.Counters) uint64 { return n.OutBytes }),
+		counter("errors_out", func(n parse.Counters) uint64 { return n.OutErrors }),
 	}
 	shared := view.Placement(func(v *card) *join.Row { return &v.Row })
 	return &render.Sheet[card]{Columns: slices.Concat(shared, own), JSON: slices.Concat(keys, []string{"transport", "tunnel", "fib"}), CSV: keys}

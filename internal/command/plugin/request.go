@@ -19,6 +19,7 @@ import (
 	"github.com/ngarp/ngarp/internal/query/list"
 	"github.com/ngarp/ngarp/internal/query/metrics"
 	"github.com/ngarp/ngarp/internal/query/nodes"
+	"github.com/ngarp/ngarp/internal/query/show"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/router"
 )
@@ -44,6 +45,8 @@ type request struct {
 	Columns       words `json:"columns"`
 	Skip          words `json:"skip"`
 	Ignore        words `json:"ignore"`
+	Status        words `json:"status"`
+	Summary       bool  `json:"summary"`
 	IPv4          bool  `json:"ipv4"`
 	IPv6          bool  `json:"ipv6"`
 	NoNetgraph    bool  `json:"no_netgraph"`
@@ -60,7 +63,7 @@ var keysOf = map[string][]string{
 	"list":    {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "route", "fib", "sort"},
 	"nodes":   {"args", "interface", "node", "circuit", "all", "sort"},
 	"diff":    {"args", "interface", "state", "node", "circuit", "ipv4", "ipv6", "no_netgraph", "before", "after", "unheard", "by"},
-	"show":    {"args", "vendors", "sort"},
+	"show":    {"args", "status", "summary", "vendors", "sort"},
 	"check":   {"skip", "ignore", "max_macs", "min_silent"},
 	"metrics": {"per_subscriber"},
 	"history": {"args", "at"},
@@ -190,23 +193,21 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		return ask.Show(ctx, routers, r.Args, makers, o)
+		return ask.Show(ctx, routers, show.Request{Keys: r.Args, Statuses: r.Status, Summary: r.Summary}, makers, o)
 	case "diff":
 		after, err := p.routers(r.After)
 		if err != nil {
 			return nil, err
 		}
 		return ask.DiffBy(ctx, r.By, routers, after, diff.Request{Request: selection, Unheard: r.Unheard}, o)
+	case "nodes":
+		return ask.Nodes(ctx, routers, nodes.Request{Request: selection, All: r.All}, ask.NodeRows, o)
+	case "check":
+		return ask.Check(ctx, routers, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent, Ignore: r.Ignore}, o)
 	}
 	src, err := ask.One(r.Command, routers)
 	if err != nil {
 		return nil, err
 	}
-	switch r.Command {
-	case "nodes":
-		return ask.Nodes(ctx, src, nodes.Request{Request: selection, All: r.All}, ask.NodeRows, o)
-	case "metrics":
-		return ask.Metrics(ctx, src, metrics.Options{PerSubscriber: r.PerSubscriber}, o)
-	}
-	return ask.Check(ctx, src, check.Options{Skip: r.Skip, MaxMACs: r.MaxMACs, MinSilent: r.MinSilent, Ignore: r.Ignore}, o)
+	return ask.Metrics(ctx, src, metrics.Options{PerSubscriber: r.PerSubscriber}, o)
 }

@@ -61,7 +61,8 @@ func (o Options) Validate() error {
 
 // Finding is one thing that is wrong, and what it affects.
 type Finding struct {
-	Check *Check
+	Check  *Check
+	Router string
 	// Severity is the status that the finding causes.
 	Severity                            Status
 	Message                             string
@@ -70,6 +71,7 @@ type Finding struct {
 
 // Result is what all checks found.
 type Result struct {
+	Router string
 	// Findings are in order of severity, the worst first.
 	Findings []Finding
 	// Neighbors counts the learned entries and peers, and Circuits the tagged circuits.
@@ -86,6 +88,14 @@ type Result struct {
 	unusedKeys []string
 }
 
+// Status is that of the worst finding.
+func (r *Result) Status() Status {
+	if len(r.Findings) == 0 {
+		return OK
+	}
+	return r.Findings[0].Severity
+}
+
 // Need says what must be read for the checks.
 func Need(o Options) router.Need {
 	ignored, _ := router.Keys(o.Ignore...) // Validate has refused a bad key.
@@ -100,7 +110,7 @@ func Find(snap *router.Snapshot, o Options) *Result {
 
 func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 	e := gather(snap, o)
-	result := &Result{Neighbors: e.learned, Circuits: e.circuits, Answers: e.answers(), unknownRoutes: e.unknownRoutes(), unusedKeys: e.ignored.unused}
+	result := &Result{Router: snap.Router, Neighbors: e.learned, Circuits: e.circuits, Answers: e.answers(), unknownRoutes: e.unknownRoutes(), unusedKeys: e.ignored.unused}
 	for i := range Checks {
 		switch c := &Checks[i]; {
 		case slices.Contains(o.Skip, c.Name):
@@ -108,14 +118,16 @@ func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 			result.NotRun = append(result.NotRun, c)
 		default:
 			for _, finding := range c.find(e) {
-				finding.Check, finding.Severity = c, cmp.Or(finding.Severity, c.Severities[0])
+				finding.Check, finding.Router, finding.Severity = c, snap.Router, cmp.Or(finding.Severity, c.Severities[0])
 				result.Findings = append(result.Findings, finding)
 			}
 		}
 	}
-	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	slices.SortStableFunc(result.Findings, worstFirst)
 	return result
 }
+
+func worstFirst(a, b Finding) int { return cmp.Compare(b.Severity, a.Severity) }
 
 // distinct sorts names and drops empty and repeated ones.
 func distinct(names []string) []string {

@@ -30,9 +30,7 @@ func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
 		return nil, outcome, errors.Join(err, skipAdvice(snap, o))
 	}
 	result := find(snap, o, func(c *Check) bool { return c.Needs&part.Circuits != part.Circuits || query.KnowsCircuits(snap) })
-	for _, finding := range result.Findings {
-		outcome.Status = max(outcome.Status, int(finding.Severity))
-	}
+	outcome.Status = int(result.Status())
 	if len(result.NotRun) > 0 {
 		const unchecked = "circuits were not checked"
 		result.Unchecked = append(result.Unchecked, unchecked)
@@ -43,14 +41,50 @@ func Run(snap *router.Snapshot, o Options) (*Result, query.Outcome, error) {
 	if result.unknownRoutes > 0 && !slices.Contains(o.Skip, router.NoRoute.String()) {
 		result.Unchecked = append(result.Unchecked, fmt.Sprintf("routes of %s not checked; --routes", query.Plural(result.unknownRoutes, "host", "hosts")))
 	}
-	for _, key := range result.unusedKeys {
-		outcome.Warn("nobody is ignored for %q, as it finds no subscriber", key)
-	}
 	if optional&part.NDP != 0 {
 		outcome.Warn("IPv6 was not checked: %v", firstReason(snap, part.NDP))
 	}
 	outcome.WarnUnnamed(snap, snap.Entries)
 	return result, outcome, nil
+}
+
+// Verdict is the results of one router or several.
+type Verdict struct {
+	Results []*Result
+	// Failed names the routers that could not be checked.
+	Failed []string
+}
+
+// Several reports whether more than one router was given.
+func (v *Verdict) Several() bool { return len(v.Results)+len(v.Failed) > 1 }
+
+// Status is that of the worst finding. A router that could not be checked makes it [Unknown], unless that would hide a critical one.
+func (v *Verdict) Status() (status Status) {
+	for _, result := range v.Results {
+		status = max(status, result.Status())
+	}
+	if len(v.Failed) > 0 && status != Critical {
+		return Unknown
+	}
+	return status
+}
+
+// Findings returns those of all routers, the worst first.
+func (v *Verdict) Findings() (findings []Finding) {
+	for _, result := range v.Results {
+		findings = append(findings, result.Findings...)
+	}
+	slices.SortStableFunc(findings, worstFirst)
+	return findings
+}
+
+// UnusedKeys returns the keys of [Options.Ignore] that find nobody on any router that was checked.
+func (v *Verdict) UnusedKeys() []string {
+	unused := slices.Clone(v.Results[0].unusedKeys)
+	for _, result := range v.Results[1:] {
+		unused = slices.DeleteFunc(unused, func(key string) bool { return !slices.Contains(result.unusedKeys, key) })
+	}
+	return unused
 }
 
 // optionalParts returns the parts that a verdict on loose files can do without.

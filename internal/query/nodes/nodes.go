@@ -27,6 +27,7 @@ type Row struct {
 	join.Row
 	// Neighbors counts the learned entries. It is negative if that is not known.
 	Neighbors int
+	Router    string
 }
 
 // Hooks counts the node's hooks. It is negative if that is not known.
@@ -55,31 +56,49 @@ func (q *Question) Need() router.Need {
 	return router.Need{Selection: q.selection, Nodes: true, OptionalEntries: true}
 }
 
-// Answer returns the nodes that the question selects, in order of interface name.
-func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
-	outcome, err := query.Judge(snap, query.Demand{Present: part.Graph})
-	if err != nil {
-		return nil, outcome, err
+// Demand is what a snapshot must have.
+func Demand() query.Demand { return query.Demand{Present: part.Graph} }
+
+// Answer returns the nodes that the question selects, router by router and in order of interface name.
+func (q *Question) Answer(snaps ...*router.Snapshot) (rows []Row, outcome query.Outcome, err error) {
+	listed := make([][]router.Node, len(snaps))
+	for i, snap := range snaps {
+		one, err := query.Judge(snap, Demand())
+		if err != nil {
+			return nil, outcome, err
+		}
+		outcome.Merge(one)
+		listed[i] = slices.DeleteFunc(slices.Clone(snap.Nodes), func(n router.Node) bool { return !q.request.All && !n.Type.IsInterface() })
 	}
-	listed := slices.DeleteFunc(slices.Clone(snap.Nodes), func(n router.Node) bool { return !q.request.All && !n.Type.IsInterface() })
 	names, keys := q.splitKeys(listed)
 	places := q.selection
 	places.Keys = match.Keys{}
 	var searched []match.Router
 	if len(keys.Keys.All()) > 0 || places.Searches() {
-		searched = query.Searchable(snap)
+		searched = query.Searchable(snaps...)
 	}
 	byKey, byPlace := keys.Filter(searched...), places.Filter(searched...)
 	if err := errors.Join(byKey.Mistyped(), byPlace.Mistyped()); err != nil {
 		return nil, outcome, err
 	}
-	learned, rows := countLearned(snap), make([]Row, 0, len(listed))
-	for _, n := range listed {
-		named := len(q.request.Keys) == 0 || isNamed(n, names) || keys.Narrows() && byKey.Line(n.Interface, n.Port)
-		if !named || !byPlace.Line(n.Interface, n.Port) {
-			continue
-		}
-		row := Row{Row: join.Row{Port: n.Port, Interface: n.Interface}, Neighbors: -1}
+	for i, snap := range snaps {
+		selected := slices.DeleteFunc(listed[i], func(n router.Node) bool {
+			named := len(q.request.Keys) == 0 || isNamed(n, names) || keys.Narrows() && byKey.Line(n.Interface, n.Port)
+			return !named || !byPlace.Line(n.Interface, n.Port)
+		})
+		rows = appendRows(rows, snap, selected)
+	}
+	if len(rows) == 0 && q.selection.Narrows() {
+		outcome.NoMatch((&match.Selection{Circuits: places.Circuits, Places: places.Places}).Parts(), "no node matches", snaps...)
+	}
+	return rows, outcome, nil
+}
+
+func appendRows(rows []Row, snap *router.Snapshot, nodes []router.Node) []Row {
+	learned, first := countLearned(snap), len(rows)
+	rows = slices.Grow(rows, len(nodes))
+	for _, n := range nodes {
+		row := Row{Row: join.Row{Port: n.Port, Interface: n.Interface}, Neighbors: -1, Router: snap.Router}
 		if n.Interface != nil {
 			row.Index = n.Interface.Index
 		}
@@ -88,23 +107,21 @@ func (q *Question) Answer(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 		}
 		rows = append(rows, row)
 	}
-	slices.SortStableFunc(rows, func(a, b Row) int {
+	slices.SortStableFunc(rows[first:], func(a, b Row) int {
 		if (a.Interface == nil) != (b.Interface == nil) {
 			return cmp.Compare(len(b.InterfaceName()), len(a.InterfaceName())) // A node with no interface comes last.
 		}
 		return join.CompareNames(a.InterfaceName(), b.InterfaceName())
 	})
-	if len(rows) == 0 && q.selection.Narrows() {
-		outcome.NoMatch((&match.Selection{Circuits: places.Circuits, Places: places.Places}).Parts(), "no node matches", snap)
-	}
-	return rows, outcome, nil
+	return rows
 }
 
 // splitKeys tells the keys that name one of some nodes from those that must be looked for among the subscribers.
-func (q *Question) splitKeys(nodes []router.Node) (names match.Patterns, others *match.Selection) {
+func (q *Question) splitKeys(listed [][]router.Node) (names match.Patterns, others *match.Selection) {
 	var keys []match.Key
 	for _, k := range q.selection.Keys.All() {
-		if slices.ContainsFunc(nodes, func(n router.Node) bool { return isNamed(n, match.Patterns{k.Text}) }) {
+		isNode := func(n router.Node) bool { return isNamed(n, match.Patterns{k.Text}) }
+		if slices.ContainsFunc(listed, func(nodes []router.Node) bool { return slices.ContainsFunc(nodes, isNode) }) {
 			names = append(names, k.Text)
 		} else {
 			keys = append(keys, k)

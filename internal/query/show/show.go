@@ -1,9 +1,8 @@
 // Package show answers who a caller is and what is wrong with their line: it
-// finds subscribers by whatever key the caller has, on one router or several.
+// finds subscribers by whatever key the caller has, on one router or several. With no key it lists everybody.
 package show
 
 import (
-	"errors"
 	"net/netip"
 	"slices"
 
@@ -15,21 +14,33 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
+// Request is the question as a user writes it.
+type Request struct {
+	// Keys may be empty, which asks for everybody.
+	Keys []string
+	// Statuses keeps only those with one of these. Each may be a list with commas.
+	Statuses []string
+	// Summary asks for counts in place of subscribers.
+	Summary bool
+}
+
 // Question is the keys to look for.
 type Question struct{ selection match.Selection }
 
 // Prepare reads the keys.
 func Prepare(keys []string) (*Question, error) {
-	if len(keys) == 0 {
-		return nil, errors.New("show needs a key: an address, a MAC, a circuit, an interface or a word of a description")
-	}
 	selection, err := router.Keys(keys...)
 	return &Question{selection}, err
 }
 
 // Need says what must be read.
 func (q *Question) Need() router.Need {
-	return router.Need{Selection: q.selection, Statuses: true, Drops: true, Descriptions: true, OptionalEntries: true}
+	return router.Need{Selection: q.selection, Statuses: true, Drops: true, Descriptions: len(q.selection.Keys.All()) > 0, OptionalEntries: true}
+}
+
+// Demand is what a snapshot must have.
+func Demand() query.Demand {
+	return query.Demand{Present: part.Interfaces, Purpose: "cannot look for subscribers"}
 }
 
 // partsFor leaves out the routes if the kernel itself was asked for the route to an address.
@@ -45,13 +56,15 @@ type Row struct {
 	router.Subscriber
 	// FoundBy says how, if the key is not simply written somewhere on the card.
 	FoundBy string
+	// Diagnosis is set by [Filter.Keep], since it costs too much to repeat for each cell of a table.
+	Diagnosis router.Diagnosis
 }
 
 // Answer returns each subscriber that a key finds, in the order of the keys. One comes
 // again for each address that was asked about, until [Distinct] has been through the rows.
 func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.Outcome, err error) {
 	for _, snap := range snaps {
-		one, err := query.Judge(snap, query.Demand{Present: part.Interfaces, Purpose: "cannot look for subscribers"})
+		one, err := query.Judge(snap, Demand())
 		if err != nil {
 			return nil, outcome, err
 		}
@@ -81,7 +94,7 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 			}
 			if c := (card{sub.Interface, sub.About}); !shown[c] {
 				shown[c] = true
-				rows = append(rows, Row{sub, m.How})
+				rows = append(rows, Row{Subscriber: sub, FoundBy: m.How})
 			}
 		}
 	}
