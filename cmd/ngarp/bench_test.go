@@ -28,7 +28,7 @@ func TestNoFormatAllocatesPerRow(t *testing.T) {
 	few, many := t.TempDir(), t.TempDir()
 	must(t, synth.WriteFolder(few, synth.QinQ(100, 10).Files()))
 	must(t, synth.WriteFolder(many, synth.QinQ(100, 110).Files()))
-	for _, command := range []string{"list", "list -o json", "list -o jsonl", "list -o csv", "list -i ngeth* --sort mac", "arp -an", "arp -an --libxo json"} {
+	for _, command := range []string{"list", "list -o json", "list -o jsonl", "list -o csv", "list -i ngeth* --sort mac", "arp -an", "arp -an --libxo json", "show", "show --summary"} {
 		allocations := func(folder string) float64 {
 			return testing.AllocsPerRun(2, func() { runQuietly(t, append(strings.Fields(command), "--from", folder)...) })
 		}

@@ -79,7 +79,7 @@ func TestNoCommandSearchesByNameForEachInterface(t *testing.T) {
 		for _, command := range commands {
 			fake.Calls = nil
 			if got := runOn(fake, nil, strings.Fields(command)...); got.status > 1 || fake.Count("vlan") > size {
-				t.Errorf("%s: status %d after asking for %d parents: %s", command, got.status, fake.Count("vlan"), got.stderr)
+				t.Errorf("%s: status %d after asking for %d parents: %s%.200s", command, got.status, fake.Count("vlan"), got.stderr, got.stdout)
 			}
 			searches[command] = append(searches[command], fake.SearchesByName()-fake.Count("vlan"))
 		}

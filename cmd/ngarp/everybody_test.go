@@ -12,7 +12,7 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
-func TestEverybodyHasTheRowThatHisKeyFinds(t *testing.T) {
+func TestEverybodyHasTheRowThatAKeyFinds(t *testing.T) {
 	for _, name := range []string{"isp", "bras", "edge"} {
 		from := recorded.Path(name)
 		all := run("show", "-o", "json", "--from", from).rows(t)

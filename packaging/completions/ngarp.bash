@@ -17,6 +17,7 @@ _ngarp() {
 	done
 	case ${COMP_WORDS[COMP_CWORD - 1]}:$current in
 	-o:* | --output:*) choices='table json jsonl csv' ;;
+	--status:*) choices='trunk-down down standby blocked unplugged no-route wrong-mac wrong-address never-heard no-answer active no-entry unknown' ;;
 	--from:*) choices= ;;
 	*:-*) choices=$(ngarp "${command[@]}" --help | sed -n 's/^   \(--[a-z0-9-]*\).*/\1/p') ;;
 	esac

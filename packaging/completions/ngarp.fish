@@ -20,3 +20,4 @@ function __ngarp_choices
 end
 complete -c ngarp -a '(__ngarp_choices)'
 complete -c ngarp -s o -l output -x -a 'table json jsonl csv'
+complete -c ngarp -n '__fish_seen_subcommand_from show' -l status -x -a 'trunk-down down standby blocked unplugged no-route wrong-mac wrong-address never-heard no-answer active no-entry unknown'

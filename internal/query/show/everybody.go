@@ -25,6 +25,9 @@ func Everybody(snap *router.Snapshot) ([]Row, query.Outcome, error) {
 		}
 	}
 	slices.SortFunc(rows, func(a, b Row) int {
+		if a.Port.Circuit.Known() != b.Port.Circuit.Known() {
+			return cmp.Compare(b.Port.Circuit.Trunk, a.Port.Circuit.Trunk) // Those with no trunk come last.
+		}
 		if order := join.CompareCircuits(a.Port.Circuit, b.Port.Circuit); order != 0 {
 			return order
 		}
