@@ -128,6 +128,10 @@ func (f flow) dropped(t *testing.T) (sum uint64) {
 
 func TestTopGivesTheRatesThatHostsSend(t *testing.T) {
 	server, l := newLab(t), newLab(t)
+	const forwarding = "net.inet.ip.forwarding" // Without it a card would tell of that, and not of the limit.
+	was := strings.TrimSpace(ok(t, "sysctl", "-n", forwarding))
+	ok(t, "sysctl", forwarding+"=1")
+	defer ok(t, "sysctl", forwarding+"="+was)
 	var lines []*line
 	if lab.HasMPD() {
 		lines = append(lines, startSession(t, server))
@@ -165,10 +169,11 @@ func TestTopGivesTheRatesThatHostsSend(t *testing.T) {
 		t.Log(figures)
 	}
 
-	if card := ok(t, ngarp, "show", "--no-probe", "acct-3"); !strings.Contains(card, "at its limit and dropping") {
+	defer l.PlayHosts(l.Trunk)()
+	if card := ok(t, ngarp, "show", "acct-3"); !strings.Contains(card, "at its limit and dropping") {
 		t.Errorf("the card does not tell of the limit:\n%s", card)
 	}
-	if card := ok(t, ngarp, "show", "--no-probe", "acct-2"); strings.Contains(card, "dropping") {
+	if card := ok(t, ngarp, "show", "acct-2"); strings.Contains(card, "dropping") {
 		t.Errorf("the card of a line below its limit tells of drops:\n%s", card)
 	}
 	for _, is := range lines {
