@@ -59,16 +59,19 @@ func (b *bench) shapeAll() {
 func (b *bench) raceRefreshes() {
 	const refreshes = 20
 	floor := &entrant{label: "floor of a refresh: the dump, the counters", argv: []string{b.self, "refreshes"}}
-	top := b.ours(fmt.Sprint("top --interval ", shortestInterval, " --count"), nil)
-	top.label = "a refresh of ngarp top, printing every row"
+	top := func(label, by string) *entrant {
+		return &entrant{label: label, argv: []string{b.ngarp, "top", "--by", by, "--interval", shortestInterval.String(), "--count"}}
+	}
+	// A terminal costs between these two, since it sorts every row and prints few.
+	entrants := []*entrant{floor, top("a refresh of ngarp top --by tag", "tag"), top("a refresh of ngarp top, printing every row", "subscriber")}
 	for range b.runs {
-		for _, e := range []*entrant{floor, top} {
+		for _, e := range entrants {
 			shortTotal, shortSystem := b.processorTime(e, 1)
 			total, system := b.processorTime(e, 1+refreshes)
 			e.times, e.system = append(e.times, (total-shortTotal)/refreshes), e.system+(system-shortSystem)/refreshes
 		}
 	}
-	b.print(floor, top)
+	b.print(entrants...)
 }
 
 func (b *bench) processorTime(e *entrant, refreshes int) (total, system time.Duration) {
