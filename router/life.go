@@ -91,7 +91,8 @@ func (s *Subscriber) Heard() (ago time.Duration, known bool) {
 	return ago, known
 }
 
-// Since returns when the subscriber's interface was made, which for a session is when it began.
+// Since returns when the subscriber's interface was made. A session began no earlier, and may have begun
+// much later, since mpd5 keeps the interface of a static bundle from call to call.
 func (s *Subscriber) Since() (made time.Time, known bool) {
 	clock := s.Snapshot.Clock
 	return time.Unix(clock.Unix-clock.Uptime+int64(s.Interface.Epoch), 0).UTC(), s.Snapshot.Gaps.Has(part.Clocks) && s.Interface.Knows(join.CountersFact)
@@ -100,6 +101,15 @@ func (s *Subscriber) Since() (made time.Time, known bool) {
 // Age returns how long before the reading that was.
 func (s *Subscriber) Age() time.Duration {
 	return time.Duration(max(s.Snapshot.Clock.Uptime-int64(s.Interface.Epoch), 0)) * time.Second
+}
+
+// Unchanged returns how long before the reading the interface last changed. A session began no later than that.
+// It is not known if the time lies outside the interface's life, as it may once the wall clock has been set.
+func (s *Subscriber) Unchanged() (ago time.Duration, known bool) {
+	const rounding = 2 * time.Second
+	changed, known := s.Interface.LastChange()
+	ago = time.Duration(s.Snapshot.Clock.Unix-changed) * time.Second
+	return min(max(ago, 0), s.Age()), known && s.Snapshot.Gaps.Has(part.Clocks) && ago >= -rounding && ago <= s.Age()+rounding
 }
 
 // signOfLife returns the status of a line on which no fault was found. A probe outweighs an entry, which may be hours old.

@@ -147,6 +147,10 @@ func (s *Subscriber) IsBetweenUses() bool {
 // awaitsPeer reports whether a session is known to have agreed on no address yet.
 func (s *Subscriber) awaitsPeer() bool {
 	hasPeer := slices.ContainsFunc(s.Entries, func(row join.Row) bool { return row.State == join.StatePeer })
+	// A reading need not have entries. With IPv6 alone, the kernel does not know the peer's address.
+	for own := range s.Interface.Addresses() {
+		hasPeer = hasPeer || own.Prefix.Addr().Is6() || own.Peer.IsValid() && !own.Peer.IsUnspecified()
+	}
 	return !hasPeer && s.Interface.Flags&parse.InterfacePointToPoint != 0 && s.showsAddresses() && !s.Snapshot.filtered
 }
 

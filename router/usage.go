@@ -8,7 +8,13 @@ import (
 )
 
 // Usage is how much of its line a subscriber uses. In is from the subscriber.
-type Usage struct{ In, Out Direction }
+type Usage struct {
+	In, Out Direction
+	// OutMayIncludeDrops says that the traffic out was counted before a shaper whose drops are not known.
+	OutMayIncludeDrops bool
+
+	blocked bool
+}
 
 // Direction is one direction of a [Usage].
 type Direction struct {
@@ -20,12 +26,14 @@ type Direction struct {
 	// Now is the traffic between two samples, if it was Measured.
 	Now      join.Flow
 	Measured bool
+	// Presumed is the bits a second that [Direction.Rank] adds for a rate that is not known.
+	Presumed uint64
 }
 
 // Usage needs [Need.Drops] for the drops, and two samples for the rates.
 func (s *Subscriber) Usage() Usage {
 	service := s.Service()
-	u := Usage{In: Direction{Limit: service.Limits.In}, Out: Direction{Limit: service.Limits.Out}}
+	u := Usage{In: Direction{Limit: service.Limits.In}, Out: Direction{Limit: service.Limits.Out}, blocked: service.Limits.Blocked != ""}
 	u.SetTraffic(s.Interface.Traffic())
 	if len(service.Shapers) > 0 {
 		counters := s.Interface.Counters()
@@ -38,10 +46,21 @@ func (s *Subscriber) Usage() Usage {
 // SetTraffic gives the usage its rates.
 func (u *Usage) SetTraffic(t join.Traffic) {
 	u.In.Now, u.In.Measured, u.Out.Now, u.Out.Measured = t.In, t.Over > 0, t.Out, t.Over > 0
-	// Without the drops, a rate out is what came to the shaper. Above the limit that cannot be what passed.
-	if u.Out.Limit != 0 && !t.Out.Dropped.Known && t.Out.Rate > u.Out.Limit {
+	u.Out.Presumed = 0
+	// Without the drops, a rate out is what came to the shaper. On a blocked line, or above the limit, that need not be near what passed.
+	u.OutMayIncludeDrops = (u.Out.Limit != 0 || u.blocked) && t.Out.Rate > 0 && !t.Out.Dropped.Known
+	switch {
+	case !u.OutMayIncludeDrops:
+	case u.blocked:
 		u.Out.Now, u.Out.Measured = join.Flow{}, false
+	case t.Out.Rate > u.Out.Limit:
+		u.Out.Now, u.Out.Measured, u.Out.Presumed = join.Flow{}, false, u.Out.Limit
 	}
+}
+
+// Rank returns the rate to sort by. A line that was offered more than its limit, and has no known rate, ranks by the limit.
+func (d Direction) Rank() (uint64, bool) {
+	return d.Now.Rate + d.Presumed, d.Measured || d.Presumed > 0
 }
 
 // Measured reports whether both rates are known.

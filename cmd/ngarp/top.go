@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -70,9 +69,6 @@ func (s *session) top(c *cli.Context) error {
 	s.status = outcome.Status
 	for _, warning := range outcome.Warnings {
 		s.warn(warning)
-	}
-	if errors.Is(err, context.Canceled) {
-		err = nil // A signal is one of the ways to end it.
 	}
 	return errors.Join(append(outcome.Faults, err)...)
 }

@@ -29,11 +29,17 @@ func init() {
 	fake, r := busyKernel(new(testing.T), 40)
 	r.Named("ngeth39").Description = "\x1b[2J" + strings.Repeat("寬", 60)
 	fake.Become(r)
-	count := fake.Meanwhile
+	count, waits := fake.Meanwhile, 0
 	fake.Meanwhile = func(d time.Duration) {
 		time.Sleep(d)
 		count(d)
+		if d > 0 {
+			waits++
+		}
 		switch os.Getenv(topFault) {
+		case fmt.Sprint("signal ", waits):
+			_ = syscall.Kill(os.Getpid(), syscall.SIGINT) // The test fails if no signal comes.
+			time.Sleep(time.Second)
 		case "panic":
 			panic("a fault in the sampler")
 		case "error":
@@ -163,4 +169,44 @@ func TestTopRestoresTheTerminal(t *testing.T) {
 	t.Run("count", func(t *testing.T) { startTop(t, "--interval 200ms --count 2", "").ends(`ngeth1 +ix0:101.3 +1k +1M`, 0) })
 	t.Run("error", func(t *testing.T) { startTop(t, "--interval 100ms", "error").ends("ngarp: .*not permitted", 2) })
 	t.Run("panic", func(t *testing.T) { startTop(t, "--interval 100ms", "panic").ends("a fault in the sampler", 2) })
+}
+
+func TestTopIsStoppedFromOutside(t *testing.T) {
+	p := startTop(t, "--interval 1h", "")
+	p.await("RATE_IN")
+	for _, signal := range []syscall.Signal{syscall.SIGTSTP, syscall.SIGSTOP} {
+		must(t, p.program.Process.Signal(signal))
+		var status unix.WaitStatus
+		_, err := unix.Wait4(p.program.Process.Pid, &status, unix.WUNTRACED, nil)
+		must(t, err)
+		if !status.Stopped() || signal == syscall.SIGTSTP && p.modesNow() != p.modes {
+			t.Errorf("after %v it has the status %#x and the modes %+v", signal, status, p.modesNow())
+		}
+		must(t, unix.IoctlSetTermios(int(p.slave.Fd()), unix.TCSETS, &p.modes)) // A shell does this.
+		must(t, p.program.Process.Signal(syscall.SIGCONT))
+		p.await(regexp.QuoteMeta(tookOver))
+		if p.modesNow() == p.modes {
+			t.Errorf("after %v the terminal is not raw again", signal)
+		}
+	}
+	p.press("q")
+	p.ends("", 0)
+}
+
+func TestTopForgivesASignalOnlyAfterASample(t *testing.T) {
+	for fault, want := range map[string]struct {
+		pattern string
+		status  int
+	}{
+		"signal 1": {`^ngarp: interrupted before the first sample`, 2},
+		"signal 2": {`^\[\s+{"rate_in":2000}\s+\]`, 0},
+	} {
+		t.Run(fault, func(t *testing.T) {
+			p := startTop(t, "-o json --columns rate_in --interval 200ms --count 9 acct-2", fault)
+			p.await(want.pattern)
+			if err := p.program.Wait(); p.program.ProcessState.ExitCode() != want.status {
+				t.Errorf("it ended with %v, want status %d", err, want.status)
+			}
+		})
+	}
 }

@@ -107,3 +107,21 @@ func TestTopSinceACaptureOfTheLiveRouter(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestTopCountsWhomShowCounts(t *testing.T) {
+	columns := strings.Fields("-o csv --no-header --columns interface --sort interface")
+	got := runOn(scripted.FromFolder(t, recorded.Path("edge-after")), nil, append([]string{"top"}, columns...)...)
+	want := run(append([]string{"show", "--from", recorded.Path("edge-after")}, columns...)...)
+	if got.stdout != want.stdout || strings.Count(got.stdout, "\n") != 14 {
+		t.Errorf("top gives %+v, and show %+v", got, want)
+	}
+}
+
+func TestTopKeepsAnUnpluggedTag(t *testing.T) {
+	const drill = "../../testdata/drill/"
+	columns := strings.Fields("--by tag -o csv --columns trunk,tag,subscribers --sort trunk,tag")
+	got := run(append([]string{"top", "--since", drill + "healthy.tgz", "--from", drill + "outer-filter-removed.tgz"}, columns...)...)
+	if want := "trunk,tag,subscribers\nlagg0,100,5\nlagg0,101,10\n"; !strings.HasPrefix(got.stdout, want) {
+		t.Errorf("%+v, want it to begin with %q", got, want)
+	}
+}

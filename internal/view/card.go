@@ -213,6 +213,13 @@ func sessionOf(s *router.Subscriber) string {
 	if !known || !s.Session() {
 		return ""
 	}
+	unchanged, known := s.Unchanged()
+	switch {
+	case !known:
+		return fmt.Sprintf("interface made %s ago", roughly(s.Age()))
+	case s.Age()-unchanged > time.Minute:
+		return fmt.Sprintf("interface made %s ago, last changed %s ago", roughly(s.Age()), roughly(unchanged))
+	}
 	return fmt.Sprintf("up for %s, since %s", roughly(s.Age()), began.Format(time.RFC3339))
 }
 

@@ -1,9 +1,11 @@
 package view
 
 import (
+	"encoding/binary"
 	"strings"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/query/show"
 	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
@@ -51,6 +53,37 @@ func TestCards(t *testing.T) {
 		}
 		if strings.ContainsAny(out.String(), "\x1b\r") || strings.Contains(out.String(), "\nforged") {
 			t.Errorf("a control character reaches the terminal: %q", &out)
+		}
+	}
+}
+
+func TestASessionsAgeIsClaimedOnlyIfKnown(t *testing.T) {
+	const day, now = 86400, 1_700_000_000
+	for changed, want := range map[uint64]string{
+		now - 3*day + 60: "up for 3 days, since 2023-11-11T22:13:20Z",
+		now - 120:        "interface made 3 days ago, last changed 2 min ago",
+		now - 4*day:      "interface made 3 days ago",
+		now + day:        "interface made 3 days ago",
+		0:                "interface made 3 days ago",
+	} {
+		var undecoded synth.Undecoded
+		binary.LittleEndian.PutUint64(undecoded.LastChange[:], changed)
+		r := synth.NewRouter(synth.AMD64)
+		r.Unix, r.Uptime = now, 5*day
+		files := r.Files()
+		files["iflist.bin"] = r.Layout.AppendInterface(nil, parse.Interface{Name: []byte("ng0"), Index: 1, Type: parse.IfVirtual, Epoch: 2 * day}, parse.Counters{}, undecoded)
+		recording := new(capture.Recording)
+		if err := recording.AddBytes("capture", synth.Tar(files)); err != nil {
+			t.Fatal(err)
+		}
+		snap, err := router.FromSource(recording).Read(t.Context(), router.Need{Subscribers: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		session := router.Subscriber{Snapshot: snap}
+		session.Interface = snap.Interfaces.ByName("ng0")
+		if got := sessionOf(&session); got != want {
+			t.Errorf("changed at %d: %q, want %q", changed, got, want)
 		}
 	}
 }

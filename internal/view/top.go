@@ -59,10 +59,16 @@ func bothWaysColumns() []topColumn {
 			return most, known
 		}
 	}
+	rate := figureColumn("rate", func(r *top.Row) (uint64, bool) {
+		return r.Usage.In.Now.Rate + r.Usage.Out.Now.Rate, r.Usage.Measured()
+	}, appendShortRate)
+	rate.Compare = compareFigures(func(r *top.Row) (uint64, bool) {
+		in, known := r.Usage.In.Rank()
+		out, _ := r.Usage.Out.Rank()
+		return in + out, known
+	})
 	return []topColumn{
-		figureColumn("rate", func(r *top.Row) (uint64, bool) {
-			return r.Usage.In.Now.Rate + r.Usage.Out.Now.Rate, r.Usage.In.Measured
-		}, appendShortRate),
+		rate,
 		figureColumn("load", worse(router.Direction.Load), appendPercent),
 		figureColumn("loss", worse(router.Direction.Loss), appendPercent),
 	}

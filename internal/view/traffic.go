@@ -24,6 +24,8 @@ func usageColumns[R any](of func(*R) router.Usage) (columns []render.Column[R]) 
 	}
 	add("limit", func(d router.Direction) (uint64, bool) { return d.Limit, d.Limit != 0 }, appendShortRate)
 	add("rate", func(d router.Direction) (uint64, bool) { return d.Now.Rate, d.Measured }, appendShortRate)
+	rateOut := &columns[len(columns)-1]
+	rateOut.Compare = compareFigures(func(r *R) (uint64, bool) { return of(r).Out.Rank() })
 	add("load", router.Direction.Load, appendPercent)
 	add("loss", router.Direction.Loss, appendPercent)
 	add("drops", func(d router.Direction) (uint64, bool) { return d.Drops.Packets, d.Drops.Known }, nil)
@@ -43,19 +45,23 @@ func figureColumn[R any](key string, of func(*R) (n uint64, known bool), inTable
 				c.Uint(n)
 			}
 		},
-		Compare: func(a, b *R) int {
-			x, knowsX := of(a)
-			y, knowsY := of(b)
-			switch {
-			case knowsX && knowsY:
-				return cmp.Compare(x, y)
-			case knowsX:
-				return 1
-			case knowsY:
-				return -1
-			}
-			return 0
-		},
+		Compare: compareFigures(of),
+	}
+}
+
+func compareFigures[R any](of func(*R) (n uint64, known bool)) func(a, b *R) int {
+	return func(a, b *R) int {
+		x, knowsX := of(a)
+		y, knowsY := of(b)
+		switch {
+		case knowsX && knowsY:
+			return cmp.Compare(x, y)
+		case knowsX:
+			return 1
+		case knowsY:
+			return -1
+		}
+		return 0
 	}
 }
 

@@ -59,6 +59,10 @@ func (t *Top) judge(snap *router.Snapshot) (query.Outcome, error) {
 			outcome.Warn("%s is no subscriber's interface; for those on a trunk, put a colon after its name", row.Interface.Name)
 		}
 	}
+	if len(found) > 0 && !slices.ContainsFunc(found, func(row show.Row) bool { return row.Infrastructure || !row.IsBetweenUses() }) {
+		outcome.Negative()
+		outcome.Warn("%s serves nobody just now", found[0].Interface.Name)
+	}
 	return outcome, err
 }
 
@@ -116,15 +120,9 @@ func (t *Top) Start(ctx context.Context, r *router.Router) (*TopMeter, error) {
 	return &TopMeter{First: first, Outcome: outcome, meter: meter}, err
 }
 
-// Rows returns the subscribers' rows for one of the meter's snapshots, in the room of some old ones.
-// It may be called while [TopMeter.Next] runs.
-func (m *TopMeter) Rows(old []top.Row, snap *router.Snapshot) []top.Row {
-	return top.AppendRows(old[:0], snap)
-}
-
 // FoundNobody reports whether there is nobody to measure, for a cause that the outcome names.
 func (m *TopMeter) FoundNobody() bool {
-	return m.Outcome.Status != query.StatusOK && len(m.Rows(nil, m.First)) == 0
+	return m.Outcome.Status != query.StatusOK && len(top.AppendRows(nil, m.First)) == 0
 }
 
 // Next takes a sample, an interval after the last one.
@@ -147,8 +145,10 @@ func (m *TopMeter) Next(ctx context.Context, interval time.Duration) (*router.Sn
 	return snap, err
 }
 
+var errNoSample = errors.New("interrupted before the first sample")
+
 // Print writes some samples as they come: a table for each, or all rows under one
-// header or in one array. If the context ends first, the output is still well formed.
+// header or in one array. If the context ends after a sample, the output is well formed and there is no error.
 func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time.Duration, count int) (err error) {
 	separator := ""
 	write := func(rows []top.Row) error {
@@ -161,7 +161,11 @@ func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time
 		if streamErr != nil {
 			return streamErr
 		}
-		defer func() { err = errors.Join(err, stream.Close()) }()
+		defer func() {
+			if !errors.Is(err, errNoSample) { // An empty array would say that there is nobody.
+				err = errors.Join(err, stream.Close())
+			}
+		}()
 		write = func(rows []top.Row) error {
 			for i := range rows {
 				stream.Row(&rows[i])
@@ -173,12 +177,17 @@ func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time
 		return nil
 	}
 	var subscribers []top.Row
-	for range count {
+	for taken := range count {
 		snap, err := m.Next(ctx, interval)
-		if err != nil {
+		switch interrupted := errors.Is(err, context.Canceled); {
+		case interrupted && taken == 0:
+			return errNoSample
+		case interrupted:
+			return nil
+		case err != nil:
 			return err
 		}
-		subscribers = m.Rows(subscribers, snap)
+		subscribers = top.AppendRows(subscribers[:0], snap)
 		rows, err := t.arrange(subscribers)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/terminal"
 	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/top"
 	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/router"
 )
@@ -33,7 +34,6 @@ type Screen struct {
 }
 
 type sample struct {
-	meter   *ask.TopMeter
 	snap    *router.Snapshot
 	outcome query.Outcome
 	err     error
@@ -43,7 +43,7 @@ type sample struct {
 func (s *Screen) Run(ctx context.Context, meter *ask.TopMeter) (query.Outcome, error) {
 	defer s.close()
 	s.shown = view.TopScreen{By: s.Question.By, Sort: s.Question.Sort, Columns: s.Question.Columns, Help: help}
-	s.show(sample{meter: meter, snap: meter.First, outcome: meter.Outcome})
+	s.show(sample{snap: meter.First, outcome: meter.Outcome})
 	s.startSampling(ctx, meter)
 	defer func() { s.stopSampling() }()
 	for taken := 0; ; {
@@ -58,7 +58,10 @@ func (s *Screen) Run(ctx context.Context, meter *ask.TopMeter) (query.Outcome, e
 		select {
 		case <-ctx.Done():
 			return s.outcome, nil
-		case <-s.Terminal.Changed:
+		case <-s.Terminal.Resized:
+		case <-s.Terminal.StopAsked:
+			err = s.Terminal.Suspend()
+		case <-s.Terminal.Continued:
 			err = s.Terminal.Resume()
 		case key, open := <-s.Terminal.Keys:
 			if !open || key == 'q' || key == terminal.ControlC || key == terminal.ControlBackslash {
@@ -66,6 +69,9 @@ func (s *Screen) Run(ctx context.Context, meter *ask.TopMeter) (query.Outcome, e
 			}
 			err = s.press(ctx, key)
 		case next := <-s.samples:
+			if ctx.Err() != nil {
+				return s.outcome, nil // A signal ends the screen, also if the sampler saw it first.
+			}
 			err = next.err
 			if err == nil {
 				s.show(next)
@@ -83,7 +89,7 @@ func (s *Screen) close() { _ = s.Terminal.Close() }
 
 func (s *Screen) show(next sample) {
 	s.outcome = next.outcome
-	s.shown.Subscribers = next.meter.Rows(s.shown.Subscribers, next.snap)
+	s.shown.Subscribers = top.AppendRows(s.shown.Subscribers[:0], next.snap)
 	s.shown.Warnings = nil
 	for _, fault := range next.outcome.Faults {
 		s.shown.Warnings = append(s.shown.Warnings, fault.Error())
@@ -94,7 +100,7 @@ func (s *Screen) show(next sample) {
 func (s *Screen) press(ctx context.Context, key byte) error {
 	switch {
 	case key == terminal.ControlZ:
-		return s.Terminal.Suspend()
+		return s.Terminal.SuspendJob()
 	case key == 'r':
 		s.stopSampling()
 		s.startSampling(ctx, nil)
@@ -138,7 +144,7 @@ func (s *Screen) startSampling(ctx context.Context, meter *ask.TopMeter) {
 		for wait := min(s.Interval, time.Second); ; wait = s.Interval {
 			if next.err == nil {
 				next.snap, next.err = meter.Next(ctx, wait)
-				next.meter, next.outcome = meter, meter.Outcome
+				next.outcome = meter.Outcome
 			}
 			select {
 			case samples <- next:

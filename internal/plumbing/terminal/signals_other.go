@@ -2,10 +2,10 @@
 
 package terminal
 
-import "os"
-
 // These systems have neither job control nor a signal for a new size.
 
-func notifyOfChanges(chan<- os.Signal) {}
+func (*Terminal) notify() {}
 
-func stopJob() error { return nil }
+func (*Terminal) stopProgram() error { return nil }
+
+func (*Terminal) stopJob() error { return nil }

@@ -3,27 +3,41 @@
 package terminal
 
 import (
+	"errors"
 	"os"
 	"os/signal"
-	"syscall"
-	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-func notifyOfChanges(c chan<- os.Signal) { signal.Notify(c, syscall.SIGWINCH, syscall.SIGCONT) }
+func (t *Terminal) notify() {
+	signal.Notify(t.Resized, unix.SIGWINCH)
+	signal.Notify(t.StopAsked, unix.SIGTSTP)
+	signal.Notify(t.Continued, unix.SIGCONT)
+}
 
-// stopJob stops the process group, and waits until it goes on.
-func stopJob() error {
-	continued := make(chan os.Signal, 1)
-	signal.Notify(continued, syscall.SIGCONT)
-	defer signal.Stop(continued)
-	if err := syscall.Kill(0, syscall.SIGTSTP); err != nil {
+func (t *Terminal) stopProgram() error { return t.stop(os.Getpid()) }
+
+// stopJob stops the process group, unless that leads its session, as under ssh -t. No shell could continue it then.
+func (t *Terminal) stopJob() error {
+	const ownGroup = 0
+	session, sessionErr := unix.Getsid(0)
+	group, groupErr := unix.Getpgid(0)
+	if err := errors.Join(sessionErr, groupErr); err != nil || group == session {
 		return err
 	}
-	// The signal takes a moment to reach every thread. The kernel discards it if no shell could continue the group, as under ssh -t.
-	const longestDelivery = 250 * time.Millisecond
+	return t.stop(ownGroup)
+}
+
+// stop waits until the program goes on. It sends SIGSTOP, since SIGTSTP no longer stops a Go program that has once caught it.
+func (t *Terminal) stop(pid int) error {
 	select {
-	case <-continued:
-	case <-time.After(longestDelivery):
+	case <-t.Continued: // This one is from before the stop.
+	default:
 	}
+	if err := unix.Kill(pid, unix.SIGSTOP); err != nil {
+		return err
+	}
+	<-t.Continued
 	return nil
 }

@@ -31,8 +31,12 @@ const (
 type Terminal struct {
 	// Keys has each byte that is typed, and is closed when the terminal hangs up.
 	Keys chan byte
-	// Changed tells that the window has another size, or that the program was stopped and goes on. Call [Terminal.Resume] then.
-	Changed chan os.Signal
+	// Resized tells that the window has another size.
+	Resized chan os.Signal
+	// StopAsked tells that another program asks this one to stop. Call [Terminal.Suspend] then.
+	StopAsked chan os.Signal
+	// Continued tells that the program was stopped and goes on. Call [Terminal.Resume] then.
+	Continued chan os.Signal
 
 	in, out *os.File
 	before  *term.State
@@ -51,11 +55,12 @@ func Open(in, out *os.File) (*Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{Keys: make(chan byte), Changed: make(chan os.Signal, 1), in: in, out: out, before: before}
+	t := &Terminal{Keys: make(chan byte), in: in, out: out, before: before}
+	t.Resized, t.StopAsked, t.Continued = make(chan os.Signal, 1), make(chan os.Signal, 1), make(chan os.Signal, 1)
 	if err := t.Resume(); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
-	notifyOfChanges(t.Changed)
+	t.notify()
 	go t.readKeys()
 	return t, nil
 }
@@ -74,7 +79,7 @@ func (t *Terminal) Resume() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	_, err := term.MakeRaw(int(t.in.Fd()))
-	if err != nil || t.held {
+	if err != nil {
 		return err
 	}
 	t.held = true
@@ -93,17 +98,24 @@ func (t *Terminal) release() error {
 	return errors.Join(err, term.Restore(int(t.in.Fd()), t.before))
 }
 
-// Suspend hands the terminal back and stops the program, as Control-Z does. It returns when the program goes on.
-func (t *Terminal) Suspend() error {
+// Suspend hands the terminal back and stops the program. It returns when the program goes on.
+func (t *Terminal) Suspend() error { return t.handBackDuring(t.stopProgram) }
+
+// SuspendJob is like [Terminal.Suspend], and stops the shell's whole job, as Control-Z does.
+func (t *Terminal) SuspendJob() error { return t.handBackDuring(t.stopJob) }
+
+func (t *Terminal) handBackDuring(stop func() error) error {
 	if err := t.release(); err != nil {
 		return err
 	}
-	return errors.Join(stopJob(), t.Resume())
+	return errors.Join(stop(), t.Resume())
 }
 
 // Close puts the terminal back as it was. Any goroutine may call it, and more than once.
 func (t *Terminal) Close() error {
-	signal.Stop(t.Changed)
+	signal.Stop(t.Resized)
+	signal.Stop(t.StopAsked)
+	signal.Stop(t.Continued)
 	return t.release()
 }
 

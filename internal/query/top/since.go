@@ -14,6 +14,9 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
+// shortestSpan is how far apart two readings must be for times in whole seconds to put a rate off by no more than a tenth.
+const shortestSpan = 20 * time.Second
+
 // Since returns a row for each subscriber of a later reading, with its averages since an earlier one of
 // everybody. The outcome tells of the earlier reading and of the two together.
 func Since(before, after *router.Snapshot) ([]Row, query.Outcome, error) {
@@ -24,27 +27,21 @@ func Since(before, after *router.Snapshot) ([]Row, query.Outcome, error) {
 	if err != nil {
 		return nil, outcome, err
 	}
-	rows := AppendRows(nil, after)
-	// A router that starts in the same way each time gives its interfaces the same indexes and epochs, so a possible start counts too.
-	if query.Rebooted(before, after) || query.ClockJumped(before, after) {
-		outcome.Warn("nobody has a rate: by its clocks, the router started again between %s and %s", before.Name, after.Name)
-		return rows, outcome, nil
-	}
 	span := after.Clock.CountersRead() - before.Clock.CountersRead()
 	if span <= 0 {
 		return nil, outcome, fmt.Errorf("no rates: %s was not read after %s", after.Name, before.Name)
 	}
-	const clockError, tenfold = 2 * time.Second, 10
-	if (before.Clock.CountedAt == 0 || after.Clock.CountedAt == 0) && span < tenfold*clockError {
+	if (before.Clock.CountedAt == 0 || after.Clock.CountedAt == 0) && span < shortestSpan {
 		outcome.Warn("the rates may be off by more than a tenth: the readings are %v apart, and one has its time only in whole seconds", span.Round(time.Second))
 	}
+	rows := AppendRows(nil, after)
 	unmeasured, overstated := measure(rows, before)
 	if unmeasured > 0 {
 		outcome.Warn("%s no rate: the interface is new since %s, or has another description, circuit or session",
 			query.Plural(unmeasured, "subscriber has", "subscribers have"), before.Name)
 	}
 	if overstated > 0 {
-		outcome.Warn("for %s, a shaper's drops in between are not known, so rate_out may include them, and is left out above the limit", query.Plural(overstated, "subscriber", "subscribers"))
+		outcome.Warn("for %s, a shaper's drops in between are not known, so rate_out may include them, and is left out above the limit or on a blocked line", query.Plural(overstated, "subscriber", "subscribers"))
 	}
 	return rows, outcome, nil
 }
@@ -64,6 +61,11 @@ func checkPair(before, after *router.Snapshot) error {
 		return fmt.Errorf("no rates: %s is of the router %q, and %s of %q", before.Name, before.Hostname, after.Name, after.Hostname)
 	case query.Backwards(before, after):
 		return errors.New("--since takes the earlier reading, and " + after.Name + " is older than " + before.Name)
+	case query.Rebooted(before, after):
+		return fmt.Errorf("no rates: the router started again between %s and %s", before.Name, after.Name)
+	case query.ClockJumped(before, after):
+		// A router that starts in the same way each time gives its interfaces the same indexes and epochs, so a possible start counts too.
+		return fmt.Errorf("no rates: the router may have started again between %s and %s, or its clock was set forward", before.Name, after.Name)
 	}
 	return nil
 }
@@ -93,7 +95,7 @@ func measure(rows []Row, before *router.Snapshot) (unmeasured, overstated int) {
 		switch {
 		case traffic.Over == 0:
 			unmeasured++
-		case u.Out.Limit != 0 && traffic.Out.Rate > 0 && !u.Out.Now.Dropped.Known:
+		case u.OutMayIncludeDrops:
 			overstated++
 		}
 	}

@@ -42,7 +42,7 @@ func (g Grouping) Next() Grouping { return (g + 1) % Grouping(len(groupingNames)
 type Row struct {
 	// Subscriber is the first of a group.
 	Subscriber router.Subscriber
-	// Usage is a group's sum, which leaves out those that have no rate.
+	// Usage is a group's sum, which in each direction leaves out those that have no rate in it.
 	Usage router.Usage
 	// Group is nil in a subscriber's row.
 	Group *Group
@@ -51,9 +51,9 @@ type Row struct {
 // Group is the subscribers in one place.
 type Group struct {
 	Place
-	// Unmeasured is how many of the Subscribers have no rate.
+	// Unmeasured is how many of the Subscribers lack a rate in either direction.
 	Subscribers, Unmeasured uint64
-	// In and Out are the counters of the others.
+	// In and Out are the counters of those that have any rate.
 	In, Out join.Count
 
 	in, out sum
@@ -61,23 +61,24 @@ type Group struct {
 
 // Place is a trunk, an outer tag on one, or a tunnel. The zero Place holds those whose circuit is not known.
 type Place struct {
-	Trunk  string
-	Tag    uint16
-	Tagged bool
+	ngbridge.OuterTag
 	Tunnel netip.Addr
 }
 
 func (g Grouping) placeOf(port *ngbridge.Port) Place {
-	place := Place{Trunk: port.Circuit.Trunk, Tunnel: port.Tunnel}
-	if g == ByTag && len(port.Circuit.Tags) > 0 {
-		place.Tag, place.Tagged = port.Circuit.Tags[0], true
+	outer := port.OuterTag()
+	if g == ByTrunk {
+		outer = ngbridge.OuterTag{Trunk: outer.Trunk}
 	}
-	return place
+	return Place{OuterTag: outer, Tunnel: port.Tunnel}
 }
 
-// AppendRows appends a row for each subscriber of a snapshot.
+// AppendRows appends a row for each subscriber of a snapshot. It leaves out the interfaces that serve nobody just now.
 func AppendRows(rows []Row, snap *router.Snapshot) []Row {
 	for sub := range snap.Subscribers() {
+		if sub.IsBetweenUses() {
+			continue
+		}
 		rows = append(rows, Row{Subscriber: sub})
 		row := &rows[len(rows)-1]
 		row.Usage = row.Subscriber.Usage()
@@ -112,6 +113,8 @@ func (g *Group) add(member *Row) {
 	g.Subscribers++
 	if !member.Usage.Measured() {
 		g.Unmeasured++
+	}
+	if !member.Usage.In.Measured {
 		return
 	}
 	n := member.Subscriber.Interface.Counters()
@@ -129,6 +132,10 @@ type sum struct {
 }
 
 func (s *sum) add(d *router.Direction, uncounted bool) {
+	s.Presumed += d.Presumed
+	if !d.Measured {
+		return
+	}
 	s.Measured = true
 	s.Limit += d.Limit
 	s.Now.Rate += d.Now.Rate

@@ -2,6 +2,7 @@ package top_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -9,13 +10,16 @@ import (
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/query/top"
+	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/internal/view"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
 // model has the shaped lines "a" and "b" under tag 100, the plain line "c" under tag 200, the session "ng0" and the unhooked "d".
+// The interface "spare" serves nobody.
 func model() *synth.Router {
 	r := synth.NewRouter(synth.AMD64)
 	root, outer := r.AddNode("root", ngbridge.TypeVLAN), r.AddNode("outer", ngbridge.TypeVLAN)
@@ -31,7 +35,8 @@ func model() *synth.Router {
 	server := r.AddNode("server", "pppoe")
 	root.Filter(300, server, "ethernet")
 	r.AddSession(server, "ng0", "user", netip.MustParseAddr("100.70.0.1"))
-	r.AddEiface("d")
+	r.AddAddress(r.AddEiface("d"), netip.MustParsePrefix("198.51.100.1/30"))
+	r.AddEiface("spare")
 	return r
 }
 
@@ -95,9 +100,7 @@ func TestSinceGivesNoWrongRate(t *testing.T) {
 			before.Named("c").Epoch, after.Named("c").Epoch = 5000, 5000
 			after.AddAddress(after.Named("c"), netip.MustParsePrefix("192.0.2.1/30"))
 		}, "800/25% 800/0% - 800 800"},
-		"another shaper":             {func(_, r *synth.Router) { shaperOf(r, "a").ID = 999 }, "800 800/0% 800 800 800"},
-		"rebooted":                   {func(_, r *synth.Router) { r.Uptime = 50 }, "- - - - -"},
-		"rebooted, and up for later": {func(_, r *synth.Router) { r.Unix += 86400 }, "- - - - -"},
+		"another shaper": {func(_, r *synth.Router) { shaperOf(r, "a").ID = 999 }, "800 800/0% 800 800 800"},
 	} {
 		before, after := model(), later()
 		c.change(before, after)
@@ -136,6 +139,60 @@ func TestSums(t *testing.T) {
 		}
 		if strings.Join(got, ", ") != want {
 			t.Errorf("by %v: %q, want %s", by, got, want)
+		}
+	}
+}
+
+func TestSinceRefusesAReboot(t *testing.T) {
+	for want, change := range map[string]func(*synth.Router){
+		"the router started again":          func(r *synth.Router) { r.Uptime = 50 },
+		"the router may have started again": func(r *synth.Router) { r.Unix += 86400 },
+	} {
+		after := later()
+		change(after)
+		if _, _, err := top.Since(read(t, model(), ""), read(t, after, "")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v, want %q", err, want)
+		}
+	}
+}
+
+// forgetDrops makes a shaper's counter of drops out look cleared in any later reading.
+func forgetDrops(before *synth.Router, name string) { shaperOf(before, name).Drops.FromUpper = 1 }
+
+func TestABlockedLineHasNoRateOutWithoutItsDrops(t *testing.T) {
+	before, after := model(), later()
+	for _, r := range []*synth.Router{before, after} {
+		const actions, drop = 32, 2
+		copy(shaperOf(r, "a").Setting[actions:], []byte{drop, drop, drop})
+	}
+	forgetDrops(before, "a")
+	after.Named("a").Counters.OutBytes = 10_000
+	rows, outcome, err := top.Since(read(t, before, ""), read(t, after, ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if u := rows[0].Usage; u.Out.Measured || u.In.Now.Rate != 800 || len(outcome.Warnings) != 1 {
+		t.Errorf("%+v; %q", u, outcome.Warnings)
+	}
+}
+
+func TestALineAboveItsLimitRanksByIt(t *testing.T) {
+	before, after := model(), later()
+	forgetDrops(before, "b")
+	after.Named("b").Counters.OutBytes = 1e6
+	after.Named("c").Counters.OutBytes = 5000
+	rows, _, err := top.Since(read(t, before, ""), read(t, after, ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if tag := top.ByTag.Group(rows)[0]; tag.Usage.In.Now.Rate != 1600 || tag.Usage.Out.Now.Rate != 0 || tag.Group.Unmeasured != 1 {
+		t.Errorf("the tag has %+v", tag.Usage)
+	}
+	for _, key := range []string{"-rate", "-rate_out"} {
+		sheet, out := view.Top(top.BySubscriber), new(strings.Builder)
+		err := errors.Join(sheet.Sort(rows, []string{key}), sheet.Write(out, render.Options{Format: render.CSV, Columns: []string{"interface", "rate"}}, rows[:2]))
+		if want := "interface,rate\nb,\nc,1200\n"; err != nil || out.String() != want {
+			t.Errorf("by %s: %q, want %q; %v", key, out, want, err)
 		}
 	}
 }
