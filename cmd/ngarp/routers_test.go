@@ -116,7 +116,7 @@ func TestChecks(t *testing.T) {
 	}
 	got := on(learning("10.0.1.2", parse.MAC("abcdef"), 0), "check", "-o", "jsonl").stdout
 	if want := `{"check":"duplicate-ip","severity":"critical","message":"10.0.1.2 is on ix0:101.2, ix0:101.3","ips":["10.0.1.2"],` +
-		`"macs":["02:5b:00:00:01:00","61:62:63:64:65:66"],"interfaces":["ngeth0","ngeth1"],"nodes":["ngeth0","ngeth1"],"hooks":[]}` + "\n"; got != want {
+		`"macs":["02:5b:00:00:01:00","61:62:63:64:65:66"],"interfaces":["ngeth0","ngeth1"],"nodes":["ngeth0","ngeth1"],"hooks":[],"router":"stdin"}` + "\n"; got != want {
 		t.Errorf("got %s", got)
 	}
 }

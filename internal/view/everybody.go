@@ -89,7 +89,7 @@ func Summary(nameRouters bool) *render.Sheet[show.Count] {
 func placeOfGroup(g show.Group) string {
 	switch {
 	case g.Trunk != "":
-		return g.OuterTag.String()
+		return g.String()
 	case g.Transport > ngbridge.PPPoE:
 		return g.Transport.String()
 	case g.Transport == ngbridge.PPPoE:

@@ -27,7 +27,7 @@ func TestQueries(t *testing.T) {
 		`{"command":"list","slot":3}`:                                                              "2 []",
 		`{"command":"list","slot":[0,0]}`:                                                          "2 []",
 		`{"command":"list","all":true}`:                                                            "2 []",
-		`{"command":"nodes","slot":[0,1]}`:                                                         "2 []",
+		`{"command":"metrics","slot":[0,1]}`:                                                       "2 []",
 		`{"command":"diff","before":0}`:                                                            "2 []",
 		`{"command":"check","slot":3}`:                                                             "3 []",
 	} {

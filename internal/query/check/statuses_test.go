@@ -285,9 +285,10 @@ func TestAnIgnoredSubscriberIsInNoConflict(t *testing.T) {
 	l.Learn(l.ngeth(1), netip.MustParseAddr("10.0.1.3"), parse.MAC{2, 9, 0, 0, 0, 0})
 	before := l.verdict(t)
 	l.options.Ignore = []string{"101.3", "nobody"}
-	_, outcome, _ := check.Run(l.read(t), l.options)
-	if after := l.verdict(t); before != "warning duplicate-mac" || after != "" || len(outcome.Warnings) != 1 || !strings.Contains(outcome.Warnings[0], `"nobody"`) {
-		t.Errorf("%q, then %q with %q", before, after, outcome.Warnings)
+	result, _, _ := check.Run(l.read(t), l.options)
+	unused := (&check.Verdict{Results: []*check.Result{result}}).UnusedKeys()
+	if after := l.verdict(t); before != "warning duplicate-mac" || after != "" || len(unused) != 1 || unused[0] != "nobody" {
+		t.Errorf("%q, then %q with %q", before, after, unused)
 	}
 }
 
