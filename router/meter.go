@@ -200,7 +200,7 @@ func isNew(ifc *join.Interface, now join.Clock) bool {
 	return int64(ifc.Epoch)+secondsToSetUp > now.Uptime
 }
 
-var errNotMetered = errors.New("a meter does not read it again")
+var errNotMetered = errors.New("a meter reads no entries and no routes after its first reading")
 
 func (m *Meter) snapshot(c count, traffic []join.Traffic, gaps Gaps) *Snapshot {
 	first := m.first

@@ -182,3 +182,11 @@ func TestCheckNamesEachRouter(t *testing.T) {
 		t.Errorf("%v", rows[0])
 	}
 }
+
+func TestAStatusThatTakesAProbeIsNotKnownWithoutOne(t *testing.T) {
+	for status, want := range map[string]int{"no-answer": 2, "wrong-mac": 2, "blocked": 1} {
+		if got := run("show", "--status", status, "--from", recorded.Path("isp")); got.status != want {
+			t.Errorf("%s: %+v", status, got)
+		}
+	}
+}

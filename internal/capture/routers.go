@@ -147,7 +147,7 @@ func (o Options) inputsAt(path string) (inputs []input, err error) {
 			return nil, errUnassigned(text)
 		}
 	}
-	for _, path := range paths {
+	for _, path := range withFailed(path, paths) {
 		inputs = append(inputs, pathInput(path, wholeRouter))
 	}
 	return inputs, nil
@@ -200,26 +200,40 @@ func RoutersIn(folder string) (paths []string) {
 		return nil
 	}
 	entries, _ := os.ReadDir(folder) // The caller opens the folder next, and reports why it cannot.
-	var empty []string
-	endings := map[string]bool{}
 	for _, entry := range entries {
-		switch path := filepath.Join(folder, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), "."):
-		case isRouter(path):
-			paths, endings[filepath.Ext(path)] = append(paths, path), true
-		case isEmptyFile(entry):
-			empty = append(empty, path)
+		if path := filepath.Join(folder, entry.Name()); !strings.HasPrefix(entry.Name(), ".") && isRouter(path) {
+			paths = append(paths, path)
 		}
 	}
-	// A failed ssh leaves an empty file, with whatever ending the other captures have.
-	paths = append(paths, slices.DeleteFunc(empty, func(path string) bool { return !endings[filepath.Ext(path)] })...)
-	slices.Sort(paths)
 	return paths
 }
 
-func isEmptyFile(entry os.DirEntry) bool {
-	info, err := entry.Info()
+// withFailed adds to the routers of a folder what a failed copy may have left in place of others: an empty
+// file or folder, or any file at all if the captures there have no ending that would tell them from it.
+func withFailed(folder string, routers []string) []string {
+	anyFile := slices.ContainsFunc(routers, func(path string) bool { return !isFolder(path) && !isNamedLikeCapture(path) })
+	entries, _ := os.ReadDir(folder) // It has just been read.
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		if !strings.HasPrefix(entry.Name(), ".") && (isEmpty(path) || anyFile && !entry.IsDir()) {
+			routers = append(routers, path)
+		}
+	}
+	slices.Sort(routers)
+	return slices.Compact(routers)
+}
+
+func isEmpty(path string) bool {
+	if isFolder(path) {
+		entries, _ := os.ReadDir(path)
+		return len(entries) == 0
+	}
+	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.Size() == 0
+}
+
+func isNamedLikeCapture(path string) bool {
+	return slices.ContainsFunc([]string{".tgz", ".tar.gz", ".tar"}, func(end string) bool { return strings.HasSuffix(path, end) })
 }
 
 // isRouter reports whether a path in a folder is meant to be a router. One that is
@@ -227,7 +241,7 @@ func isEmptyFile(entry os.DirEntry) bool {
 // and no router is left out in silence.
 func isRouter(path string) bool {
 	switch {
-	case slices.ContainsFunc([]string{".tgz", ".tar.gz", ".tar"}, func(end string) bool { return strings.HasSuffix(path, end) }):
+	case isNamedLikeCapture(path):
 		return true
 	case isFolder(path):
 		_, err := os.ReadDir(path)

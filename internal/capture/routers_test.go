@@ -2,6 +2,7 @@ package capture_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/capture"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
 const dumps = "../../testdata/dumps/"
@@ -89,6 +91,31 @@ func TestFindRouters(t *testing.T) {
 		}
 		if !slices.Equal(got, c.want) || (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 			t.Errorf("%s: got %q, %v; want %q, %q", name, got, err, c.want, c.refusal)
+		}
+	}
+}
+
+func TestWhatAFailedCopyLeavesCountsAsARouter(t *testing.T) {
+	whole := synth.Tar(synth.QinQ(1, 1).Files())
+	for _, c := range []struct {
+		good, other, content string
+		routers              int
+	}{
+		{"east", "west", "ssh: connection refused\n", 2},
+		{"east.example.net", "west.example.org", "", 2},
+		{"east.tgz", "west/", "", 2},
+		{"east.tgz", "README", "These are our routers.\n", 1},
+	} {
+		folder := t.TempDir()
+		err := os.WriteFile(filepath.Join(folder, c.good), whole, 0o600)
+		if other := filepath.Join(folder, c.other); strings.HasSuffix(c.other, "/") {
+			err = errors.Join(err, os.Mkdir(other, 0o700))
+		} else {
+			err = errors.Join(err, os.WriteFile(other, []byte(c.content), 0o600))
+		}
+		got, openErr := capture.FindRouters([]string{folder}, capture.Options{})
+		if err := errors.Join(err, openErr); err != nil || len(got) != c.routers {
+			t.Errorf("%+v gives %d, %v", c, len(got), err)
 		}
 	}
 }

@@ -45,7 +45,7 @@ func Nodes(ctx context.Context, routers []*router.Router, request nodes.Request,
 	if err != nil {
 		return nil, err
 	}
-	qualify(&outcome, failed)
+	noteUnread(&outcome, failed)
 	printed := render.Rows[nodes.Row]{Sheet: view.Nodes(several), Items: rows}
 	switch as {
 	case NodeRows:

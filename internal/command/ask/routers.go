@@ -58,8 +58,8 @@ func readable(ctx context.Context, routers []*router.Router, need router.Need, d
 	return snaps, failed.Outcome, err
 }
 
-// qualify keeps "nothing matches" from being taken for a fact about the routers that gave no answer.
-func qualify(outcome *query.Outcome, failed query.Outcome) {
+// noteUnread keeps "nothing matches" from being taken for a fact about the routers that gave no answer.
+func noteUnread(outcome *query.Outcome, failed query.Outcome) {
 	if len(failed.Faults) > 0 {
 		outcome.Warn("the answer leaves out %s that could not be read", query.Plural(len(failed.Faults), "router", "routers"))
 	}

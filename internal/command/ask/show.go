@@ -95,7 +95,7 @@ func (s *showing) findByKeys(ctx context.Context, routers []*router.Router) erro
 		rows[i].About = netip.Addr{} // A summary counts whole subscribers.
 	}
 	s.add(show.Distinct(rows), snaps...)
-	qualify(&s.outcome, failed)
+	noteUnread(&s.outcome, failed)
 	return nil
 }
 
@@ -105,6 +105,13 @@ func (s *showing) findEverybody(ctx context.Context, routers []*router.Router) e
 		if err != nil {
 			return err
 		}
+		// Alone, a damaged capture gives what it can. Among others, its short counts would pass for whole ones.
+		if len(routers) > 1 && len(outcome.Faults) > 0 {
+			return errors.Join(outcome.Faults...)
+		}
+		for i := 0; i < len(outcome.Warnings) && len(routers) > 1; i++ {
+			outcome.Warnings[i] = snap.Router + ": " + outcome.Warnings[i]
+		}
 		s.outcome.Merge(outcome)
 		if snap.Live && (!s.NoProbe || s.wantsRates()) {
 			s.outcome.Merge(s.askLines(ctx, r, snap, rows))
@@ -112,7 +119,7 @@ func (s *showing) findEverybody(ctx context.Context, routers []*router.Router) e
 		s.add(rows, snap)
 		return nil
 	})
-	qualify(&s.outcome, failed.Outcome)
+	noteUnread(&s.outcome, failed.Outcome)
 	return err
 }
 
@@ -129,7 +136,7 @@ func (s *showing) add(rows []show.Row, from ...*router.Snapshot) {
 	}
 }
 
-// rateWindow is the least time between the two samples of a card. It holds enough packets for a rate, and is too short to wait for.
+// rateWindow is the least time between the two samples of a card. It holds enough packets for a rate, and is short enough not to be noticed.
 const rateWindow = 500 * time.Millisecond
 
 // askLines probes those that are shown, and meanwhile measures their traffic if that will be printed.

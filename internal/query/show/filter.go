@@ -2,6 +2,7 @@ package show
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -86,7 +87,7 @@ func (f *Filter) Outcome() (outcome query.Outcome) {
 		doubt = fmt.Errorf("the status of %s is unknown", query.Plural(f.unknown, "subscriber", "subscribers"))
 	}
 	if f.probed == 0 && f.wantsAny(router.NoAnswer, router.WrongMAC) {
-		outcome.Warn("nobody was probed, and only a probe shows no-answer or wrong-mac; on a live router, give --probe")
+		doubt = errors.New("nobody was probed, and only a probe shows no-answer or wrong-mac; on a live router, give --probe")
 	}
 	switch {
 	case f.kept == 0 && doubt != nil:
