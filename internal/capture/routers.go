@@ -209,13 +209,13 @@ func RoutersIn(folder string) (paths []string) {
 }
 
 // withFailed adds to the routers of a folder what a failed copy may have left in place of others: an empty
-// file or folder, or any file at all if the captures there have no ending that would tell them from it.
+// file or folder, or any file but a README if the captures there have no ending that would tell them from it.
 func withFailed(folder string, routers []string) []string {
 	anyFile := slices.ContainsFunc(routers, func(path string) bool { return !isFolder(path) && !isNamedLikeCapture(path) })
 	entries, _ := os.ReadDir(folder) // It has just been read.
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		if !strings.HasPrefix(entry.Name(), ".") && (isEmpty(path) || anyFile && !entry.IsDir()) {
+		if !strings.HasPrefix(entry.Name(), ".") && (isEmpty(path) || anyFile && !entry.IsDir() && !strings.HasPrefix(entry.Name(), "README")) {
 			routers = append(routers, path)
 		}
 	}
