@@ -1,7 +1,6 @@
 package join
 
 import (
-	"hash/maphash"
 	"math"
 	"time"
 
@@ -20,9 +19,8 @@ type Sample struct {
 // Count is what an interface has counted in one direction.
 type Count struct{ Packets, Bytes uint64 }
 
-// Sample returns the interface's counters with those of some shapers.
-func (i *Interface) Sample(at time.Duration, shapers []ngbridge.Shaper) Sample {
-	n := i.Counters()
+// NewSample returns an interface's counters with those of some shapers.
+func NewSample(at time.Duration, n *parse.Counters, shapers []ngbridge.Shaper) Sample {
 	s := Sample{At: at, In: Count{n.InPackets, n.InBytes}, Out: Count{n.OutPackets, n.OutBytes}}
 	s.DropsIn, s.DropsOut = ngbridge.DropsOf(shapers)
 	return s
@@ -60,6 +58,9 @@ func (s Sample) Since(was Sample) Traffic {
 	// The interface counts a packet on its way in after the shapers, and one on its way out before
 	// them. ng_car counts no bytes, so the packets that it dropped are taken to be of average size.
 	t.In.Offered, t.Out.Offered = in.Packets+t.In.Dropped.Packets, max(out.Packets, t.Out.Dropped.Packets)
+	if in.Bytes == 0 && out.Bytes == 0 {
+		return t
+	}
 	const bitsPerByte = 8
 	t.In.Rate = uint64(math.Round(float64(in.Bytes) * bitsPerByte / t.Over.Seconds()))
 	t.Out.Rate = uint64(math.Round(float64(out.Bytes) * bitsPerByte * (1 - t.Out.Loss()) / t.Over.Seconds()))
@@ -84,26 +85,4 @@ func (i *Interface) Traffic() Traffic {
 		return Traffic{}
 	}
 	return *i.Details.Traffic
-}
-
-// Stamp tells the states of an interface apart within one run of the program.
-type Stamp uint64
-
-var stampSeed = maphash.MakeSeed()
-
-// Stamp returns a number that changes when the interface is made again, is renamed, goes up or down, or gets
-// other addresses, and with any setting whose time the kernel notes, such as the description. A nil interface has 0.
-func (i *Interface) Stamp() Stamp {
-	if i == nil {
-		return 0
-	}
-	s := parse.NewScanner(i.records, i.abi)
-	s.Next()
-	type state struct {
-		name, changed, addresses uint64
-		epoch                    uint32
-		up                       bool
-	}
-	sum := func(b []byte) uint64 { return maphash.Bytes(stampSeed, b) }
-	return Stamp(maphash.Comparable(stampSeed, state{sum(i.Name), sum(s.LastChange()), sum(i.records[len(s.Bytes()):]), i.Epoch, i.Up()}))
 }

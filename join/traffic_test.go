@@ -65,7 +65,7 @@ func TestASampleHasTheCountersAndTheBestTime(t *testing.T) {
 	}
 	for clock, at := range map[join.Clock]time.Duration{{Uptime: 5}: 5 * time.Second, {Uptime: 5, CountedAt: 6100 * time.Millisecond}: 6100 * time.Millisecond} {
 		want := join.Sample{At: at, In: join.Count{Packets: 1, Bytes: 2}, Out: join.Count{Packets: 3, Bytes: 4}}
-		if got := list.ByName("ngeth0").Sample(clock.CountersRead(), nil); got != want {
+		if got := join.NewSample(clock.CountersRead(), new(list.ByName("ngeth0").Counters()), nil); got != want {
 			t.Errorf("%+v gives %+v", clock, got)
 		}
 	}

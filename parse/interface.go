@@ -2,6 +2,7 @@ package parse
 
 import (
 	"bytes"
+	"iter"
 	"net/netip"
 )
 
@@ -86,6 +87,35 @@ func (s *Scanner) SkipInterfaces(wanted func(index uint16, flags InterfaceFlags)
 		}
 		s.start, s.end, s.layout.kind = s.end+len(msg), s.end+len(msg), KindUnknown
 	}
+}
+
+// InterfaceRecords yields the index of each interface in a list, and its record together with those of
+// its addresses. It checks only their lengths, and ends at the first that is wrong.
+func InterfaceRecords(list []byte) iter.Seq2[uint16, []byte] {
+	return func(yield func(uint16, []byte) bool) {
+		start, end := -1, 0
+		for {
+			msg, problem := frame(list[end:])
+			isLast := problem != "" || len(msg) < sizeofIfaMsghdr
+			if isLast || Type(msg[rtmType]) == TypeIfInfo {
+				if start >= 0 && !yield(le.Uint16(list[start+ifmIndex:]), list[start:end]) || isLast {
+					return
+				}
+				start = end
+			}
+			end += len(msg)
+		}
+	}
+}
+
+// NewCounters returns the counters in the newer of two sets of [InterfaceRecords] from NET_RT_IFLIST, if
+// they differ in no other byte. That costs far less than decoding them.
+func NewCounters(older, newer []byte) (c Counters, same bool) {
+	if len(older) != len(newer) || len(newer) < ifmData+sizeofIfData || ifDataLayoutOf(newer[ifmData:]) != &ifDataCurrent {
+		return c, false
+	}
+	from, to := ifmData+ifDataCurrent.counters, ifmData+ifDataCurrent.epoch
+	return readCounters(newer[ifmData:]), bytes.Equal(older[:from], newer[:from]) && bytes.Equal(older[to:], newer[to:])
 }
 
 // InterfaceHead returns only the index and the flags of [Scanner.Interface], at a

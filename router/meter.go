@@ -1,16 +1,15 @@
 package router
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
 // Meter follows the traffic of a live router's subscribers. It reads netgraph once, and
@@ -18,29 +17,37 @@ import (
 type Meter struct {
 	router *Router
 	need   Need
-	// first is the reading of everybody, which each later snapshot starts from.
+	// first is the reading of everybody.
 	first *Snapshot
 	// lines has a place for each interface index.
 	lines []meteredLine
-	// trunks has the index of each interface that a circuit names.
-	trunks map[string]uint16
+	// trunks has the interfaces that circuits name.
+	trunks map[string]bool
 	// shapers is those of all lines, and nextChecked is the first whose settings are due to be checked.
 	shapers     []ngbridge.Shaper
 	nextChecked int
-	sampledAt   time.Duration
+	// last is the last dump of the interfaces, whose memory the next one takes.
+	last count
 }
 
 // meteredLine is what a Meter keeps of one interface.
 type meteredLine struct {
-	// stamp is that of the interface when it was read, or zero if it must be read.
-	stamp join.Stamp
-	// unsettled says that the interface was so new that it may since have been hooked up, which its stamp need not show.
+	// ifc is the interface as it was read, or nil if it must be read.
+	ifc *join.Interface
+	// unsettled says that it was so new that it may since have been hooked up, which its record need not show.
 	unsettled bool
-	// port is nil unless the interface is a selected subscriber's.
-	port    *ngbridge.Port
-	details join.Details
-	service join.Service
+	// isShown says that it is a selected subscriber's. Only then are the other fields set.
+	isShown bool
+	shapers []ngbridge.Shaper
+	usage   Usage
 	sample  join.Sample
+}
+
+// Metered is a subscriber at the time of a sample. It has no entries or routes, and its Interface is as it was read.
+type Metered struct {
+	Subscriber Subscriber
+	In, Out    join.Count
+	Usage      Usage
 }
 
 // MeterNeed returns what a [Meter] reads of each subscriber.
@@ -53,96 +60,99 @@ func MeterNeed(selection Selection) Need {
 
 // NewMeter reads the selected subscribers, and takes the first sample. It also returns that reading,
 // which tells whom each key finds. A capture gives [ErrNotLive].
-func (r *Router) NewMeter(ctx context.Context, selection Selection) (*Meter, *Snapshot, error) {
-	m := &Meter{router: r, need: MeterNeed(selection), trunks: map[string]uint16{}}
-	c, err := r.count(nil, 0)
+func (r *Router) NewMeter(ctx context.Context, selection Selection) (m *Meter, first *Snapshot, err error) {
+	m = &Meter{router: r, need: MeterNeed(selection), trunks: map[string]bool{}}
+	m.last, err = r.count(nil, nil, 0)
 	if err != nil {
 		return nil, nil, err
 	}
-	m.first, err = m.read(ctx, c.list, m.need)
+	m.first, _, err = m.read(ctx, m.need, nil, nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	m.need.worstRanks = m.first.ranks
 	// The reading took its time between the interfaces and the shapers, and a sample must not.
-	_, err = m.Refresh(ctx, 0)
+	_, _, err = m.Refresh(ctx, 0, nil)
 	return m, m.first, err
 }
 
-// Refresh waits until an interval has passed since the last sample, and takes another. The snapshot has the subscribers'
-// places, limits, drops and traffic, and no entries or routes. One that came or changed meanwhile has no traffic yet.
-func (m *Meter) Refresh(ctx context.Context, interval time.Duration) (*Snapshot, error) {
-	if err := m.router.waitUntil(ctx, m.sampledAt+interval); err != nil {
-		return nil, err
+// Refresh waits until an interval has passed since the last sample, takes another, and appends it to rows. One who came or
+// changed meanwhile has no rate yet. Interfaces that serve nobody are left out. The snapshot has only the time and the gaps.
+func (m *Meter) Refresh(ctx context.Context, interval time.Duration, rows []Metered) ([]Metered, *Snapshot, error) {
+	err := m.router.waitUntil(ctx, m.last.at+interval)
+	if err == nil {
+		m.last, err = m.router.count(m.last.dump, m.shapers, 0)
 	}
-	m.gatherShapers()
-	c, err := m.router.count(m.shapers, 0)
 	if err != nil {
-		return nil, err
-	}
-	m.sampledAt = c.at
-	if err := m.forgetChanged(c.list); err != nil {
-		return nil, err
-	}
-	traffic := make([]join.Traffic, len(m.lines))
-	need := m.need
-	for ifc := range c.list.All() {
-		switch line := m.lineOf(ifc); {
-		case line.stamp == 0:
-			need.only = append(need.only, ifc.Index)
-		case line.port != nil:
-			sample := ifc.Sample(c.at, line.service.Shapers)
-			traffic[ifc.Index], line.sample = sample.Since(line.sample), sample
-		}
-	}
-	gaps := m.first.Gaps
-	if len(need.only) > 0 {
-		again, err := m.read(ctx, c.list, need)
-		if err != nil {
-			return nil, err
-		}
-		gaps = slices.Concat(gaps, again.Gaps)
-	}
-	return m.snapshot(c, traffic, gaps), nil
-}
-
-func (m *Meter) lineOf(ifc *join.Interface) *meteredLine {
-	if missing := int(ifc.Index) + 1 - len(m.lines); missing > 0 {
-		m.lines = append(m.lines, make([]meteredLine, missing)...)
-	}
-	return &m.lines[ifc.Index]
-}
-
-// gatherShapers puts all shapers into one new list, so that they are asked in batches and earlier snapshots stay as they are.
-func (m *Meter) gatherShapers() {
-	count := 0
-	for i := range m.lines {
-		count += len(m.lines[i].service.Shapers)
-	}
-	m.shapers = make([]ngbridge.Shaper, 0, count)
-	for i := range m.lines {
-		own, start := &m.lines[i].service.Shapers, len(m.shapers)
-		m.shapers = append(m.shapers, *own...)
-		*own = m.shapers[start:len(m.shapers):len(m.shapers)]
-	}
-}
-
-// forgetChanged forgets each interface that has gone or changed, and each whose trunk or shaper has.
-func (m *Meter) forgetChanged(list *join.Interfaces) error {
-	for name, index := range m.trunks {
-		if ifc := list.ByIndex(index); ifc == nil || string(ifc.Name) != name {
-			clear(m.lines)
-			clear(m.trunks)
-		}
+		return nil, nil, err
 	}
 	changed, err := m.changedShapers()
+	if err != nil {
+		return nil, nil, err
+	}
 	hasChanged := func(s ngbridge.Shaper) bool { return !s.Counted || changed[s.ID] }
-	for index := range m.lines {
-		if line := &m.lines[index]; line.unsettled || line.stamp != list.ByIndex(uint16(index)).Stamp() || slices.ContainsFunc(line.service.Shapers, hasChanged) {
-			*line = meteredLine{}
+	now, need, start := m.now(), m.need, len(rows)
+	rows = slices.Grow(rows, len(m.lines))
+	for index, records := range parse.InterfaceRecords(m.last.dump) {
+		line := m.lineAt(index)
+		counters, isSame := line.ifc.Recount(records)
+		switch {
+		case !isSame || line.unsettled || slices.ContainsFunc(line.shapers, hasChanged):
+			*line, need.only = meteredLine{}, append(need.only, index)
+		case line.isShown:
+			sample := join.NewSample(m.last.at, &counters, line.shapers)
+			line.usage.setCounts(&sample, len(line.shapers) > 0)
+			line.usage.SetTraffic(sample.Since(line.sample))
+			line.sample, rows = sample, line.appendTo(rows, now, &sample)
 		}
 	}
-	return err
+	if len(need.only) == 0 {
+		return rows, now, nil
+	}
+	again, rows, err := m.read(ctx, need, now, rows)
+	if err != nil {
+		return nil, nil, err
+	}
+	if m.forgetAllIfTrunkWent(again.Interfaces) {
+		return m.Refresh(ctx, 0, rows[:start])
+	}
+	now.Gaps = slices.Concat(now.Gaps, again.Gaps)
+	return rows, now, nil
+}
+
+func (l *meteredLine) appendTo(rows []Metered, now *Snapshot, sample *join.Sample) []Metered {
+	rows = slices.Grow(rows, 1)[:len(rows)+1]
+	row := &rows[len(rows)-1] // It is filled in place, as a row is too large to copy for each subscriber.
+	row.Subscriber = Subscriber{Snapshot: now, Line: join.Line{Interface: l.ifc, Port: l.ifc.Port}}
+	row.In, row.Out, row.Usage = sample.In, sample.Out, l.usage
+	return rows
+}
+
+func (m *Meter) now() *Snapshot {
+	first := m.first
+	now := &Snapshot{Name: first.Name, Router: first.Router, Hostname: first.Hostname, Live: true, Clock: first.Clock, Gaps: first.Gaps}
+	passed := int64(m.last.at/time.Second) - first.Clock.Uptime
+	now.Clock.Uptime, now.Clock.Unix, now.Clock.CountedAt = first.Clock.Uptime+passed, first.Clock.Unix+passed, m.last.at
+	return now
+}
+
+func (m *Meter) lineAt(index uint16) *meteredLine {
+	if missing := int(index) + 1 - len(m.lines); missing > 0 {
+		m.lines = append(m.lines, make([]meteredLine, missing)...)
+	}
+	return &m.lines[index]
+}
+
+// forgetAllIfTrunkWent has everybody read again if a trunk was renamed or destroyed, which changes no subscriber's interface.
+func (m *Meter) forgetAllIfTrunkWent(list *join.Interfaces) (went bool) {
+	for name := range m.trunks {
+		went = went || list.ByName(name) == nil
+	}
+	if went {
+		clear(m.lines)
+		clear(m.trunks)
+	}
+	return went
 }
 
 // changedShapers checks the settings of some shapers in turn, since nothing announces a new limit.
@@ -163,66 +173,65 @@ func (m *Meter) changedShapers() (changed map[ngbridge.ID]bool, err error) {
 	return changed, m.router.withCounter(func(counter source.Counter) error { return counter.AskNodes(check) })
 }
 
-// read reads the interfaces of a list that are not known. What it learns of one counts only if the interface is
-// still as in the list, since a description and a circuit are read at other moments than the interface itself.
-func (m *Meter) read(ctx context.Context, list *join.Interfaces, need Need) (*Snapshot, error) {
+// read reads the interfaces of the last dump that are not known, and with a time appends their rows. What it learns of one
+// counts only if it is still as in that dump, since a description and a circuit are read at other moments than the interface.
+func (m *Meter) read(ctx context.Context, need Need, now *Snapshot, rows []Metered) (*Snapshot, []Metered, error) {
 	snap, err := m.router.Read(ctx, need)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	var shown indexSet
 	for sub := range snap.Subscribers() {
-		line, stamp := m.lineOf(sub.Interface), list.ByIndex(sub.Interface.Index).Stamp()
-		if line.stamp != 0 || stamp != sub.Interface.Stamp() {
+		if !sub.IsBetweenUses() {
+			shown.add(sub.Interface.Index)
+		}
+	}
+	for index, records := range parse.InterfaceRecords(m.last.dump) {
+		line := m.lineAt(index)
+		if line.ifc != nil {
 			continue
 		}
-		*line = meteredLine{stamp: stamp, unsettled: isNew(sub.Interface, snap.Clock), port: sub.Port, service: sub.Service(), sample: sub.Sample()}
-		line.details = join.Details{Description: sub.Interface.Description(), Bridged: sub.Bridged()}
+		// A reading about an address may leave the others out, and so may one that an interface did not last for.
+		ifc := snap.Interfaces.ByIndex(index)
+		if ifc == nil {
+			ifc = join.OneInterface(slices.Clone(records))
+		}
+		if _, isSame := ifc.Recount(records); !isSame {
+			continue
+		}
+		// Nothing may point into a later reading, or each would stay in memory for as long as one interface of it.
 		if m.first != nil {
-			// Nothing may point into a later reading, or each would stay in memory for as long as one subscriber of it.
-			line.port, line.details.Description = sub.Port.Detached(), strings.Clone(line.details.Description)
-			line.service = join.Service{Limits: line.service.Limits, Shapers: line.service.Shapers}
+			ifc = ifc.Detached()
 		}
-		if trunk := sub.Port.Circuit.Trunk; trunk != "" && m.trunks[trunk] == 0 && list.ByName(trunk) != nil {
-			m.trunks[strings.Clone(trunk)] = list.ByName(trunk).Index
-		}
-	}
-	for ifc := range list.All() {
-		line, read := m.lineOf(ifc), snap.Interfaces.ByIndex(ifc.Index)
-		if line.stamp == 0 && (read == nil || read.Stamp() == ifc.Stamp()) {
-			line.stamp, line.unsettled = ifc.Stamp(), isNew(ifc, snap.Clock)
-		}
-	}
-	return snap, nil
-}
-
-func isNew(ifc *join.Interface, now join.Clock) bool {
-	const secondsToSetUp = 2
-	return int64(ifc.Epoch)+secondsToSetUp > now.Uptime
-}
-
-var errNotMetered = errors.New("a meter reads no entries and no routes after its first reading")
-
-func (m *Meter) snapshot(c count, traffic []join.Traffic, gaps Gaps) *Snapshot {
-	first := m.first
-	snap := &Snapshot{
-		Name: first.Name, Router: first.Router, Hostname: first.Hostname, Live: true, Clock: first.Clock, Gaps: slices.Clone(gaps),
-		Interfaces: c.list, hasSubscribers: true, hidesAddresses: first.hidesAddresses, scope: new(indexSet),
-	}
-	passed := int64(c.at/time.Second) - first.Clock.Uptime
-	snap.Clock.Uptime, snap.Clock.Unix, snap.Clock.CountedAt = first.Clock.Uptime+passed, first.Clock.Unix+passed, c.at
-	snap.Gaps.Add(part.ARP|part.NDP|part.Routes, part.Absent, part.NotAsked, errNotMetered)
-	details, services := make([]join.Details, len(m.lines)), make([]join.Service, len(m.lines))
-	for ifc := range c.list.All() {
-		at, line := int(ifc.Index), m.lineOf(ifc)
-		if line.port == nil {
+		const secondsToSetUp = 2
+		*line = meteredLine{ifc: ifc, unsettled: int64(ifc.Epoch)+secondsToSetUp > snap.Clock.Uptime, isShown: shown.has(index)}
+		if !line.isShown {
 			continue
 		}
-		snap.scope.add(ifc.Index)
-		details[at], services[at] = line.details, line.service
-		ifc.Port, ifc.Details, details[at].Service = line.port, &details[at], &services[at]
-		if at < len(traffic) {
-			details[at].Traffic = &traffic[at]
+		ifc.Port = cmp.Or(ifc.Port, &unreadPort)
+		sub := Subscriber{Snapshot: snap, Line: join.Line{Interface: ifc, Port: ifc.Port}}
+		line.shapers, line.usage, line.sample = sub.Service().Shapers, sub.Usage(), sub.Sample()
+		if trunk := ifc.Port.Circuit.Trunk; !m.trunks[trunk] && snap.Interfaces.ByName(trunk) != nil {
+			m.trunks[trunk] = true
+		}
+		if now != nil {
+			rows = line.appendTo(rows, now, &line.sample)
 		}
 	}
-	return snap
+	m.gatherShapers()
+	return snap, rows, nil
+}
+
+// gatherShapers puts all shapers into one list, so that they are asked in batches.
+func (m *Meter) gatherShapers() {
+	count := 0
+	for i := range m.lines {
+		count += len(m.lines[i].shapers)
+	}
+	m.shapers = make([]ngbridge.Shaper, 0, count)
+	for i := range m.lines {
+		own, start := &m.lines[i].shapers, len(m.shapers)
+		m.shapers = append(m.shapers, *own...)
+		*own = m.shapers[start:len(m.shapers):len(m.shapers)]
+	}
 }

@@ -64,19 +64,19 @@ func (r *busyRouter) meter(t *testing.T, keys ...string) *router.Meter {
 // refresh returns a line of text for each subscriber, by description.
 func refresh(t *testing.T, m *router.Meter) map[string]string {
 	t.Helper()
-	snap, err := m.Refresh(t.Context(), 2*time.Second)
+	rows, _, err := m.Refresh(t.Context(), 2*time.Second, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	lines := map[string]string{}
-	for s := range snap.Subscribers() {
-		lines[s.Interface.Description()] = usageText(&s)
+	for _, row := range rows {
+		lines[row.Subscriber.Interface.Description()] = usageText(row)
 	}
 	return lines
 }
 
-func usageText(s *router.Subscriber) string {
-	u, text := s.Usage(), s.Port.Circuit.String()
+func usageText(row router.Metered) string {
+	u, text := row.Usage, row.Subscriber.Port.Circuit.String()
 	if u.In.Measured {
 		text += fmt.Sprintf(" in %d out %d", u.In.Now.Rate, u.Out.Now.Rate)
 	}
@@ -160,7 +160,7 @@ func TestMeasureLeavesOutAnInterfaceThatChanges(t *testing.T) {
 	subscribers, calls := slices.Collect(snap.Subscribers()), 0
 	r.change = func() { r.Named("ngeth0").Epoch++ }
 	err = r.live.Measure(t.Context(), subscribers, time.Second, func() { calls++ })
-	got := []string{usageText(&subscribers[0]), usageText(&subscribers[1]), usageText(&subscribers[2])}
+	got := []string{usageText(subscribers[0].Metered()), usageText(subscribers[1].Metered()), usageText(subscribers[2].Metered())}
 	want := []string{"ix0:101.2", "ix0:101.3 in 16000 out 16000 load 100 loss 80 drops 8", "ix0:101.4 in 24000 out 0"}
 	if err != nil || calls != 1 || !slices.Equal(got, want) {
 		t.Errorf("got %q and %v, with %d calls meanwhile", got, err, calls)
@@ -182,11 +182,11 @@ func TestARateOutIsNotKnownOnceItsDropsWereCleared(t *testing.T) {
 	m := r.meter(t, "acct-1")
 	refresh(t, m)
 	r.change = func() { r.car.Drops.FromUpper = 0 }
-	snap, err := m.Refresh(t.Context(), time.Second)
+	rows, _, err := m.Refresh(t.Context(), time.Second, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if u := slices.Collect(snap.Subscribers())[0].Usage(); !u.In.Measured || u.Out.Measured {
+	if u := rows[0].Usage; !u.In.Measured || u.Out.Measured {
 		t.Errorf("got %+v", u)
 	}
 }

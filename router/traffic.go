@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"time"
 
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
 // ErrNotLive says that a capture was asked for what takes two samples.
@@ -34,12 +36,12 @@ func (r *reading) addDrops(interfaces []*join.Interface) {
 
 // Sample returns the subscriber's counters as the reading found them.
 func (s *Subscriber) Sample() join.Sample {
-	return s.Interface.Sample(s.Snapshot.Clock.CountersRead(), s.Service().Shapers)
+	return join.NewSample(s.Snapshot.Clock.CountersRead(), new(s.Interface.Counters()), s.Service().Shapers)
 }
 
 // count is one dump of the interfaces, and the router's uptime then.
 type count struct {
-	list *join.Interfaces
+	dump []byte
 	at   time.Duration
 }
 
@@ -57,10 +59,10 @@ func (r *Router) withCounter(step func(source.Counter) error) error {
 	return step(counter)
 }
 
-// count lists some interfaces, or with index 0 all, and brings the drops of some shapers up to date.
-func (r *Router) count(shapers []ngbridge.Shaper, indexes ...uint16) (c count, err error) {
+// count lists some interfaces, or with index 0 all, in the memory of an old dump if there is one. It also brings the drops of some shapers up to date.
+func (r *Router) count(old []byte, shapers []ngbridge.Shaper, indexes ...uint16) (c count, err error) {
 	err = r.withCounter(func(counter source.Counter) error {
-		c.list, c.at, err = counter.Count(indexes...)
+		c.dump, c.at, err = counter.Count(old, indexes...)
 		if err != nil || len(shapers) == 0 {
 			return err
 		}
@@ -106,15 +108,16 @@ func (r *Router) sample(subscribers []Subscriber) (samples []join.Sample, at tim
 	for i := range subscribers {
 		indexes[i], shapers = subscribers[i].Interface.Index, append(shapers, subscribers[i].Service().Shapers...)
 	}
-	c, err := r.count(shapers, indexes...)
+	c, err := r.count(nil, shapers, indexes...)
 	if err != nil {
 		return nil, 0, err
 	}
+	records := maps.Collect(parse.InterfaceRecords(c.dump))
 	samples = make([]join.Sample, len(subscribers))
 	for i, s := range subscribers {
 		own := len(s.Service().Shapers)
-		if is := c.list.ByIndex(s.Interface.Index); is.Stamp() == s.Interface.Stamp() {
-			samples[i] = is.Sample(c.at, shapers[:own])
+		if counters, isSame := s.Interface.Recount(records[s.Interface.Index]); isSame {
+			samples[i] = join.NewSample(c.at, &counters, shapers[:own])
 			copy(s.Service().Shapers, shapers) // The drops that are shown must take in those that were measured.
 		}
 		shapers = shapers[own:]

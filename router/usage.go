@@ -12,6 +12,8 @@ type Usage struct {
 	In, Out Direction
 	// OutMayIncludeDrops says that the traffic out was counted before a shaper whose drops are not known.
 	OutMayIncludeDrops bool
+	// Uncounted says that a shaper did not tell its drops.
+	Uncounted bool
 
 	blocked bool
 }
@@ -36,11 +38,20 @@ func (s *Subscriber) Usage() Usage {
 	u := Usage{In: Direction{Limit: service.Limits.In}, Out: Direction{Limit: service.Limits.Out}, blocked: service.Limits.Blocked != ""}
 	u.SetTraffic(s.Interface.Traffic())
 	if len(service.Shapers) > 0 {
-		counters := s.Interface.Counters()
-		u.In.Drops, u.Out.Drops = ngbridge.DropsOf(service.Shapers)
-		u.In.Offered, u.Out.Offered = counters.InPackets+u.In.Drops.Packets, counters.OutPackets
+		u.setCounts(new(s.Sample()), true)
 	}
 	return u
+}
+
+func (u *Usage) setCounts(s *join.Sample, hasShapers bool) {
+	u.In.Drops, u.In.Offered, u.Out.Drops, u.Out.Offered = s.DropsIn, s.In.Packets+s.DropsIn.Packets, s.DropsOut, s.Out.Packets
+	u.Uncounted = hasShapers && !s.DropsIn.Known && !s.DropsOut.Known
+}
+
+// Metered returns the subscriber with its counters as the reading found them.
+func (s *Subscriber) Metered() Metered {
+	sample := s.Sample()
+	return Metered{Subscriber: *s, In: sample.In, Out: sample.Out, Usage: s.Usage()}
 }
 
 // SetTraffic gives the usage its rates.

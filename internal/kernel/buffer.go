@@ -21,8 +21,8 @@ func (k *Kernel) bufferFor(size int) (buf []byte) {
 	return make([]byte, size, size+size/4)
 }
 
-// giveBack keeps the memory of a dump for the next, unless a larger one is kept already.
-func (k *Kernel) giveBack(dump []byte) {
+// GiveBack keeps the memory of a dump for the next, unless a larger one is kept already.
+func (k *Kernel) GiveBack(dump []byte) {
 	if cap(dump) > cap(k.returned) {
 		k.returned = dump
 	}

@@ -75,7 +75,7 @@ func (k *Kernel) eachNextHopRecord(mib []int32, shortest int, visit func(msg, bo
 	if errors.Is(err, EAFNOSUPPORT) || errors.Is(err, EOPNOTSUPP) {
 		return nil
 	}
-	defer k.giveBack(dump)
+	defer k.GiveBack(dump)
 	for rest := dump; len(rest) > 0 && err == nil; {
 		// The header's size depends on the architecture. Its end is all zeros, and what follows never starts so.
 		const shortestHeader, word = 92, 4

@@ -62,7 +62,7 @@ func (k *Kernel) BorrowNeighbors(family Family, use func(dump []byte)) error {
 		return err
 	}
 	use(dump)
-	k.giveBack(dump)
+	k.GiveBack(dump)
 	return nil
 }
 
@@ -103,7 +103,7 @@ func (k *Kernel) Routes(fib uint16, family Family, most int) (dump []byte, count
 		dump, err = k.sizedDump(mib)
 	}
 	if len(dump) < cap(dump)/8 {
-		defer k.giveBack(dump)
+		defer k.GiveBack(dump)
 		dump = slices.Clone(dump) // The next FIB can then have the buffer.
 	}
 	for at := 0; at+1 < len(dump); at += max(int(le.Uint16(dump[at:])), 1) {
@@ -166,7 +166,7 @@ func (k *Kernel) fill(mib []int32, size int) (data []byte, fits bool, err error)
 	n, err := k.sysctl(mib, buf)
 	// Some dumps drop the error of an overflow, so a full buffer counts as one.
 	if errors.Is(err, ENOMEM) || err == nil && n >= size {
-		k.giveBack(buf)
+		k.GiveBack(buf)
 		return nil, false, nil
 	}
 	if err != nil {

@@ -5,20 +5,13 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
-	"github.com/ngarp/ngarp/parse"
 )
 
 // Count implements [source.Counter].
-func (s Source) Count(indexes ...uint16) (list *join.Interfaces, at time.Duration, err error) {
-	defer s.Kernel.Release()
-	dump, at, err := timed(s.Kernel, func() ([]byte, error) { return listSome(s.Kernel, kernel.AnyFamily, indexes) })
-	if err != nil {
-		return nil, 0, err
-	}
-	list, err = join.NewInterfaces(dump, parse.Auto)
-	return list, at, inInterfaceList(err)
+func (s Source) Count(old []byte, indexes ...uint16) (list []byte, at time.Duration, err error) {
+	s.Kernel.GiveBack(old)
+	return timed(s.Kernel, func() ([]byte, error) { return listSome(s.Kernel, kernel.AnyFamily, indexes) })
 }
 
 // timed also returns the router's uptime halfway through a dump.

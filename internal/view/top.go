@@ -23,7 +23,7 @@ const (
 func Top(by top.Grouping) *render.Sheet[top.Row] {
 	keys, table := "description interface node trunk tags transport tunnel since", "interface circuit tunnel "+usageKeys+" description"
 	ofSubscriber := &render.Sheet[router.Subscriber]{Columns: subscriberColumns(nil)}
-	borrowed, own := keys+" circuit router "+counterKeys, []topColumn(nil)
+	borrowed, own := keys+" circuit router", []topColumn(nil)
 	if by != top.BySubscriber {
 		keys = "trunk tag tunnel subscribers unmeasured"
 		table, borrowed, own = keys+" "+usageKeys, "router", groupColumns()
@@ -33,7 +33,7 @@ func Top(by top.Grouping) *render.Sheet[top.Row] {
 	return &render.Sheet[top.Row]{
 		Columns: slices.Concat(
 			own, render.Adapt(picked, "", func(r *top.Row) *router.Subscriber { return &r.Subscriber }),
-			usageColumns(func(r *top.Row) router.Usage { return r.Usage }), bothWaysColumns(), []topColumn{{Key: "time", Write: writeSampleTime}},
+			usageColumns(func(r *top.Row) router.Usage { return r.Usage }), bothWaysColumns(), counterColumns(), []topColumn{{Key: "time", Write: writeSampleTime}},
 		),
 		JSON: all, CSV: all, Table: strings.Fields(table),
 	}
@@ -75,9 +75,6 @@ func bothWaysColumns() []topColumn {
 }
 
 func groupColumns() []topColumn {
-	counter := func(key string, of func(*top.Group) uint64) topColumn {
-		return figureColumn(key, func(r *top.Row) (uint64, bool) { return of(r.Group), r.Usage.In.Measured }, nil)
-	}
 	unmeasured := figureColumn("unmeasured", func(r *top.Row) (uint64, bool) { return r.Group.Unmeasured, true }, nil)
 	unmeasured.Notable = func(r *top.Row) bool { return r.Group.Unmeasured > 0 }
 	return []topColumn{
@@ -100,9 +97,18 @@ func groupColumns() []topColumn {
 		},
 		figureColumn("subscribers", func(r *top.Row) (uint64, bool) { return r.Group.Subscribers, true }, nil),
 		unmeasured,
-		counter("packets_in", func(g *top.Group) uint64 { return g.In.Packets }),
-		counter("packets_out", func(g *top.Group) uint64 { return g.Out.Packets }),
-		counter("bytes_in", func(g *top.Group) uint64 { return g.In.Bytes }),
-		counter("bytes_out", func(g *top.Group) uint64 { return g.Out.Bytes }),
+	}
+}
+
+// counterColumns has no figure for a group in which nobody has a rate.
+func counterColumns() []topColumn {
+	counter := func(key string, of func(*top.Row) uint64) topColumn {
+		return figureColumn(key, func(r *top.Row) (uint64, bool) { return of(r), r.Group == nil || r.Usage.In.Measured }, nil)
+	}
+	return []topColumn{
+		counter("packets_in", func(r *top.Row) uint64 { return r.In.Packets }),
+		counter("packets_out", func(r *top.Row) uint64 { return r.Out.Packets }),
+		counter("bytes_in", func(r *top.Row) uint64 { return r.In.Bytes }),
+		counter("bytes_out", func(r *top.Row) uint64 { return r.Out.Bytes }),
 	}
 }

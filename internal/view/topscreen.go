@@ -8,11 +8,12 @@ import (
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/top"
 	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/router"
 )
 
 // TopScreen is what the top command shows on a terminal.
 type TopScreen struct {
-	Subscribers []top.Row
+	Subscribers []router.Metered
 	By          top.Grouping
 	// Sort and Columns must be keys of the grouping's sheet. Either may be empty.
 	Sort, Columns []string
@@ -30,7 +31,7 @@ func (s *TopScreen) Lines(width, height int) ([]string, error) {
 		lines = append(lines, "! "+render.Message(warning))
 	}
 	sheet := Top(s.By)
-	visible, err := sheet.First(s.By.Group(s.Subscribers), order, height-len(lines)-1)
+	visible, err := sheet.First(s.By.Rows(s.Subscribers), order, height-len(lines)-1)
 	if err != nil {
 		return nil, err
 	}

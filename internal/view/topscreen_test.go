@@ -25,7 +25,7 @@ func everybody(tb testing.TB, subscribers int) *router.Snapshot {
 }
 
 // withRates gives each row one of a few rates, so that some tie.
-func withRates(rows []top.Row) []top.Row {
+func withRates(rows []router.Metered) []router.Metered {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range rows {
 		d := router.Direction{Limit: 1000, Measured: i%7 != 0}
@@ -37,11 +37,11 @@ func withRates(rows []top.Row) []top.Row {
 
 func TestTheScreenHasTheFirstRowsAndFitsEveryWindow(t *testing.T) {
 	snap := everybody(t, 30)
-	sorted := withRates(top.AppendRows(nil, snap))
+	sorted := top.BySubscriber.Rows(withRates(top.SubscribersOf(snap)))
 	if err := view.Top(top.BySubscriber).Sort(sorted, view.TopOrder(nil)); err != nil {
 		t.Fatal(err)
 	}
-	screen := view.TopScreen{Subscribers: withRates(top.AppendRows(nil, snap)), Warnings: []string{"a\nwarning"}}
+	screen := view.TopScreen{Subscribers: withRates(top.SubscribersOf(snap)), Warnings: []string{"a\nwarning"}}
 	const aboveRows = 4
 	for height := range 40 {
 		for width := 1; width < 130; width += 8 {
@@ -62,7 +62,7 @@ func BenchmarkTopScreen(b *testing.B) {
 	snap := everybody(b, 12003)
 	var screen view.TopScreen
 	for b.Loop() {
-		screen.Subscribers = withRates(top.AppendRows(screen.Subscribers[:0], snap))
+		screen.Subscribers = withRates(top.SubscribersOf(snap))
 		if _, err := screen.Lines(80, 50); err != nil {
 			b.Fatal(err)
 		}

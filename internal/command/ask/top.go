@@ -67,8 +67,8 @@ func (t *Top) judge(snap *router.Snapshot) (query.Outcome, error) {
 }
 
 // arrange groups and sorts the rows of subscribers.
-func (t *Top) arrange(subscribers []top.Row) ([]top.Row, error) {
-	rows := t.By.Group(subscribers)
+func (t *Top) arrange(subscribers []router.Metered) ([]top.Row, error) {
+	rows := t.By.Rows(subscribers)
 	return rows, t.sheet.Sort(rows, view.TopOrder(t.Sort))
 }
 
@@ -96,8 +96,8 @@ func TopSince(ctx context.Context, before, after *router.Router, request TopRequ
 		return nil, err
 	}
 	outcome.Merge(ofBoth)
-	rows, err = t.arrange(rows)
-	return &Report{outcome, render.Rows[top.Row]{Sheet: t.sheet, Items: rows}}, err
+	arranged, err := t.arrange(rows)
+	return &Report{outcome, render.Rows[top.Row]{Sheet: t.sheet, Items: arranged}}, err
 }
 
 // TopMeter takes the samples of a live router.
@@ -108,6 +108,8 @@ type TopMeter struct {
 	Outcome query.Outcome
 
 	meter *router.Meter
+	// samples takes turns, so that one can be shown while the next is taken.
+	samples [2][]router.Metered
 }
 
 // Start reads a live router.
@@ -122,15 +124,16 @@ func (t *Top) Start(ctx context.Context, r *router.Router) (*TopMeter, error) {
 
 // FoundNobody reports whether there is nobody to measure, for a cause that the outcome names.
 func (m *TopMeter) FoundNobody() bool {
-	return m.Outcome.Status != query.StatusOK && len(top.AppendRows(nil, m.First)) == 0
+	return m.Outcome.Status != query.StatusOK && len(top.SubscribersOf(m.First)) == 0
 }
 
-// Next takes a sample, an interval after the last one.
-func (m *TopMeter) Next(ctx context.Context, interval time.Duration) (*router.Snapshot, error) {
-	snap, err := m.meter.Refresh(ctx, interval)
+// Next takes a sample, an interval after the last one. It stays valid until the next but one.
+func (m *TopMeter) Next(ctx context.Context, interval time.Duration) ([]router.Metered, error) {
+	subscribers, snap, err := m.meter.Refresh(ctx, interval, m.samples[0][:0])
 	if err != nil {
 		return nil, err
 	}
+	m.samples = [...][]router.Metered{m.samples[1], subscribers}
 	now, err := query.Judge(snap)
 	for _, warning := range now.Warnings {
 		if !slices.Contains(m.Outcome.Warnings, warning) {
@@ -142,7 +145,7 @@ func (m *TopMeter) Next(ctx context.Context, interval time.Duration) (*router.Sn
 			m.Outcome.Fail(fault)
 		}
 	}
-	return snap, err
+	return subscribers, err
 }
 
 var errNoSample = errors.New("interrupted before the first sample")
@@ -176,9 +179,8 @@ func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time
 	if m.FoundNobody() {
 		return nil
 	}
-	var subscribers []top.Row
 	for taken := range count {
-		snap, err := m.Next(ctx, interval)
+		subscribers, err := m.Next(ctx, interval)
 		switch interrupted := errors.Is(err, context.Canceled); {
 		case interrupted && taken == 0:
 			return errNoSample
@@ -187,7 +189,6 @@ func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time
 		case err != nil:
 			return err
 		}
-		subscribers = top.AppendRows(subscribers[:0], snap)
 		rows, err := t.arrange(subscribers)
 		if err != nil {
 			return err

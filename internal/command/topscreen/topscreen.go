@@ -34,16 +34,16 @@ type Screen struct {
 }
 
 type sample struct {
-	snap    *router.Snapshot
-	outcome query.Outcome
-	err     error
+	subscribers []router.Metered
+	outcome     query.Outcome
+	err         error
 }
 
 // Run shows a meter's samples until a key, the count or the context ends it. It closes the terminal, and returns what there was to say.
 func (s *Screen) Run(ctx context.Context, meter *ask.TopMeter) (query.Outcome, error) {
 	defer s.close()
 	s.shown = view.TopScreen{By: s.Question.By, Sort: s.Question.Sort, Columns: s.Question.Columns, Help: help}
-	s.show(sample{snap: meter.First, outcome: meter.Outcome})
+	s.show(sample{subscribers: top.SubscribersOf(meter.First), outcome: meter.Outcome})
 	s.startSampling(ctx, meter)
 	defer func() { s.stopSampling() }()
 	for taken := 0; ; {
@@ -89,7 +89,7 @@ func (s *Screen) close() { _ = s.Terminal.Close() }
 
 func (s *Screen) show(next sample) {
 	s.outcome = next.outcome
-	s.shown.Subscribers = top.AppendRows(s.shown.Subscribers[:0], next.snap)
+	s.shown.Subscribers = next.subscribers
 	s.shown.Warnings = nil
 	for _, fault := range next.outcome.Faults {
 		s.shown.Warnings = append(s.shown.Warnings, fault.Error())
@@ -143,7 +143,7 @@ func (s *Screen) startSampling(ctx context.Context, meter *ask.TopMeter) {
 		// The first rates should not be long in coming.
 		for wait := min(s.Interval, time.Second); ; wait = s.Interval {
 			if next.err == nil {
-				next.snap, next.err = meter.Next(ctx, wait)
+				next.subscribers, next.err = meter.Next(ctx, wait)
 				next.outcome = meter.Outcome
 			}
 			select {

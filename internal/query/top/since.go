@@ -19,7 +19,7 @@ const shortestSpan = 20 * time.Second
 
 // Since returns a row for each subscriber of a later reading, with its averages since an earlier one of
 // everybody. The outcome tells of the earlier reading and of the two together.
-func Since(before, after *router.Snapshot) ([]Row, query.Outcome, error) {
+func Since(before, after *router.Snapshot) ([]router.Metered, query.Outcome, error) {
 	if err := checkPair(before, after); err != nil {
 		return nil, query.Outcome{}, err
 	}
@@ -34,7 +34,7 @@ func Since(before, after *router.Snapshot) ([]Row, query.Outcome, error) {
 	if (before.Clock.CountedAt == 0 || after.Clock.CountedAt == 0) && span < shortestSpan {
 		outcome.Warn("the rates may be off by more than a tenth: the readings are %v apart, and one has its time only in whole seconds", span.Round(time.Second))
 	}
-	rows := AppendRows(nil, after)
+	rows := SubscribersOf(after)
 	unmeasured, overstated := measure(rows, before)
 	if unmeasured > 0 {
 		outcome.Warn("%s no rate: the interface is new since %s, or has another description, circuit or session",
@@ -80,7 +80,7 @@ func hasCounters(snap *router.Snapshot) bool {
 }
 
 // measure gives the rows their traffic. It counts those that have none, and those whose outgoing rate could not be cleared of drops.
-func measure(rows []Row, before *router.Snapshot) (unmeasured, overstated int) {
+func measure(rows []router.Metered, before *router.Snapshot) (unmeasured, overstated int) {
 	earlier := make(map[uint16]router.Subscriber, before.Interfaces.Len())
 	for was := range before.Subscribers() {
 		earlier[was.Interface.Index] = was

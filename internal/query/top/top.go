@@ -40,10 +40,9 @@ func (g Grouping) Next() Grouping { return (g + 1) % Grouping(len(groupingNames)
 
 // Row is a subscriber, or a group of them.
 type Row struct {
-	// Subscriber is the first of a group.
-	Subscriber router.Subscriber
-	// Usage is a group's sum, which in each direction leaves out those that have no rate in it.
-	Usage router.Usage
+	// Metered has the first subscriber of a group. Its counters are then those of all who have any
+	// rate, and its usage is a sum that in each direction leaves out those who have no rate in it.
+	*router.Metered
 	// Group is nil in a subscriber's row.
 	Group *Group
 }
@@ -53,10 +52,9 @@ type Group struct {
 	Place
 	// Unmeasured is how many of the Subscribers lack a rate in either direction.
 	Subscribers, Unmeasured uint64
-	// In and Out are the counters of those that have any rate.
-	In, Out join.Count
 
-	in, out sum
+	counters router.Metered
+	in, out  sum
 }
 
 // Place is a trunk, an outer tag on one, or a tunnel. The zero Place holds those whose circuit is not known.
@@ -73,43 +71,46 @@ func (g Grouping) placeOf(port *ngbridge.Port) Place {
 	return Place{OuterTag: outer, Tunnel: port.Tunnel}
 }
 
-// AppendRows appends a row for each subscriber of a snapshot. It leaves out the interfaces that serve nobody just now.
-func AppendRows(rows []Row, snap *router.Snapshot) []Row {
+// SubscribersOf returns the subscribers of a snapshot. It leaves out the interfaces that serve nobody just now.
+func SubscribersOf(snap *router.Snapshot) (subscribers []router.Metered) {
 	for sub := range snap.Subscribers() {
-		if sub.IsBetweenUses() {
-			continue
+		if !sub.IsBetweenUses() {
+			subscribers = append(subscribers, sub.Metered())
 		}
-		rows = append(rows, Row{Subscriber: sub})
-		row := &rows[len(rows)-1]
-		row.Usage = row.Subscriber.Usage()
 	}
-	return rows
+	return subscribers
 }
 
-// Group turns the rows of subscribers into those of the grouping.
-func (g Grouping) Group(subscribers []Row) (rows []Row) {
+// Rows returns the rows of the grouping. Those of subscribers point into the list.
+func (g Grouping) Rows(subscribers []router.Metered) (rows []Row) {
 	if g == BySubscriber {
-		return subscribers
+		rows = make([]Row, len(subscribers))
+		for i := range subscribers {
+			rows[i].Metered = &subscribers[i]
+		}
+		return rows
 	}
 	groups := map[Place]*Group{}
+	var group *Group
 	for i := range subscribers {
 		member := &subscribers[i]
-		place := g.placeOf(member.Subscriber.Port)
-		group := groups[place]
-		if group == nil {
-			group = &Group{Place: place}
-			groups[place] = group
-			rows = append(rows, Row{Subscriber: member.Subscriber, Group: group})
+		// Neighbors in the list are mostly in one place, which spares the map.
+		if place := g.placeOf(member.Subscriber.Port); group == nil || group.Place != place {
+			group = groups[place]
+			if group == nil {
+				group = &Group{Place: place, counters: router.Metered{Subscriber: member.Subscriber}}
+				groups[place], rows = group, append(rows, Row{&group.counters, group})
+			}
 		}
 		group.add(member)
 	}
-	for i := range rows {
-		rows[i].Usage = router.Usage{In: rows[i].Group.in.total(), Out: rows[i].Group.out.total()}
+	for _, row := range rows {
+		row.Usage = router.Usage{In: row.Group.in.total(), Out: row.Group.out.total()}
 	}
 	return rows
 }
 
-func (g *Group) add(member *Row) {
+func (g *Group) add(member *router.Metered) {
 	g.Subscribers++
 	if !member.Usage.Measured() {
 		g.Unmeasured++
@@ -117,12 +118,13 @@ func (g *Group) add(member *Row) {
 	if !member.Usage.In.Measured {
 		return
 	}
-	n := member.Subscriber.Interface.Counters()
-	g.In = join.Count{Packets: g.In.Packets + n.InPackets, Bytes: g.In.Bytes + n.InBytes}
-	g.Out = join.Count{Packets: g.Out.Packets + n.OutPackets, Bytes: g.Out.Bytes + n.OutBytes}
-	uncounted := slices.ContainsFunc(member.Subscriber.Service().Shapers, func(s ngbridge.Shaper) bool { return !s.Counted })
-	g.in.add(&member.Usage.In, uncounted)
-	g.out.add(&member.Usage.Out, uncounted)
+	g.counters.In, g.counters.Out = addCounts(g.counters.In, member.In), addCounts(g.counters.Out, member.Out)
+	g.in.add(&member.Usage.In, member.Usage.Uncounted)
+	g.out.add(&member.Usage.Out, member.Usage.Uncounted)
+}
+
+func addCounts(a, b join.Count) join.Count {
+	return join.Count{Packets: a.Packets + b.Packets, Bytes: a.Bytes + b.Bytes}
 }
 
 // sum adds up one direction. It notes what a member lacks, since the sum of the others would pass for that of all.
@@ -165,7 +167,7 @@ func (s *sum) total() router.Direction {
 }
 
 // Total returns the bits a second of some subscribers together, and how many of them have no rate.
-func Total(subscribers []Row) (in, out uint64, unmeasured int) {
+func Total(subscribers []router.Metered) (in, out uint64, unmeasured int) {
 	for i := range subscribers {
 		u := &subscribers[i].Usage
 		in, out = in+u.In.Now.Rate, out+u.Out.Now.Rate

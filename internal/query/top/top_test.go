@@ -67,7 +67,7 @@ func read(tb testing.TB, r *synth.Router, hostname string) *router.Snapshot {
 }
 
 // inward writes the rate and the loss of what comes in, as far as they are known.
-func inward(row *top.Row) string {
+func inward(row *router.Metered) string {
 	text := "-"
 	if row.Usage.In.Measured {
 		text = fmt.Sprint(row.Usage.In.Now.Rate)
@@ -133,9 +133,9 @@ func TestSums(t *testing.T) {
 		top.ByTrunk: "ix0:0 4-1 2400/10% of 0, :0 1-0 800 of 0",
 	} {
 		var got []string
-		for _, row := range by.Group(subscribers) {
+		for _, row := range by.Rows(subscribers) {
 			g := row.Group
-			got = append(got, fmt.Sprintf("%s:%d %d-%d %s of %d", g.Trunk, g.Tag, g.Subscribers, g.Unmeasured, inward(&row), row.Usage.In.Limit))
+			got = append(got, fmt.Sprintf("%s:%d %d-%d %s of %d", g.Trunk, g.Tag, g.Subscribers, g.Unmeasured, inward(row.Metered), row.Usage.In.Limit))
 		}
 		if strings.Join(got, ", ") != want {
 			t.Errorf("by %v: %q, want %s", by, got, want)
@@ -185,12 +185,13 @@ func TestALineAboveItsLimitRanksByIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if tag := top.ByTag.Group(rows)[0]; tag.Usage.In.Now.Rate != 1600 || tag.Usage.Out.Now.Rate != 0 || tag.Group.Unmeasured != 1 {
+	if tag := top.ByTag.Rows(rows)[0]; tag.Usage.In.Now.Rate != 1600 || tag.Usage.Out.Now.Rate != 0 || tag.Group.Unmeasured != 1 {
 		t.Errorf("the tag has %+v", tag.Usage)
 	}
 	for _, key := range []string{"-rate", "-rate_out"} {
 		sheet, out := view.Top(top.BySubscriber), new(strings.Builder)
-		err := errors.Join(sheet.Sort(rows, []string{key}), sheet.Write(out, render.Options{Format: render.CSV, Columns: []string{"interface", "rate"}}, rows[:2]))
+	ranked := top.BySubscriber.Rows(rows)
+		err := errors.Join(sheet.Sort(ranked, []string{key}), sheet.Write(out, render.Options{Format: render.CSV, Columns: []string{"interface", "rate"}}, ranked[:2]))
 		if want := "interface,rate\nb,\nc,1200\n"; err != nil || out.String() != want {
 			t.Errorf("by %s: %q, want %q; %v", key, out, want, err)
 		}
