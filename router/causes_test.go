@@ -51,15 +51,14 @@ func (l line) gateway(prefixes ...string) line {
 	return l
 }
 
-func (l line) learn(ip string) line {
-	l.Learn(l.ifc, netip.MustParseAddr(ip), customer)
+func (l line) learn() line {
+	l.Learn(l.ifc, netip.MustParseAddr("10.0.0.2"), customer)
 	return l
 }
 
-func (l line) route(ip string, flags parse.RouteFlags) line {
+func (l line) route(ip string, flags parse.RouteFlags) {
 	l.Route(l.ifc, ip+"/32", netip.Addr{})
 	l.Routes[len(l.Routes)-1].Flags |= flags
-	return l
 }
 
 func TestEachCause(t *testing.T) {
@@ -70,16 +69,16 @@ func TestEachCause(t *testing.T) {
 	}{
 		"a /30 with no entry":        {func(l line) { l.gateway(small) }, "10.0.0.2", "active: "},
 		"and a blackhole":            {func(l line) { l.gateway(small).route("10.0.0.2", parse.RouteBlackhole) }, "10.0.0.2", "no-route: the route to 10.0.0.2, 10.0.0.2/32, is a blackhole"},
-		"a rejected host that's off": {func(l line) { l.gateway(subnet).learn("10.0.0.2").route("10.0.0.2", parse.RouteReject) }, "", "no-route: "},
-		"a lost host route":          {func(l line) { l.gateway(unnumbered).learn("10.0.0.2") }, "10.0.0.2", "no-route: there is no route to 10.0.0.2"},
+		"a rejected host that's off": {func(l line) { l.gateway(subnet).learn().route("10.0.0.2", parse.RouteReject) }, "", "no-route: "},
+		"a lost host route":          {func(l line) { l.gateway(unnumbered).learn() }, "10.0.0.2", "no-route: there is no route to 10.0.0.2"},
 		"and its entry has gone":     {func(l line) { l.gateway(unnumbered) }, "10.0.0.2", "no-route: no address is routed"},
-		"a lease that has ended":     {func(l line) { l.gateway(unnumbered).learn("10.0.0.2") }, "", "no-answer: "},
+		"a lease that has ended":     {func(l line) { l.gateway(unnumbered).learn() }, "", "no-answer: "},
 		"no lease yet":               {func(l line) { l.gateway(unnumbered).ifc.Counters.InPackets = 0 }, "", "never-heard: "},
-		"a new lease":                {func(l line) { l.gateway(unnumbered).learn("10.0.0.2").route("10.0.0.9", 0) }, "10.0.0.9", "active: "},
-		"the old address is kept":    {func(l line) { l.gateway(unnumbered).learn("10.0.0.2").route("10.0.0.9", 0) }, "10.0.0.2", "wrong-address: 10.0.0.9 is routed here and does not answer"},
+		"a new lease":                {func(l line) { l.gateway(unnumbered).learn().route("10.0.0.9", 0) }, "10.0.0.9", "active: "},
+		"the old address is kept":    {func(l line) { l.gateway(unnumbered).learn().route("10.0.0.9", 0) }, "10.0.0.2", "wrong-address: 10.0.0.9 is routed here and does not answer"},
 		"no address":                 {func(l line) { l.gateway() }, "", "no-route: interface ngeth0 has no address"},
-		"ARP switched off":           {func(l line) { l.learn("10.0.0.2").ifc.Flags |= parse.InterfaceNoARP }, "10.0.0.2", "blocked: interface ngeth0 has ARP switched off"},
-		"a trunk in monitor mode":    {func(l line) { l.learn("10.0.0.2").Named("ix0").Flags |= parse.InterfaceMonitor }, "", "blocked: interface ix0 is in monitor mode"},
+		"ARP switched off":           {func(l line) { l.learn().ifc.Flags |= parse.InterfaceNoARP }, "10.0.0.2", "blocked: interface ngeth0 has ARP switched off"},
+		"a trunk in monitor mode":    {func(l line) { l.learn().Named("ix0").Flags |= parse.InterfaceMonitor }, "", "blocked: interface ix0 is in monitor mode"},
 		"all but the last have left": {func(l line) {
 			for ip := netip.MustParseAddr("10.0.0.2"); ip.As4()[3] <= 100; ip = ip.Next() {
 				l.Learn(l.ifc, ip, customer).Expire = l.Uptime + int64(ip.As4()[3])

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
 const (
@@ -26,9 +27,9 @@ func init() {
 	if os.Getenv(topArgs) == "" {
 		return
 	}
-	fake, r := busyKernel(new(testing.T), 40)
+	r := synth.ISP(40, 0)
 	r.Named("ngeth39").Description = "\x1b[2J" + strings.Repeat("寬", 60)
-	fake.Become(r)
+	fake := busyKernel(new(testing.T), r)
 	count, waits := fake.Meanwhile, 0
 	fake.Meanwhile = func(d time.Duration) {
 		time.Sleep(d)

@@ -12,9 +12,8 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
-// busyKernel has subscribers of whom ngethN sends N kbit/s, and gets 1 Mbit/s more than that if it is ngeth1.
-func busyKernel(tb testing.TB, subscribers int) (*scripted.Kernel, *synth.Router) {
-	r := synth.ISP(subscribers, 0)
+// busyKernel serves a router on which ngethN sends N kbit/s, and gets 1 Mbit/s more than that if it is ngeth1.
+func busyKernel(tb testing.TB, r *synth.Router) *scripted.Kernel {
 	fake := scripted.FromRouter(tb, r)
 	fake.Meanwhile = func(slept time.Duration) {
 		const bytesInAKilobit = 125
@@ -25,7 +24,7 @@ func busyKernel(tb testing.TB, subscribers int) (*scripted.Kernel, *synth.Router
 		r.Named("ngeth1").Counters.OutBytes += 1000 * perKilobit
 		fake.InterfaceList = r.InterfaceDump()
 	}
-	return fake, r
+	return fake
 }
 
 func TestTopPrintsSamples(t *testing.T) {
@@ -38,7 +37,7 @@ func TestTopPrintsSamples(t *testing.T) {
 		"top --count 2 101.3": "INTERFACE  CIRCUIT    RATE_IN  RATE_OUT  DESCRIPTION\nngeth1     ix0:101.3  1k       1M        acct-1\n\n" +
 			"INTERFACE  CIRCUIT    RATE_IN  RATE_OUT  DESCRIPTION\nngeth1     ix0:101.3  1k       1M        acct-1\n",
 	} {
-		fake, _ := busyKernel(t, 3)
+		fake := busyKernel(t, synth.ISP(3, 0))
 		fake.Wire = func(string, []byte) [][]byte {
 			t.Errorf("%s sent a probe", command)
 			return nil
@@ -70,7 +69,7 @@ func TestTopFindsWhomShowFinds(t *testing.T) {
 }
 
 func TestTopOfATrunksOwnInterface(t *testing.T) {
-	fake, _ := busyKernel(t, 3)
+	fake := busyKernel(t, synth.ISP(3, 0))
 	if got := runOn(fake, nil, "top", "ix0"); got.status != 1 || got.stdout != "" || !strings.Contains(got.stderr, "put a colon after its name") {
 		t.Errorf("%+v", got)
 	}
@@ -99,7 +98,7 @@ func TestTopRefuses(t *testing.T) {
 }
 
 func TestTopSinceACaptureOfTheLiveRouter(t *testing.T) {
-	fake, _ := busyKernel(t, 3)
+	fake := busyKernel(t, synth.ISP(3, 0))
 	saved := runOn(fake, nil, "capture", "--no-probe", "-")
 	fake.Sleep(t.Context(), 4*time.Second)
 	got := runOn(fake, []byte(saved.stdout), "top", "--since", "-", "-o", "csv", "--columns", "rate_in,rate_out", "--no-header")

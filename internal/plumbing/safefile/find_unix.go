@@ -131,7 +131,7 @@ func (w *walk) open() (*os.Root, error) {
 	for name := range strings.FieldsFuncSeq(w.folder[len(w.safe):], func(r rune) bool { return r == '/' }) {
 		parent := folder
 		folder, err = openFolder(parent, name)
-		parent.Close()
+		_ = parent.Close() // It was only read.
 		if err != nil {
 			return nil, err
 		}
@@ -148,7 +148,7 @@ func openFolder(parent *os.Root, name string) (*os.Root, error) {
 	opened, openedErr := folder.Stat(".")
 	named, namedErr := parent.Lstat(name)
 	if openedErr != nil || namedErr != nil || !os.SameFile(opened, named) {
-		folder.Close()
+		_ = folder.Close() // It was only read.
 		return nil, errChanged
 	}
 	return folder, nil

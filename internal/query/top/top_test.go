@@ -190,7 +190,7 @@ func TestALineAboveItsLimitRanksByIt(t *testing.T) {
 	}
 	for _, key := range []string{"-rate", "-rate_out"} {
 		sheet, out := view.Top(top.BySubscriber), new(strings.Builder)
-	ranked := top.BySubscriber.Rows(rows)
+		ranked := top.BySubscriber.Rows(rows)
 		err := errors.Join(sheet.Sort(ranked, []string{key}), sheet.Write(out, render.Options{Format: render.CSV, Columns: []string{"interface", "rate"}}, ranked[:2]))
 		if want := "interface,rate\nb,\nc,1200\n"; err != nil || out.String() != want {
 			t.Errorf("by %s: %q, want %q; %v", key, out, want, err)

@@ -211,7 +211,10 @@ func (r *Router) Files() map[string][]byte {
 }
 
 // These are FreeBSD's defaults for the lifetimes of an ARP entry and of a stale NDP entry, in seconds.
-const ARPLifetime, StaleLifetime = 1200, 86400
+const (
+	ARPLifetime   = 1200
+	StaleLifetime = 86400
+)
 
 // subnetRoutes returns the routes that the kernel makes in a FIB for the subnets of its interfaces.
 func (r *Router) subnetRoutes(fib uint16) (routes []parse.Route) {
