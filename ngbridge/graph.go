@@ -184,6 +184,7 @@ func (g *Graph) Links(n *Node) []Link {
 // a recording of them is complete.
 func (g *Graph) Survey() {
 	g.Load()
+	g.LoadShapers()
 	for i := 0; i < len(g.order); i++ { // Listing a node's hooks may add nodes.
 		n := g.order[i]
 		g.Links(n)

@@ -33,9 +33,14 @@ func (g *Graph) Load() {
 		}
 	}
 	slices.SortStableFunc(inner, func(a, b *Node) int { return cmp.Compare(b.Hooks, a.Hooks) })
+	// There may be an ng_car node for each subscriber, and its short list fits a batch.
+	isCar := func(n *Node) bool { return n.Type == typeCar }
 	for _, n := range inner {
-		g.Links(n)
+		if !isCar(n) {
+			g.Links(n)
+		}
 	}
+	g.inBatches(inner, ngmsg.ListHooks, func(n *Node) bool { return isCar(n) && !n.listed && !n.allLinksKnown() }, func(n *Node) { g.Links(n) })
 	whole := err == nil || errors.Is(err, ngmsg.ErrPartialList) && g.hasAllCounted()
 	g.identifyAll(g.order)
 	if whole {
@@ -72,32 +77,39 @@ func (g *Graph) countTypes() (map[NodeType]int, error) {
 }
 
 func (g *Graph) identifyAll(nodes []*Node) {
-	if prefetcher, ok := g.conn.(ngmsg.Prefetcher); ok && len(nodes) > 1 && !g.fragile {
-		g.identifyEifaces(prefetcher, nodes)
+	if len(nodes) > 1 && !g.fragile {
+		g.inBatches(nodes, ngmsg.EifaceAddress, func(n *Node) bool { return n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) }, func(n *Node) { g.identify(n) })
 	}
 	for _, n := range nodes {
 		g.identify(n)
 	}
 }
 
+// LoadShapers asks every ng_car node that is known for its settings. It is the cheaper way when most limits are wanted.
+func (g *Graph) LoadShapers() {
+	isUnread := func(n *Node) bool { return n.Type == typeCar && (n.state == nil || !n.state.read) }
+	g.inBatches(g.order, ngmsg.CarConfig, isUnread, func(n *Node) { g.carShaping(n, true) })
+}
+
 // batchSize is how many questions are sent before their replies are read. 232 small replies fit a socket by default.
 const batchSize = 200
 
-// identifyEifaces asks in batches, since these are most of a large graph's questions.
-func (g *Graph) identifyEifaces(prefetcher ngmsg.Prefetcher, all []*Node) {
-	ids := make([]ID, 0, batchSize)
-	for nodes := range slices.Chunk(all, batchSize) {
-		ids = ids[:0]
-		for _, n := range nodes {
-			if n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) && g.err == nil {
-				ids = append(ids, n.ID)
+// inBatches calls ask for each node that is due. Where it can, it first sends the question that ask will put to many of them.
+func (g *Graph) inBatches(nodes []*Node, q ngmsg.Question, isDue func(*Node) bool, ask func(*Node)) {
+	prefetcher, canBatch := g.conn.(ngmsg.Prefetcher)
+	due, ids := make([]*Node, 0, batchSize), make([]ID, 0, batchSize)
+	for batch := range slices.Chunk(nodes, batchSize) {
+		due, ids = due[:0], ids[:0]
+		for _, n := range batch {
+			if isDue(n) {
+				due, ids = append(due, n), append(ids, n.ID)
 			}
 		}
-		if len(ids) > 0 {
-			prefetcher.Prefetch(ids, ngmsg.EifaceAddress)
+		if canBatch && len(ids) > 0 && g.err == nil {
+			prefetcher.Prefetch(ids, q)
 		}
-		for _, id := range ids {
-			g.identify(g.nodes[id])
+		for _, n := range due {
+			ask(n)
 		}
 	}
 }

@@ -24,6 +24,9 @@ func (r *reading) serviceOf(ifc *join.Interface) *join.Service {
 
 // addLimits gives some interfaces their rate limits.
 func (r *reading) addLimits(interfaces []*join.Interface) {
+	if 2*len(interfaces) > r.Interfaces.Len() && r.scope == nil {
+		r.graph.LoadShapers()
+	}
 	for _, ifc := range interfaces {
 		if limits := r.graph.Limits(ifc.Port); limits != (ngbridge.Limits{}) {
 			r.serviceOf(ifc).Limits = limits
