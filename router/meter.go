@@ -101,7 +101,7 @@ func (m *Meter) Refresh(ctx context.Context, interval time.Duration, rows []Mete
 			*line, need.only = meteredLine{}, append(need.only, index)
 		case line.isShown:
 			sample := join.NewSample(m.last.at, &counters, line.shapers)
-			line.usage.setCounts(&sample, len(line.shapers) > 0)
+			line.usage.setDrops(line.shapers)
 			line.usage.SetTraffic(sample.Since(line.sample))
 			line.sample, rows = sample, line.appendTo(rows, now, &sample)
 		}

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"math"
 	"net/netip"
 	"slices"
 
@@ -18,9 +19,22 @@ type routedHost struct {
 	// link is where the route should lead, and owner is the subscriber's interface, which may be a member of link.
 	link, owner *join.Interface
 	// best is the longest match in the table at hand, and own is the one in the FIB of link.
-	best, own parse.Route
+	best, own hostRoute
 	// reached says that some FIB leads to it, and doubted that one may.
 	reached, doubted bool
+}
+
+// hostRoute is the little that is kept of a route that holds a host's address, since there is one for each host.
+type hostRoute struct {
+	flags parse.RouteFlags
+	index uint16
+	// length is one more than the prefix's, and zero if there is no route.
+	length uint8
+}
+
+func (r hostRoute) holding(ip netip.Addr) parse.Route {
+	prefix, _ := ip.Prefix(int(r.length) - 1) // With no route, the prefix is not valid.
+	return parse.Route{Prefix: prefix, Index: r.index, Flags: r.flags}
 }
 
 // findMisrouted notes the hosts whose addresses are not routed to their interfaces. The answers to a
@@ -33,9 +47,15 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 		}
 	}
 	// The kernel learns no entry for an address that is routed elsewhere.
+	someHost := make([]int32, math.MaxUint16+1) // This spares the far ends that are listed already.
+	for i := range hosts {
+		someHost[hosts[i].link.Index] = int32(i)
+	}
 	for _, ifc := range r.wanted() {
 		for ip := range ifc.FarEnds() {
-			hosts = append(hosts, routedHost{ip: ip, link: ifc, owner: ifc})
+			if at := someHost[ifc.Index]; len(hosts) == 0 || hosts[at].ip != ip || hosts[at].link != ifc {
+				hosts = append(hosts, routedHost{ip: ip, link: ifc, owner: ifc})
+			}
 		}
 	}
 	slices.SortFunc(hosts, func(a, b routedHost) int { return a.ip.Compare(b.ip) })
@@ -46,11 +66,12 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 	}
 	r.misrouted = map[join.Key]parse.Route{}
 	for _, h := range hosts {
-		isHostDiscarded := h.own.Discards() && h.own.Prefix.IsSingleIP()
+		own := h.own.holding(h.ip)
+		isHostDiscarded := own.Discards() && own.Prefix.IsSingleIP()
 		switch {
 		case h.link.Details != nil && h.link.Details.Ended:
 		case isHostDiscarded, !h.reached && !h.doubted:
-			r.misrouted[join.Key{IP: h.ip, Index: h.link.Index}] = h.own
+			r.misrouted[join.Key{IP: h.ip, Index: h.link.Index}] = own
 		case !h.reached:
 			r.routeUnchecked.add(h.owner.Index)
 		}
@@ -62,9 +83,9 @@ func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
 		at, _ := slices.BinarySearchFunc(hosts, route.Prefix.Masked().Addr(), func(h routedHost, ip netip.Addr) int { return h.ip.Compare(ip) })
 		for ; at < len(hosts) && route.Prefix.Contains(hosts[at].ip); at++ {
 			// Of several paths, one that leads to the host counts.
-			h := &hosts[at]
-			if route.Prefix.Bits() > h.best.Prefix.Bits() || route.Prefix == h.best.Prefix && route.Index == h.link.Index {
-				h.best = *route
+			h, length := &hosts[at], uint8(route.Prefix.Bits()+1)
+			if length > h.best.length || length == h.best.length && route.Index == h.link.Index {
+				h.best = hostRoute{route.Flags, route.Index, length}
 			}
 		}
 	})
@@ -72,14 +93,15 @@ func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
 	for i := range hosts {
 		h := &hosts[i]
 		if proves(h.ip) {
-			h.reached = h.reached || h.best.Prefix.IsValid() && h.best.Index == h.link.Index && !h.best.Discards()
+			best := h.best.holding(h.ip)
+			h.reached = h.reached || best.Prefix.IsValid() && best.Index == h.link.Index && !best.Discards()
 			if dump.FIB == h.link.FIB.Number {
 				h.own = h.best
 			}
 		} else {
 			h.doubted = true
 		}
-		h.best = parse.Route{}
+		h.best = hostRoute{}
 	}
 }
 

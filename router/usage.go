@@ -22,9 +22,8 @@ type Usage struct {
 type Direction struct {
 	// Limit is in bits a second, and zero if there is none.
 	Limit uint64
-	// Drops counts from when the shapers were made, and Offered the packets that came to them since the interface was.
-	Drops   ngbridge.Drops
-	Offered uint64
+	// Drops counts from when the shapers were made.
+	Drops ngbridge.Drops
 	// Now is the traffic between two samples, if it was Measured.
 	Now      join.Flow
 	Measured bool
@@ -37,15 +36,13 @@ func (s *Subscriber) Usage() Usage {
 	service := s.Service()
 	u := Usage{In: Direction{Limit: service.Limits.In}, Out: Direction{Limit: service.Limits.Out}, blocked: service.Limits.Blocked != ""}
 	u.SetTraffic(s.Interface.Traffic())
-	if len(service.Shapers) > 0 {
-		u.setCounts(new(s.Sample()), true)
-	}
+	u.setDrops(service.Shapers)
 	return u
 }
 
-func (u *Usage) setCounts(s *join.Sample, hasShapers bool) {
-	u.In.Drops, u.In.Offered, u.Out.Drops, u.Out.Offered = s.DropsIn, s.In.Packets+s.DropsIn.Packets, s.DropsOut, s.Out.Packets
-	u.Uncounted = hasShapers && !s.DropsIn.Known && !s.DropsOut.Known
+func (u *Usage) setDrops(shapers []ngbridge.Shaper) {
+	u.In.Drops, u.Out.Drops = ngbridge.DropsOf(shapers)
+	u.Uncounted = len(shapers) > 0 && !u.In.Drops.Known && !u.Out.Drops.Known
 }
 
 // Metered returns the subscriber with its counters as the reading found them.
@@ -89,9 +86,16 @@ func (d Direction) Loss() (uint64, bool) {
 	return max(uint64(math.Round(percent*d.Now.Loss())), min(d.Now.Dropped.Packets, 1)), d.Now.Dropped.Known
 }
 
-// LossEver returns the percentage of all packets so far that were dropped. It is not known if the shapers outlived an interface.
-func (d Direction) LossEver() (uint64, bool) {
-	return uint64(math.Round(percent * float64(d.Drops.Packets) / float64(max(d.Offered, 1)))), d.Drops.Known && d.Drops.Packets <= d.Offered
+// LossEver returns the percentage of all packets so far that were dropped each way, or zero if the shapers outlived an interface.
+func (s *Subscriber) LossEver() (in, out uint64) {
+	share := func(dropped, offered uint64) uint64 {
+		if dropped > offered {
+			return 0
+		}
+		return uint64(math.Round(percent * float64(dropped) / float64(max(offered, 1))))
+	}
+	n := s.Sample()
+	return share(n.DropsIn.Packets, n.In.Packets+n.DropsIn.Packets), share(n.DropsOut.Packets, n.Out.Packets)
 }
 
 // AtLimit reports whether a shaper drops packets because the rate has reached its limit. One whose bursts are too small drops them sooner.

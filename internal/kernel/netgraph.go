@@ -98,7 +98,7 @@ func (n *Netgraph) Prefetch(nodes []ngmsg.ID, q ngmsg.Question) {
 func (n *Netgraph) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 	sent := n.sent
 	n.sent = nil
-	if len(sent) > 0 && to == (ngmsg.Address{ID: sent[0].to}) && q == sent[0].question {
+	if len(sent) > 0 && to.ID == sent[0].to && to.Hook == "" && to.About == "" && q == sent[0].question {
 		n.sent = sent[1:]
 		return n.await(q, sent[0].token)
 	}

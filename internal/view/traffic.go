@@ -108,12 +108,16 @@ func exactRate(bits uint64) string {
 
 // bothWays writes a line of a card, which is empty if neither direction has anything to say.
 func bothWays(u router.Usage, say func(router.Direction) string) string {
+	return inAndOut(say(u.In), say(u.Out))
+}
+
+func inAndOut(in, out string) string {
 	var words []string
-	if text := say(u.In); text != "" {
-		words = append(words, "in "+text)
+	if in != "" {
+		words = append(words, "in "+in)
 	}
-	if text := say(u.Out); text != "" {
-		words = append(words, "out "+text)
+	if out != "" {
+		words = append(words, "out "+out)
 	}
 	return strings.Join(words, ", ")
 }
@@ -149,19 +153,20 @@ func rateOf(s *router.Subscriber) string {
 }
 
 func dropsOf(s *router.Subscriber) string {
-	return bothWays(s.Usage(), func(d router.Direction) string {
-		if !d.Drops.Known {
-			return ""
-		}
+	say := func(d router.Direction, ever uint64) string {
 		text := query.Plural(d.Drops.Packets, "packet", "packets")
-		if loss, known := d.Loss(); known && d.Drops.Packets > 0 {
+		switch loss, measured := d.Loss(); {
+		case !d.Drops.Known:
+			return ""
+		case measured && d.Drops.Packets > 0:
 			return fmt.Sprintf("%s (%d%% just now)", text, loss)
-		}
-		if share, known := d.LossEver(); known && share > 0 {
-			return fmt.Sprintf("%s (%d%% of all so far)", text, share)
+		case ever > 0:
+			return fmt.Sprintf("%s (%d%% of all so far)", text, ever)
 		}
 		return text
-	})
+	}
+	in, out := s.LossEver()
+	return inAndOut(say(s.Usage().In, in), say(s.Usage().Out, out))
 }
 
 // congestionOf says that a shaper is dropping packets just now, or returns nothing.
