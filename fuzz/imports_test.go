@@ -46,6 +46,9 @@ func TestImportRules(t *testing.T) {
 			if imported == "golang.org/x/term" {
 				mayImport = []string{"internal/plumbing/terminal"}
 			}
+			if imported == "golang.org/x/sys/unix" { // Job control is no call to a router's kernel.
+				mayImport = append([]string{"internal/plumbing/terminal"}, mayCallTheKernel...)
+			}
 			if imported == "golang.org/x/net/bpf" {
 				mayImport = mayHandleFilters
 			}

@@ -67,7 +67,7 @@ func (l *Lab) StreamOut(host netip.Addr, perSecond int) *Stream {
 	ping := icmp.Message{Type: ipv4.ICMPTypeEcho, Body: &icmp.Echo{Data: make([]byte, FrameSize-ethernetHeaderSize-ipv4.HeaderLen-icmpHeaderSize)}}
 	packet, err := ping.Marshal(nil)
 	l.Do(err)
-	conn, err := net.DialIP("ip4:icmp", nil, &net.IPAddr{IP: host.AsSlice()})
+	conn, err := net.Dial("ip4:icmp", host.String())
 	l.Do(err)
 	if err == nil {
 		l.cleanups = append(l.cleanups, conn.Close)
