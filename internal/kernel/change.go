@@ -111,11 +111,13 @@ func (k *Kernel) Groups(name string) ([]string, error) {
 
 // Rename gives an interface a new name.
 func (k *Kernel) Rename(name, newName string) error {
+	delete(k.known, name) // It may come back with another description.
 	return k.ioctl(newRequest(local, siocSIFNAME, name), valueAt, append([]byte(newName), 0))
 }
 
 // SetDescription sets an interface's description. An empty one clears it.
-func (k *Kernel) SetDescription(name, description string) error {
+func (k *Kernel) SetDescription(name, description string) (err error) {
+	defer func() { k.noteDescription(name, description, err) }()
 	r := newRequest(local, siocSIFDESCR, name)
 	if description == "" {
 		return k.ioctl(r, 0, nil)

@@ -92,6 +92,9 @@ func beforeNUL(b []byte) string {
 
 // Index returns the index of an interface, or fails with ENXIO.
 func (k *Kernel) Index(name string) (uint16, error) {
+	if ifc, ok := k.recall(name); ok {
+		return ifc.Index, nil
+	}
 	r := newRequest(local, getIndex, name)
 	if r.err != nil {
 		return 0, ENXIO
@@ -102,6 +105,9 @@ func (k *Kernel) Index(name string) (uint16, error) {
 
 // Description returns an interface's description, which may be empty.
 func (k *Kernel) Description(name string) (string, error) {
+	if text, ok := k.recallDescription(name); ok {
+		return text, nil
+	}
 	const usualLimit, mostTries = 1024, 4
 	for size, tries := usualLimit, 0; tries < mostTries; tries++ {
 		r, text := newRequest(local, getDescription, name), make([]byte, size)

@@ -92,6 +92,8 @@ type Kernel struct {
 	control map[Family]Socket
 	// spare is the memory behind [Kernel.scratch].
 	spare []byte
+	// known is what [Kernel.Memorize] has read, by name.
+	known map[string]knownInterface
 	buffers
 }
 

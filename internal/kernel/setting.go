@@ -80,6 +80,13 @@ func (k *Kernel) readSetting(name string, s Setting) (request, error) {
 		return r, err
 	}
 	r := newRequest(settings[s].family, settings[s].get, name)
+	if s == Flags {
+		// These lack only the driver's flags, which the kernel does not let a request change.
+		if ifc, ok := k.recall(name); ok {
+			le.PutUint32(r.arg[valueAt:], uint32(ifc.Flags))
+			return r, nil
+		}
+	}
 	return r, k.ioctl(r, 0, nil)
 }
 

@@ -62,6 +62,11 @@ func (r *batchRun) plan(ctx context.Context) (*plan, error) {
 		p.add(&r.Commands[i])
 	}
 	p.addDefaults()
+	// One reading of a large router costs as much as about so many searches by name.
+	const searchesPerReading = 64
+	if len(p.lines) > searchesPerReading {
+		r.kernel.Memorize(slices.ContainsFunc(p.lines, func(l line) bool { return l.target.goal.description != nil }))
+	}
 	if err := r.searchAll(ctx, p); err != nil || ctx.Err() != nil || !slices.ContainsFunc(p.lines, line.usesCircuit) {
 		return p, err
 	}
