@@ -25,7 +25,7 @@ import (
 // baselines are what this program does when it runs itself as an entrant.
 var baselines = map[string]func(args []string) error{
 	"floor": floor, "route": plainListing, "circuits": circuitFloor, "sessions": sessionFloor, "parents": parentFloor,
-	"frames": frameFloor, "probe": probeAlone, "shaped": shapedFloor, "refreshes": refreshFloor,
+	"frames": frameFloor, "probe": probeAlone, "shaped": shapedFloor, "refreshes": refreshFloor, "routes": routeFloor,
 }
 
 const llinfo = 0x400
@@ -63,6 +63,22 @@ func parentFloor(args []string) error {
 	k, err := kernel.Open()
 	for tag := 1; tag <= count && err == nil; tag++ {
 		_, _, err = k.VLAN(args[0] + "." + strconv.Itoa(tag))
+	}
+	return err
+}
+
+// routeFloor only walks the routing table of each FIB, which a card needs and a listing does not.
+func routeFloor([]string) error {
+	k, err := kernel.Open()
+	if err != nil {
+		return err
+	}
+	left, _ := k.RouteCount()
+	fibs, err := k.FIBCount()
+	for fib := 0; fib < fibs && err == nil; fib++ {
+		var found int
+		_, found, err = k.Routes(uint16(fib), kernel.AnyFamily, left)
+		left = max(left-found, 0)
 	}
 	return err
 }

@@ -98,8 +98,11 @@ func (b *bench) raceShow(name string) {
 
 // raceWholeReadings sets the commands that read everything beside list. The workload "probe" times the probes.
 func (b *bench) raceWholeReadings() {
-	b.race(b.ours("list", nil), b.ours("list --columns description", nil),
-		b.ours("capture --no-probe -", nil), b.ours("metrics --no-probe", nil), b.ours("check --no-probe", nil))
+	before := filepath.Join(b.folder, "before.tgz")
+	b.time(b.ours("capture --no-probe "+before, nil), false)
+	diff := b.ours("diff --no-probe --by subscriber "+before, nil)
+	diff.label = "ngarp diff --no-probe --by subscriber"
+	b.race(b.ours("list", nil), b.ours("capture --no-probe -", nil), diff, b.ours("metrics --no-probe", nil), b.ours("check --no-probe", nil))
 }
 
 // raceEarlier sets a command beside the same one of an earlier release, if one was given.
@@ -129,12 +132,34 @@ func (b *bench) raceSubscribers(count int) {
 	b.raceWholeReadings()
 	b.raceEverybody()
 	b.race(stock("arp -n "+address, arpRows), b.floor(kernel.Inet, kernel.Inet), b.ours("list "+address, listRows))
-	b.race(b.ours("list "+address, nil), b.ours(fmt.Sprintf("list --circuit %s:%d.%d", b.trunk, outer, inner), nil), b.ours("show --no-probe "+address, nil))
+	b.race(b.ours("list "+address, nil), b.ours("show --no-probe "+address, nil), b.ours(fmt.Sprint("show --no-probe acct-", count/2), nil))
+	circuit := fmt.Sprintf("%s:%d.%d", b.trunk, outer, inner)
+	b.race(b.ours("list --circuit "+circuit, nil), &entrant{label: "floor: the routing tables", argv: []string{b.self, "routes"}}, b.ours("show --no-probe "+circuit, nil))
 	b.race(stock("arp -an -i "+name, arpRows), b.ours("arp -an -i "+name, arpRows), b.ours("list -i "+name, listRows))
 	b.raceShow(name)
 	for _, command := range []string{"--version", "arp -an", "list"} {
 		b.raceEarlier(command)
 	}
+	b.raceOneWord(count, "description", func(n int) (string, string) { return fmt.Sprint("was-", n), fmt.Sprint("acct-", n) })
+	b.raceOneWord(count, "mtu", func(int) (string, string) { return "1400", "1500" })
+}
+
+// raceOneWord has ifconfig change one setting of up to a thousand interfaces, and a batch change it back.
+func (b *bench) raceOneWord(count int, word string, values func(n int) (changed, original string)) {
+	var loop, batch strings.Builder
+	for n := 0; n < count; n += count/1000 + 1 {
+		changed, original := values(n)
+		fmt.Fprintf(&loop, "ifconfig ngeth%d %s %s\n", n, word, changed)
+		fmt.Fprintf(&batch, "set ngeth%d %s %s\n", n, word, original)
+	}
+	b.race(&entrant{label: "ifconfig, one " + word + " a line", argv: []string{"sh", "-e", b.file("loop", loop.String())}, once: true},
+		&entrant{label: "ngarp iface batch", argv: []string{b.ngarp, "iface", "batch", b.file("batch", batch.String())}, once: true})
+}
+
+func (b *bench) file(name, text string) (path string) {
+	path = filepath.Join(b.folder, name)
+	b.lab.Do(os.WriteFile(path, []byte(text), 0o600))
+	return path
 }
 
 // large leaves out addresses, which the kernel takes quadratic time to add, and describes every tenth interface.
@@ -185,13 +210,8 @@ func (b *bench) vlanScripts() (names []string, withIfconfig, withBatch *entrant)
 		fmt.Fprintf(&batch, "create %[1]s\nset %[1]s inet6 ifdisabled\nset %[1]s inet %[2]v/30\n", name, lab.Address(4*tag+1))
 		fmt.Fprintf(&loop, "ifconfig %[1]s create\nifconfig %[1]s inet6 ifdisabled\nifconfig %[1]s inet %[2]v/30\n", name, lab.Address(4*tag+1))
 	}
-	file := func(name, text string) string {
-		path := filepath.Join(b.folder, name)
-		b.lab.Do(os.WriteFile(path, []byte(text), 0o600))
-		return path
-	}
-	return names, &entrant{label: "ifconfig, 12,000 times", argv: []string{"sh", "-e", file("loop", loop.String())}, once: true},
-		&entrant{label: "ngarp iface batch", argv: []string{b.ngarp, "iface", "batch", file("batch", batch.String())}, once: true}
+	return names, &entrant{label: "ifconfig, 12,000 times", argv: []string{"sh", "-e", b.file("loop", loop.String())}, once: true},
+		&entrant{label: "ngarp iface batch", argv: []string{b.ngarp, "iface", "batch", b.file("batch", batch.String())}, once: true}
 }
 
 func (b *bench) vlans() {
