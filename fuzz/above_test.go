@@ -20,8 +20,14 @@ func TestAboveMissesNobody(outer *testing.T) {
 		must(t, err)
 		wanted := rapid.SampledFrom(r.Interfaces).Draw(t, "interface").Circuit
 		wanted.Tags = wanted.Tags[:rapid.IntRange(0, len(wanted.Tags)).Draw(t, "tags")]
+		if !wanted.Known() {
+			return
+		}
+		if len(wanted.Tags) > 0 && rapid.Bool().Draw(t, "any trunk") {
+			wanted.Trunk = ""
+		}
 		above := ngbridge.New(&synth.Conn{Router: r}, r.Host(list)).Above(wanted, 100)
-		if above == nil || !wanted.Known() {
+		if above == nil {
 			return
 		}
 		answers++

@@ -28,7 +28,7 @@ type arrival struct {
 const anyTags = -1
 
 // Above returns the indexes of the interfaces whose circuit may be c or lie within
-// it, for a few questions and not a reading of the whole graph. They can be too
+// it, on any trunk if c has none, for a few questions and not a reading of the whole graph. They can be too
 // many, so check each with [Graph.Port]. If it cannot rule the others out, or could
 // only with more than most of them, it returns nil.
 //
@@ -91,7 +91,7 @@ func (up *upwardWalk) start(ether *Node) bool {
 	if w := up.attach(ifc).beneath; w.end == endTrunk {
 		tags = len(w.circuit.Tags)
 		shared := min(tags, len(up.wanted.Tags))
-		if w.circuit.Trunk != up.wanted.Trunk || !slices.Equal(w.circuit.Tags[:shared], up.wanted.Tags[:shared]) {
+		if up.wanted.Trunk != "" && w.circuit.Trunk != up.wanted.Trunk || !slices.Equal(w.circuit.Tags[:shared], up.wanted.Tags[:shared]) {
 			return true
 		}
 	}
@@ -132,7 +132,8 @@ func (up *upwardWalk) enter(link *Link, tags int) bool {
 	return up.leaveByAll(n, tags)
 }
 
-// leaveByTag leaves an ng_vlan node by the hook of the next wanted tag, and by the hook that adds none.
+// leaveByTag leaves an ng_vlan node by the hook of the next wanted tag, by the hook that
+// adds none, and by those that have lost their tags, which may have been the wanted one.
 func (up *upwardWalk) leaveByTag(n *Node, tags int) bool {
 	table, err := up.filters(n)
 	for hook, tag := range table {
@@ -140,7 +141,17 @@ func (up *upwardWalk) leaveByTag(n *Node, tags int) bool {
 			return false
 		}
 	}
-	return err == nil && up.leaveBy(n, hookNoMatch, tags)
+	if err != nil || !up.leaveBy(n, hookNoMatch, tags) {
+		return false
+	}
+	accounted := len(table) + 1 // The walk came in by one more.
+	if n.knownLink(hookNoMatch) != nil {
+		accounted++
+	}
+	if n.Hooks <= accounted {
+		return true
+	}
+	return !slices.ContainsFunc(up.UnfilteredHooks(n), func(hook string) bool { return !up.leaveBy(n, hook, tags+1) })
 }
 
 func (up *upwardWalk) leaveBy(n *Node, hook string, tags int) bool {

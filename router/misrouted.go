@@ -109,16 +109,35 @@ func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
 // with an address, or a route through a gateway. One that has neither is not held to forward.
 func (r *reading) hasUplink(dumps []source.RouteDump) bool {
 	found := false
-	for ifc := range r.Interfaces.All() {
-		found = found || ifc.Type == parse.IfEthernet && !isNamedLikeNgeth(ifc) && ifc.HasAddress()
-	}
 	for _, dump := range dumps {
 		found = found || dump.Unlisted != nil
 		if !found {
 			r.eachRoute(dump, func(route *parse.Route) { found = found || route.Gateway.IsValid() && !route.Discards() })
 		}
 	}
+	list := r.Interfaces
+	if lister, ok := r.lookups.(source.Lister); ok && r.narrowed && !found {
+		list = lister.WholeList()
+	}
+	for ifc := range list.All() {
+		found = found || ifc.Type == parse.IfEthernet && !isNamedLikeNgeth(ifc) && ifc.HasAddress()
+	}
 	return found
+}
+
+// usedFamilies returns those of some families that a listed interface has a routable address in.
+func (r *reading) usedFamilies(some join.Families) (used join.Families) {
+	for ifc := range r.Interfaces.All() {
+		for own := range ifc.Addresses() {
+			ip := own.Prefix.Addr()
+			used.IPv4 = used.IPv4 || some.IPv4 && ip.Is4()
+			used.IPv6 = used.IPv6 || some.IPv6 && ip.Is6() && isRoutable(ip)
+		}
+		if used == some {
+			break
+		}
+	}
+	return used
 }
 
 // addStatusFacts reads what statuses need besides circuits, routes and limits.
@@ -128,6 +147,7 @@ func (r *reading) addStatusFacts() {
 	}
 	r.lookups.AddLineStates(r.withBridges(r.wanted()))
 	dumps := r.routeDumps(r.found)
+	r.noForwarding = r.usedFamilies(r.noForwarding)
 	if r.noForwarding != (join.Families{}) && !r.hasUplink(dumps) {
 		r.noForwarding = join.Families{}
 	}

@@ -108,6 +108,10 @@ func (p *plan) chooseFocus() {
 	case p.Nodes:
 	case p.onlyInterface() != "":
 		p.fetch.Interface = p.onlyInterface()
+	case p.search && !p.follow:
+		if p.mayFitFew() {
+			p.fetch.Sought = s.Keys.All()
+		}
 	case p.follow:
 		if p.Routes && !p.FIB.Known {
 			p.fetch.LeadsTo = p.lookUp
@@ -122,6 +126,12 @@ func (p *plan) chooseFocus() {
 	}
 	few := p.fetch.Interface != "" || p.follow || p.filtersByIP() || p.filter && s.NeedsPorts() || p.only != nil
 	p.fetch.AllDescriptions = p.fetch.Descriptions != source.Never && !few
+}
+
+// mayFitFew reports whether each key is of a kind that usually fits one subscriber exactly, and that can be looked up.
+func (p *plan) mayFitFew() bool {
+	isBroad := func(k match.Key) bool { return k.NamesEntries() || k.Circuit != nil && len(k.Circuit.Tags) == 0 }
+	return p.only == nil && !p.Selection.HasCircuits() && !slices.ContainsFunc(p.Selection.Keys.All(), isBroad)
 }
 
 // filtersByIP reports whether only the entries with some addresses are wanted.

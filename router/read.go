@@ -21,6 +21,8 @@ type reading struct {
 	lookups source.Lookups
 	graph   *ngbridge.Graph // graph is nil unless circuits are needed.
 	table   join.Table
+	// narrowed says that the source has listed only the interfaces that the plan is about.
+	narrowed bool
 
 	routes        []source.RouteDump
 	routesFetched bool
@@ -40,7 +42,7 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reading{plan: p, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
+	r := &reading{plan: p, narrowed: tables.Narrowed, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
 		Name: tables.Name, Router: tables.Router, Hostname: tables.Hostname, Live: tables.Live, Loose: tables.Loose,
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
 		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers, noForwarding: tables.NoForwarding,
@@ -63,6 +65,11 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	for i := 0; i < len(steps) && err == nil; i++ {
 		steps[i]()
 		err = ctx.Err()
+		if r.isTooNarrow() {
+			lookups.Close()
+			p.fetch.Sought = nil
+			return read(ctx, src, p)
+		}
 	}
 	r.noteWhatWasNotRead()
 	r.Gaps = append(r.Gaps, lookups.Close()...)

@@ -37,6 +37,11 @@ func (r *reading) narrow() {
 			r.scope.add(index)
 		}
 		r.addBridges(r.scope)
+	case r.search && r.narrowed:
+		r.scope = new(indexSet)
+		for ifc := range r.Interfaces.All() {
+			r.scope.add(ifc.Index)
+		}
 	case r.search:
 		r.scope = r.namedExactly()
 	case r.Need.Subscribers && r.filter && len(r.Selection.Interfaces) > 0:
@@ -143,6 +148,11 @@ func (r *reading) markFound() {
 	if r.search {
 		r.mark(r.Selection.Keys.Candidates(r.Searchable()))
 	}
+}
+
+// isTooNarrow reports whether a key has turned out to fit none of the listed interfaces exactly, so that it may fit others.
+func (r *reading) isTooNarrow() bool {
+	return r.narrowed && r.fetch.Sought != nil && slices.ContainsFunc(r.ranks, func(rank match.Rank) bool { return rank != match.Exact })
 }
 
 // settleFound leaves out those whose route to an address is outweighed by another's entry, which takes their FIBs to tell.

@@ -1,11 +1,15 @@
 package main
 
 import (
+	"fmt"
 	"net/netip"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/parse"
@@ -25,7 +29,10 @@ func TestOnlyWhatIsNeededIsFetched(t *testing.T) {
 		"list --circuit ix0:102.9":   {"send netgraph": 20, "description": 1, "arp": 0},
 		// A probe needs the protocols of its tags, which each ng_vlan node is asked for.
 		"show 10.0.7.2":           {"write frame": 1, "send netgraph": 11, "description": 1, "interfaces": 0, "ndp": 0},
-		"show ix0:101 --no-probe": {"write frame": 0, "description": 0, "interfaces": 2, "send netgraph": 2000 + 20},
+		"show ix0:102.9":          {"send netgraph": 30, "send netlink": 2, "description": 1, "interfaces": 2, "arp": 0},
+		"show 102.9":              {"send netgraph": 30, "description": 0, "interfaces": 2, "arp": 0},
+		"show ngeth7":             {"send netgraph": 20, "description": 0, "interfaces": 0, "arp": 0},
+		"show ix0:101 --no-probe": {"write frame": 0, "description": 0, "interfaces": 4, "send netgraph": 2000 + 70},
 		"show":                    {"write frame": 0, "description": 0, "interfaces": 2, "one interface": 0, "arp": 2, "send netgraph": 2000 + 20},
 		"show --summary":          {"write frame": 0, "description": 0, "interfaces": 2, "one interface": 0, "send netgraph": 2000 + 20},
 	} {
@@ -54,40 +61,114 @@ func mixedRouter(count int) *synth.Router {
 		r.AddSession(server, "ng"+number, "u"+number, netip.AddrFrom4([4]byte{100, 70, byte(i >> 8), byte(i)}))
 		vlan, mac := r.AddInterface("vlan"+number, parse.IfVLAN), parse.MAC{2, 0, 0, 0, byte(i >> 8), byte(i)}
 		vlan.Parent, vlan.Tag, vlan.Description, bridge.Hosts[string(mac)] = "ix1", uint16(i+1), "site"+number, string(vlan.Name)
+		vlan.Flags |= parse.InterfacePromiscuous
 		r.Learn(bridge, netip.AddrFrom4([4]byte{100, 96, byte(i >> 8), byte(i)}), mac)
 	}
 	r.Named("ngeth1").FIB, r.RoutesInFIB1 = 1, r.Routes[1:2]
 	return r
 }
 
-// The kernel answers a call by name with a search of all interfaces, so a command
-// that made one for each would take quadratic time.
-func TestNoCommandSearchesByNameForEachInterface(t *testing.T) {
+// The kernel answers a call by name with a search of all interfaces, and a dump with a walk
+// of a table, so a command that made one for each subscriber would take quadratic time.
+func TestNoCommandSearchesOrDumpsForEachSubscriber(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	commands := []string{
-		"list", "list -o json", "list -o csv", "list --columns description", "list --sort description", "list 10.0.0.0/8", "list 10.0.7.2",
-		"list --circuit ix0:101", "list --circuit ix0:101.9", "list --route 20.0.0.1", "list -i ngeth*", "list -i ngeth7",
-		"show acct-7", "show 10.0.7.2", "show u7", "show 101.9", "show 100.96.0.7", "nodes", "nodes --all -o json", "nodes --tree", "nodes -o dot",
-		"show", "show -o json", "show --summary", "show --status no-entry", "show ix0:", "show ix1: -o json", "show 10.0.0.0/8", "show ix0: 10.0.7.2",
-		"check", "metrics", "metrics --per-subscriber", "capture -", "capture --routes -", "diff " + folder, "diff -o json " + folder,
-		"diff --by subscriber " + folder, "arp -an", "ndp -an", "iface show ngeth7",
+		"list", "list -o json", "list -o csv", "list --columns description", "list --sort description", "list --route 20.0.0.1", "list -i ngeth*", "list -i ngeth7",
+		"nodes", "nodes --all -o json", "nodes --tree", "nodes -o dot", "show -o json", "show --summary", "show --status no-entry", "show ix1: -o json",
+		"show ix0: 10.0.7.2", "show 101.9", "show u7", "show 100.96.0.7", "check", "metrics", "metrics --per-subscriber", "capture -", "capture --routes -",
+		"diff -o json " + folder, "arp -an", "ndp -an", "iface show ngeth7", "iface show ix0:101.9", "top --since " + folder, "show", "top --count 1",
+		"diff " + folder, "diff --by subscriber " + folder,
 	}
-	searches := map[string][]int{}
+	// The keys find one subscriber, many, and all on a trunk.
+	for _, key := range []string{"acct-7", "10.0.7.2", "ix0:101.9", "ix0:101", "10.0.0.0/8", "ix0:"} {
+		for _, command := range []string{"show", "list", "top --count 1", "check --ignore", "list --circuit", "diff " + folder + " --circuit", "diff --by subscriber " + folder + " --circuit"} {
+			commands = append(commands, command+" "+key)
+		}
+	}
+	type cost struct{ searches, dumps int }
+	costs := map[string][]cost{}
 	for _, size := range []int{600, 1200} {
 		r := mixedRouter(size)
 		must(t, synth.WriteFolder(folder, r.Files()))
 		fake := scripted.FromRouter(t, r)
+		fake.Sleep(t.Context(), time.Minute)
 		for _, command := range commands {
 			fake.Calls = nil
+			// No dump has the parent of a vlan(4). A key that finds nobody at first has the router read twice.
 			if got := runOn(fake, nil, strings.Fields(command)...); got.status > 1 || fake.Count("vlan") > size {
 				t.Errorf("%s: status %d after asking for %d parents: %s%.200s", command, got.status, fake.Count("vlan"), got.stderr, got.stdout)
 			}
-			searches[command] = append(searches[command], fake.SearchesByName()-fake.Count("vlan"))
+			c := cost{searches: fake.SearchesByName() - fake.Count("vlan")}
+			for _, dump := range []string{"arp", "ndp", "interfaces", "routes", "next hops", "send netlink"} {
+				c.dumps += fake.Count(dump)
+			}
+			costs[command] = append(costs[command], c)
 		}
 	}
-	for command, counts := range searches {
-		if counts[1] > counts[0] {
-			t.Errorf("%s searches by name %d times, and %d times on a router of twice the size", command, counts[0], counts[1])
+	for command, c := range costs {
+		if c[1].searches > c[0].searches || c[1].dumps > c[0].dumps {
+			t.Errorf("%s costs %+v, and %+v on a router of twice the size", command, c[0], c[1])
+		}
+	}
+}
+
+func TestABatchSearchesOnceForEachChange(t *testing.T) {
+	t.Parallel()
+	const lines = 200
+	for words, searches := range map[string]int{"description new": lines, "mtu 1400": lines, "down": lines, "up": 0, "description acct-%[1]d": 0} {
+		var batch []byte
+		for n := range lines {
+			batch = fmt.Appendf(batch, "set ngeth%[1]d "+words+"\n", n)
+		}
+		fake := scripted.FromRouter(t, synth.ISP(lines, 1))
+		if got := runOn(fake, batch, "iface", "batch", "-"); got.status != 0 || fake.SearchesByName() != searches {
+			t.Errorf("%s: status %d after %d searches, want %d: %s", words, got.status, fake.SearchesByName(), searches, got.stderr)
+		}
+	}
+}
+
+// A live reading lists only the interfaces that a key may fit, and a capture has them all.
+func TestANarrowedReadingGivesTheCardOfTheWholeOne(t *testing.T) {
+	t.Parallel()
+	paths, err := filepath.Glob(recorded.Path("../drill/*.tgz"))
+	must(t, err)
+	narrowed := 0
+	for _, path := range append(paths, recorded.Path("isp"), recorded.Path("bras")) {
+		fake := scripted.FromFolder(t, path)
+		whole := runOn(fake, nil, "capture", "--no-probe", "-")
+		card := []string{"show", "--no-probe", "-o", "json", "--columns", "interface,status,cause,trunk,tags,description,fib,addresses,routes"}
+		for _, row := range runOn(fake, nil, card...).rows(t) {
+			tags := strings.ReplaceAll(row.words("tags"), " ", ".")
+			user, _, _ := strings.Cut(row.words("description"), " ")
+			for _, key := range []string{row.words("interface"), user, strings.ToUpper(user), tags, row.words("trunk") + ":" + tags} {
+				if key == "" || key == ":" {
+					continue
+				}
+				fake.Calls = nil
+				got, want := runOn(fake, nil, append(card, key)...), runOn(nil, []byte(whole.stdout), append(card, key, "--from", "-")...)
+				if got.stdout != want.stdout || got.status != want.status {
+					t.Errorf("%s, %s: live gives\n%s%s and a capture\n%s", filepath.Base(path), key, got.stdout, got.stderr, want.stdout)
+				}
+				narrowed += min(fake.Count("one interface"), 1)
+			}
+		}
+	}
+	if narrowed == 0 {
+		t.Error("no reading was narrowed")
+	}
+}
+
+func TestAMentionOfACircuitYieldsToWhoeverIsOnIt(t *testing.T) {
+	t.Parallel()
+	r := synth.QinQ(5, 1)
+	r.Named("ngeth0").Description = "was on " + r.Named("ngeth1").Circuit.String() + " and ix0:7.7"
+	for key, want := range map[string]string{r.Named("ngeth1").Circuit.String(): "ngeth1", "ix0:7.7": "ngeth0"} {
+		args := []string{"show", key, "--no-probe", "-o", "json"}
+		for _, got := range []result{on(r, args...), runOn(scripted.FromRouter(t, r), nil, args...)} {
+			if rows := got.rows(t); len(rows) != 1 || rows[0]["interface"] != want {
+				t.Errorf("%s finds %v, want %s", key, rows, want)
+			}
 		}
 	}
 }

@@ -21,7 +21,7 @@ const fewInterfaces = 32
 
 // describedLinks is the result of netlink's dump of all interfaces.
 type describedLinks struct {
-	// byIndex has a place for every index, unless no interface has a description.
+	// byIndex ends with the last interface that has a description.
 	byIndex []string
 	err     error
 	// early says that the dump came before the interface list. An interface that is
@@ -37,7 +37,7 @@ func (r *reader) dumpDescriptions(early bool) {
 			return
 		}
 		if d.byIndex == nil {
-			d.byIndex = make([]string, math.MaxUint16+1) // The pages that are never written cost nothing.
+			d.byIndex = make([]string, 0, math.MaxUint16+1) // The pages that are never written cost nothing.
 		}
 		if texts.Cap()-texts.Len() < len(description) {
 			const chunk = 16 << 10
@@ -45,6 +45,7 @@ func (r *reader) dumpDescriptions(early bool) {
 			texts.Grow(max(len(description), chunk))
 		}
 		texts.Write(description)
+		d.byIndex = d.byIndex[:max(len(d.byIndex), int(index)+1)]
 		d.byIndex[index] = texts.String()[texts.Len()-len(description):]
 	})
 	r.described = d
@@ -79,7 +80,7 @@ func (r *reader) AddDescriptions(interfaces []*join.Interface) {
 }
 
 func (r *reader) dumpedDescription(ifc *join.Interface) string {
-	if r.described.byIndex == nil {
+	if int(ifc.Index) >= len(r.described.byIndex) {
 		return ""
 	}
 	text := r.described.byIndex[ifc.Index]

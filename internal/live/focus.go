@@ -8,9 +8,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
-	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -43,39 +41,15 @@ func (r *reader) findFocus() (indexes []uint16, err error) {
 		return []uint16{index}, nil
 	case len(r.need.Circuits) > 0 && r.conn != nil:
 		found = r.aboveCircuits()
-	case len(r.need.LeadsTo) > 0 && !r.out.NoForwarding.IPv4: // Whether that is a fault depends on the other interfaces.
+	case len(r.need.Sought) > 0 && r.conn != nil:
+		found = r.sought()
+	case len(r.need.LeadsTo) > 0:
 		found = r.ledTo()
 	}
 	if len(found) == 0 || len(found) > mostInFocus {
 		return nil, nil
 	}
 	return slices.Sorted(maps.Keys(found)), nil
-}
-
-// aboveCircuits returns the interfaces that may be on one of the needed circuits, or nil if it cannot tell.
-func (r *reader) aboveCircuits() map[uint16]bool {
-	dump, err := r.Kernel.Interfaces(kernel.LinkOnly, 0)
-	if err != nil {
-		return nil
-	}
-	list, err := join.NewInterfaces(dump, parse.Auto)
-	if err != nil {
-		return nil
-	}
-	// The search has a reader of its own, so that its answers and gaps stay out of the reading.
-	searcher := &reader{Links: r.Links, answers: newAnswers(), reported: map[string]bool{}, out: source.Tables{Clock: r.out.Clock, Interfaces: list}}
-	graph, found := ngbridge.New(r.conn, searcher.host()), map[uint16]bool{}
-	for _, circuit := range r.need.Circuits {
-		if circuit.Trunk == "" {
-			return nil
-		}
-		above := graph.Above(circuit, mostInFocus)
-		if above == nil {
-			return nil
-		}
-		maps.Copy(found, above)
-	}
-	return found
 }
 
 // ledTo returns the interfaces that the needed addresses have an entry on or a route to.
@@ -181,6 +155,6 @@ func (r *reader) withKeptEntries(list []byte) []byte {
 	if !ok || slices.ContainsFunc(slices.Collect(kept.All()), func(ifc *join.Interface) bool { return ifc.Type == parse.IfBridge }) {
 		return list
 	}
-	r.sparse, r.wholeList = true, list
+	r.out.Narrowed, r.wholeList = true, list
 	return few
 }

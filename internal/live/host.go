@@ -39,7 +39,7 @@ func (r *reader) host() ngbridge.Host {
 		Interfaces: r.out.Interfaces, Parent: r.parentOf, Member: r.memberOf, OtherDriver: r.hasOtherDriver, Confirm: r.confirmIfYoung,
 		Protocol: r.protocolOf, Hardware: r.cardOf, MemberInVLAN: r.bridgePortOf,
 	}
-	if r.sparse {
+	if r.out.Narrowed {
 		return &sparseHost{Host: host, reader: r, fetched: map[uint16]*parse.Interface{}, macs: map[uint16]parse.MAC{}}
 	}
 	return host

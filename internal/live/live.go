@@ -41,9 +41,7 @@ type reader struct {
 	isJailed bool
 	// focus holds the indexes of the only interfaces that are read, unless it is nil.
 	focus []uint16
-	// sparse says that out.Interfaces holds only some of the interfaces. The dump
-	// of all of them is then in wholeList, if one was made.
-	sparse    bool
+	// wholeList is the dump of all interfaces, if one was made and out.Interfaces holds only some of them.
 	wholeList []byte
 
 	interfaceList []byte
@@ -128,12 +126,12 @@ func (r *reader) tables() (err error) {
 	if err != nil {
 		return err
 	}
-	r.sparse = r.focus != nil
+	r.out.Narrowed = r.focus != nil
 	r.out.Neighbors, err = r.neighbors()
 	if err != nil {
 		return err
 	}
-	if r.need.AllDescriptions {
+	if r.need.AllDescriptions && r.described == nil && !r.out.Narrowed {
 		r.dumpDescriptions(true)
 	}
 	r.interfaceList, clock.CountedAt, err = timed(r.Kernel, r.listInterfaces)

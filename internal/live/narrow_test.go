@@ -137,6 +137,7 @@ func TestANarrowReadingOfALargeRouterFindsWhatTheWholeOneDoes(t *testing.T) {
 	for i := range byte(2) {
 		member, mac := r.AddInterface(fmt.Sprint("vlan", i), parse.IfVLAN), parse.MAC{2, 0xbb, 0, 0xcc, 0, i}
 		member.Parent, member.Tag, member.Description = "ix0", 500+uint16(i), fmt.Sprint("flat-", i)
+		member.Flags |= parse.InterfacePromiscuous
 		bridge.Hosts[string(mac)] = string(member.Name)
 		r.Learn(bridge, netip.AddrFrom4([4]byte{192, 0, 2, 10 + i}), mac)
 	}

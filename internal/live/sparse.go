@@ -54,6 +54,15 @@ func (h *sparseHost) All() iter.Seq[*parse.Interface] {
 	return h.whole.All()
 }
 
+// WholeList implements [source.Lister].
+func (r *reader) WholeList() *join.Interfaces {
+	dump, err := r.Kernel.Interfaces(kernel.AnyFamily, 0)
+	r.late.Damage(part.Interfaces, err)
+	list, err := join.NewInterfaces(dump, parse.Auto)
+	r.late.Damage(part.Interfaces, inInterfaceList(err))
+	return list
+}
+
 // fetch prefers the probe, since a list of one interface still costs the kernel a
 // walk of all. The probe lacks only the MAC, which tells one eiface from another.
 func (h *sparseHost) fetch(index uint16) *parse.Interface {

@@ -13,7 +13,7 @@ type Rank uint8
 // These are the ranks, the best first.
 const (
 	Exact      Rank = iota
-	OtherCase       // OtherCase differs only in upper and lower case.
+	OtherCase       // OtherCase differs only in upper and lower case, or is a description that mentions a whole circuit.
 	Within          // Within is a circuit, prefix or node that holds the subscriber's.
 	OwnAddress      // OwnAddress is one of the router's own, which many interfaces can share.
 	Subnet          // Subnet stands in for a route where the routing table was not saved.

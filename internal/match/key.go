@@ -116,6 +116,11 @@ func (k *Key) Mistyped() error {
 // IsIP reports whether the key is an address or a prefix, which has no other reading.
 func (k *Key) IsIP() bool { return k.Address.IsValid() || k.Prefix.IsValid() }
 
+// IsWholeCircuit reports whether the key is a trunk with tags, which can be no account.
+func (k *Key) IsWholeCircuit() bool {
+	return k.Circuit != nil && k.Circuit.Trunk != "" && len(k.Circuit.Tags) > 0
+}
+
 // NamesEntries reports whether the key is an address, a prefix or a whole MAC, which an entry has or has not by itself.
 func (k *Key) NamesEntries() bool { return k.IsIP() || k.MAC.Whole() }
 

@@ -17,15 +17,18 @@ func innermost(tags []uint16) int {
 
 // eachWholeFit visits the keys that are a line's name, a word of its description, its MAC or its circuit.
 func (x *Keys) eachWholeFit(line *join.Line, visit func(keyAt int, m Match)) {
-	eachName(line, func(name string) {
+	fit := func(name string, isDescription bool) {
 		for _, at := range x.names[strings.ToLower(name)] {
-			if x.keys[at].Text == name {
-				visit(at, Match{Line: line})
-			} else {
+			// A note such as "was on ix0:100.12" must not compete with whoever is there now.
+			if k := &x.keys[at]; k.Text != name || isDescription && k.IsWholeCircuit() {
 				visit(at, Match{Line: line, Rank: OtherCase})
+			} else {
+				visit(at, Match{Line: line})
 			}
 		}
-	})
+	}
+	eachName(line, func(name string) { fit(name, false) })
+	eachPart(line.Interface.Description(), func(part string) { fit(part, true) })
 	if len(x.macs) > 0 {
 		eachMAC(line, func(mac parse.MAC) {
 			for _, at := range x.macs[string(mac)] {
@@ -52,11 +55,22 @@ func eachName(line *join.Line, visit func(string)) {
 			visit(n.String())
 		}
 	}
-	description := line.Interface.Description()
+}
+
+// eachPart visits what a key can be of a description: the whole, or a word.
+func eachPart(description string, visit func(string)) {
 	visit(strings.TrimSpace(description))
 	for word := range Words(description) {
 		visit(word)
 	}
+}
+
+// IsIn reports whether the key is a description or a word of it, in the same case.
+func (k *Key) IsIn(description string) (is bool) {
+	if strings.Contains(description, k.Text) {
+		eachPart(description, func(part string) { is = is || part == k.Text })
+	}
+	return is
 }
 
 // eachMAC visits the MACs of other machines. The router's own is often the same on every interface.

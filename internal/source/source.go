@@ -7,6 +7,7 @@ import (
 	"iter"
 	"net/netip"
 
+	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -49,6 +50,8 @@ type Plan struct {
 	// LeadsTo, if set, says that only the interfaces are of interest which these
 	// addresses have an entry on or a route to, and that their routes will be asked for.
 	LeadsTo []netip.Addr
+	// Sought, if set, says that the interfaces will do which these keys fit exactly. None is an address or a MAC.
+	Sought []match.Key
 	// Keep, if set, says that no entry or peer is of interest that fails it, and
 	// no interface that is then left without one. A peer is shown to it with no MAC.
 	Keep func(*parse.Neighbor) bool
@@ -74,6 +77,8 @@ type Tables struct {
 	Neighbors []Dump
 	// Interfaces is nil if there is no interface list.
 	Interfaces *join.Interfaces
+	// Narrowed says that Interfaces has only those that the plan is about.
+	Narrowed bool
 	// Doubted holds the entries whose index may have passed to another interface
 	// between the dumps. They get no interface name.
 	Doubted map[join.Key]bool
@@ -112,6 +117,12 @@ type RouteFinder interface {
 	// BestRoute returns the next hop to an address, if there is one. An unknown
 	// fib stands for the caller's own. If it fails, Close reports why.
 	BestRoute(ip netip.Addr, fib join.FIB) []parse.Route
+}
+
+// Lister is the [Lookups] of a source that can narrow its interface list.
+type Lister interface {
+	// WholeList reads all interfaces with their addresses. If it fails, Close reports why.
+	WholeList() *join.Interfaces
 }
 
 // Prefetcher is a [Lookups] that gains from hearing whose circuits will be asked for.
