@@ -57,6 +57,9 @@ func (s *session) diff(c *cli.Context) error {
 		if err != nil {
 			return nil, err
 		}
+		if len(earlier) == 1 && len(after.paths) == 0 {
+			s.collect(neverCollect)
+		}
 		return ask.DiffBy(c.Context, c.String("by"), earlier, later, req, ask.Output{Options: o, Reach: reachOf(c)})
 	})
 }

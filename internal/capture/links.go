@@ -48,7 +48,8 @@ func parseLinks(data []byte) (linkTable, error) {
 			return nil, pastLimit(mostLinks, "interfaces")
 		}
 	}
-	var links []Link
+	const shortestLink = len(`{"name":"lo0","fib":1},`)
+	links := make([]Link, 0, min(bytes.Count(data, []byte("\n")), len(data)/shortestLink, mostLinks)) // A capture has one on each line.
 	if err := decodeJSON(data, &links); err != nil {
 		return nil, err
 	}

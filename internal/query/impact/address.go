@@ -39,7 +39,7 @@ func (c *comparison) addressChanged(was, is *party, onlyLosses bool) bool {
 		return a.Entry != nil && (a.Entry.State == join.StatePeer || a.Entry.State == join.StateStatic && bothHave(was, is, part.TableOf(a.IP)))
 	}
 	passedOn := func(a router.Address) bool {
-		holder := c.holders[was.holding(a.IP)]
+		holder := c.holderOf(was.holding(a.IP))
 		// An address that the holder had already was in two places, and has not passed.
 		return holder != nil && (holder.partner == nil || !has(holder.partner.held(), a.IP))
 	}

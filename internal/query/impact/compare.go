@@ -15,7 +15,7 @@ import (
 // comparison is the two sides, paired.
 type comparison struct {
 	before, after []party
-	// holders has the subscriber that each address belongs to afterwards.
+	// holders has the subscriber that each address belongs to afterwards. It is nil until one is asked for.
 	holders map[holding]*party
 	// onBridges holds the routes that lead into a bridge, to a host with no entry.
 	// Which member they belong to is not known.
@@ -49,18 +49,9 @@ func newComparison(before, after []*router.Snapshot) *comparison {
 	named := SeveralRouters(before, after)
 	c := &comparison{
 		before: partiesOf(before, named), after: partiesOf(after, named),
-		holders: map[holding]*party{}, onBridges: map[netip.Prefix]bool{}, spans: map[[2]*router.Snapshot]span{},
+		onBridges: map[netip.Prefix]bool{}, spans: map[[2]*router.Snapshot]span{},
 	}
 	pairAll(c.before, c.after)
-	for i := range c.after {
-		p := &c.after[i]
-		if p.Interface.Type == parse.IfBridge {
-			continue // It has the entries whose member is not known.
-		}
-		for _, address := range p.held() {
-			c.holders[p.holding(address.IP)] = p
-		}
-	}
 	for _, side := range [][]party{c.before, c.after} {
 		for i := range side {
 			if p := &side[i]; p.Interface.Type == parse.IfBridge {
@@ -71,6 +62,23 @@ func newComparison(before, after []*router.Snapshot) *comparison {
 		}
 	}
 	return c
+}
+
+// holderOf returns the subscriber that an address belongs to afterwards, or nil.
+func (c *comparison) holderOf(address holding) *party {
+	if c.holders == nil {
+		c.holders = make(map[holding]*party, len(c.after))
+		for i := range c.after {
+			p := &c.after[i]
+			if p.Interface.Type == parse.IfBridge {
+				continue // It has the entries whose member is not known.
+			}
+			for _, held := range p.held() {
+				c.holders[p.holding(held.IP)] = p
+			}
+		}
+	}
+	return c.holders[address]
 }
 
 func (c *comparison) changes() (changes []Change) {
@@ -110,7 +118,7 @@ func (c *comparison) kinds(was, is *party) (kinds []Kind) {
 			kinds = append(kinds, kind)
 		}
 	}
-	then, now := was.Status(), is.Status()
+	then, now := was.status(), is.status()
 	wasDown, nowDown := isDown(then), isDown(now)
 	_, probed := is.Answered()
 	add(Down, nowDown && !wasDown)

@@ -78,7 +78,7 @@ func (q *Question) Need() router.Need {
 	return router.Need{Selection: q.selection, Statuses: true, Descriptions: true}
 }
 
-// Comparison is two sides whose subscribers have been paired. Probes that are added to them still count.
+// Comparison is two sides whose subscribers have been paired. Probes still count that are added before its changes are asked for.
 type Comparison struct {
 	pairs *comparison
 	// filter is nil if everybody is selected.
@@ -109,21 +109,28 @@ func (c Comparison) selects(sides ...*router.Subscriber) bool {
 	return c.filter == nil || slices.ContainsFunc(sides, func(sub *router.Subscriber) bool { return sub != nil && c.filter.Line(sub.Interface, sub.Port) })
 }
 
-// WereActive returns the later side of each selected subscriber who was active before.
-func (c Comparison) WereActive() (subscribers []router.Subscriber) {
+// wereActive yields the later side of each selected subscriber who was active before.
+func (c Comparison) wereActive(yield func(*party) bool) {
 	for i := range c.pairs.before {
 		was := &c.pairs.before[i]
-		if is := was.partner; is != nil && !was.Infrastructure && was.Status() == router.Active && c.selects(&was.Subscriber, &is.Subscriber) {
-			subscribers = append(subscribers, is.Subscriber)
+		if is := was.partner; is != nil && !was.Infrastructure && was.status() == router.Active && c.selects(&was.Subscriber, &is.Subscriber) && !yield(is) {
+			return
 		}
+	}
+}
+
+// WereActive returns those to probe: the later side of each selected subscriber who was active before.
+func (c Comparison) WereActive() (subscribers []router.Subscriber) {
+	for is := range c.wereActive {
+		subscribers = append(subscribers, is.Subscriber)
 	}
 	return subscribers
 }
 
 // Unprobed counts those of [Comparison.WereActive] who may be cut off beyond the router without it showing.
 func (c Comparison) Unprobed() (count int) {
-	for _, sub := range c.WereActive() {
-		if _, probed := sub.Answered(); !probed && !sub.Session() && sub.Status() != router.Standby {
+	for is := range c.wereActive {
+		if _, probed := is.Answered(); !probed && !is.Session() && is.status() != router.Standby {
 			count++
 		}
 	}

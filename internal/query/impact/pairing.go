@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,15 +16,28 @@ type party struct {
 	router.Subscriber
 	// partner is the same subscriber on the other side, once it is found.
 	partner *party
+	// next is the next party that waits for a partner with the same identity.
+	next *party
 	// router is empty if both sides are of one router.
 	router string
 
 	addressList  []router.Address
 	hasAddresses bool
+	diagnosed    router.Status
+	hasStatus    bool
+}
+
+// status returns the party's status, which it works out only once. So it must not be asked before the probes.
+func (p *party) status() router.Status {
+	if !p.hasStatus {
+		p.diagnosed, p.hasStatus = p.Status(), true
+	}
+	return p.diagnosed
 }
 
 func partiesOf(snaps []*router.Snapshot, named bool) (parties []party) {
 	for _, snap := range snaps {
+		parties = slices.Grow(parties, snap.Interfaces.Len())
 		for sub := range snap.EveryInterface() {
 			p := party{Subscriber: sub}
 			if named {
@@ -120,6 +134,9 @@ func (p *party) machine() string {
 // areStrangers reports whether two parties are different customers, even in one place
 // and with one address. A description that has only gained or lost words is the same one.
 func areStrangers(a, b *party) bool {
+	if a.Interface.Description() == b.Interface.Description() {
+		return false
+	}
 	shorter, longer := strings.Fields(a.user()), strings.Fields(b.user())
 	if len(shorter) > len(longer) {
 		shorter, longer = longer, shorter
@@ -127,25 +144,33 @@ func areStrangers(a, b *party) bool {
 	return slices.ContainsFunc(shorter, func(word string) bool { return !slices.Contains(longer, word) })
 }
 
+func (id identity) admits(p *party) bool { return id.anyone || !p.Infrastructure }
+
+// holders is the parties that have one value of an identity.
+type holders struct {
+	// waiting is the first on the earlier side that has no partner.
+	waiting *party
+	// before and after count them on each side.
+	before, after int
+}
+
 // pair gives partners to the parties that share an identity and have none yet.
 func (id identity) pair(before, after []party) {
-	type holders struct {
-		waiting []*party
-		count   [2]int
-	}
-	held := map[string]*holders{}
-	takesPart := func(p *party) bool { return (id.anyone || !p.Infrastructure) && (id.unique || p.partner == nil) }
-	for i := range before {
-		if p := &before[i]; takesPart(p) {
-			if k := id.of(p); k != "" {
-				if held[k] == nil {
-					held[k] = new(holders)
-				}
-				held[k].count[0]++
-				if p.partner == nil {
-					held[k].waiting = append(held[k].waiting, p)
-				}
-			}
+	takesPart := func(p *party) bool { return id.admits(p) && (id.unique || p.partner == nil) }
+	held, room := make(map[string]*holders, len(before)), make([]holders, len(before))
+	for i := len(before) - 1; i >= 0; i-- {
+		p, value := &before[i], ""
+		if takesPart(p) {
+			value = id.of(p)
+		}
+		if value == "" {
+			continue
+		}
+		h := cmp.Or(held[value], &room[i])
+		held[value] = h
+		h.before++
+		if p.partner == nil {
+			p.next, h.waiting = h.waiting, p
 		}
 	}
 	candidates := make([]*holders, len(after))
@@ -153,31 +178,32 @@ func (id identity) pair(before, after []party) {
 		if p := &after[i]; takesPart(p) {
 			candidates[i] = held[id.of(p)]
 			if candidates[i] != nil {
-				candidates[i].count[1]++
+				candidates[i].after++
 			}
 		}
 	}
 	for i, h := range candidates {
 		p := &after[i]
-		if h == nil || p.partner != nil || len(h.waiting) == 0 || id.unique && h.count != [2]int{1, 1} || areStrangers(h.waiting[0], p) {
+		if h == nil || p.partner != nil || h.waiting == nil || id.unique && h.before+h.after > 2 || areStrangers(h.waiting, p) {
 			continue
 		}
-		p.partner, h.waiting[0].partner, h.waiting = h.waiting[0], p, h.waiting[1:]
+		p.partner, h.waiting.partner = h.waiting, p
+		h.waiting = h.waiting.next
 	}
 }
 
-// pairAll tries each identity in turn, for as long as both sides have somebody left.
+// pairAll tries each identity in turn, if both sides have somebody left for it.
 func pairAll(before, after []party) {
 	for _, id := range identities {
-		if anyUnpaired(before) && anyUnpaired(after) {
+		if id.anyUnpaired(before) && id.anyUnpaired(after) {
 			id.pair(before, after)
 		}
 	}
 }
 
-func anyUnpaired(parties []party) bool {
+func (id identity) anyUnpaired(parties []party) bool {
 	for i := range parties {
-		if parties[i].partner == nil {
+		if parties[i].partner == nil && id.admits(&parties[i]) {
 			return true
 		}
 	}
