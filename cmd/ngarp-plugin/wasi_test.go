@@ -15,6 +15,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -44,7 +45,7 @@ type builds struct {
 
 func (b *builds) build(t *testing.T, name string, args ...string) string {
 	path := filepath.Join(b.folder, name)
-	cmd := exec.Command("go", append([]string{"build", "-o", path}, args...)...)
+	cmd := exec.Command("go", append([]string{"build", "-buildvcs=false", "-o", path}, args...)...)
 	if strings.HasSuffix(name, ".wasm") {
 		cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	}
@@ -80,8 +81,27 @@ func (b *builds) capture(t *testing.T, name string) []byte {
 	return []byte(b.native(t, nil, "capture - --routes --from "+name).stdout)
 }
 
+// compilationCache is the one that the example in Go uses, since compiling a module takes longer than all tests of it.
+func compilationCache(t *testing.T) wazero.CompilationCache {
+	folder, err := os.UserCacheDir()
+	must(t, err)
+	folder = filepath.Join(folder, "ngarp-wasm")
+	// Each change to the code leaves a large file there.
+	modules, err := filepath.Glob(filepath.Join(folder, "*", "*"))
+	must(t, err)
+	for _, module := range modules {
+		if info, err := os.Stat(module); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			must(t, os.RemoveAll(module))
+		}
+	}
+	cache, err := wazero.NewCompilationCacheWithDir(folder)
+	must(t, err)
+	return cache
+}
+
 func TestWASI(t *testing.T) {
-	b := &builds{folder: t.TempDir(), runtime: wazero.NewRuntime(t.Context())}
+	config := wazero.NewRuntimeConfig().WithCompilationCache(compilationCache(t))
+	b := &builds{folder: t.TempDir(), runtime: wazero.NewRuntimeWithConfig(t.Context(), config)}
 	defer b.runtime.Close(t.Context())
 	wasi_snapshot_preview1.MustInstantiate(t.Context(), b.runtime)
 	b.build(t, "ngarp.exe", "../ngarp")
@@ -189,6 +209,10 @@ func (b *builds) testRows(t *testing.T, h *host) {
 	b.compare(t, h, fmt.Sprintf(`{"command": "list", "slot": %d, "args": "192.0.2.1"}`, slots["edge"]), "list 192.0.2.1 --from edge")
 	b.compare(t, h, fmt.Sprintf(`{"command": "show", "slot": [%d, %d], "args": ["u3", "100.11"]}`, slots["isp"], slots["bras"]), "show u3 100.11 --from isp --from bras")
 	b.compare(t, h, fmt.Sprintf(`{"command": "diff", "by": "subscriber", "before": %d, "after": %d}`, slots["isp"], slots["isp-after"]), "diff --by subscriber isp isp-after")
+	for i, file := range []string{"before.tgz", "after.tgz"} {
+		h.send("load", recorded.File(t, "../slow", file), uint64(96+i))
+	}
+	b.compare(t, h, `{"command": "top", "since": 96, "slot": 97}`, "top --since ../slow/before.tgz --from ../slow/after.tgz")
 	for _, file := range []string{"arp-an.txt", "ndp-an.txt", "ifconfig-a.txt"} {
 		h.send("load", recorded.File(t, "edge", file), 98)
 	}

@@ -139,6 +139,9 @@ func TestANarrowedReadingGivesTheCardOfTheWholeOne(t *testing.T) {
 		whole := runOn(fake, nil, "capture", "--no-probe", "-")
 		card := []string{"show", "--no-probe", "-o", "json", "--columns", "interface,status,cause,trunk,tags,description,fib,addresses,routes"}
 		for _, row := range runOn(fake, nil, card...).rows(t) {
+			if strings.HasSuffix(path, ".tgz") && row["cause"] == nil {
+				continue // The drill has the subscribers of isp, and only its faults are new.
+			}
 			tags := strings.ReplaceAll(row.words("tags"), " ", ".")
 			user, _, _ := strings.Cut(row.words("description"), " ")
 			for _, key := range []string{row.words("interface"), user, strings.ToUpper(user), tags, row.words("trunk") + ":" + tags} {

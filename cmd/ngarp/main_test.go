@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -24,6 +25,8 @@ func TestMain(m *testing.M) {
 		s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: noKernel}
 		os.Exit(s.run(os.Args))
 	}
+	const rarely = 400 // Each command leaves a few large buffers, for which the collector would run every time.
+	debug.SetGCPercent(rarely)
 	testscript.Main(m, map[string]func(){"ngarp": program, "arp": program, "ndp": program})
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
@@ -25,7 +26,9 @@ func main() {
 		log.Fatal("usage: gohost PLUGIN CAPTURE REQUEST")
 	}
 	ctx := context.Background()
-	runtime := wazero.NewRuntime(ctx)
+	// Compiling the plugin takes seconds, so the result is kept for the next start.
+	cache := must(wazero.NewCompilationCacheWithDir(filepath.Join(must(os.UserCacheDir()), "ngarp-wasm")))
+	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(cache))
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
 	config := wazero.NewModuleConfig().WithStartFunctions("_initialize")
 	plugin := must(runtime.InstantiateWithConfig(ctx, must(os.ReadFile(os.Args[1])), config))
