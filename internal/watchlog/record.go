@@ -15,7 +15,7 @@ import (
 )
 
 // Version is the format that this release writes, and the newest that it reads.
-const Version = 1
+const Version = 2
 
 // TimeLayout is RFC 3339 with milliseconds. In UTC it always has the same length.
 const TimeLayout = "2006-01-02T15:04:05.000Z07:00"
@@ -45,6 +45,18 @@ const (
 	Gone     Kind = "gone"     // Gone is an entry that went, with the values of its last line.
 	Unsure   Kind = "unsure"   // Unsure says that an entry changes too often for each change to be written.
 	Flapping Kind = "flapping" // Flapping ends what Unsure began.
+)
+
+// These lines are about routes, which a log has from format 2 on. A prefix, a FIB and an interface index name a route.
+const (
+	// Routed is a route that came, or with no "since" one of the table that follows a start mark.
+	Routed Kind = "routed"
+	// Unrouted is a route that went, with the values of its last line.
+	Unrouted Kind = "unrouted"
+	// Unfollowed says that from "since" on an interface may have routes that are not in the log. With no index, any may.
+	Unfollowed Kind = "unfollowed"
+	// Followed ends what Unfollowed began, for the same index.
+	Followed Kind = "followed"
 )
 
 // IsMark reports whether a line is about the log itself.
@@ -81,6 +93,9 @@ type Record struct {
 	Kind  Kind      `json:"event"`
 
 	Holder
+	Prefix netip.Prefix `json:"prefix"`
+	// Elsewhere says that a route within a subscriber's prefix leads to no subscriber, as a blackhole does.
+	Elsewhere    bool    `json:"elsewhere"`
 	Index        uint16  `json:"ifindex"`
 	State        string  `json:"state"`
 	OldMAC       string  `json:"old_mac"`
@@ -93,6 +108,10 @@ type Record struct {
 	Last         Kind    `json:"last"`
 	Source       string  `json:"source"`
 
+	// Confirmed, in a mark, is when the last reading began that found every description and circuit as the lines above
+	// have it. The kernel announces no change of either. A mark without it confirms nothing new.
+	Confirmed time.Time `json:"confirmed"`
+
 	// Format, Router and PollSeconds are in a start mark. PollSeconds is zero if the
 	// kernel announces changes, and else the time between two readings of the table.
 	Format      int     `json:"format"`
@@ -104,12 +123,15 @@ type Record struct {
 	Reason string `json:"reason"`
 }
 
-// AppendTo appends the record as a line. The time, the kind and the address come
+// AppendTo appends the record as a line. The time, the kind and the address or prefix come
 // first and in that order, which lets [Scan] pass over a line without decoding it.
 func (r *Record) AppendTo(b []byte) []byte {
 	b = r.Time.UTC().AppendFormat(append(b, timeKey...), TimeLayout)
 	b = append(append(append(b, kindKey...), r.Kind...), '"')
 	b = appendAddress(b, "ip", r.IP)
+	if r.Prefix.IsValid() {
+		b = append(r.Prefix.AppendTo(append(appendKey(b, "prefix"), '"')), '"')
+	}
 	b = appendText(b, "mac", r.MAC)
 	b = appendText(b, "old_mac", r.OldMAC)
 	b = appendText(b, "state", r.State)
@@ -131,17 +153,15 @@ func (r *Record) AppendTo(b []byte) []byte {
 	b = appendNumber(b, "count", r.Count)
 	b = appendText(b, "last", r.Last)
 	b = appendText(b, "source", r.Source)
-	if !r.Since.IsZero() {
-		b = append(r.Since.UTC().AppendFormat(append(appendKey(b, "since"), '"'), TimeLayout), '"')
-	}
+	b = appendFlag(b, "elsewhere", r.Elsewhere)
+	b = appendTime(b, "since", r.Since)
+	b = appendTime(b, "confirmed", r.Confirmed)
 	b = appendNumber(b, "format", r.Format)
 	b = appendText(b, "router", r.Router)
 	if r.PollSeconds != 0 {
 		b = strconv.AppendFloat(appendKey(b, "poll_seconds"), r.PollSeconds, 'f', -1, 64)
 	}
-	if r.NoCircuits {
-		b = append(appendKey(b, "no_circuits"), "true"...)
-	}
+	b = appendFlag(b, "no_circuits", r.NoCircuits)
 	return append(appendText(b, "reason", r.Reason), "}\n"...)
 }
 
@@ -161,6 +181,20 @@ func appendNumber(b []byte, key string, n int) []byte {
 		return b
 	}
 	return strconv.AppendInt(appendKey(b, key), int64(n), 10)
+}
+
+func appendFlag(b []byte, key string, set bool) []byte {
+	if !set {
+		return b
+	}
+	return append(appendKey(b, key), "true"...)
+}
+
+func appendTime(b []byte, key string, t time.Time) []byte {
+	if t.IsZero() {
+		return b
+	}
+	return append(t.UTC().AppendFormat(append(appendKey(b, key), '"'), TimeLayout), '"')
 }
 
 func appendAddress(b []byte, key string, ip netip.Addr) []byte {
