@@ -17,6 +17,8 @@ const (
 	NetlinkDelLink  NetlinkType = 17 // NetlinkDelLink is RTM_DELLINK: an interface went.
 	NetlinkNewAddr  NetlinkType = 20 // NetlinkNewAddr is RTM_NEWADDR: an interface has or gained an address.
 	NetlinkDelAddr  NetlinkType = 21 // NetlinkDelAddr is RTM_DELADDR: an interface lost an address.
+	NetlinkNewRoute NetlinkType = 24 // NetlinkNewRoute is RTM_NEWROUTE: a route came or changed.
+	NetlinkDelRoute NetlinkType = 25 // NetlinkDelRoute is RTM_DELROUTE: a route went.
 	NetlinkNewNeigh NetlinkType = 28 // NetlinkNewNeigh is RTM_NEWNEIGH: an entry exists, came or was refreshed.
 	NetlinkDelNeigh NetlinkType = 29 // NetlinkDelNeigh is RTM_DELNEIGH: an entry expired or was removed.
 )

@@ -27,6 +27,19 @@ type Events struct {
 // is a sentence that says why there will be none: FreeBSD before 13.2 has no
 // netlink, 13 does not load it, and a jail may subscribe and still hear nothing.
 func (k *Kernel) Events() (*Events, error) {
+	// These are RTNLGRP_LINK, RTNLGRP_NEIGH, RTNLGRP_IPV4_IFADDR and RTNLGRP_IPV6_IFADDR.
+	const links, neighbors, addresses, addresses6 = 1, 3, 5, 9
+	return k.subscribe(links, neighbors, addresses, addresses6)
+}
+
+// RouteEvents subscribes to changes of routes in every FIB. The kernel announces only those that
+// a program asked for, and none that come or go with an address or an interface.
+func (k *Kernel) RouteEvents() (*Events, error) {
+	const routes, routes6 = 7, 11 // These are RTNLGRP_IPV4_ROUTE and RTNLGRP_IPV6_ROUTE.
+	return k.subscribe(routes, routes6)
+}
+
+func (k *Kernel) subscribe(groups ...int) (*Events, error) {
 	if k.SharesHostNetwork() {
 		return nil, errJailed
 	}
@@ -36,14 +49,12 @@ func (k *Kernel) Events() (*Events, error) {
 	}
 	const (
 		netlinkLevel, addMembership = 270, 1 // These are SOL_NETLINK and NETLINK_ADD_MEMBERSHIP.
-		// These are RTNLGRP_LINK, RTNLGRP_NEIGH, RTNLGRP_IPV4_IFADDR and RTNLGRP_IPV6_IFADDR.
-		links, neighbors, addresses, addresses6 = 1, 3, 5, 9
 		// mostForRoot is the largest buffer that netlink grants.
 		mostForRoot = 8 << 20
 	)
 	size := growReceiveBuffer(s, mostForRoot)
 	err = uninterrupted(func() error { return s.SetOption(socketLevel, reportOverflow, 1) })
-	for _, group := range []int{links, neighbors, addresses, addresses6} {
+	for _, group := range groups {
 		if err == nil {
 			err = uninterrupted(func() error { return s.SetOption(netlinkLevel, addMembership, group) })
 		}

@@ -32,6 +32,10 @@ func (w *watcher) fillIn(events []Event, all *findings) []Event {
 		} else if !e.fillInEntry(f) {
 			continue
 		}
+		if e.entry != nil && e.Kind != Gone && f != nil {
+			e.Interface = w.withMember(e.Interface, e.Port)
+			e.entry.shown = e.Row
+		}
 		if w.lost && !e.Reread && !e.link.gone && f == nil && e.Kind != Gone && !w.stillThere(e.link) {
 			e.Interface, e.Port = nil, nil
 			if e.entry != nil {
@@ -44,8 +48,11 @@ func (w *watcher) fillIn(events []Event, all *findings) []Event {
 	for _, f := range all.inOrder {
 		l := f.link
 		if f.ifc != nil {
-			kept = l.appendChanges(kept, now)
+			kept = w.appendChanges(kept, l, now)
 			l.described = all.askedAt
+			if r := w.routes; r != nil && r.sets[l.ifc.Index] != nil {
+				r.touch(l.ifc.Index, r.quiet)
+			}
 		}
 		if at, wanted := l.nextLook(now); wanted && !l.gone {
 			w.due[l] = at
@@ -68,6 +75,9 @@ func (l *link) applyFinding(f *finding, askedAt time.Time) {
 	// An interface whose hook was removed has no circuit. The old one is kept, so that the Down event can name it.
 	if f.port != nil && (hasCircuitOrTunnel(f.port) || !hasCircuitOrTunnel(l.port)) {
 		l.setPort(f.port)
+	}
+	if hasCircuitOrTunnel(f.port) || lacksCircuit(f.port) {
+		l.located, l.hasLostCircuit = askedAt, lacksCircuit(f.port)
 	}
 	for en, port := range f.ports {
 		en.row.Port = port
@@ -124,7 +134,7 @@ func (e *Event) fillInEntry(f *finding) bool {
 
 // appendChanges adds an event for each entry whose interface has another name,
 // description or circuit than it was reported with.
-func (l *link) appendChanges(events []Event, now time.Time) []Event {
+func (w *watcher) appendChanges(events []Event, l *link, now time.Time) []Event {
 	// An interface can have thousands of entries, so they are gone through only if one may differ.
 	if !l.isPointToPoint() && l.compared != nil && sameNameAndDescription(l.compared, l.ifc) {
 		return events
@@ -133,25 +143,34 @@ func (l *link) appendChanges(events []Event, now time.Time) []Event {
 	first := len(events)
 	for _, en := range l.entries {
 		moved, placed := portChanged(en.shown.Port, en.row.Port), en.placed
+		// A log must not go on naming a circuit that may by now be another's. A bridge only forgets where a silent host is.
+		if w.Log != nil && hasCircuitOrTunnel(en.shown.Port) && lacksCircuit(en.row.Port) && en.shown.Port.Member == nil && !l.isPointToPoint() {
+			moved, en.absent = true, placed
+		}
+		port := en.shown.Port
+		if moved {
+			port = en.row.Port
+		}
+		ifc := w.withMember(l.ifc, port)
 		if hasCircuitOrTunnel(en.row.Port) && en.seen.After(placed) {
 			en.placed = en.seen
 		}
-		if !en.isShown || !bytes.Equal(en.shown.MAC, en.row.MAC) || !moved && en.shown.Interface != nil && sameNameAndDescription(en.shown.Interface, l.ifc) {
+		if !en.isShown || !bytes.Equal(en.shown.MAC, en.row.MAC) || !moved && en.shown.Interface != nil && sameNameAndDescription(en.shown.Interface, ifc) {
 			continue
 		}
 		before := en.shown
 		e := Event{Row: before, Time: now, Since: now, Kind: Changed, Reread: true, link: l, entry: en, before: &before}
-		e.Interface, e.State = l.ifc, en.row.State
-		if moved {
-			e.Port = en.row.Port
-		}
+		e.Interface, e.State, e.Port = ifc, en.row.State, port
 		// A first circuit or description leaves earlier reports true. One that replaces another may
 		// have done so at any time since the old one was last confirmed.
 		if moved && hasCircuitOrTunnel(before.Port) {
 			e.Since = placed
 		}
-		if old := before.Interface.Description(); old != "" && old != l.ifc.Description() && l.validUntil(l.described).Before(e.Since) {
-			e.Since = l.validUntil(l.described)
+		if old := before.Interface.Description(); old != "" && old != ifc.Description() {
+			e.Since = earliest(e.Since, l.validUntil(l.described))
+			if w.memberOf(before.Port) != nil {
+				e.Since = earliest(e.Since, placed)
+			}
 		}
 		en.shown = e.Row
 		if moved {

@@ -162,5 +162,5 @@ func TestALogMarksTheChangesThatItOnlyCounts(t *testing.T) {
 			kinds = append(kinds, kind)
 		}
 	}
-	recorded.Same(t, kinds, strings.Fields("start present new mac mac mac gone unsure flapping new stop"))
+	recorded.Same(t, kinds, strings.Fields("start present routed new mac mac mac gone unsure flapping new stop"))
 }

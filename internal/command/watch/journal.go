@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	beatEvery = time.Minute
+	beatEvery = 15 * time.Second
 	// beatAfterChange is how soon a beat follows a change. The pause then doubles, up to beatEvery. A log
 	// is known to be complete only up to its last mark, so an early beat limits what a crash leaves unknown.
 	beatAfterChange = 2 * time.Second
@@ -25,15 +25,23 @@ type journal struct {
 	// changed is when the table was last written or changed.
 	changed     time.Time
 	lacksEvents bool
+	// confirmed returns the time up to which the lines have every description and circuit right.
+	confirmed func() time.Time
+	// routes are the lines about routes that the next write adds.
+	routes []*watchlog.Record
 }
 
 func (j *journal) mark(kind watchlog.Kind, reason string) {
-	j.file.Add(&watchlog.Record{Time: j.completeUntil, Kind: kind, Reason: reason})
+	mark := watchlog.Record{Time: j.completeUntil, Kind: kind, Reason: reason}
+	if kind != watchlog.Lost && (kind != watchlog.Stop || !j.lacksEvents) {
+		mark.Confirmed = earliest(j.confirmed().Round(0), j.completeUntil)
+	}
+	j.file.Add(&mark)
 	j.marked, j.lacksEvents = j.completeUntil, kind == watchlog.Lost
 }
 
 // start begins a run with the whole table, so that the run can be read without any other.
-func (j *journal) start(mark watchlog.Record, table []Event, lacksEvents bool) {
+func (j *journal) start(mark watchlog.Record, table []Event, routes []*watchlog.Record, lacksEvents bool) {
 	mark.Time, mark.Kind, mark.Format = j.completeUntil, watchlog.Start, watchlog.Version
 	j.file.Add(&mark)
 	for i := range table {
@@ -44,6 +52,10 @@ func (j *journal) start(mark watchlog.Record, table []Event, lacksEvents bool) {
 		} else {
 			j.add(watchlog.Present, e, &e.Row)
 		}
+	}
+	for _, line := range routes {
+		line.Time = j.completeUntil
+		j.file.Add(line)
 	}
 	if lacksEvents {
 		j.mark(watchlog.Lost, "")
@@ -71,6 +83,11 @@ func (j *journal) write(events []Event, completeUntil time.Time, lacksEvents boo
 	if len(events) > 0 {
 		j.changed = events[len(events)-1].Time
 	}
+	for _, line := range j.routes {
+		j.file.Add(line)
+		j.changed = line.Time
+	}
+	j.routes = nil
 	if !lacksEvents {
 		j.completeUntil = completeUntil
 	}

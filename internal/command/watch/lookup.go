@@ -83,6 +83,17 @@ func (w *watcher) lookUp(events []Event, now time.Time) *findings {
 	if !w.NoNetgraph && slices.ContainsFunc(all.inOrder, func(f *finding) bool { return f.announced }) {
 		w.lookUpPorts(all.inOrder, h)
 	}
+	asked := len(all.inOrder)
+	for _, f := range all.inOrder[:asked] {
+		for _, en := range f.entries {
+			if member := w.memberOf(cmp.Or(f.ports[en], en.row.Port)); member != nil {
+				all.add(member)
+			}
+		}
+	}
+	if len(all.inOrder) > asked {
+		w.lookUpDetails(all.inOrder[asked:], h)
+	}
 	return all
 }
 

@@ -43,8 +43,11 @@ func (w *watcher) apply(messages []byte) error {
 			w.put(l, w.scratch.Rows[0])
 		case m.Type() == parse.NetlinkDelNeigh:
 			w.remove(l, key.IP)
-		case m.Kind() == parse.KindAddress && l.isPointToPoint():
-			w.applyAddress(l, m.Address(), m.Type() == parse.NetlinkNewAddr)
+		case m.Kind() == parse.KindAddress:
+			w.followAddress(l, m.Address(), m.Type() == parse.NetlinkNewAddr)
+			if l.isPointToPoint() {
+				w.applyAddress(l, m.Address(), m.Type() == parse.NetlinkNewAddr)
+			}
 		}
 	}
 	return m.Err()
@@ -62,9 +65,23 @@ func (w *watcher) applyAddress(l *link, a parse.Address, added bool) {
 	w.followIPv6Session(l, nil)
 }
 
+// outlives reports whether an interface is still there after a message that says it was deleted. The time of
+// creation cannot tell a young interface from the next on its index, but one that is destroyed goes down first.
+func (w *watcher) outlives(l *link, deleted parse.Interface) bool {
+	wasUp := deleted.Flags&(parse.InterfaceUp|parse.InterfaceDying) == parse.InterfaceUp
+	if !wasUp && !l.isOld {
+		return false
+	}
+	now, err := w.kernel.Probe(deleted.Index)
+	if err != nil || l.ifc.Epoch != 0 && l.ifc.Epoch != now.Epoch {
+		return false
+	}
+	return !bytes.Equal(now.Name, deleted.Name) || l.isOld && wasUp && now.Flags&parse.InterfaceUp != 0
+}
+
 func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
-	// A rename is announced as a deletion and then a creation, both with this flag.
-	renaming := ifc.Flags&parse.InterfaceRenaming != 0
+	// A rename is announced as a deletion and then a creation. Up to FreeBSD 15 both have this flag.
+	renaming := ifc.Flags&parse.InterfaceRenaming != 0 || deleted && l != nil && w.outlives(l, ifc)
 	switch {
 	case l == nil:
 	case deleted && renaming:
@@ -90,6 +107,9 @@ func (w *watcher) applyInterface(l *link, ifc parse.Interface, deleted bool) {
 	default:
 		// A message lacks these values, so those of the last reading are kept.
 		ifc.Epoch, ifc.Baudrate, ifc.HeaderLen = l.ifc.Epoch, l.ifc.Baudrate, l.ifc.HeaderLen
+		if (l.ifc.Flags^ifc.Flags)&parse.InterfaceUp != 0 {
+			w.routes.doubt(l, true, w.since, w.now)
+		}
 		w.update(l, ifc)
 		w.followIPv6Session(l, nil)
 	}

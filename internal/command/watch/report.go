@@ -51,6 +51,9 @@ func (w *watcher) report(count int) error {
 	for i := range events {
 		events[i].held = w.flaps.count(&events[i])
 	}
+	if err := w.logRoutes(events); err != nil {
+		return err
+	}
 	return w.send(summaries, events)
 }
 
@@ -72,13 +75,16 @@ func (w *watcher) send(summaries, events []Event) error {
 
 // completeUntil returns the time before which every change that the watcher can see has been reported.
 func (w *watcher) completeUntil() time.Time {
+	until := w.quiet
 	switch {
 	case w.events == nil:
-		return w.lastRead
+		until = w.lastRead
 	case len(w.pending) > 0:
-		return w.pending[0].Since
+		until = w.pending[0].Since
 	}
-	return w.quiet
+	// A route that waits to be logged holds the marks back, and does not turn them back.
+	w.reported = slices.MaxFunc([]time.Time{w.routes.completeUntil(until), earliest(until, w.reported)}, time.Time.Compare)
+	return w.reported
 }
 
 // table returns each entry as it was last reported.
@@ -108,7 +114,7 @@ func (w *watcher) startLog(reason string) {
 	if w.events == nil {
 		mark.PollSeconds = w.Interval.Seconds()
 	}
-	w.journal.start(mark, w.table(), w.lacksEvents())
+	w.journal.start(mark, w.table(), w.routes.table(w.journal.completeUntil), w.lacksEvents())
 }
 
 // rotate ends the run in the old file and starts one in the new file at the same

@@ -105,7 +105,10 @@ func (w *watcher) reread(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	if afterLoss && w.routes != nil {
+		w.routes.mustWalk = true // The loss may hide an address that took routes with it.
+	}
+	return w.walkRoutes()
 }
 
 // prepareAfterLoss prepares the state for the reading after a loss. Every event before the loss was applied, so
@@ -157,7 +160,18 @@ func (w *watcher) reconcile(snap *router.Snapshot, touched map[join.Key]bool, be
 		l.isOld = int64(ifc.Epoch)+1 < snap.Clock.Uptime
 		w.reconcileEntries(l, ifc, rowsOf[ifc.Index], touched)
 		l.compared = nil
-		if len(l.entries) > 0 && (describeAll || began.Sub(l.described) >= intervalWithEvents || l.hasMoved()) {
+		// A circuit that could not be read this time is not confirmed.
+		if hasCircuitOrTunnel(ifc.Port) || lacksCircuit(ifc.Port) || !hasCircuitOrTunnel(l.port) {
+			l.located, l.hasLostCircuit = began, lacksCircuit(ifc.Port)
+		}
+		l.subnets = l.subnets[:0]
+		for address := range ifc.Addresses() {
+			if subnet, exists := subnetOf(address); exists {
+				l.subnets = append(l.subnets, subnet)
+			}
+		}
+		// A log needs the description of an interface with no entry too, for its routes or the hosts behind it.
+		if (len(l.entries) > 0 || w.Log != nil) && (describeAll || began.Sub(l.described) >= intervalWithEvents || l.hasMoved()) {
 			w.due[l] = began
 		}
 	}

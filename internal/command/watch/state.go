@@ -32,6 +32,13 @@ type link struct {
 	announced time.Time
 	// described is when the description was last asked for.
 	described time.Time
+	// located is when the circuit was last read, and hasLostCircuit says that there was none, though port keeps the last.
+	located        time.Time
+	hasLostCircuit bool
+	// The interface did not exist at absent, and still did at goneAfter.
+	absent, goneAfter time.Time
+	// subnets has the subnet of each of the interface's own addresses that has one.
+	subnets []netip.Prefix
 	// compared is ifc as it was when the entries were last compared with their reports. It is nil if they must be again.
 	compared *join.Interface
 	// isOld says that a reading saw the interface well after the second in which it was
@@ -96,6 +103,7 @@ func copyInterface(ifc parse.Interface, known *join.Interface) *join.Interface {
 
 func (s *state) create(ifc parse.Interface, port *ngbridge.Port) *link {
 	l := &link{ifc: copyInterface(ifc, nil), node: ngbridge.Address{Name: ngbridge.LikelyName(&ifc)}}
+	l.absent, l.located = s.since, s.since
 	if !s.rereading {
 		l.announced = s.now
 	}
@@ -135,9 +143,17 @@ func (s *state) destroy(l *link) {
 		s.remove(l, ip)
 	}
 	s.addEvent(Destroyed, l)
-	l.gone = true
+	l.gone, l.goneAfter = true, s.since
 	s.forgetName(l, l.ifc)
 	delete(s.links, l.ifc.Index)
+}
+
+// name returns the interface's name. A nil link has none.
+func (l *link) name() []byte {
+	if l == nil {
+		return nil
+	}
+	return l.ifc.Name
 }
 
 func (l *link) addresses() []netip.Addr {

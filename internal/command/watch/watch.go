@@ -7,6 +7,7 @@
 // A change first alters the state (netlink.go, reread.go) and queues an event with no details.
 // The kernel is then asked for what the event lacks (lookup.go), the answers that
 // can be trusted are filled in (complete.go), and the event is printed or logged.
+// A log also has routes (routes.go, routelog.go), and says up to when its names are confirmed (confirm.go).
 package watch
 
 import (
@@ -59,7 +60,12 @@ type watcher struct {
 	kernel  *kernel.Kernel
 	events  *kernel.Events // events is nil if the kernel announces nothing.
 	journal *journal       // journal is nil without a log.
+	routes  *routes        // routes is nil without a log.
 	flaps   flaps
+	// isPaced says that the time between readings follows from what they cost.
+	isPaced bool
+	// reported is what completeUntil last returned.
+	reported time.Time
 	// filter is the selection, with its keys looked for in the first reading.
 	filter *match.Filter
 	// searched has each interface as that reading had it, if keys were looked for.
@@ -98,13 +104,25 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 	if err == nil {
 		w.events = events
 		defer w.events.Close()
+		w.isPaced = w.Log != nil && w.Interval == 0
 		w.Interval = cmp.Or(w.Interval, intervalWithEvents)
+		w.pace(0)
 	} else {
 		w.Interval = cmp.Or(w.Interval, intervalWithout)
 		w.Warn(fmt.Sprintf("%v, so the table is compared every %v; a shorter change can pass unseen", err, w.Interval))
 		if w.Log != nil && w.Interval >= longestStep {
 			return fmt.Errorf("a log of such readings could vouch for no time; use an --interval below %v", longestStep)
 		}
+	}
+	if w.Log != nil {
+		w.routes = newRoutes(nil, w.quiet)
+	}
+	if w.Log != nil && w.events != nil {
+		w.routes.events, err = k.RouteEvents()
+		if err != nil {
+			return err
+		}
+		defer w.routes.events.Close()
 	}
 	if err := w.start(ctx); err != nil {
 		if ctx.Err() != nil {
@@ -115,7 +133,7 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 	if err := w.follow(ctx); err != nil {
 		return err
 	}
-	return w.finish()
+	return w.finish(context.WithoutCancel(ctx))
 }
 
 // start reads the present state, and reports none of it as a change.
@@ -144,7 +162,10 @@ func (w *watcher) start(ctx context.Context) error {
 	}
 	switch {
 	case w.Log != nil:
-		w.journal = &journal{file: w.Log, completeUntil: w.completeUntil().Round(0)}
+		if err := errors.Join(w.walkRoutes(), w.logRoutes(nil)); err != nil {
+			return err
+		}
+		w.journal = &journal{file: w.Log, completeUntil: w.completeUntil().Round(0), confirmed: w.confirmedUntil}
 		w.startLog("")
 	case w.Initial:
 		err = w.send(nil, slices.DeleteFunc(w.table(), func(e Event) bool { return !w.selects(&e) }))
@@ -170,10 +191,15 @@ func (w *watcher) follow(ctx context.Context) error {
 		if w.lost {
 			w.Warn("the kernel dropped events (overflow); reading the table again")
 		}
+		began := w.Now()
 		if err := w.reread(ctx); err != nil {
 			return err
 		}
+		if err := w.report(w.readyCount()); err != nil {
+			return err
+		}
 		tried = w.Now()
+		w.pace(tried.Sub(began))
 		if mustReopen {
 			<-w.Reopen
 			if err := w.report(len(w.pending)); err != nil {
@@ -185,8 +211,13 @@ func (w *watcher) follow(ctx context.Context) error {
 	return nil
 }
 
-// finish reports all that is still held back.
-func (w *watcher) finish() error {
+// finish reports all that is still held back. A log gets a last reading, which confirms its names and circuits.
+func (w *watcher) finish(ctx context.Context) error {
+	if w.journal != nil {
+		if err := errors.Join(w.collect(0), w.report(len(w.pending)), w.reread(ctx)); err != nil {
+			return err
+		}
+	}
 	if err := errors.Join(w.collect(0), w.report(len(w.pending))); err != nil {
 		return err
 	}

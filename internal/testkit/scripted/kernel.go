@@ -41,6 +41,8 @@ type Kernel struct {
 	SilentCut bool
 	// Events are queued for a netlink listener. A nil one is an overflow.
 	Events [][]byte
+	// RouteEvents are the same for a listener to routes.
+	RouteEvents [][]byte
 	// Wire gets each frame that is written to a trunk, and returns those that come back. Without it, there is no BPF.
 	Wire func(trunk string, frame []byte) [][]byte
 	// Unreached are the indexes of the interfaces that miss what comes back. Every other counts all of it.

@@ -22,6 +22,7 @@ type socket struct {
 	buffer, fib          int
 	queue                [][]byte
 	listens, reportsLoss bool
+	hearsRoutes          bool
 	// heard counts the departures that this socket has had, or that came before it.
 	heard int
 }
@@ -50,7 +51,8 @@ func (s *socket) SetOption(level, name, value int) error {
 	case err != nil:
 		return err
 	case level == solNetlink:
-		s.listens = true
+		const ipv4Routes = 7
+		s.listens, s.hearsRoutes = true, s.hearsRoutes || value == ipv4Routes
 	case name == soSetFIB:
 		s.fib = value
 	case name == soRError:
@@ -70,6 +72,9 @@ func (s *socket) Receive(buf []byte, wait time.Duration) (int, error) {
 		if wait > 0 {
 			name = "wait for events"
 		}
+	}
+	if s.hearsRoutes {
+		name, queue = "poll routes", &s.RouteEvents
 	}
 	if err := s.call(name); err != nil {
 		return 0, err

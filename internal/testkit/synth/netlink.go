@@ -108,6 +108,27 @@ func NetlinkPeer(kind parse.NetlinkType, a parse.Address) []byte {
 	return w.finishNetlink()
 }
 
+// NetlinkRoute returns an RTM_NEWROUTE or RTM_DELROUTE.
+func NetlinkRoute(kind parse.NetlinkType, fib uint16, r parse.Route) []byte {
+	const dst, oif, gateway, flags, table = 1, 4, 5, 14, 15
+	w := beginNetlink(kind, 0)
+	number := func(id, value uint64) {
+		w.put(u16, sizeofNlattr+u32, id)
+		w.put(u32, value)
+	}
+	// This is a struct rtmsg.
+	w.put(u8, 0, uint64(r.Prefix.Bits()), 0, 0)
+	w.put(u32, 0, 0)
+	number(table, uint64(fib))
+	w.attribute(dst, r.Prefix.Addr().AsSlice())
+	if r.Gateway.IsValid() {
+		w.attribute(gateway, r.Gateway.AsSlice())
+	}
+	number(flags, uint64(r.Flags))
+	number(oif, uint64(r.Index))
+	return w.finishNetlink()
+}
+
 // NetlinkStatus returns an NLMSG_DONE or NLMSG_ERROR.
 func NetlinkStatus(kind parse.NetlinkType, sequence uint32, errno int) []byte {
 	w := beginNetlink(kind, sequence)
