@@ -15,10 +15,11 @@ func TestHistoryNamesEachCallerAndKnowsItsGaps(t *testing.T) {
 	l := newLab(t)
 	folder := t.TempDir()
 	log, session := filepath.Join(folder, "ngarp.log"), l.AddSession(0)
-	const address = "198.19.0.2"
+	const address, framed, routed = "198.19.0.2", "198.19.1.0/29", "198.19.1.3"
 	// A caller gets the address before the description, as with mpd5, and on the same interface as the last one.
 	call := func(user string) {
 		ok(t, "ifconfig", session, "inet", "198.19.0.1/32", address)
+		ok(t, "route", "add", framed, address) // It goes unannounced with the address.
 		ok(t, "ifconfig", session, "description", user)
 	}
 	hangUp := func() { ok(t, "ifconfig", session, "inet", "198.19.0.1", "-alias") }
@@ -46,8 +47,10 @@ func TestHistoryNamesEachCallerAndKnowsItsGaps(t *testing.T) {
 	cy := moment()
 
 	for at, user := range map[string]string{ann: "ann", bob: "bob", cy: "cy"} {
-		if rows := rowsOf(t, "history", address, folder, "--at", at); len(rows) != 1 || rows[0].Description != user || rows[0].Trunk != l.Trunk {
-			t.Errorf("%s had it at %s, and history says %+v", user, at, rows)
+		for _, ip := range []string{address, routed} {
+			if rows := rowsOf(t, "history", ip, folder, "--at", at); len(rows) != 1 || rows[0].Description != user || rows[0].Trunk != l.Trunk {
+				t.Errorf("%s had %s at %s, and history says %+v", user, ip, at, rows)
+			}
 		}
 	}
 	for at, verdict := range map[string]string{nobody: "nobody had", gap: "unknown"} {

@@ -145,10 +145,13 @@ func TestInitialPrintsWhatTheFilterSelects(t *testing.T) {
 }
 
 func TestALogMarksTheChangesThatItOnlyCounts(t *testing.T) {
-	fake, path := scripted.FromRouter(t, synth.QinQ(1, 0)), filepath.Join(t.TempDir(), "log")
+	r := synth.QinQ(1, 0)
+	fake, path := scripted.FromRouter(t, r), filepath.Join(t.TempDir(), "log")
 	log, err := watchlog.Open(path, func(text string) { t.Error(text) })
 	must(t, err)
 	play(t, fake, watch.Options{Log: log}, func() {
+		r.Learn(r.Interfaces[2], netip.MustParseAddr("10.0.0.2"), parse.MAC("bbbbbb"))
+		fake.Become(r)
 		for range 15 {
 			fake.Events = append(fake.Events, heard(3, "10.0.0.2", "aaaaaa"), heard(3, "10.0.0.2", "bbbbbb"))
 		}

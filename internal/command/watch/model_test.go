@@ -39,6 +39,11 @@ const lines = 3 // The model's server has this many interfaces, and as many addr
 
 func addressOf(n int) netip.Addr { return netip.AddrFrom4([4]byte{100, 70, 0, byte(1 + n)}) }
 
+// prefixOf returns the framed route that comes with an address.
+func prefixOf(ip netip.Addr) netip.Prefix {
+	return netip.PrefixFrom(netip.AddrFrom4([4]byte{198, 18, ip.As4()[3], 0}), 29)
+}
+
 // step is one thing that happens to the server or to its watcher, after a pause.
 type step struct {
 	Pause  time.Duration
@@ -121,8 +126,27 @@ func (s *server) toggle(st step) []byte {
 	if kind == parse.NetlinkNewAddr {
 		ifc.Addresses = []parse.Address{address}
 	}
+	// The route is announced as it comes, and goes unannounced with the address.
+	route := parse.Route{Prefix: prefixOf(c.ip), Gateway: c.ip, Index: ifc.Index, Flags: parse.RouteUp | parse.RouteGateway}
+	s.router.Routes = slices.DeleteFunc(s.router.Routes, func(r parse.Route) bool { return r == route })
+	if kind == parse.NetlinkNewAddr {
+		s.router.Routes = append(s.router.Routes, route)
+		s.fake.RouteEvents = append(s.fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkNewRoute, 0, route))
+	}
 	s.fake.Become(s.router)
 	return synth.NetlinkPeer(kind, address)
+}
+
+// handOver gives a settled call another user, which the kernel does not announce.
+func (s *server) handOver(line int) {
+	c := s.onLine[line]
+	if c == nil || time.Since(c.from) < 12*time.Second {
+		return
+	}
+	next := &call{fmt.Sprint("user", len(s.calls)), c.line, c.ip, time.Now(), c.until}
+	c.until, s.calls, s.onLine[line] = time.Now(), append(s.calls, next), next
+	s.router.Interfaces[1+line].Description = next.user
+	s.fake.Become(s.router)
 }
 
 // serve plays some steps under a real watcher, and returns the logs that it leaves.
@@ -160,6 +184,8 @@ func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byt
 			case "unheard call":
 				s.toggle(st)
 				s.fake.Events = append(s.fake.Events, nil)
+			case "hand over":
+				s.handOver(st.Line)
 			case "rotate":
 				if len(hangups) == 0 && os.Rename(path, fmt.Sprint(path, i)) == nil {
 					hangups <- os.Interrupt
@@ -178,7 +204,7 @@ func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byt
 		must(t, err)
 		var ctx context.Context
 		ctx, stop = context.WithCancel(t.Context())
-		s.fake.Events = nil
+		s.fake.Events, s.fake.RouteEvents = nil, nil
 		must(t, watch.Run(ctx, kernel.New(s.fake), watch.Options{Log: log, Reopen: hangups, Warn: func(string) {}, Now: time.Now}))
 		must(t, log.Close())
 		stop()
@@ -210,7 +236,7 @@ func drawSteps(t *rapid.T, hasNetlink bool) []step {
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
 		st := step{
 			Pause:  rapid.SampledFrom([]time.Duration{3 * time.Millisecond, 300 * time.Millisecond, 2 * time.Second, 13 * time.Second, 41 * time.Second}).Draw(t, "pause"),
-			Action: rapid.SampledFrom([]string{"call", "call", "call", "call", "unheard call", "rotate", "kill"}).Draw(t, "action"),
+			Action: rapid.SampledFrom([]string{"call", "call", "call", "call", "unheard call", "hand over", "rotate", "kill"}).Draw(t, "action"),
 			Line:   rapid.IntRange(0, lines-1).Draw(t, "line"), Address: rapid.IntRange(0, lines-1).Draw(t, "address"),
 			Script: rapid.SampledFrom([]time.Duration{2 * time.Millisecond, 3 * time.Second}).Draw(t, "script"),
 			Cut:    rapid.Int64Range(0, 60).Draw(t, "cut"),
@@ -242,7 +268,7 @@ func (s *server) judge(t *testing.T, logs [][]byte, ip netip.Addr, at time.Time)
 	stays, said := ask(t, logs, ip.String(), at)
 	var truth call
 	for _, c := range s.calls {
-		if c.ip == ip && at.After(c.from) && at.Before(c.until) {
+		if (c.ip == ip || prefixOf(c.ip).Contains(ip)) && at.After(c.from) && at.Before(c.until) {
 			truth = *c
 		}
 	}
@@ -291,8 +317,10 @@ func TestHistoryOfALogIsTrueToAModel(t *testing.T) {
 					continue
 				}
 				for n := range lines {
-					if err := s.judge(t, logs, addressOf(n), at); err != nil {
-						rt.Fatalf("%v at %s: %v\n%s", addressOf(n), history.FormatTime(at), err, bytes.Join(logs, []byte("--\n")))
+					for _, ip := range []netip.Addr{addressOf(n), prefixOf(addressOf(n)).Addr().Next()} {
+						if err := s.judge(t, logs, ip, at); err != nil {
+							rt.Fatalf("%v at %s: %v\n%s", ip, history.FormatTime(at), err, bytes.Join(logs, []byte("--\n")))
+						}
 					}
 				}
 			}
