@@ -14,6 +14,7 @@ import (
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query/history"
+	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -21,16 +22,19 @@ func (s *session) historyCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "history",
 		Usage:     "say who had an address, or where a MAC, circuit or user was, and when",
-		ArgsUsage: "KEY PATH...",
+		ArgsUsage: "KEY [PATH...]",
 		Description: `Each PATH is a log of watch --log, plain or compressed, a capture, or a folder
-of those. The exit status is 1 if nobody had KEY, or if that is not known.
+of those. With no PATH, the logs of the ngarp_watch service are read.
+The exit status is 1 if nobody had KEY, or if that is not known.
 
 Examples:
-  ngarp history 100.64.0.2 /var/log/ngarp.log* --at 2026-03-10T14:05:00Z
+  ngarp history 100.64.0.2 --at 2026-03-10T14:05:00Z
   ngarp history acct-1001 logs/ captures/ -o json`,
 		Flags: slices.Concat(outputFlags(usualFormats), []cli.Flag{
 			refusedFromFlag(),
 			&cli.StringFlag{Name: "at", Usage: "only the stays that cover `TIME`, which must have its zone"},
+			&cli.StringFlag{Name: "since", Usage: "only the stays that last until `TIME` or later"},
+			&cli.StringFlag{Name: "until", Usage: "only the stays that begin by `TIME`"},
 		}),
 		Action: s.history,
 	}
@@ -38,18 +42,27 @@ Examples:
 
 func (s *session) history(c *cli.Context) error {
 	paths := slices.Concat(c.Args().Tail(), c.StringSlice("from"))
-	switch {
-	case c.NArg() == 0 || len(paths) == 0:
+	if c.NArg() == 0 {
 		return errors.New("history takes a KEY and then logs or captures, as in: ngarp history 100.64.0.2 /var/log/ngarp.log*")
-	case given(c, "at") && c.String("at") == "":
-		return errors.New("--at is empty; write a time like 2026-03-10T14:05:00Z")
 	}
+	for _, flag := range []string{"at", "since", "until"} {
+		if given(c, flag) && c.String(flag) == "" {
+			return fmt.Errorf("--%s is empty; write a time like 2026-03-10T14:05:00Z", flag)
+		}
+	}
+	if len(paths) == 0 {
+		paths = watchlog.Rotated(watchlog.ServiceLog)
+	}
+	if len(paths) == 0 {
+		return fmt.Errorf("there is no %s; start the ngarp_watch service, or give a KEY and then logs or captures", watchlog.ServiceLog)
+	}
+	request := history.Request{Key: c.Args().First(), At: c.String("at"), Since: c.String("since"), Until: c.String("until")}
 	o, err := s.outputOptions(c)
 	if err != nil {
 		return err
 	}
 	return s.show(o, func() (*ask.Report, error) {
-		h, err := ask.NewHistory(history.Request{Key: c.Args().First(), At: c.String("at")}, ask.Output{Options: o})
+		h, err := ask.NewHistory(request, ask.Output{Options: o})
 		if err != nil {
 			return nil, err
 		}

@@ -40,7 +40,7 @@ func writeBusyLog(b *testing.B, path string, events int) {
 		write(r)
 		now = r.Time
 		if i%eventsToABeat == 0 {
-			write(watchlog.Record{Time: now, Kind: watchlog.Beat})
+			write(watchlog.Record{Time: now, Kind: watchlog.Beat, Confirmed: now.Truncate(time.Minute)})
 		}
 	}
 	if err := out.Flush(); err != nil {

@@ -3,7 +3,6 @@ package watchlog
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,19 +10,21 @@ import (
 
 // These give the start of every line that [Record.AppendTo] writes.
 const (
-	timeKey = `{"time":"`
-	kindKey = `","event":"`
-	timeEnd = len(timeKey) + len("2006-01-02T15:04:05.000Z")
-	kindAt  = timeEnd + len(kindKey)
-	beatEnd = string(Beat) + `"}`
+	timeKey  = `{"time":"`
+	kindKey  = `","event":"`
+	timeSize = len("2006-01-02T15:04:05.000Z")
+	timeEnd  = len(timeKey) + timeSize
+	kindAt   = timeEnd + len(kindKey)
+	beatEnd  = string(Beat) + `"}`
+	// confirmedKey is what follows the time of a beat that confirms.
+	confirmedKey = kindKey + string(Beat) + `","confirmed":"`
 )
 
 const (
 	// longestLine is far more than the kernel's longest description takes.
 	longestLine = 128 << 10
-	// diskSector is the smallest hole of zeros that a crash can leave in a file. A
-	// shorter line cannot hide one.
-	diskSector = 512
+	// usualLine is more than most lines take.
+	usualLine = 512
 )
 
 var (
@@ -38,13 +39,13 @@ type Visitor interface {
 	Damage(line int, cause error)
 }
 
-// Scan reads a log in constant memory. It decodes the marks and the lines that
-// pass the filter, and only checks the shape of the others. It ends at the
-// visitor's first error, or at a start mark of a format that it does not know.
+// Scan reads a log in constant memory. It leaves out only the lines that it has checked to be sound and that the filter
+// does not pass. It ends at the visitor's first error, or at a start mark of a format that it does not know.
 // It returns how many lines looked like records.
 func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err error) {
 	lines := bufio.NewReaderSize(log, longestLine)
 	var record Record
+	skim := &skimmer{filter: filter}
 	for number := 1; ; number++ {
 		line, readErr := lines.ReadSlice('\n')
 		if errors.Is(readErr, bufio.ErrBufferFull) {
@@ -57,7 +58,7 @@ func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err er
 		if len(line) > kindAt && line[0] == '{' {
 			count++
 		}
-		switch found, damage := record.read(line, filter); {
+		switch found, damage := record.read(line, skim); {
 		case damage != nil:
 			visitor.Damage(number, damage)
 		case !found:
@@ -78,47 +79,40 @@ func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err er
 }
 
 // read reports whether a line is a record that is wanted, and if so decodes it.
-func (r *Record) read(line []byte, filter *LineFilter) (found bool, damage error) {
+func (r *Record) read(line []byte, skim *skimmer) (found bool, damage error) {
 	line = trimLine(line)
-	if isAsWritten(line) {
-		kind, rest, _ := bytes.Cut(line[kindAt:], []byte(`"`))
-		switch {
-		case string(line[kindAt:]) == beatEnd:
-			// A quiet router's log is mostly beats, so those are read without the JSON decoder.
-			*r = Record{Kind: Beat}
-			if r.Time.UnmarshalText(line[len(timeKey):timeEnd]) == nil {
-				return true, nil
-			}
-		case !isAlwaysDecoded(Kind(kind)) && !filter.passes(rest):
-			return false, nil
-		}
-	} else if len(line) == 0 || isFromNewsyslog(line) {
+	switch {
+	case len(line) == 0 || skim.canSkip(line) || isFromNewsyslog(line):
 		return false, nil
+	case r.readBeat(line):
+		return true, nil
 	}
-	*r = Record{}
-	switch err := json.Unmarshal(line, r); {
-	case err != nil && line[0] == '{' && line[len(line)-1] != '}':
-		return false, errCut
-	case err != nil:
-		return false, fmt.Errorf("the line is damaged: %w", err)
-	case r.Time.IsZero() || r.Kind == "":
-		return false, errors.New(`the line lacks "time" or "event"`)
-	case r.Kind == Start && r.Format < 1:
-		return false, errors.New(`the start mark lacks "format"`)
+	damage = r.decode(line)
+	return damage == nil, damage
+}
+
+// readBeat reads a beat without the JSON decoder, since a quiet router's log has little else.
+func (r *Record) readBeat(line []byte) bool {
+	if !startsAsWritten(line) {
+		return false
 	}
-	return true, nil
+	*r = Record{Kind: Beat}
+	if string(line[kindAt:]) != beatEnd {
+		rest, hasKey := bytes.CutPrefix(line[timeEnd:], []byte(confirmedKey))
+		confirmed, hasEnd := bytes.CutSuffix(rest, []byte(`"}`))
+		if !hasKey || !hasEnd || r.Confirmed.UnmarshalText(confirmed) != nil {
+			return false
+		}
+	}
+	return r.Time.UnmarshalText(line[len(timeKey):timeEnd]) == nil
 }
 
 // trimLine drops what an editor may have put around a record. It changes nothing inside one.
 func trimLine(line []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))) }
 
-func isAlwaysDecoded(k Kind) bool { return k.IsMark() || k == Unsure || k == Flapping }
-
-// isAsWritten reports whether a line has the shape that [Record.AppendTo] gives it.
-// A second brace may be the start of another line that was joined to a cut one.
-func isAsWritten(line []byte) bool {
-	return len(line) > kindAt && len(line) < diskSector && line[len(line)-1] == '}' &&
-		string(line[:len(timeKey)]) == timeKey && string(line[timeEnd:kindAt]) == kindKey && bytes.IndexByte(line[1:], '{') < 0
+// startsAsWritten reports whether a line has its time and its kind where [Record.AppendTo] puts them.
+func startsAsWritten(line []byte) bool {
+	return len(line) > kindAt && string(line[:len(timeKey)]) == timeKey && string(line[timeEnd:kindAt]) == kindKey
 }
 
 // isFromNewsyslog recognizes the note that newsyslog(8) adds to a file unless its rule has the B flag.

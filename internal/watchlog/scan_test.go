@@ -48,7 +48,7 @@ func TestAFilterPassesEveryAddressOfItsPrefix(t *testing.T) {
 		filter.PassPrefix(netip.PrefixFrom(ip, rapid.IntRange(0, ip.BitLen()).Draw(t, "bits")).Masked())
 		line := (&Record{Time: beat.Time, Kind: New, Holder: Holder{IP: ip}}).AppendTo(nil)
 		if _, err := Scan(bytes.NewReader(line), &filter, &got); err != nil || len(got.records) != 1 {
-			t.Fatalf("%q does not pass %v", filter.starts, ip)
+			t.Fatalf("%v does not pass %v", filter.prefixes, ip)
 		}
 	})
 }

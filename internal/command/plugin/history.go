@@ -17,7 +17,7 @@ func (p *Plugin) history(r *request) (*ask.Report, error) {
 	if len(r.Args) != 1 {
 		return nil, errors.New(`the request: history needs one key in "args"`)
 	}
-	h, err := ask.NewHistory(history.Request{Key: r.Args[0], At: r.At}, ask.Output{Options: render.Options{Columns: r.Columns}})
+	h, err := ask.NewHistory(history.Request{Key: r.Args[0], At: r.At, Since: r.From, Until: r.Until}, ask.Output{Options: render.Options{Columns: r.Columns}})
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,9 @@ type request struct {
 	Since   slots  `json:"since"`
 	By      string `json:"by"`
 	At      string `json:"at"`
+	// From and Until are history's --since and --until, because "since" names a slot.
+	From  string `json:"from"`
+	Until string `json:"until"`
 	// Vendors has the text of each file that the command line names.
 	Vendors words `json:"vendors"`
 
@@ -67,7 +70,7 @@ var keysOf = map[string][]string{
 	"show":    {"args", "status", "summary", "vendors", "sort"},
 	"check":   {"skip", "ignore", "max_macs", "min_silent"},
 	"metrics": {"per_subscriber"},
-	"history": {"args", "at"},
+	"history": {"args", "at", "from", "until"},
 	"top":     {"args", "since", "by", "sort"},
 }
 

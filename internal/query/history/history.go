@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/watchlog"
 )
 
 // MostStays bounds the memory of an answer.
@@ -23,26 +22,31 @@ const MostStays = 100_000
 const spareStays = MostStays / 10
 
 // ErrTooManyStays says that the answer would have more than [MostStays] rows.
-var ErrTooManyStays = fmt.Errorf("the key has more than %d stays; ask about one time with --at, or give a narrower key or fewer files", MostStays)
+var ErrTooManyStays = fmt.Errorf("the key has more than %d stays; ask about less time with --at, --since or --until, or give a narrower key or fewer files", MostStays)
 
 // Request is the question as the user put it.
 type Request struct {
 	Key string
-	// At is a time with its zone, or empty to ask about all times.
+	// At is a time with its zone. It covers all that its last digit does.
 	At string
+	// Since and Until bound the time in place of At. If all three are empty, all times are asked about.
+	Since, Until string
 }
 
 // Question gathers what inputs say about one key. They can be added in any order.
 type Question struct {
 	key subject
-	// at is zero if all times are asked about.
-	at time.Time
+	// asked is the time that the question is about, and isAt says that it was given as one time.
+	asked span
+	isAt  bool
 
 	stays []Stay
-	// vouched says, for each router, whether some input knows its whole table at the time that is asked about.
-	vouched map[string]bool
-	// inDoubt says that an entry which could match was changing at that time.
-	inDoubt bool
+	// vouched has, for each router, the parts of that time for which some input knows its whole table.
+	vouched map[string][]span
+	// latest has, for each router, the last time that the input tells of.
+	latest map[string]time.Time
+	// whyInDoubt, if set, says why somebody may have had the key in that time without a stay.
+	whyInDoubt string
 	// isPolled says that a run which vouches for that time, or for any if none is asked about, only compared tables.
 	isPolled bool
 	// isDamaged says that some line of a log, or some of a capture's neighbors, could not be read.
@@ -52,12 +56,10 @@ type Question struct {
 
 // Prepare checks a request.
 func Prepare(r Request) (*Question, error) {
-	q := &Question{vouched: map[string]bool{}}
+	q := &Question{vouched: map[string][]span{}, latest: map[string]time.Time{}, isAt: r.At != ""}
 	var keyErr, timeErr error
 	q.key, keyErr = newSubject(r.Key)
-	if r.At != "" {
-		q.at, timeErr = ParseTime(r.At)
-	}
+	q.asked, timeErr = r.span()
 	return q, errors.Join(keyErr, timeErr)
 }
 
@@ -68,11 +70,11 @@ func (q *Question) keep(s Stay) error {
 		return nil
 	}
 	q.stays = merge(q.stays)
-	if !q.at.IsZero() && len(q.stays) > MostStays/2 {
+	if q.asked != always && len(q.stays) > MostStays/2 {
 		before, after := q.nearest()
-		slices.SortFunc(q.stays, func(a, b Stay) int { return cmp.Compare(a.distance(q.at), b.distance(q.at)) })
+		slices.SortFunc(q.stays, func(a, b Stay) int { return cmp.Compare(a.distance(q.asked), b.distance(q.asked)) })
 		needed := MostStays / 2
-		for needed < len(q.stays) && q.stays[needed].distance(q.at) < time.Second {
+		for needed < len(q.stays) && q.stays[needed].distance(q.asked) < time.Second {
 			needed++
 		}
 		q.stays = append(q.stays[:needed], slices.Concat(before, after)...)
@@ -83,23 +85,40 @@ func (q *Question) keep(s Stay) error {
 	return nil
 }
 
-// Answer returns the stays in order of time. If a time was asked about, they are those that cover it.
+// Answer returns the stays in order of time. If a time was asked about, they are those that share some of it.
 func (q *Question) Answer() ([]Stay, query.Outcome) {
-	q.stays = merge(q.stays)
+	q.stays = reconcile(merge(q.stays), q.asked)
+	for i := range q.stays {
+		s := &q.stays[i]
+		s.Ongoing = !s.openAt.IsZero() && !s.openAt.Before(q.latest[s.Router])
+	}
 	slices.SortStableFunc(q.stays, func(a, b Stay) int { return cmp.Or(a.From.Compare(b.From), a.Until.Compare(b.Until)) })
 	o, stays := q.outcome, q.stays
 	if q.isPolled {
 		o.Warn("a log was kept without netlink, by comparing tables every few seconds; it lacks any stay that fell between two readings")
 	}
-	if !q.at.IsZero() {
-		stays = slices.DeleteFunc(slices.Clone(stays), func(s Stay) bool { return !s.covers(q.at) })
+	if q.asked != always {
+		stays = nil
+		for _, s := range q.stays {
+			switch {
+			case !s.reach().overlaps(q.asked):
+			case s.Proof == Glimpsed && q.isAt:
+				q.doubt(s.reach(), changing)
+			default:
+				stays = append(stays, s)
+			}
+		}
 	}
 	if len(stays) > MostStays {
 		o.Fail(ErrTooManyStays)
 		return nil, o
 	}
 	if len(stays) > 0 {
-		return inOwnCase(stays), o
+		stays = inOwnCase(stays)
+		if q.isAt && q.whyUnknown() != "" && !q.isCoveredBy(stays) {
+			o.Warn("%s covers the time up to %s, and for a part of it the holder is not known", FormatTime(q.asked.from), FormatTime(q.asked.until))
+		}
+		return stays, o
 	}
 	if len(q.stays) == 0 && q.key.refusal != nil {
 		o.Fail(q.key.refusal)
@@ -107,12 +126,16 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 	}
 	o.Negative()
 	switch {
-	case !q.at.IsZero():
+	case q.asked != always:
 	case q.isDamaged || len(o.Faults) > 0:
 		o.Warn("unknown: %s is in none of the parts of the input that could be read", q.key.Text)
 		return nil, o
 	default:
-		o.Warn("%s is in none of these logs and captures", q.key.Text)
+		if q.whyInDoubt == noRoutesInLog || q.whyInDoubt == noRoutesInCapture || q.whyInDoubt == notFollowed {
+			o.Warn("unknown: %s is in none of these logs and captures, but %s", q.key.Text, q.whyInDoubt)
+		} else {
+			o.Warn("%s is in none of these logs and captures", q.key.Text)
+		}
 		return nil, o
 	}
 	o.Warn("%s", q.verdict())
@@ -126,35 +149,71 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 	return nil, o
 }
 
+// These are the reasons why nobody can be named although a log or a capture covers the time.
+const (
+	changing          = "an entry or a route was changing, or was not fully known, at that time"
+	notConfirmed      = "no reading confirmed the descriptions and circuits after that time"
+	notFollowed       = "the routes of some interface were not followed"
+	noRoutesInLog     = "a log of format 1 has no routes, and the address may have been routed to a customer"
+	noRoutesInCapture = "a capture lacks some or all routes, and the address may have been routed to a customer"
+)
+
+func (q *Question) isCoveredBy(stays []Stay) bool {
+	var spans []span
+	for i := range stays {
+		spans = append(spans, stays[i].reach())
+	}
+	return q.asked.without(union(spans)) == nil
+}
+
 // verdict says why no stay covers the time that is asked about.
 func (q *Question) verdict() string {
-	subject := fmt.Sprintf("%s at %s", q.key.Text, FormatTime(q.at))
+	var when string
+	switch from, until := FormatTime(q.asked.from), FormatTime(q.asked.until); {
+	case q.isAt:
+		when = "at " + from
+	case q.asked.from.IsZero():
+		when = "until " + until
+	case q.asked.until.Equal(always.until):
+		when = "since " + from
+	default:
+		when = "from " + from + " until " + until
+	}
+	if why := q.whyUnknown(); why != "" {
+		return fmt.Sprintf("unknown: it is not known who had %s %s; %s", q.key.Text, when, why)
+	}
+	return fmt.Sprintf("nobody had %s %s", q.key.Text, when)
+}
+
+// whyUnknown is empty if the input proves that the stays are all that there were in the time that is asked about.
+func (q *Question) whyUnknown() string {
 	var blind []string
 	for router, vouched := range q.vouched {
-		if !vouched {
+		if q.asked.without(union(vouched)) != nil {
 			blind = append(blind, router)
 		}
 	}
 	slices.Sort(blind)
+	covers := "covers all of that time"
+	if len(blind) > 0 && len(q.vouched[blind[0]]) == 0 {
+		covers = "covers that time"
+	}
 	switch {
 	case len(blind) > 1:
-		return fmt.Sprintf("unknown: it is not known who had %s; no log or capture of %s and of %s covers that time",
-			subject, blind[0], query.Plural(len(blind)-1, "other router", "other routers"))
+		return fmt.Sprintf("no log or capture of %s and of %s %s", blind[0], query.Plural(len(blind)-1, "other router", "other routers"), covers)
 	case len(blind) == 1:
-		return fmt.Sprintf("unknown: it is not known who had %s; no log or capture of %s covers that time", subject, blind[0])
+		return fmt.Sprintf("no log or capture of %s %s", blind[0], covers)
 	case len(q.vouched) == 0 || len(q.outcome.Faults) > 0:
-		return fmt.Sprintf("unknown: it is not known who had %s; the input is empty or damaged", subject)
-	case q.inDoubt:
-		return fmt.Sprintf("unknown: it is not known who had %s; an entry was changing, or was not fully known, at that time", subject)
+		return "the input is empty or damaged"
 	}
-	return fmt.Sprintf("nobody had %s, as far as ARP, NDP and PPP sessions go; routed prefixes are not followed", subject)
+	return q.whyInDoubt
 }
 
 // nearest returns the last stay before the time that is asked about, and the first after it. Each may be missing.
 func (q *Question) nearest() (before, after []Stay) {
 	for _, s := range q.stays {
 		switch {
-		case s.From.After(q.at):
+		case s.From.After(q.asked.until):
 			if after == nil || s.From.Before(after[0].From) {
 				after = []Stay{s}
 			}
@@ -165,10 +224,25 @@ func (q *Question) nearest() (before, after []Stay) {
 	return before, after
 }
 
-// doubt notes that a holder may or may not have had its entry between two times.
-func (q *Question) doubt(h *watchlog.Holder, from, until time.Time) {
-	q.inDoubt = q.inDoubt || (span{from, until}).holds(q.at) && q.key.mayMatch(h)
+// doubt notes that somebody may have had the key during a time, without a stay.
+func (q *Question) doubt(during span, why string) {
+	if during.overlaps(q.asked) && (q.whyInDoubt == "" || q.whyInDoubt == changing || q.whyInDoubt == notConfirmed) {
+		q.whyInDoubt = why
+	}
 }
 
-// vouch notes a router, and whether an input knows its whole table at the time that is asked about.
-func (q *Question) vouch(router string, knows bool) { q.vouched[router] = q.vouched[router] || knows }
+// vouch notes a router, and a time for which an input knows its whole table.
+func (q *Question) vouch(router string, known span) {
+	spans := q.vouched[router]
+	if known.overlaps(q.asked) {
+		spans = append(spans, known)
+	}
+	q.vouched[router] = spans
+}
+
+// hear notes that the input tells of a router at some time.
+func (q *Question) hear(router string, at time.Time) {
+	if at.After(q.latest[router]) {
+		q.latest[router] = at
+	}
+}

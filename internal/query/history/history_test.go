@@ -119,7 +119,7 @@ func TestAnAnswerAboutOneTime(t *testing.T) {
 			[]string{"file0: line 7: the line is damaged", "unknown", "before: 00:00.000Z to 01:00.000Z", "after: "}},
 		{"a cut line joined to a start", "dee", "05:00", []string{older[:len(older)-20] + logs[1]}, []string{"file0: line 14: the line is damaged", "unknown", "before: "}},
 		{"beats are missing", "dee", "05:00", []string{withoutBeats}, []string{"file0: line 14: the beats", "unknown", "before: "}},
-		{"a later format", "dee", "", []string{strings.Replace(older, `"format":1`, `"format":2`, 1)}, []string{"error: file0: line 1: the log has format 2"}},
+		{"a later format", "dee", "", []string{strings.Replace(older, `"format":1`, `"format":3`, 1)}, []string{"error: file0: line 1: the log has format 3"}},
 		{"saved on Windows", "100.70.0.1", "00:30", []string{"\ufeff" + strings.ReplaceAll(older, "\n", "\r\n")}, []string{ann}},
 		{"with newsyslog's note", "100.70.0.1", "00:30", []string{"Mar 10 14:00:00 bras1 newsyslog[77]: logfile turned over\n" + older}, []string{ann}},
 		{"a log without circuits", "ix1:5", "01:00", []string{strings.Replace(older, `"format":1`, `"format":1,"no_circuits":true`, 1)}, []string{"unknown"}},

@@ -54,9 +54,38 @@ func (s *subject) fit(h *watchlog.Holder) match.Rank {
 	return s.keys.Fit(&row)
 }
 
-// mayMatch reports whether the key can fit an entry of which only the address is certain.
-func (s *subject) mayMatch(h *watchlog.Holder) bool {
-	return !s.addresses.IsValid() || s.addresses.Contains(h.IP)
+// fitRoute returns how well the key fits a route to a holder.
+func (s *subject) fitRoute(prefix netip.Prefix, h *watchlog.Holder) match.Rank {
+	switch {
+	case !s.addresses.IsValid():
+		return s.fit(h)
+	case s.addresses.Overlaps(prefix):
+		return match.Exact
+	}
+	return match.NoFit
+}
+
+// isWithin reports whether the key is an address or a prefix that a route holds whole.
+func (s *subject) isWithin(route netip.Prefix) bool {
+	return route.Overlaps(s.addresses) && route.Bits() <= s.addresses.Bits()
+}
+
+// routeStay makes a stay that of a route. It has an address only if the route or the key is a single one.
+func (s *subject) routeStay(stay Stay, prefix netip.Prefix) Stay {
+	stay.Prefix, stay.IP = prefix, netip.Addr{}
+	stay.fit = s.fitRoute(prefix, &stay.Holder)
+	switch {
+	case prefix.IsSingleIP():
+		stay.IP = prefix.Addr()
+	case s.addresses.IsSingleIP():
+		stay.IP = s.addresses.Addr()
+	}
+	return stay
+}
+
+// mayMatch reports whether the key can fit an entry or a route of which only the address is certain.
+func (s *subject) mayMatch(rec *watchlog.Record) bool {
+	return !s.addresses.IsValid() || s.addresses.Contains(rec.IP) || s.addresses.Overlaps(rec.Prefix)
 }
 
 // inOwnCase drops the stays that differ from the key in upper and lower case, unless all do.

@@ -14,19 +14,30 @@ import (
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-// Stay is a time throughout which one holder is known to have had an entry. The
+// Stay is a time throughout which one holder is known to have had an entry or a route. The
 // holder may have had it for longer, in a time that the input does not cover.
 type Stay struct {
 	From, Until time.Time
 	watchlog.Holder
+	// Prefix is valid if the stay is that of a route.
+	Prefix netip.Prefix
+	FIB    join.FIB
 	Router string
 	Proof  Proof
 	// IsLocal says that the address is the router's own.
 	IsLocal bool
 	// Unconfirmed says that the circuit rests on a name, and not on the node's own answer.
 	Unconfirmed bool
+	// Ongoing says that the stay had not ended where the input about its router ends.
+	Ongoing bool
 
 	fit match.Rank
+	// isDisputed and mayBeOverruled are about the time that is asked about. [Stay.Note] says what they mean.
+	isDisputed, mayBeOverruled bool
+	// hasOldName says that the stay reaches into the last minute of a run of format 1, and that this minute is asked about.
+	hasOldName bool
+	// openAt is the end of the run, if the entry was still there. It is after Until if the name was not confirmed so long.
+	openAt time.Time
 }
 
 // stayOf returns a stay of one instant. The router's own address gets no description or
@@ -54,29 +65,56 @@ const (
 
 // Note returns what a reader must know about a stay that is not simply a neighbor's in a log.
 func (s *Stay) Note() string {
-	note := [...]string{Logged: "", Captured: "from a capture", Glimpsed: "noticed then; the exact time is not known"}[s.Proof]
-	switch {
-	case s.IsLocal:
-		note = "the router's own address; " + note
-	case s.Unconfirmed:
-		note = "the circuit is unconfirmed; " + note
+	var notes []string
+	add := func(when bool, note string) {
+		if when {
+			notes = append(notes, note)
+		}
 	}
-	return strings.TrimSuffix(note, "; ")
+	add(s.IsLocal, "the router's own address")
+	add(s.Prefix.IsValid(), "by a route")
+	add(s.isDisputed, "the entry and the route name different customers")
+	add(s.mayBeOverruled, "an interface whose routes were not followed may have had a longer match")
+	add(s.Unconfirmed && !s.IsLocal, "the circuit is unconfirmed")
+	add(s.hasOldName, "the name and circuit are unconfirmed in the last minute")
+	add(s.Proof == Captured, "from a capture")
+	add(s.Proof == Glimpsed, "noticed then; the exact time is not known")
+	return strings.Join(notes, "; ")
 }
+
+// Duration returns for how long the stay is proven.
+func (s *Stay) Duration() time.Duration { return s.Until.Sub(s.From) }
+
+// isNamed reports whether the stay has something whose change the kernel does not announce.
+func (s *Stay) isNamed() bool { return s.Description != "" || s.Trunk != "" }
 
 // Circuit returns the stay's circuit, which may be unknown.
 func (s *Stay) Circuit() ngbridge.Circuit {
 	return ngbridge.Circuit{Trunk: string(s.Trunk), Tags: s.Tags}
 }
 
-func (s *Stay) covers(at time.Time) bool {
-	if s.Proof == Captured {
-		at = at.Truncate(time.Second)
+func (s *Stay) span() span { return span{s.From, s.Until} }
+
+// during returns the stay for a part of its time.
+func (s Stay) during(part span) Stay {
+	if part.until.Before(s.Until) {
+		s.openAt, s.hasOldName = time.Time{}, false
 	}
-	return s.Proof != Glimpsed && span{s.From, s.Until}.holds(at)
+	s.From, s.Until = part.from, part.until
+	return s
 }
 
-func (s *Stay) distance(at time.Time) time.Duration { return max(s.From.Sub(at), at.Sub(s.Until), 0) }
+// reach returns the times that the stay answers for. A capture's clock has whole seconds.
+func (s *Stay) reach() span {
+	if s.Proof == Captured {
+		return span{s.From, s.Until.Add(time.Second - tick)}
+	}
+	return s.span()
+}
+
+func (s *Stay) distance(asked span) time.Duration {
+	return max(s.From.Sub(asked.until), asked.from.Sub(s.Until), 0)
+}
 
 // String describes the stay in one line of a message.
 func (s Stay) String() string {
@@ -88,6 +126,7 @@ func (s Stay) String() string {
 	}
 	add(s.Until.After(s.From), "to %s", FormatTime(s.Until))
 	add(s.IP.IsValid(), "%v", s.IP)
+	add(s.Prefix.IsValid(), "route %v", s.Prefix)
 	add(s.MAC != "", "%s", s.MAC)
 	add(s.Description != "", "%q", s.Description)
 	add(s.Interface != "", "on %s", s.Interface)
@@ -97,20 +136,17 @@ func (s Stay) String() string {
 	return strings.Join(words, " ")
 }
 
-// span is the time from one instant to another, both included.
-type span struct{ from, until time.Time }
-
-func (s span) holds(at time.Time) bool { return !at.Before(s.from) && !at.After(s.until) }
-
 func compareHolders(a, b *Stay) int {
 	return cmp.Or(
 		cmp.Compare(a.Router, b.Router), a.IP.Compare(b.IP), cmp.Compare(a.MAC, b.MAC), cmp.Compare(a.Interface, b.Interface),
 		cmp.Compare(a.Description, b.Description), cmp.Compare(a.Trunk, b.Trunk), slices.Compare(a.Tags, b.Tags), a.Tunnel.Compare(b.Tunnel),
+		a.Prefix.Compare(b.Prefix), cmp.Compare(a.FIB.Number, b.FIB.Number),
 	)
 }
 
 // merge makes one of the stays of a holder that touch, as they do across the
-// rotation of a log or if a file was given twice. It never bridges a gap.
+// rotation of a log or if a file was given twice. It bridges no gap but the one
+// between a run's last confirmation and its end, if the next run starts then and confirms the same name.
 func merge(stays []Stay) []Stay {
 	slices.SortFunc(stays, func(a, b Stay) int {
 		return cmp.Or(compareHolders(&a, &b), a.From.Compare(b.From), cmp.Compare(a.Proof, b.Proof))
@@ -119,10 +155,12 @@ func merge(stays []Stay) []Stay {
 	for _, s := range stays {
 		if len(merged) > 0 {
 			last := &merged[len(merged)-1]
-			if compareHolders(last, &s) == 0 && !s.From.After(last.Until) {
+			goesOn := s.From.Equal(last.openAt) && s.Until.After(s.From)
+			if compareHolders(last, &s) == 0 && (goesOn || !s.From.After(last.Until)) {
 				if s.Until.After(last.Until) {
-					last.Until = s.Until
+					last.Until, last.openAt, last.hasOldName, last.Proof = s.Until, s.openAt, s.hasOldName, s.Proof
 				}
+				last.mayBeOverruled = last.mayBeOverruled || s.mayBeOverruled
 				continue
 			}
 		}
