@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"reflect"
+	"regexp"
 	"slices"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/query/history"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
+
+var asRoutes = regexp.MustCompile(`"new","ip":"([0-9.]+)"`)
 
 // FuzzLog checks that any log gives stays that run forward, that the answer about
 // one time is a part of the whole answer, and that a file given twice adds nothing.
@@ -20,6 +22,7 @@ func FuzzLog(f *testing.F) {
 		must(f, err)
 		for _, key := range []string{"100.70.0.1", "100.64.0.0/10", "dee", "ix0:100"} {
 			f.Add(log, key)
+			f.Add(bytes.ReplaceAll(asRoutes.ReplaceAll(log, []byte(`"routed","prefix":"$1/29"`)), []byte(`"format":1`), []byte(`"format":2`)), key)
 		}
 	}
 	f.Fuzz(func(t *testing.T, log []byte, key string) {
@@ -40,7 +43,7 @@ func FuzzLog(f *testing.F) {
 			t.Fatalf("stays: %v", all)
 		}
 		for _, s := range ask("2026-03-10T14:02:00Z", 1) {
-			if !slices.ContainsFunc(all, func(other history.Stay) bool { return reflect.DeepEqual(s, other) }) {
+			if !slices.ContainsFunc(all, func(other history.Stay) bool { return s.String() == other.String() }) {
 				t.Fatalf("%v is not among %v", s, all)
 			}
 		}

@@ -57,14 +57,15 @@ const (
 	bob  = `01:40.500Z to 02:30.000Z 100.70.0.1 "bob 02:5b:00:00:00:04" on ng0 circuit ix0:401.7 of bras1`
 	bob2 = `02:34.000Z to 03:34.000Z 100.70.0.1 "bob 02:5b:00:00:00:04" on ng0 circuit ix0:401.7 of bras1`
 	cy   = `10:00.000Z to 11:00.000Z 100.70.0.1 "cy 02:5b:00:00:00:05" on ng2 circuit ix0:400 of bras1`
+	late = " the name and circuit are unconfirmed in the last minute"
 	flat = `00:00.000Z to 01:19.900Z 100.64.0.2 02:5b:00:00:00:02 "Flat \"12\"\n\xff" on bridge0 circuit ix0:100.12 of bras1`
 )
 
 func TestFormat1IsReadInAnyOrder(t *testing.T) {
 	logs := frozen(t)
 	for key, want := range map[string][]string{
-		"100.70.0.1": {ann, bob, bob2, cy}, "100.70.0.0/22": {ann, bob, bob2, cy}, "BOB": {bob, bob2}, "ix0:400": {ann, cy},
-		"401.7": {bob, bob2}, "025b.0000.0002": {flat}, "02-5B-00-00-00-01": {ann}, "ng2": {cy},
+		"100.70.0.1": {ann, bob, bob2 + late, cy + late}, "100.70.0.0/22": {ann, bob, bob2 + late, cy + late}, "BOB": {bob, bob2 + late}, "ix0:400": {ann, cy + late},
+		"401.7": {bob, bob2 + late}, "025b.0000.0002": {flat}, "02-5B-00-00-00-01": {ann}, "ng2": {cy + late},
 		"dee": {`00:00.000Z to 02:30.000Z "dee" on ng1 tunnel 192.0.2.9 of bras1`},
 		"an":  {"an is in none of these logs and captures"},
 	} {
@@ -106,12 +107,12 @@ func TestAnAnswerAboutOneTime(t *testing.T) {
 	}{
 		{"in a stay", "100.70.0.1", "00:30", logs, []string{ann}},
 		{"at a rotation", "100.70.0.1", "02:00", logs, []string{bob}},
-		{"between two", "100.70.0.1", "01:20", logs, []string{"nobody had", "before: " + ann, "after: " + bob}},
+		{"between two", "100.70.0.1", "01:20", logs, []string{"unknown", "before: " + ann, "after: " + bob}},
 		{"during a change", "100.70.0.1", "01:10.2", logs, []string{"unknown", "before: " + ann, "after: " + bob}},
 		{"in an overflow", "100.70.0.1", "02:32", logs, []string{"unknown", "before: " + bob, "after: " + bob2}},
 		{"after a crash", "100.70.0.1", "05:00", logs, []string{"unknown", "before: " + bob2, "after: " + cy}},
 		{"while it flaps", "100.64.0.2", "01:35", logs, []string{"unknown", "before: "}},
-		{"after it flapped", "100.64.0.2", "01:39", logs, []string{"nobody had", "before: "}},
+		{"after it flapped", "100.64.0.2", "01:39", logs, []string{"unknown", "before: "}},
 		{"a MAC that flapping may hide", "02:5b:00:00:00:99", "01:35", logs, []string{"unknown"}},
 		{"another router is blind", "192.0.2.1", "01:00", []string{older, strings.ReplaceAll(logs[1], "bras1", "bras2")}, []string{"unknown"}},
 		{"a cut table", "100.64.0.2", "00:00", []string{older[:300]}, []string{"file0: line 3: the line is cut", "unknown"}},

@@ -1,0 +1,97 @@
+package history_test
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/query/history"
+)
+
+// routedLog has ann's /24, within it bob's /29 for a while and a blackhole, and cy's /16 in another FIB.
+var routedLog = strings.ReplaceAll(`{"time":"@00:00.000Z","event":"start","format":2,"router":"r"}
+{"time":"@00:00.000Z","event":"routed","prefix":"10.0.0.0/24","interface":"a","ifindex":1,"description":"ann","fib":0}
+{"time":"@00:00.000Z","event":"routed","prefix":"10.0.0.64/26","fib":0,"elsewhere":true}
+{"time":"@00:00.000Z","event":"routed","prefix":"10.0.0.128/25","interface":"c","ifindex":3,"description":"cy","fib":1}
+{"time":"@00:00.000Z","event":"present","ip":"10.0.0.20","interface":"a","ifindex":1,"description":"ann","fib":0}
+{"time":"@00:00.000Z","event":"present","ip":"10.0.0.21","interface":"b","ifindex":2,"description":"bob","fib":0}
+{"time":"@00:11.000Z","event":"routed","prefix":"10.0.0.0/29","interface":"b","ifindex":2,"description":"bob","fib":0,"since":"@00:10.000Z"}
+{"time":"@00:21.000Z","event":"unrouted","prefix":"10.0.0.0/29","interface":"b","ifindex":2,"description":"bob","fib":0,"since":"@00:20.000Z"}
+{"time":"@00:41.000Z","event":"unfollowed","ifindex":9,"since":"@00:40.000Z"}
+{"time":"@00:50.000Z","event":"followed","ifindex":9}
+{"time":"@01:01.000Z","event":"beat","confirmed":"@01:00.000Z"}
+{"time":"@01:30.000Z","event":"beat"}
+`, "@", "2026-03-10T14:")
+
+func TestAnAddressIsAnsweredByItsLongestRoute(t *testing.T) {
+	for _, c := range []struct {
+		key, at string
+		want    []string
+	}{
+		{"10.0.0.3", "00:05", []string{`00:00.000Z to 00:09.999Z 10.0.0.3 route 10.0.0.0/24 "ann"`}},
+		{"10.0.0.3", "00:10.5", []string{"unknown", "before", "after"}},
+		{"10.0.0.3", "00:15", []string{`00:11.000Z to 00:20.000Z 10.0.0.3 route 10.0.0.0/29 "bob"`}},
+		{"10.0.0.3", "00:45", []string{`00:21.001Z to 01:00.000Z 10.0.0.3 route 10.0.0.0/24 "ann" on a of r by a route; an interface whose`}},
+		{"10.0.0.3", "01:15", []string{"unknown", "before"}},
+		{"10.0.0.70", "00:15", []string{"nobody"}},
+		{"10.0.0.70", "00:45", []string{"unknown"}},
+		{"10.0.0.200", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.200 route 10.0.0.0/24 "ann"`, `00:00.000Z to 01:00.000Z 10.0.0.200 route 10.0.0.128/25 "cy"`}},
+		{"10.0.0.20", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.20 "ann"`}},
+		{"10.0.0.21", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.21 route 10.0.0.0/24 "ann" on a of r by a route; the entry and`, `00:00.000Z to 01:00.000Z 10.0.0.21 "bob" on b of r the entry and`}},
+		{"cy", "00:15", []string{`00:00.000Z to 01:00.000Z route 10.0.0.128/25 "cy"`}},
+		{"dee", "00:15", []string{"nobody"}},
+		{"dee", "01:15", []string{"unknown"}},
+	} {
+		if got := ask(c.key, c.at, routedLog); !slices.EqualFunc(strings.Split(got, "\n"), c.want, strings.HasPrefix) {
+			t.Errorf("%s at %s:\n%s", c.key, c.at, got)
+		}
+	}
+}
+
+func TestNoSpellingOrDamageIsSkipped(t *testing.T) {
+	const at, acct11, acct12 = "2026-05-12T09:00:30Z", "acct-11", "acct-12"
+	late := history.Request{At: "2026-05-12T09:02:00Z"}
+	for _, c := range []struct {
+		file, old, new string
+		request        history.Request
+		want           string
+	}{
+		{"key-order", "", "", late, acct12},
+		{"bad-byte", "", "", late, "damaged"},
+		{"pool", `"gone","ip":"203`, `"gone", "ip": "\u003203`, late, acct12},
+		{"pool", `"gone","ip":"203`, `"gone","ip":"::ffff:203`, late, acct12},
+		{"pool", `"gone"`, `"gonf"`, late, "damaged"},
+		{"pool", `"gone","ip"`, `"gone","iq"`, late, "damaged"},
+		{"pool", `09:01:04.000Z","event":"gone","ip":"203`, `09:61:04.000Z","event":"gone","ip":"204`, late, "damaged"},
+		{"pool", "", "", history.Request{At: "2026-05-12 09:01 UTC"}, acct11 + acct12},
+		{"pool", "", "", history.Request{At: "Tue, 12 May 2026 11:00:30 +0200 (CEST)"}, acct11},
+		{"pool", "", "", history.Request{At: "Tue, 12 May 2026 09:00:30 UT"}, acct11},
+		{"pool", "", "", history.Request{At: "[12/May/2026:11:00:30 +0200]"}, acct11},
+		{"pool", "", "", history.Request{At: "1778576430"}, acct11},
+		{"pool", "", "", history.Request{Until: at}, acct11},
+		{"pool", "", "", history.Request{Since: late.At}, acct12},
+	} {
+		log, err := os.ReadFile("testdata/" + c.file + ".log")
+		c.request.Key = "203.0.113[.]40"
+		q, requestErr := history.Prepare(c.request)
+		if err != nil || requestErr != nil {
+			t.Fatal(err, requestErr)
+		}
+		err = q.AddLog(c.file, strings.NewReader(strings.Replace(string(log), c.old, c.new, 1)))
+		stays, outcome := q.Answer()
+		got := ""
+		for _, s := range stays {
+			got += string(s.Description)
+		}
+		if strings.Contains(strings.Join(outcome.Warnings, ""), "line 5: the line is damaged") {
+			got += "damaged"
+		}
+		if err != nil || got != c.want {
+			t.Errorf("%+v: %s %v %v", c, got, outcome.Warnings, err)
+		}
+	}
+	if _, err := history.ParseTime("2026-05-12 11:00:30 CEST"); err == nil || !strings.Contains(err.Error(), "abbreviation CEST") {
+		t.Error(err)
+	}
+}
