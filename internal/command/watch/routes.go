@@ -195,7 +195,7 @@ func (w *watcher) hearRoutes() error {
 		}
 	}
 	r.lost = true
-	return nil
+	return nil //nolint:nilerr // A message that cannot be read counts as a loss, which a walk makes up for.
 }
 
 // subnetOf returns the prefix that the kernel routes for an interface's own address, if there is one.
@@ -309,7 +309,7 @@ func (w *watcher) walkRoutes() error {
 	if err != nil {
 		w.warnOnce("the routes cannot be read now, and will be tried again: " + err.Error())
 		r.lost = true
-		return nil
+		return nil //nolint:nilerr // The log says that the routes are not followed.
 	}
 	// What the walk finds and no event explains may have changed at any time since the last walk, or since events were lost.
 	since := r.walked

@@ -43,8 +43,8 @@ func routeLines(t *testing.T, fake *scripted.Kernel, steps ...func()) (lines []s
 	return lines
 }
 
-func routeNews(kind parse.NetlinkType, prefix string, index uint16, flags parse.RouteFlags) []byte {
-	return synth.NetlinkRoute(kind, 0, parse.Route{Prefix: netip.MustParsePrefix(prefix), Index: index, Flags: parse.RouteUp | flags})
+func routeNews(prefix string, index uint16, flags parse.RouteFlags) []byte {
+	return synth.NetlinkRoute(parse.NetlinkNewRoute, 0, parse.Route{Prefix: netip.MustParsePrefix(prefix), Index: index, Flags: parse.RouteUp | flags})
 }
 
 func TestRoutesFollowTheirHolders(t *testing.T) {
@@ -55,8 +55,8 @@ func TestRoutesFollowTheirHolders(t *testing.T) {
 	fake := scripted.FromRouter(t, r)
 	hear := func(news ...[]byte) func() { return func() { fake.RouteEvents = news } }
 	recorded.Same(t, routeLines(t, fake,
-		hear(routeNews(parse.NetlinkNewRoute, "192.0.2.8/30", 1, parse.RouteBlackhole), routeNews(parse.NetlinkNewRoute, "203.0.113.0/24", 2, 0)),
-		hear(routeNews(parse.NetlinkNewRoute, "192.0.2.0/28", bob.Index, 0)),
+		hear(routeNews("192.0.2.8/30", 1, parse.RouteBlackhole), routeNews("203.0.113.0/24", 2, 0)),
+		hear(routeNews("192.0.2.0/28", bob.Index, 0)),
 		func() { bob.Description = "cy"; fake.Become(r) },
 	), []string{
 		"routed 192.0.2.0/28 ngeth0 ann", "routed 192.0.2.8/30 elsewhere",
@@ -87,7 +87,7 @@ func TestABGPTableIsNeitherWalkedNorLogged(t *testing.T) {
 	flood := func(index uint16) func() {
 		return func() {
 			for i := range 3000 {
-				fake.RouteEvents = append(fake.RouteEvents, routeNews(parse.NetlinkNewRoute, fmt.Sprintf("240.%d.%d.0/24", i>>8, i&255), index, parse.RouteGateway))
+				fake.RouteEvents = append(fake.RouteEvents, routeNews(fmt.Sprintf("240.%d.%d.0/24", i>>8, i&255), index, parse.RouteGateway))
 			}
 		}
 	}
