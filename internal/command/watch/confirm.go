@@ -16,10 +16,11 @@ const (
 	idlePerReading = 100
 )
 
-// pace sets the time until the next reading from what the last one took, unless the user has set it.
+// pace sets the time until the next reading from what they take, unless the user has set it.
+// It at most doubles, since one slow reading more often means a busy CPU than a large router.
 func (w *watcher) pace(took time.Duration) {
 	if w.isPaced {
-		w.Interval = min(max(took*idlePerReading, shortestLogInterval), intervalWithEvents)
+		w.Interval = min(max(took*idlePerReading, shortestLogInterval), 2*w.Interval, intervalWithEvents)
 	}
 }
 
