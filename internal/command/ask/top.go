@@ -59,12 +59,16 @@ func (t *Top) judge(snap *router.Snapshot) (query.Outcome, error) {
 			outcome.Warn("%s is no subscriber's interface; for those on a trunk, put a colon after its name", row.Interface.Name)
 		}
 	}
+	if len(found) > 0 && !slices.ContainsFunc(found, func(row show.Row) bool { return row.Infrastructure || !row.IsBetweenUses() }) {
+		outcome.Negative()
+		outcome.Warn("%s serves nobody just now", found[0].Interface.Name)
+	}
 	return outcome, err
 }
 
 // arrange groups and sorts the rows of subscribers.
-func (t *Top) arrange(subscribers []top.Row) ([]top.Row, error) {
-	rows := t.By.Group(subscribers)
+func (t *Top) arrange(subscribers []router.Metered) ([]top.Row, error) {
+	rows := t.By.Rows(subscribers)
 	return rows, t.sheet.Sort(rows, view.TopOrder(t.Sort))
 }
 
@@ -92,8 +96,8 @@ func TopSince(ctx context.Context, before, after *router.Router, request TopRequ
 		return nil, err
 	}
 	outcome.Merge(ofBoth)
-	rows, err = t.arrange(rows)
-	return &Report{outcome, render.Rows[top.Row]{Sheet: t.sheet, Items: rows}}, err
+	arranged, err := t.arrange(rows)
+	return &Report{outcome, render.Rows[top.Row]{Sheet: t.sheet, Items: arranged}}, err
 }
 
 // TopMeter takes the samples of a live router.
@@ -104,6 +108,8 @@ type TopMeter struct {
 	Outcome query.Outcome
 
 	meter *router.Meter
+	// samples takes turns, so that one can be shown while the next is taken.
+	samples [2][]router.Metered
 }
 
 // Start reads a live router.
@@ -116,23 +122,18 @@ func (t *Top) Start(ctx context.Context, r *router.Router) (*TopMeter, error) {
 	return &TopMeter{First: first, Outcome: outcome, meter: meter}, err
 }
 
-// Rows returns the subscribers' rows for one of the meter's snapshots, in the room of some old ones.
-// It may be called while [TopMeter.Next] runs.
-func (m *TopMeter) Rows(old []top.Row, snap *router.Snapshot) []top.Row {
-	return top.AppendRows(old[:0], snap)
-}
-
 // FoundNobody reports whether there is nobody to measure, for a cause that the outcome names.
 func (m *TopMeter) FoundNobody() bool {
-	return m.Outcome.Status != query.StatusOK && len(m.Rows(nil, m.First)) == 0
+	return m.Outcome.Status != query.StatusOK && len(top.SubscribersOf(m.First)) == 0
 }
 
-// Next takes a sample, an interval after the last one.
-func (m *TopMeter) Next(ctx context.Context, interval time.Duration) (*router.Snapshot, error) {
-	snap, err := m.meter.Refresh(ctx, interval)
+// Next takes a sample, an interval after the last one. It stays valid until the next but one.
+func (m *TopMeter) Next(ctx context.Context, interval time.Duration) ([]router.Metered, error) {
+	subscribers, snap, err := m.meter.Refresh(ctx, interval, m.samples[0][:0])
 	if err != nil {
 		return nil, err
 	}
+	m.samples = [...][]router.Metered{m.samples[1], subscribers}
 	now, err := query.Judge(snap)
 	for _, warning := range now.Warnings {
 		if !slices.Contains(m.Outcome.Warnings, warning) {
@@ -144,11 +145,13 @@ func (m *TopMeter) Next(ctx context.Context, interval time.Duration) (*router.Sn
 			m.Outcome.Fail(fault)
 		}
 	}
-	return snap, err
+	return subscribers, err
 }
 
+var errNoSample = errors.New("interrupted before the first sample")
+
 // Print writes some samples as they come: a table for each, or all rows under one
-// header or in one array. If the context ends first, the output is still well formed.
+// header or in one array. If the context ends after a sample, the output is well formed and there is no error.
 func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time.Duration, count int) (err error) {
 	separator := ""
 	write := func(rows []top.Row) error {
@@ -161,7 +164,11 @@ func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time
 		if streamErr != nil {
 			return streamErr
 		}
-		defer func() { err = errors.Join(err, stream.Close()) }()
+		defer func() {
+			if !errors.Is(err, errNoSample) { // An empty array would say that there is nobody.
+				err = errors.Join(err, stream.Close())
+			}
+		}()
 		write = func(rows []top.Row) error {
 			for i := range rows {
 				stream.Row(&rows[i])
@@ -172,13 +179,16 @@ func (t *Top) Print(ctx context.Context, w io.Writer, m *TopMeter, interval time
 	if m.FoundNobody() {
 		return nil
 	}
-	var subscribers []top.Row
-	for range count {
-		snap, err := m.Next(ctx, interval)
-		if err != nil {
+	for taken := range count {
+		subscribers, err := m.Next(ctx, interval)
+		switch interrupted := errors.Is(err, context.Canceled); {
+		case interrupted && taken == 0:
+			return errNoSample
+		case interrupted:
+			return nil
+		case err != nil:
 			return err
 		}
-		subscribers = m.Rows(subscribers, snap)
 		rows, err := t.arrange(subscribers)
 		if err != nil {
 			return err
