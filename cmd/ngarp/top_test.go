@@ -12,9 +12,8 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
-// busyKernel has subscribers of whom ngethN sends N kbit/s, and gets 1 Mbit/s more than that if it is ngeth1.
-func busyKernel(tb testing.TB, subscribers int) (*scripted.Kernel, *synth.Router) {
-	r := synth.ISP(subscribers, 0)
+// busyKernel serves a router on which ngethN sends N kbit/s, and gets 1 Mbit/s more than that if it is ngeth1.
+func busyKernel(tb testing.TB, r *synth.Router) *scripted.Kernel {
 	fake := scripted.FromRouter(tb, r)
 	fake.Meanwhile = func(slept time.Duration) {
 		const bytesInAKilobit = 125
@@ -25,7 +24,7 @@ func busyKernel(tb testing.TB, subscribers int) (*scripted.Kernel, *synth.Router
 		r.Named("ngeth1").Counters.OutBytes += 1000 * perKilobit
 		fake.InterfaceList = r.InterfaceDump()
 	}
-	return fake, r
+	return fake
 }
 
 func TestTopPrintsSamples(t *testing.T) {
@@ -38,7 +37,7 @@ func TestTopPrintsSamples(t *testing.T) {
 		"top --count 2 101.3": "INTERFACE  CIRCUIT    RATE_IN  RATE_OUT  DESCRIPTION\nngeth1     ix0:101.3  1k       1M        acct-1\n\n" +
 			"INTERFACE  CIRCUIT    RATE_IN  RATE_OUT  DESCRIPTION\nngeth1     ix0:101.3  1k       1M        acct-1\n",
 	} {
-		fake, _ := busyKernel(t, 3)
+		fake := busyKernel(t, synth.ISP(3, 0))
 		fake.Wire = func(string, []byte) [][]byte {
 			t.Errorf("%s sent a probe", command)
 			return nil
@@ -70,7 +69,7 @@ func TestTopFindsWhomShowFinds(t *testing.T) {
 }
 
 func TestTopOfATrunksOwnInterface(t *testing.T) {
-	fake, _ := busyKernel(t, 3)
+	fake := busyKernel(t, synth.ISP(3, 0))
 	if got := runOn(fake, nil, "top", "ix0"); got.status != 1 || got.stdout != "" || !strings.Contains(got.stderr, "put a colon after its name") {
 		t.Errorf("%+v", got)
 	}
@@ -99,11 +98,29 @@ func TestTopRefuses(t *testing.T) {
 }
 
 func TestTopSinceACaptureOfTheLiveRouter(t *testing.T) {
-	fake, _ := busyKernel(t, 3)
+	fake := busyKernel(t, synth.ISP(3, 0))
 	saved := runOn(fake, nil, "capture", "--no-probe", "-")
 	fake.Sleep(t.Context(), 4*time.Second)
 	got := runOn(fake, []byte(saved.stdout), "top", "--since", "-", "-o", "csv", "--columns", "rate_in,rate_out", "--no-header")
 	if want := fmt.Sprintln("1000,1000000\n2000,0\n0,0"); got != (result{stdout: want}) {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestTopCountsWhomShowCounts(t *testing.T) {
+	columns := strings.Fields("-o csv --no-header --columns interface --sort interface")
+	got := runOn(scripted.FromFolder(t, recorded.Path("edge-after")), nil, append([]string{"top"}, columns...)...)
+	want := run(append([]string{"show", "--from", recorded.Path("edge-after")}, columns...)...)
+	if got.stdout != want.stdout || strings.Count(got.stdout, "\n") != 14 {
+		t.Errorf("top gives %+v, and show %+v", got, want)
+	}
+}
+
+func TestTopKeepsAnUnpluggedTag(t *testing.T) {
+	const drill = "../../testdata/drill/"
+	columns := strings.Fields("--by tag -o csv --columns trunk,tag,subscribers --sort trunk,tag")
+	got := run(append([]string{"top", "--since", drill + "healthy.tgz", "--from", drill + "outer-filter-removed.tgz"}, columns...)...)
+	if want := "trunk,tag,subscribers\nlagg0,100,5\nlagg0,101,10\n"; !strings.HasPrefix(got.stdout, want) {
+		t.Errorf("%+v, want it to begin with %q", got, want)
 	}
 }
