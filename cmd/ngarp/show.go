@@ -9,6 +9,7 @@ import (
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
 	"github.com/ngarp/ngarp/internal/query/show"
+	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -20,6 +21,7 @@ func (s *session) subscriberCommand() *cli.Command {
 		Description: `KEY is whatever the caller has: an address, a whole or partial MAC, a circuit,
 an interface, a node, or a word of the description. A subscriber is found
 whether or not it has an entry. The exit status is 1 if a KEY finds nobody.
+The log of watch then says when they were last online.
 
 With no KEY, it prints a table of all subscribers, and probes nobody.
 
@@ -33,6 +35,7 @@ Examples:
 			sortFlag(),
 			repeatedFlag("status", "only these `STATUSES`, such as down,no-answer"),
 			switchFlag("summary", "count by status for each trunk and outer tag"),
+			&cli.StringFlag{Name: "log", Usage: "look for past sessions in the log at `PATH` (default on a router: " + watchlog.ServiceLog + ")"},
 			repeatedFlag("vendors", "name the makers of MACs from `FILE`, a list of the IEEE, nmap or Wireshark"),
 		}),
 		Action: func(c *cli.Context) error {
@@ -41,6 +44,10 @@ Examples:
 				return err
 			}
 			req := show.Request{Keys: c.Args().Slice(), Statuses: c.StringSlice("status"), Summary: c.Bool("summary")}
+			req.Log, req.IsLogGiven = c.String("log"), c.String("log") != ""
+			if !given(c, "log") && !given(c, "from") {
+				req.Log = watchlog.ServiceLog
+			}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
 				return ask.Show(c.Context, routers, req, makers, o)
 			})

@@ -53,7 +53,7 @@ func (style cardStyle) writeCard(out io.Writer, row *show.Row) {
 	fmt.Fprintf(out, "%s: %s\n", render.Printable(nameOf(s)), verdict)
 	field := func(label string, lines ...string) {
 		for i, line := range lines {
-			if i == mostLines {
+			if i == mostLines && len(lines) > mostLines+1 {
 				fmt.Fprintf(out, "  %-10s and %d more; -o json lists all\n", "", len(lines)-i)
 				return
 			}
@@ -77,6 +77,9 @@ func (style cardStyle) writeCard(out io.Writer, row *show.Row) {
 	field("drops", dropsOf(s))
 	field("traffic", trafficOf(s))
 	field("session", sessionOf(s))
+	if row.Sessions.Count > 1 {
+		field("log", row.Sessions.String())
+	}
 	field("captured", capturedAt(s.Snapshot))
 	if note := noteOf(s); note != s.Diagnose().Cause {
 		field("note", note)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
@@ -25,7 +26,10 @@ func Show(ctx context.Context, routers []*router.Router, request show.Request, m
 	if err := errors.Join(keyErr, statusErr, columnErr); err != nil {
 		return nil, err
 	}
-	s := &showing{Output: o, question: q, filter: filter, summary: request.Summary}
+	if request.IsLogGiven && len(routers) > 1 {
+		return nil, errors.New("--log is the log of one router, so give --from only that router's capture")
+	}
+	s := &showing{Output: o, request: request, question: q, filter: filter, summary: request.Summary}
 	find := s.findByKeys
 	if len(request.Keys) == 0 {
 		s.NoProbe, find = !o.ProbeAll, s.findEverybody
@@ -49,6 +53,7 @@ func Show(ctx context.Context, routers []*router.Router, request show.Request, m
 // showing is an answer of show while it is gathered.
 type showing struct {
 	Output
+	request  show.Request
 	question *show.Question
 	filter   *show.Filter
 	summary  bool
@@ -61,6 +66,10 @@ type showing struct {
 // printsAllKeys reports whether the format's own choice of keys includes the drops and the rates.
 func (s *showing) printsAllKeys() bool {
 	return !s.summary && len(s.Columns) == 0 && s.Format != render.CSV
+}
+
+func (s *showing) printsCards() bool {
+	return s.printsAllKeys() && s.Format == render.Table
 }
 
 func (s *showing) wantsRates() bool {
@@ -79,6 +88,11 @@ func (s *showing) need() router.Need {
 
 // findByKeys holds all routers at once, since the best match on one rules out a lesser one on another.
 func (s *showing) findByKeys(ctx context.Context, routers []*router.Router) error {
+	var search *logSearch
+	if s.request.Log != "" && len(s.question.Texts()) > 0 {
+		search = searchLog(ctx, s.request.Log, slices.Compact(slices.Sorted(slices.Values(s.question.Texts()))), time.Now())
+		defer search.stop()
+	}
 	snaps, failed, err := readable(ctx, routers, s.need(), show.Demand())
 	if err != nil {
 		return err
@@ -91,6 +105,7 @@ func (s *showing) findByKeys(ctx context.Context, routers []*router.Router) erro
 	if snaps[0].Live {
 		s.outcome.Merge(s.askLines(ctx, routers[0], snaps[0], rows))
 	}
+	s.consultLog(ctx, search, snaps, rows)
 	for i := 0; i < len(rows) && s.summary; i++ {
 		rows[i].About = netip.Addr{} // A summary counts whole subscribers.
 	}

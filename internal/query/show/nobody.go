@@ -6,6 +6,8 @@ import (
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
 )
 
 // nobody says that a key finds nobody, in words that cannot be taken for a customer who is offline.
@@ -23,6 +25,16 @@ func nobody(k *match.Key, routers []match.Router) string {
 		return fmt.Sprintf("no such subscriber: %q is no part of a MAC, and no circuit, name or word of a description", k.Text)
 	}
 	return fmt.Sprintf("no such subscriber: %q is no interface, node or word of a description", k.Text)
+}
+
+// HasPPP reports whether a router has a session's interface.
+func HasPPP(snap *router.Snapshot) bool {
+	for ifc := range snap.Interfaces.All() {
+		if ifc.Type == parse.IfVirtual {
+			return true
+		}
+	}
+	return false
 }
 
 // noSuchCircuit also names the longest start of the circuit that has subscribers.

@@ -22,16 +22,34 @@ type Request struct {
 	Statuses []string
 	// Summary asks for counts in place of subscribers.
 	Summary bool
+	// Log, if set, is a log of the watch command, which knows of those who are offline.
+	Log string
+	// IsLogGiven says that the user named the log, and so must be told if it cannot be read.
+	IsLogGiven bool
 }
 
 // Question is the keys to look for.
-type Question struct{ selection match.Selection }
+type Question struct {
+	selection match.Selection
+	missed    []string
+}
 
 // Prepare reads the keys.
 func Prepare(keys []string) (*Question, error) {
 	selection, err := router.Keys(keys...)
-	return &Question{selection}, err
+	return &Question{selection: selection}, err
 }
+
+// Texts returns the keys.
+func (q *Question) Texts() (texts []string) {
+	for _, k := range q.selection.Keys.All() {
+		texts = append(texts, k.Text)
+	}
+	return texts
+}
+
+// Missed returns the keys for which [Question.Answer] found nobody.
+func (q *Question) Missed() []string { return q.missed }
 
 // Need says what must be read.
 func (q *Question) Need() router.Need {
@@ -58,6 +76,8 @@ type Row struct {
 	FoundBy string
 	// Diagnosis is set by [Filter.Keep], since it costs too much to repeat for each cell of a table.
 	Diagnosis router.Diagnosis
+	// Sessions is zero unless a log was read.
+	Sessions Sessions
 }
 
 // Answer returns each subscriber that a key finds, in the order of the keys. One comes
@@ -77,6 +97,7 @@ func (q *Question) Answer(snaps []*router.Snapshot) (rows []Row, outcome query.O
 		case len(matches) == 0 && k.Mistyped() != nil:
 			outcome.Fail(k.Mistyped())
 		case len(matches) == 0:
+			q.missed = append(q.missed, k.Text)
 			outcome.NoMatchFor(k.Text, partsFor(k, snaps), nobody(k, routers), snaps...)
 		case matches[0].Rank == match.Within && k.Circuit.Holds(matches[0].Port.Circuit):
 			if unsure := unplaced(routers); unsure != "" {
