@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/router"
 )
@@ -93,7 +94,11 @@ func TestShowClaimsOnlyWhatTheLogProves(t *testing.T) {
 // The files before the third are copies of it, since show does not get further.
 func BenchmarkShowWithLog(b *testing.B) {
 	const day, subscribers = 24 * 60, 12003
-	from, path := recorded.Path("qinq-12003"), filepath.Join(b.TempDir(), "ngarp.log")
+	from, path, files := b.TempDir(), filepath.Join(b.TempDir(), "ngarp.log"), map[string][]byte{}
+	for _, name := range strings.Fields("arp.bin ndp.bin iflist.bin netgraph.bin routes.bin links.json meta.json") {
+		files[name] = recorded.File(b, "qinq-12003", name) // The time to inflate it would hide that of the log.
+	}
+	must(b, synth.WriteFolder(from, files))
 	now := takenAt(b, from)
 	logs := make([][]byte, 3)
 	for age := range logs {
@@ -128,4 +133,5 @@ func BenchmarkShowWithLog(b *testing.B) {
 		without, with = without+between.Sub(start), with+time.Since(between)
 	}
 	b.ReportMetric(float64(with)/float64(without), "with/without")
+	b.ReportMetric(float64(without)/float64(b.N), "ns/op")
 }
