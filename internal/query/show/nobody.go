@@ -27,14 +27,14 @@ func nobody(k *match.Key, routers []match.Router) string {
 	return fmt.Sprintf("no such subscriber: %q is no interface, node or word of a description", k.Text)
 }
 
-// HasPPP reports whether a router has a session's interface, or takes PPPoE calls.
+// HasPPP reports whether a router has a session's interface.
 func HasPPP(snap *router.Snapshot) bool {
 	for ifc := range snap.Interfaces.All() {
 		if ifc.Type == parse.IfVirtual {
 			return true
 		}
 	}
-	return len(snap.PPPoEPorts) > 0
+	return false
 }
 
 // noSuchCircuit also names the longest start of the circuit that has subscribers.
