@@ -92,7 +92,7 @@ func (p *Past) count(key string, stays []history.Stay) Sessions {
 		case !isKnown:
 			n.Count++
 		case !s.From.After(last.Until):
-		case last.Proof == history.Logged && p.heard(last.Until, s.From) >= shortestRedial:
+		case last.Proof == history.Logged && p.provesAbsence(last.Until, s.From):
 			n.Count++
 		default:
 			n.IsExact = false
@@ -103,6 +103,14 @@ func (p *Past) count(key string, stays []history.Stay) Sessions {
 		}
 	}
 	return n
+}
+
+// provesAbsence reports whether a stay began well within a time that was heard, and well after the one before it ended.
+// One that begins with such a time may be an old session, whose name had not been confirmed up to the end of the time before.
+func (p *Past) provesAbsence(ended, began time.Time) bool {
+	return slices.ContainsFunc(p.Heard, func(s Span) bool {
+		return !began.After(s.Until) && began.Sub(later(s.From, ended)) >= shortestRedial
+	})
 }
 
 // isSession tells the peer of a point-to-point interface from a host on Ethernet.
