@@ -114,7 +114,7 @@ func (p *Past) provesAbsence(ended, began time.Time) bool {
 }
 
 // isSession tells the peer of a point-to-point interface from a host on Ethernet.
-func isSession(s *history.Stay) bool { return s.MAC == "" }
+func isSession(s *history.Stay) bool { return s.MAC == "" && !s.Prefix.IsValid() }
 
 // LastSeen says when and where a key that finds nobody was last online. It is empty if the log cannot be searched for the key.
 func (p *Past) LastSeen(key string) string {
