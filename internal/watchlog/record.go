@@ -28,7 +28,7 @@ const LongestSilence = 150 * time.Second
 type Kind string
 
 // These are the marks. Only a mark shows that the log is complete up to a time: every
-// change that the kernel announced before a mark's time is written above that mark.
+// change of an entry that the kernel announced before a mark's time is written above that mark.
 const (
 	Start   Kind = "start"   // Start begins a run, and the whole table follows it.
 	Beat    Kind = "beat"    // Beat says that the watcher was still listening.
@@ -53,9 +53,9 @@ const (
 	Routed Kind = "routed"
 	// Unrouted is a route that went, with the values of its last line.
 	Unrouted Kind = "unrouted"
-	// Unfollowed says that from "since" on an interface may have routes that are not in the log. With no index, any may.
+	// Unfollowed says that from "since" on the log may lack routes within a prefix of a FIB. With no prefix, it may lack any.
 	Unfollowed Kind = "unfollowed"
-	// Followed ends what Unfollowed began, for the same index.
+	// Followed ends what Unfollowed began, for the same prefix, FIB and index.
 	Followed Kind = "followed"
 )
 
@@ -95,6 +95,7 @@ type Record struct {
 	Holder
 	Prefix netip.Prefix `json:"prefix"`
 	// Elsewhere says that a route within a subscriber's prefix leads to no subscriber, as a blackhole does.
+	// With [Unfollowed] it says that no missing route lies within a subscriber's prefix.
 	Elsewhere    bool    `json:"elsewhere"`
 	Index        uint16  `json:"ifindex"`
 	State        string  `json:"state"`
@@ -108,8 +109,8 @@ type Record struct {
 	Last         Kind    `json:"last"`
 	Source       string  `json:"source"`
 
-	// Confirmed, in a mark, is when the last reading began that found every description and circuit as the lines above
-	// have it. The kernel announces no change of either. A mark without it confirms nothing new.
+	// Confirmed, in a mark, is when the last reading began that found every description, circuit and route as the lines
+	// above have it. The kernel does not announce all their changes. A mark without it confirms nothing new.
 	Confirmed time.Time `json:"confirmed"`
 
 	// Format, Router and PollSeconds are in a start mark. PollSeconds is zero if the

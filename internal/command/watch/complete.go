@@ -50,6 +50,7 @@ func (w *watcher) fillIn(events []Event, all *findings) []Event {
 		if f.ifc != nil {
 			kept = w.appendChanges(kept, l, now)
 			l.described = all.askedAt
+			l.confirmed = l.confirmedAt()
 			if r := w.routes; r != nil && r.sets[l.ifc.Index] != nil {
 				r.touch(l.ifc.Index, r.quiet)
 			}

@@ -8,10 +8,10 @@ import (
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
-// The kernel announces no change of a description or a circuit, so a log proves them only up to its last
-// reading. Its readings therefore come as often as is cheap.
+// The kernel announces no change of a description or a circuit, and not every loss of a route. So a log proves
+// them only up to its last reading. Its readings therefore come as often as is cheap.
 const (
-	shortestLogInterval = 2 * time.Second
+	shortestLogInterval = time.Second
 	// idlePerReading keeps the readings to about one part in so many of the time.
 	idlePerReading = 100
 )
@@ -27,9 +27,9 @@ func (w *watcher) pace(took time.Duration) {
 // confirmedAt returns the last time at which both the description and the circuit of an interface were as last known.
 func (l *link) confirmedAt() time.Time { return earliest(cmp.Or(l.described, l.absent), l.located) }
 
-// confirmedUntil returns the time up to which every description and circuit in the log is confirmed.
+// confirmedUntil returns the time up to which every description, circuit and route in the log is confirmed.
 func (w *watcher) confirmedUntil() time.Time {
-	until := w.lastRead
+	until := w.routes.confirmedUntil(w.lastRead)
 	for index, l := range w.links {
 		set := w.routes.sets[index]
 		hasRoutes := set != nil && len(set.lines) > 0

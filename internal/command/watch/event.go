@@ -54,6 +54,8 @@ type Event struct {
 	entry *entry
 	// before is the entry as it was last reported, for the kinds MAC and Changed.
 	before *join.Row
+	// confirmed, if set, is the time up to which the description and the circuit of before are proven.
+	confirmed time.Time
 	// held counts the changes that are being held back as flapping, this one included.
 	held int
 }

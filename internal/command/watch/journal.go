@@ -27,6 +27,8 @@ type journal struct {
 	lacksEvents bool
 	// confirmed returns the time up to which the lines have every description and circuit right.
 	confirmed func() time.Time
+	// lastConfirmed is what the last mark said of that.
+	lastConfirmed time.Time
 	// routes are the lines about routes that the next write adds.
 	routes []*watchlog.Record
 }
@@ -35,6 +37,7 @@ func (j *journal) mark(kind watchlog.Kind, reason string) {
 	mark := watchlog.Record{Time: j.completeUntil, Kind: kind, Reason: reason}
 	if kind != watchlog.Lost && (kind != watchlog.Stop || !j.lacksEvents) {
 		mark.Confirmed = earliest(j.confirmed().Round(0), j.completeUntil)
+		j.lastConfirmed = mark.Confirmed
 	}
 	j.file.Add(&mark)
 	j.marked, j.lacksEvents = j.completeUntil, kind == watchlog.Lost
@@ -71,6 +74,12 @@ func (j *journal) stop(reason string) {
 	j.file.Sync()
 }
 
+// fail ends the run with a mark that confirms nothing new, since what the last reading found may not be written.
+func (j *journal) fail(cause error) {
+	j.file.Add(&watchlog.Record{Time: j.completeUntil, Kind: watchlog.Stop, Reason: cause.Error()})
+	j.file.Sync()
+}
+
 // write adds events. With them, every change up to completeUntil is written unless events were lost.
 func (j *journal) write(events []Event, completeUntil time.Time, lacksEvents bool) {
 	completeUntil = completeUntil.Round(0) // This drops the monotonic clock, so that a step of the wall clock shows.
@@ -95,13 +104,26 @@ func (j *journal) write(events []Event, completeUntil time.Time, lacksEvents boo
 	case !lacksEvents && j.lacksEvents:
 		j.mark(watchlog.Resumed, "")
 		j.changed = completeUntil
-	case !lacksEvents && completeUntil.Sub(j.marked) >= min(max(j.marked.Sub(j.changed), beatAfterChange), beatEvery):
+	case !lacksEvents && completeUntil.Sub(j.marked) >= j.pause():
 		j.mark(watchlog.Beat, "")
 	default:
 		j.file.Flush()
 		return
 	}
 	j.file.Sync()
+}
+
+// pause returns the time from the last mark to the next beat.
+func (j *journal) pause() time.Duration {
+	return min(max(j.marked.Sub(j.changed), beatAfterChange), beatEvery)
+}
+
+// markReading writes a beat at once if a reading has confirmed as much time as lies between two beats.
+func (j *journal) markReading() {
+	if !j.lacksEvents && earliest(j.confirmed(), j.completeUntil).Sub(j.lastConfirmed) >= j.pause() {
+		j.mark(watchlog.Beat, "")
+		j.file.Sync()
+	}
 }
 
 // record writes an event so that each stay of an entry begins and ends with a line
@@ -120,6 +142,7 @@ func (j *journal) record(e *Event) {
 		j.add(watchlog.MAC, e, &e.Row)
 	default:
 		if e.before != nil {
+			e.Since = e.lastNamed()
 			j.add(watchlog.Gone, e, e.before)
 		}
 		if e.gainsDetails() {
@@ -131,6 +154,15 @@ func (j *journal) record(e *Event) {
 			j.add(watchlog.New, e, &e.Row)
 		}
 	}
+}
+
+// lastNamed returns the last time at which an entry is known to have been as it was last reported.
+// Its description or circuit may have changed unannounced before the event.
+func (e *Event) lastNamed() time.Time {
+	if e.confirmed.IsZero() || e.before.Interface.Description() == "" && !hasCircuitOrTunnel(e.before.Port) {
+		return e.Since
+	}
+	return earliest(e.Since, e.confirmed)
 }
 
 // gainsDetails reports whether an entry was reported with no description or circuit, and now has one.

@@ -61,6 +61,8 @@ type call struct {
 	user, line  string
 	ip          netip.Addr
 	from, until time.Time
+	// expired, if set, is when the framed route went.
+	expired time.Time
 }
 
 func (c call) String() string {
@@ -112,7 +114,7 @@ func (s *server) toggle(st step) []byte {
 	case slices.ContainsFunc(s.onLine[:], func(c *call) bool { return c != nil && c.ip == addressOf(st.Address) }):
 		return []byte{}
 	default:
-		c = &call{fmt.Sprint("user", len(s.calls)), string(ifc.Name), addressOf(st.Address), time.Now(), time.Now().Add(24 * time.Hour)}
+		c = &call{fmt.Sprint("user", len(s.calls)), string(ifc.Name), addressOf(st.Address), time.Now(), time.Now().Add(24 * time.Hour), time.Time{}}
 		s.calls, s.onLine[st.Line], kind = append(s.calls, c), c, parse.NetlinkNewAddr
 		s.plan(time.Now().Add(st.Script), func() {
 			if s.onLine[st.Line] == c {
@@ -143,9 +145,20 @@ func (s *server) handOver(line int) {
 	if c == nil || time.Since(c.from) < 12*time.Second {
 		return
 	}
-	next := &call{fmt.Sprint("user", len(s.calls)), c.line, c.ip, time.Now(), c.until}
+	next := &call{fmt.Sprint("user", len(s.calls)), c.line, c.ip, time.Now(), c.until, c.expired}
 	c.until, s.calls, s.onLine[line] = time.Now(), append(s.calls, next), next
 	s.router.Interfaces[1+line].Description = next.user
+	s.fake.Become(s.router)
+}
+
+// expire takes a call's framed route away, which the kernel does not announce.
+func (s *server) expire(line int) {
+	c := s.onLine[line]
+	if c == nil || !c.expired.IsZero() {
+		return
+	}
+	c.expired = time.Now()
+	s.router.Routes = slices.DeleteFunc(s.router.Routes, func(r parse.Route) bool { return r.Gateway == c.ip })
 	s.fake.Become(s.router)
 }
 
@@ -184,6 +197,8 @@ func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byt
 			case "unheard call":
 				s.toggle(st)
 				s.fake.Events = append(s.fake.Events, nil)
+			case "expire":
+				s.expire(st.Line)
 			case "hand over":
 				s.handOver(st.Line)
 			case "rotate":
@@ -236,7 +251,7 @@ func drawSteps(t *rapid.T, hasNetlink bool) []step {
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
 		st := step{
 			Pause:  rapid.SampledFrom([]time.Duration{3 * time.Millisecond, 300 * time.Millisecond, 2 * time.Second, 13 * time.Second, 41 * time.Second}).Draw(t, "pause"),
-			Action: rapid.SampledFrom([]string{"call", "call", "call", "call", "unheard call", "hand over", "rotate", "kill"}).Draw(t, "action"),
+			Action: rapid.SampledFrom([]string{"call", "call", "call", "call", "unheard call", "hand over", "hand over", "expire", "rotate", "kill"}).Draw(t, "action"),
 			Line:   rapid.IntRange(0, lines-1).Draw(t, "line"), Address: rapid.IntRange(0, lines-1).Draw(t, "address"),
 			Script: rapid.SampledFrom([]time.Duration{2 * time.Millisecond, 3 * time.Second}).Draw(t, "script"),
 			Cut:    rapid.Int64Range(0, 60).Draw(t, "cut"),
@@ -268,7 +283,8 @@ func (s *server) judge(t *testing.T, logs [][]byte, ip netip.Addr, at time.Time)
 	stays, said := ask(t, logs, ip.String(), at)
 	var truth call
 	for _, c := range s.calls {
-		if (c.ip == ip || prefixOf(c.ip).Contains(ip)) && at.After(c.from) && at.Before(c.until) {
+		isRouted := prefixOf(c.ip).Contains(ip) && (c.expired.IsZero() || at.Before(c.expired))
+		if (c.ip == ip || isRouted) && at.After(c.from) && at.Before(c.until) {
 			truth = *c
 		}
 	}

@@ -73,18 +73,15 @@ func (w *watcher) send(summaries, events []Event) error {
 	return w.Report(events)
 }
 
-// completeUntil returns the time before which every change that the watcher can see has been reported.
+// completeUntil returns the time before which every change of an entry that the watcher can see has been reported.
 func (w *watcher) completeUntil() time.Time {
-	until := w.quiet
 	switch {
 	case w.events == nil:
-		until = w.lastRead
+		return w.lastRead
 	case len(w.pending) > 0:
-		until = w.pending[0].Since
+		return w.pending[0].Since
 	}
-	// A route that waits to be logged holds the marks back, and does not turn them back.
-	w.reported = slices.MaxFunc([]time.Time{w.routes.completeUntil(until), earliest(until, w.reported)}, time.Time.Compare)
-	return w.reported
+	return w.quiet
 }
 
 // table returns each entry as it was last reported.

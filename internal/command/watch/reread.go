@@ -105,10 +105,7 @@ func (w *watcher) reread(ctx context.Context) error {
 			return err
 		}
 	}
-	if afterLoss && w.routes != nil {
-		w.routes.mustWalk = true // The loss may hide an address that took routes with it.
-	}
-	return w.walkRoutes()
+	return w.walkRoutes(afterLoss)
 }
 
 // prepareAfterLoss prepares the state for the reading after a loss. Every event before the loss was applied, so

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"net/netip"
@@ -19,6 +18,8 @@ const (
 	mostRoutes = 1024
 	// An interface whose routes change in more than mostChanges rounds of one churnWindow is not followed, until a window has fewer.
 	mostChanges, churnWindow = 30, time.Minute
+	// Nor is one whose routes change for longestBurst without a pause.
+	longestBurst = 5 * time.Second
 )
 
 // loggedRoutes is what the log says of the routes as a whole.
@@ -30,20 +31,26 @@ type loggedRoutes struct {
 	others map[uint16]bool
 	// reshaped says that served has changed since those were looked at.
 	reshaped bool
+	// searched has the served prefixes within which every route is known, even if their table is large.
+	searched map[destination]bool
+	// gaps are those of the large tables.
+	gaps map[gap]bool
 	// saysLost says that the log follows no interface.
 	saysLost bool
 }
 
 // loggedSet is what the log says of one interface's routes.
 type loggedSet struct {
-	lines      map[destination]routeLine
-	unfollowed bool
+	lines map[destination]routeLine
+	gaps  map[gap]bool
 	// held is the last time at which the lines are known to have had the right holder.
 	held time.Time
 	// churn counts the rounds with changes since window began.
 	churn      int
 	window     time.Time
 	isRestless bool
+	// waitsSince is when the changes began that have not paused yet.
+	waitsSince time.Time
 }
 
 // routeLine is the values of a logged route.
@@ -63,25 +70,18 @@ func (h routeHolder) equal(other routeHolder) bool {
 	return h.name == other.name && h.description == other.description && !portChanged(h.port, other.port) && !portChanged(other.port, h.port)
 }
 
-// mayServe reports whether subscribers can be behind an interface of this kind.
-func (l *link) mayServe() bool {
+// mayServe reports whether a customer can be behind one of the set's paths. None is behind a
+// route that goes where the default route of its table does, or behind the subnet of an uplink or a bridge.
+func (s *routeSet) mayServe(to destination, p path) bool {
+	upstream, isUplink := s.paths[to.table()]
+	isSubnet := !p.Gateway.IsValid() && !to.prefix.IsSingleIP()
 	switch {
-	case l.ifc.Type == parse.IfVLAN, l.ifc.Type == parse.IfBridge, l.ifc.Type == parse.IfVirtual && l.isPointToPoint():
-		return true
-	case l.port != nil && l.port.Node != nil:
-		return l.port.Node.Type == ngbridge.TypeEiface
+	case p.Discards(), s.link.ifc.Type == parse.IfLoopback, isSubnet && s.link.ifc.Type == parse.IfBridge:
+		return false
+	case isUplink && !upstream.Discards():
+		return !isSubnet && p.Gateway != upstream.Gateway
 	}
-	return bytes.HasPrefix(l.ifc.Name, []byte("ngeth"))
-}
-
-// isUplink reports whether a default route leads to the set's interface.
-func (s *routeSet) isUplink() bool {
-	for to, p := range s.paths {
-		if to.prefix.Bits() == 0 && !p.Discards() {
-			return true
-		}
-	}
-	return false
+	return true
 }
 
 // holderOf returns who is behind a route of an interface.
@@ -100,14 +100,17 @@ func (l *link) holderOf(route parse.Route) routeHolder {
 	return h
 }
 
-// isWithinServed reports whether a destination is a part of a prefix that is logged as a subscriber's.
-func (r *routes) isWithinServed(to destination) bool {
+// servedAround returns the prefixes that are logged as a subscriber's, and that a destination is a part of.
+func (r *routes) servedAround(to destination) (around []destination) {
 	for bits, count := range r.lengths[:to.prefix.Bits()] {
-		if count > 0 && r.served[destination{netip.PrefixFrom(to.prefix.Addr(), bits).Masked(), to.fib}] > 0 {
-			return true
+		if count == 0 {
+			continue
+		}
+		if outer := (destination{netip.PrefixFrom(to.prefix.Addr(), bits).Masked(), to.fib}); r.served[outer] > 0 {
+			around = append(around, outer)
 		}
 	}
-	return false
+	return around
 }
 
 // logRoutes writes how the routes differ from the log. The events are those that are about to be written.
@@ -139,22 +142,27 @@ func (w *watcher) logRoutes(events []Event) error {
 		}
 	}
 	left := mostChecks
-	logEach := func(wantsOthers bool) {
-		for _, index := range slices.Sorted(maps.Keys(r.dirty)) {
-			set, l := r.sets[index], w.links[index]
-			if isOther := l != nil && (!l.mayServe() || set.isUplink()); !waits[index] && (wantsOthers || !isOther) && w.settle(index, set, &left) {
-				w.logSet(index, set, isOther)
+	// The subscribers' prefixes come first, since they decide which other routes are logged.
+	ready := slices.DeleteFunc(slices.Sorted(maps.Keys(r.dirty)), func(index uint16) bool { return waits[index] || !w.settle(index, &left) })
+	for _, index := range ready {
+		if !r.sets[index].isDropped() {
+			w.logSet(index, &left)
+		}
+	}
+	if r.reshaped {
+		for index := range r.others {
+			if _, isDirty := r.dirty[index]; !isDirty {
+				r.touch(index, r.quiet)
+				ready = append(ready, index)
 			}
 		}
 	}
-	logEach(false)
-	if r.reshaped {
-		for index := range r.others {
-			r.touch(index, r.quiet)
+	r.reshaped = false
+	for _, index := range ready {
+		if _, isDirty := r.dirty[index]; isDirty {
+			w.logSet(index, &left)
 		}
 	}
-	r.reshaped = false
-	logEach(true)
 	if r.saysLost && !r.lost && len(r.dirty) == 0 {
 		r.saysLost = false
 		w.writeRoute(&watchlog.Record{Kind: watchlog.Followed})
@@ -162,35 +170,25 @@ func (w *watcher) logRoutes(events []Event) error {
 	return nil
 }
 
-// sayRoutesLost logs that any route may be missing, if events were lost and the log does not say so yet.
-func (w *watcher) sayRoutesLost() {
-	if r := w.routes; r.lost && !r.saysLost {
-		r.saysLost = true
-		w.writeRoute(&watchlog.Record{Kind: watchlog.Unfollowed, Since: r.quiet})
-	}
-}
-
 // settle removes the routes that went unannounced, and reports whether the set is ready to be logged.
-func (w *watcher) settle(index uint16, set *routeSet, left *int) bool {
+func (w *watcher) settle(index uint16, left *int) bool {
 	r, l, now := w.routes, w.links[index], w.Now()
+	set := r.sets[index]
 	if old := set.link; l == nil || old != nil && old != l {
 		since := r.dirty[index]
 		if old != nil && old.goneAfter.Before(since) {
 			since = old.goneAfter
 		}
-		set.unlisted, set.held = false, since
-		if set.doubts == nil {
-			set.doubts = map[netip.Prefix]bool{}
-		}
+		set.isCrowded, set.held = false, earliest(set.held, since)
 		for to, p := range set.paths {
 			if l != nil && p.heard.After(since) {
-				set.doubts[to.prefix] = true // The route may be that of either interface.
+				set.doubt(to.prefix, since) // The route may be that of either interface.
 			} else {
 				r.drop(index, to, since)
 			}
 		}
 	}
-	set.link = l
+	set.link, set.isCrowded = l, set.isCrowded || len(set.paths) > mostRoutes
 	// The kernel announces an address before it has dealt with the routes.
 	if len(set.doubts) > 0 && l != nil && now.Sub(set.doubted) < settleTime {
 		return false
@@ -198,26 +196,34 @@ func (w *watcher) settle(index uint16, set *routeSet, left *int) bool {
 	if len(set.doubts) > 0 {
 		w.check(index, set, left)
 	}
+	// Routes are logged when they have stopped coming, so that the first of a BGP table never are.
+	if l != nil && !set.isDropped() && now.Sub(set.heard) < settleTime {
+		set.waitsSince = cmp.Or(set.waitsSince, now)
+		if now.Sub(set.waitsSince) < longestBurst {
+			return false
+		}
+		set.window, set.churn = now, mostChanges+1
+	}
+	set.waitsSince = time.Time{}
+	set.countChurn(len(set.changes) > 0, now)
 	return true
 }
 
-// wantedLines returns the lines that a set should have. With isOther its interface is no subscriber's.
-func (r *routes) wantedLines(index uint16, set *routeSet, isOther bool) map[destination]routeLine {
-	wanted, isCrowded := map[destination]routeLine{}, len(set.paths) > mostRoutes
+// isDropped reports whether the set has too many routes or changes for the log.
+func (s *routeSet) isDropped() bool { return s.link != nil && (s.isCrowded || s.isRestless) }
+
+// wantedLines returns the lines that a set should have.
+func (r *routes) wantedLines(index uint16, set *routeSet) map[destination]routeLine {
+	wanted := map[destination]routeLine{}
 	delete(r.others, index)
 	for to, p := range set.paths {
-		isShared := set.link.ifc.Type == parse.IfBridge && !p.Gateway.IsValid() && !to.prefix.IsSingleIP()
 		switch {
-		case !isOther && !isShared && !p.Discards() && to.prefix.Bits() > 0:
+		case set.isDropped():
+			r.others[index] = true
+		case set.mayServe(to, p):
 			wanted[to] = routeLine{routeHolder: set.link.holderOf(p.Route)}
-			if len(set.paths) > 2*mostRoutes {
-				set.unlisted = true
-				r.forget(index, to)
-			}
-		case r.isWithinServed(to):
+		case r.servedAround(to) != nil:
 			wanted[to], r.others[index] = routeLine{routeHolder: routeHolder{name: string(set.link.ifc.Name)}, elsewhere: true}, true
-		case isCrowded && to.prefix.Bits() > 0:
-			r.forget(index, to) // A BGP table is not kept.
 		default:
 			r.others[index] = true
 		}
@@ -237,39 +243,27 @@ func (s *loggedSet) countChurn(hasChanged bool, now time.Time) {
 }
 
 // logSet writes how the routes of one interface differ from the log.
-func (w *watcher) logSet(index uint16, set *routeSet, isOther bool) {
-	r, since := w.routes, w.routes.dirty[index]
-	wanted := r.wantedLines(index, set, isOther)
-	var hasChanged, isBlurred bool
-	for to, c := range set.changes {
-		matters := !isOther || r.isWithinServed(to)
-		hasChanged, isBlurred = hasChanged || matters, isBlurred || matters && c.isRepeated
-	}
-	set.countChurn(hasChanged, w.Now())
-	isDropped := set.link != nil && (set.isRestless || len(wanted) > mostRoutes)
-	if isDropped {
-		clear(wanted)
-	}
-	unfollowed := isDropped || set.unlisted && !isOther && set.link != nil
-	follows := watchlog.Record{Kind: watchlog.Unfollowed, Index: index, Since: since}
-	if set.link != nil {
-		follows.Interface = watchlog.Text(set.link.ifc.Name)
-	}
-	if (unfollowed || isBlurred) && !set.unfollowed {
-		set.unfollowed = true
-		w.writeRoute(&follows)
-	}
-	w.logLines(index, set, wanted)
-	if set.unfollowed && !unfollowed {
-		set.unfollowed, follows.Kind, follows.Since = false, watchlog.Followed, time.Time{}
-		w.writeRoute(&follows)
+func (w *watcher) logSet(index uint16, left *int) {
+	r := w.routes
+	set := r.sets[index]
+	lines := r.wantedLines(index, set)
+	gaps := w.wantedGaps(set, lines, left)
+	w.openGaps(index, &set.gaps, gaps, r.dirty[index])
+	w.openGaps(index, &set.gaps, set.blurredGaps(), r.dirty[index])
+	w.logLines(index, set, lines)
+	w.closeGaps(index, set.gaps, gaps)
+	for to := range set.paths {
+		if set.isCrowded && to != to.table() {
+			r.forget(index, to) // A BGP table is not kept.
+		}
 	}
 	set.changes = nil
 	delete(r.dirty, index)
-	if set.link == nil {
-		delete(r.sets, index)
-	} else {
+	switch {
+	case set.link != nil:
 		set.held = set.link.confirmedAt()
+	case len(set.gaps) == 0:
+		delete(r.sets, index)
 	}
 }
 
@@ -297,8 +291,11 @@ func (w *watcher) logLines(index uint16, set *routeSet, wanted map[destination]r
 		if c, isChanged := set.changes[to]; isChanged {
 			since = c.since
 		}
-		if had && stays && !old.elsewhere {
-			since = earliest(since, set.held, set.link.validUntil(set.held))
+		if had && !old.elsewhere && (stays || old.description != "" || hasCircuitOrTunnel(old.port)) {
+			since = earliest(since, set.held)
+		}
+		if had && !old.elsewhere && stays {
+			since = earliest(since, set.link.validUntil(set.held))
 		}
 		if had {
 			r.count(to, old, -1)
@@ -331,6 +328,7 @@ func (r *routes) count(to destination, line routeLine, more int) {
 	r.served[to] += more
 	if r.served[to] == 0 {
 		delete(r.served, to)
+		delete(r.searched, to)
 	}
 }
 
@@ -357,11 +355,13 @@ func (r *routes) table(start time.Time) (lines []*watchlog.Record) {
 	if r.saysLost {
 		lines = append(lines, &watchlog.Record{Kind: watchlog.Unfollowed, Since: start})
 	}
+	for _, g := range sortedGaps(r.gaps) {
+		lines = append(lines, r.gapRecord(watchlog.Unfollowed, 0, g, start))
+	}
 	for _, index := range slices.Sorted(maps.Keys(r.sets)) {
 		set := r.sets[index]
-		if set.unfollowed {
-			lines = append(lines, &watchlog.Record{Kind: watchlog.Unfollowed, Index: index, Since: start})
-			lines[len(lines)-1].Interface = watchlog.Text(set.link.name())
+		for _, g := range sortedGaps(set.gaps) {
+			lines = append(lines, r.gapRecord(watchlog.Unfollowed, index, g, start))
 		}
 		for _, to := range slices.SortedFunc(maps.Keys(set.lines), compareDestinations) {
 			lines = append(lines, set.lines[to].record(watchlog.Routed, index, to, time.Time{}))
@@ -370,15 +370,17 @@ func (r *routes) table(start time.Time) (lines []*watchlog.Record) {
 	return lines
 }
 
-// completeUntil returns the time before which every change of a route is logged, if that is before until.
-func (r *routes) completeUntil(until time.Time) time.Time {
-	if r == nil || r.saysLost {
-		return until
+// confirmedUntil returns the time up to which the log has every route, or says that it does not.
+func (r *routes) confirmedUntil(lastRead time.Time) time.Time {
+	if r.saysLost {
+		return lastRead
 	}
+	until := earliest(lastRead, r.quiet, r.walked)
 	for _, since := range r.dirty {
 		until = earliest(until, since)
 	}
-	return earliest(until, r.quiet)
+	return until
 }
 
 func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
+func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }

@@ -7,24 +7,22 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/part"
-	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
 )
 
-const (
-	// walkEvery is how often the routing tables are walked to find what the kernel did not announce, such as an expiry.
-	walkEvery = 10 * time.Minute
-	// mostChecks bounds the route lookups of one round, since the kernel copies each answer to every routing daemon.
-	mostChecks = 256
-)
+// mostChecks bounds the route lookups of one round, since the kernel copies each answer to every routing daemon.
+const mostChecks = 256
 
 // destination is a prefix in one FIB.
 type destination struct {
 	prefix netip.Prefix
 	fib    uint16
+}
+
+// table returns the default route of the destination's family and FIB, which stands for their routing table.
+func (to destination) table() destination {
+	return destination{netip.PrefixFrom(to.prefix.Addr(), 0).Masked(), to.fib}
 }
 
 // path is one next hop of a destination.
@@ -39,8 +37,14 @@ type routeSet struct {
 	paths map[destination]path
 	// link is the interface that had the index when the set was last logged.
 	link *link
-	// unlisted says that more routes lead here than paths has.
-	unlisted bool
+	// heard is when the kernel last announced a change of the paths.
+	heard time.Time
+	// isCrowded says that so many routes lead here that paths does not keep them.
+	isCrowded bool
+	// missing has the prefixes within which the log may lack a route of the set, until the next walk.
+	missing map[destination]bool
+	// surplus says, for each FIB with a large table, how many more routes the kernel last counted than paths had.
+	surplus map[uint16]int
 	// doubts are the prefixes that may have come or gone unannounced, at doubted or shortly after.
 	doubts  map[netip.Prefix]bool
 	doubted time.Time
@@ -56,7 +60,7 @@ type change struct {
 	isRepeated bool
 }
 
-// routes is the routing tables as last known. This file keeps them up to date, and routelog.go logs them.
+// routes is the routing tables as last known. This file and routewalk.go keep them up to date, and routelog.go logs them.
 type routes struct {
 	// events is a socket of its own, so that a flood of routes costs no other event. It is nil if the kernel announces nothing.
 	events *kernel.Events
@@ -68,8 +72,8 @@ type routes struct {
 	// Every route that changed before quiet is in the sets, unless lost is set.
 	quiet, walked time.Time
 	lost          bool
-	// mustWalk says that only a walk can settle some doubt, and isLarge that the last one left out a table.
-	mustWalk, isLarge bool
+	// large has the tables that the last walk left out.
+	large map[destination]bool
 	// announced has the destinations with an event during a walk, and is nil at other times.
 	announced map[destination]bool
 	loggedRoutes
@@ -79,7 +83,7 @@ func newRoutes(events *kernel.Events, now time.Time) *routes {
 	return &routes{
 		events: events, quiet: now, walked: now, lost: true,
 		sets: map[uint16]*routeSet{}, indexes: map[destination][]uint16{}, dirty: map[uint16]time.Time{},
-		loggedRoutes: loggedRoutes{served: map[destination]int{}, others: map[uint16]bool{}},
+		loggedRoutes: loggedRoutes{served: map[destination]int{}, others: map[uint16]bool{}, searched: map[destination]bool{}},
 	}
 }
 
@@ -117,14 +121,17 @@ func (r *routes) replace(to destination, paths []parse.Route, since, now time.Ti
 		}
 	}
 	for i, route := range paths {
-		// The kernel's own routes to the router and to a peer add nothing to the entries of those addresses.
-		isOwn := to.prefix.IsSingleIP() && route.Flags&parse.RoutePinned != 0 && !route.Gateway.IsValid()
-		if isOwn {
+		if isOwn(route) {
 			r.drop(route.Index, to, since)
 		} else if !slices.ContainsFunc(paths[:i], func(p parse.Route) bool { return p.Index == route.Index }) {
 			r.put(to, path{route, now}, since)
 		}
 	}
+}
+
+// isOwn reports whether a route is the kernel's own to the router or to a peer, which adds nothing to the entry of that address.
+func isOwn(route parse.Route) bool {
+	return route.Prefix.IsSingleIP() && route.Flags&parse.RoutePinned != 0 && !route.Gateway.IsValid()
 }
 
 func (r *routes) put(to destination, p path, since time.Time) {
@@ -181,14 +188,7 @@ func (w *watcher) hearRoutes() error {
 			if len(paths) == 0 {
 				continue
 			}
-			to := destination{paths[0].Prefix, fib}
-			if m.Type() == parse.NetlinkDelRoute {
-				paths = paths[:0]
-			}
-			r.replace(to, paths, r.quiet, now)
-			if r.announced != nil {
-				r.announced[to] = true
-			}
+			r.applyNews(m.Type(), destination{paths[0].Prefix, fib}, paths, now)
 		}
 		if m.Err() != nil {
 			break
@@ -196,6 +196,27 @@ func (w *watcher) hearRoutes() error {
 	}
 	r.lost = true
 	return nil //nolint:nilerr // A message that cannot be read counts as a loss, which a walk makes up for.
+}
+
+// applyNews applies one message. A new route comes with all its paths, and a deletion names those that went.
+func (r *routes) applyNews(kind parse.NetlinkType, to destination, paths []parse.Route, now time.Time) {
+	for _, index := range r.indexes[to] {
+		r.sets[index].heard = now
+	}
+	if kind == parse.NetlinkNewRoute {
+		r.replace(to, paths, r.quiet, now)
+	}
+	for _, route := range paths {
+		if kind == parse.NetlinkDelRoute {
+			r.drop(route.Index, to, r.quiet)
+		}
+		if set := r.sets[route.Index]; set != nil {
+			set.heard = now
+		}
+	}
+	if r.announced != nil {
+		r.announced[to] = true
+	}
 }
 
 // subnetOf returns the prefix that the kernel routes for an interface's own address, if there is one.
@@ -211,17 +232,21 @@ func (r *routes) doubt(l *link, mayLose bool, since, now time.Time) {
 		return
 	}
 	set := r.touch(l.ifc.Index, since)
-	if len(set.doubts) == 0 {
-		set.doubts, set.doubted = map[netip.Prefix]bool{}, now
-	}
 	for _, subnet := range l.subnets {
-		set.doubts[subnet] = true
+		set.doubt(subnet, now)
 	}
 	for to := range set.paths {
 		if mayLose && to.prefix.Addr().Is4() {
-			set.doubts[to.prefix] = true
+			set.doubt(to.prefix, now)
 		}
 	}
+}
+
+func (s *routeSet) doubt(prefix netip.Prefix, now time.Time) {
+	if len(s.doubts) == 0 {
+		s.doubts, s.doubted = map[netip.Prefix]bool{}, now
+	}
+	s.doubts[prefix] = true
 }
 
 // followAddress doubts the routes that an address brings or takes with it.
@@ -243,7 +268,7 @@ func (w *watcher) followAddress(l *link, a parse.Address, added bool) {
 func (w *watcher) check(index uint16, set *routeSet, left *int) {
 	r, since := w.routes, w.routes.dirty[index]
 	fibs, err := w.kernel.FIBCount()
-	isSettled := err == nil
+	r.lost = r.lost || err != nil
 	for prefix := range set.doubts {
 		for fib := range uint16(fibs) {
 			to := destination{prefix, fib}
@@ -251,7 +276,9 @@ func (w *watcher) check(index uint16, set *routeSet, left *int) {
 				continue
 			}
 			route, isKnown := w.routeTo(to, left)
-			isSettled = isSettled && isKnown
+			if !isKnown {
+				r.miss(set, to)
+			}
 			if route.Prefix != prefix || route.Index != index {
 				r.drop(index, to, since)
 			}
@@ -261,9 +288,6 @@ func (w *watcher) check(index uint16, set *routeSet, left *int) {
 		}
 	}
 	set.doubts = nil
-	if !isSettled {
-		set.unlisted, r.mustWalk = true, true
-	}
 }
 
 // routeTo returns the route of a destination, or a less specific one if it has none. It tries
@@ -278,134 +302,19 @@ func (w *watcher) routeTo(to destination, left *int) (route parse.Route, isKnown
 		if *left == 0 {
 			break
 		}
-		*left--
-		reply, err := w.kernel.Route(ip, join.KnownFIB(to.fib))
-		s := parse.NewScanner(reply, parse.Auto)
-		s.Next()
-		if err == nil && s.Route().Prefix.Bits() <= to.prefix.Bits() {
-			return s.Route(), true
+		route, err := w.bestRoute(ip, to.fib, left)
+		if err == nil && route.Prefix.Bits() <= to.prefix.Bits() {
+			return route, true
 		}
 	}
 	return parse.Route{}, false
 }
 
-// walkRoutes reads the routing tables if events cannot be relied on, and now and then anyway.
-func (w *watcher) walkRoutes() error {
-	r, began := w.routes, w.Now()
-	if r == nil || r.events != nil && !r.lost && !r.mustWalk && (r.isLarge || began.Sub(r.walked) < walkEvery) {
-		return nil
-	}
-	if err := w.hearRoutes(); err != nil {
-		return err
-	}
-	if r.events != nil && r.lost {
-		w.sayRoutesLost()
-		if err := r.events.Discard(); err != nil {
-			return err
-		}
-	}
-	began = w.Now()
-	dumps, err := w.readRoutes()
-	if err != nil {
-		w.warnOnce("the routes cannot be read now, and will be tried again: " + err.Error())
-		r.lost = true
-		return nil //nolint:nilerr // The log says that the routes are not followed.
-	}
-	// What the walk finds and no event explains may have changed at any time since the last walk, or since events were lost.
-	since := r.walked
-	if r.lost {
-		since = r.quiet
-	}
-	r.lost, r.mustWalk, r.isLarge, r.announced = false, false, false, map[destination]bool{}
-	if err := w.hearRoutes(); err != nil {
-		return err
-	}
-	w.applyWalk(dumps, since, began)
-	r.announced = nil
-	r.walked = began
-	if r.events == nil {
-		r.quiet = began
-	}
-	return nil
-}
-
-// readRoutes walks the tables that are small enough, and looks up the hosts in the others.
-func (w *watcher) readRoutes() ([]source.RouteDump, error) {
-	_, lookups, err := live.Source{Kernel: w.kernel}.Read(source.Plan{})
-	if err != nil {
-		return nil, err
-	}
-	dumps := lookups.RouteDumps(join.FIB{}, func(yield func(join.Key) bool) {
-		for index, l := range w.links {
-			for ip, en := range l.entries {
-				if en.row.IsHost() && !yield(join.Key{IP: ip, Index: index}) {
-					return
-				}
-			}
-		}
-	})
-	for _, gap := range lookups.Close() {
-		if gap.Parts&part.Routes != 0 {
-			return nil, gap.Reason
-		}
-	}
-	for _, dump := range dumps {
-		s := parse.NewScanner(dump.Data, dump.ABI)
-		for s.Next() {
-		}
-		err = errors.Join(err, s.Err())
-	}
-	return dumps, err
-}
-
-// applyWalk makes the sets agree with a walk, apart from the destinations that were announced meanwhile.
-func (w *watcher) applyWalk(dumps []source.RouteDump, since, began time.Time) {
-	r := w.routes
-	for index, set := range r.sets {
-		r.touch(index, r.quiet).unlisted = false
-		for to := range set.paths {
-			// An event about the address or the interface tells more closely when such a route went.
-			if r.events != nil && (set.doubts[to.prefix] || set.link != nil && set.link.gone) {
-				r.announced[to] = true
-			}
-		}
-	}
-	found := map[destination][]parse.Route{}
-	for to := range r.indexes {
-		found[to] = nil
-	}
-	for _, dump := range dumps {
-		for s := parse.NewScanner(dump.Data, dump.ABI); s.Next(); {
-			to := destination{s.Route().Prefix, dump.FIB}
-			found[to] = append(found[to], s.Route())
-		}
-		if dump.Unlisted != nil {
-			w.applyLargeTable(dump, found)
-		}
-	}
-	for to, paths := range found {
-		if !r.announced[to] {
-			r.replace(to, paths, since, began)
-		}
-	}
-}
-
-// applyLargeTable notes who has routes in a table that was not walked. Its subnets follow from the interfaces' addresses.
-func (w *watcher) applyLargeTable(dump source.RouteDump, found map[destination][]parse.Route) {
-	r := w.routes
-	r.isLarge = true
-	for index, count := range dump.Unlisted.ByInterface {
-		if count > 0 {
-			r.touch(index, r.walked).unlisted = true
-		}
-	}
-	for index, l := range w.links {
-		for _, subnet := range l.subnets {
-			to := destination{subnet, dump.FIB}
-			isLeftOut := subnet.Addr().Is4() && dump.Unlisted.IPv4 || subnet.Addr().Is6() && dump.Unlisted.IPv6
-			if isLeftOut && len(found[to]) == 0 && l.ifc.FIB.Number == dump.FIB {
-				found[to] = []parse.Route{{Prefix: subnet, Index: index, Flags: parse.RouteUp | parse.RoutePinned}}
-			}
-		}
-	}
+// bestRoute spends one of the lookups that are left. The route has no prefix if there is none.
+func (w *watcher) bestRoute(ip netip.Addr, fib uint16, left *int) (parse.Route, error) {
+	*left--
+	reply, err := w.kernel.Route(ip, join.KnownFIB(fib))
+	s := parse.NewScanner(reply, parse.Auto)
+	s.Next()
+	return s.Route(), err
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/command/watch"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
@@ -24,7 +25,7 @@ func routeLines(t *testing.T, fake *scripted.Kernel, steps ...func()) (lines []s
 	path := filepath.Join(t.TempDir(), "log")
 	log, err := watchlog.Open(path, func(text string) { t.Error(text) })
 	must(t, err)
-	play(t, fake, watch.Options{Log: log}, steps...)
+	play(t, fake, watch.Options{Log: log, Interval: time.Hour}, steps...)
 	must(t, log.Close())
 	text, err := os.ReadFile(path)
 	must(t, err)
@@ -33,7 +34,7 @@ func routeLines(t *testing.T, fake *scripted.Kernel, steps ...func()) (lines []s
 		must(t, json.Unmarshal([]byte(line), &r))
 		switch {
 		case r.Kind == watchlog.Unfollowed, r.Kind == watchlog.Followed:
-			lines = append(lines, strings.TrimSpace(fmt.Sprint(r.Kind, " ", r.Interface)))
+			lines = append(lines, strings.TrimSuffix(fmt.Sprint(r.Kind, " ", r.Prefix), " invalid Prefix"))
 		case r.Elsewhere:
 			lines = append(lines, fmt.Sprint(r.Kind, " ", r.Prefix, " elsewhere"))
 		case r.Prefix.IsValid() && !strings.HasPrefix(r.Prefix.String(), "10."):
@@ -43,8 +44,38 @@ func routeLines(t *testing.T, fake *scripted.Kernel, steps ...func()) (lines []s
 	return lines
 }
 
-func routeNews(prefix string, index uint16, flags parse.RouteFlags) []byte {
-	return synth.NetlinkRoute(parse.NetlinkNewRoute, 0, parse.Route{Prefix: netip.MustParsePrefix(prefix), Index: index, Flags: parse.RouteUp | flags})
+// These are the indexes of a made-up router's first interfaces.
+const loopback, trunk = 1, 2
+
+func route(prefix string, index uint16, flags parse.RouteFlags) parse.Route {
+	return parse.Route{Prefix: netip.MustParsePrefix(prefix), Index: index, Flags: parse.RouteUp | flags}
+}
+
+func via(prefix string, index uint16, gateway string) parse.Route {
+	r := route(prefix, index, parse.RouteGateway)
+	r.Gateway = netip.MustParseAddr(gateway)
+	return r
+}
+
+// tables changes the routes of a scripted kernel.
+type tables struct {
+	router *synth.Router
+	fake   *scripted.Kernel
+}
+
+// add announces routes, each of which replaces any to the same prefix.
+func (t tables) add(routes ...parse.Route) {
+	for _, r := range routes {
+		t.router.Routes = append(slices.DeleteFunc(t.router.Routes, func(old parse.Route) bool { return old.Prefix == r.Prefix }), r)
+		t.fake.RouteEvents = append(t.fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkNewRoute, 0, r))
+	}
+	t.fake.Become(t.router)
+}
+
+// expire removes a route unannounced.
+func (t tables) expire(r parse.Route) {
+	t.router.Routes = slices.DeleteFunc(t.router.Routes, func(old parse.Route) bool { return old == r })
+	t.fake.Become(t.router)
 }
 
 func TestRoutesFollowTheirHolders(t *testing.T) {
@@ -53,18 +84,20 @@ func TestRoutesFollowTheirHolders(t *testing.T) {
 	ann.Description, bob.Description = "ann", "bob"
 	r.Route(ann, "192.0.2.0/28", netip.Addr{})
 	fake := scripted.FromRouter(t, r)
-	hear := func(news ...[]byte) func() { return func() { fake.RouteEvents = news } }
+	tables := tables{r, fake}
 	recorded.Same(t, routeLines(t, fake,
-		hear(routeNews("192.0.2.8/30", 1, parse.RouteBlackhole), routeNews("203.0.113.0/24", 2, 0)),
-		hear(routeNews("192.0.2.0/28", bob.Index, 0)),
+		func() {
+			tables.add(route("192.0.2.8/30", loopback, parse.RouteBlackhole), route("203.0.113.0/24", loopback, parse.RouteBlackhole))
+		},
+		func() { tables.add(route("192.0.2.0/28", bob.Index, 0)) },
 		func() { bob.Description = "cy"; fake.Become(r) },
 	), []string{
 		"routed 192.0.2.0/28 ngeth0 ann", "routed 192.0.2.8/30 elsewhere",
 		"unrouted 192.0.2.0/28 ngeth0 ann", "routed 192.0.2.0/28 ngeth1 bob",
 		"unrouted 192.0.2.0/28 ngeth1 bob", "routed 192.0.2.0/28 ngeth1 cy",
 	})
-	if walks := fake.Count("routes"); walks != 1 {
-		t.Errorf("the table was walked %d times", walks)
+	if walks := fake.Count("routes"); walks != 2 {
+		t.Errorf("the table was walked %d times, and not only at the start and at the end", walks)
 	}
 }
 
@@ -87,13 +120,13 @@ func TestABGPTableIsNeitherWalkedNorLogged(t *testing.T) {
 	flood := func(index uint16) func() {
 		return func() {
 			for i := range 3000 {
-				fake.RouteEvents = append(fake.RouteEvents, routeNews(fmt.Sprintf("240.%d.%d.0/24", i>>8, i&255), index, parse.RouteGateway))
+				fake.RouteEvents = append(fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkNewRoute, 0, route(fmt.Sprintf("240.%d.%d.0/24", i>>8, i&255), index, parse.RouteGateway)))
 			}
 		}
 	}
-	const trunk, subscriber = 2, 3
+	const subscriber = 3
 	got := routeLines(t, fake, flood(trunk), func() {}, func() { fake.RouteEvents = [][]byte{nil} }, func() {}, func() {}, func() {}, flood(subscriber), func() {})
-	recorded.Same(t, got, []string{"unfollowed", "followed", "unfollowed ngeth0"})
+	recorded.Same(t, got, []string{"unfollowed 0.0.0.0/0", "unfollowed", "followed"})
 	if slices.Contains(fake.Calls, "BGP routes") {
 		t.Error("the table was walked")
 	}

@@ -35,6 +35,8 @@ type link struct {
 	// located is when the circuit was last read, and hasLostCircuit says that there was none, though port keeps the last.
 	located        time.Time
 	hasLostCircuit bool
+	// confirmed is the time up to which the entries' reports have the right description and circuit.
+	confirmed time.Time
 	// The interface did not exist at absent, and still did at goneAfter.
 	absent, goneAfter time.Time
 	// subnets has the subnet of each of the interface's own addresses that has one.
@@ -85,6 +87,10 @@ func (s *state) addEvent(kind Kind, l *link) *Event {
 func (s *state) addEntryEvent(kind Kind, l *link, en *entry) *Event {
 	e := s.addEvent(kind, l)
 	e.Row, e.Interface, e.entry = en.row, l.ifc, en
+	e.confirmed = latest(l.confirmed, en.absent)
+	if en.isShown && en.shown.Port != nil && en.shown.Port.Member != nil {
+		e.confirmed = earliest(e.confirmed, en.placed)
+	}
 	if s.rereading && kind != New {
 		e.Since = en.seen // The last reading may have skipped the entry.
 	}

@@ -7,7 +7,7 @@
 // A change first alters the state (netlink.go, reread.go) and queues an event with no details.
 // The kernel is then asked for what the event lacks (lookup.go), the answers that
 // can be trusted are filled in (complete.go), and the event is printed or logged.
-// A log also has routes (routes.go, routelog.go), and says up to when its names are confirmed (confirm.go).
+// A log also has routes (route*.go), and says up to when its names are confirmed (confirm.go).
 package watch
 
 import (
@@ -64,8 +64,6 @@ type watcher struct {
 	flaps   flaps
 	// isPaced says that the time between readings follows from what they cost.
 	isPaced bool
-	// reported is what completeUntil last returned.
-	reported time.Time
 	// filter is the selection, with its keys looked for in the first reading.
 	filter *match.Filter
 	// searched has each interface as that reading had it, if keys were looked for.
@@ -130,10 +128,18 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 		}
 		return err
 	}
-	if err := w.follow(ctx); err != nil {
-		return err
+	err = w.follow(ctx)
+	if err == nil {
+		err = w.finish(context.WithoutCancel(ctx))
 	}
-	return w.finish(context.WithoutCancel(ctx))
+	switch {
+	case w.journal == nil:
+	case err == nil:
+		w.journal.stop("")
+	default:
+		w.journal.fail(err)
+	}
+	return err
 }
 
 // start reads the present state, and reports none of it as a change.
@@ -162,7 +168,7 @@ func (w *watcher) start(ctx context.Context) error {
 	}
 	switch {
 	case w.Log != nil:
-		if err := errors.Join(w.walkRoutes(), w.logRoutes(nil)); err != nil {
+		if err := errors.Join(w.walkRoutes(false), w.logRoutes(nil)); err != nil {
 			return err
 		}
 		w.journal = &journal{file: w.Log, completeUntil: w.completeUntil().Round(0), confirmed: w.confirmedUntil}
@@ -200,6 +206,9 @@ func (w *watcher) follow(ctx context.Context) error {
 		}
 		tried = w.Now()
 		w.pace(tried.Sub(began))
+		if w.journal != nil {
+			w.journal.markReading()
+		}
 		if mustReopen {
 			<-w.Reopen
 			if err := w.report(len(w.pending)); err != nil {
@@ -222,11 +231,7 @@ func (w *watcher) finish(ctx context.Context) error {
 		return err
 	}
 	now := w.Now()
-	err := w.send(w.flaps.expire(now.Add(flapWindow), now), nil)
-	if w.journal != nil {
-		w.journal.stop("")
-	}
-	return err
+	return w.send(w.flaps.expire(now.Add(flapWindow), now), nil)
 }
 
 // lacksEvents reports whether the state may lack changes that the kernel has announced.

@@ -152,8 +152,8 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 // These are the reasons why nobody can be named although a log or a capture covers the time.
 const (
 	changing          = "an entry or a route was changing, or was not fully known, at that time"
-	notConfirmed      = "no reading confirmed the descriptions and circuits after that time"
-	notFollowed       = "the routes of some interface were not followed"
+	notConfirmed      = "no reading confirmed the descriptions, circuits and routes after that time"
+	notFollowed       = "some routes were too many, or changed too fast, to be followed"
 	noRoutesInLog     = "a log of format 1 has no routes, and the address may have been routed to a customer"
 	noRoutesInCapture = "a capture lacks some or all routes, and the address may have been routed to a customer"
 )

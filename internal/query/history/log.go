@@ -141,7 +141,7 @@ func (r *replay) Record(line int, rec *watchlog.Record) error {
 		r.change(rec)
 	case watchlog.Unfollowed, watchlog.Followed:
 		if r.run != nil {
-			r.run.routing.noteGap(rec, r.asked)
+			r.noteGap(rec)
 		}
 	case watchlog.Unsure, watchlog.Flapping:
 		r.flap(rec)
@@ -213,8 +213,8 @@ func (r *replay) restartClock(now time.Time) {
 	for key, c := range old.routing.since {
 		r.run.routing.since[key] = claim{c.level, now}
 	}
-	for index := range old.routing.unfollowed {
-		r.run.routing.unfollowed[index] = now
+	for g := range old.routing.unfollowed {
+		r.run.routing.unfollowed[g] = now
 	}
 	for key, s := range old.open {
 		s.From = now
@@ -333,10 +333,8 @@ func (r *replay) endRun() {
 		r.endFlapping(&began, end)
 	}
 	r.keepLongestMatches(whole)
-	switch {
-	case !r.key.addresses.IsValid():
-		r.doubt(unconfirmed, notConfirmed)
-	case run.isOld:
+	r.doubt(unconfirmed, notConfirmed)
+	if run.isOld && r.key.addresses.IsValid() {
 		r.doubt(whole, noRoutesInLog)
 	}
 	for _, heard := range run.heard {

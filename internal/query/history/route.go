@@ -24,9 +24,18 @@ type routing struct {
 	possible map[level][]span
 	since    map[entryKey]claim
 	count    int
-	// unfollowed has the interfaces whose routes are not in the log, and gaps the times at which there were some.
-	unfollowed map[uint16]time.Time
-	gaps       []span
+	// unfollowed has the start of each gap that goes on, and gaps has the times of those that can overrule a stay.
+	unfollowed map[gap]time.Time
+	gaps       map[gap][]span
+}
+
+// gap says which routes may be missing from a log. With no prefix, any may.
+type gap struct {
+	prefix netip.Prefix
+	fib    join.FIB
+	index  uint16
+	// isElsewhere says that none of them lies within a route that the log has.
+	isElsewhere bool
 }
 
 // claim is a route that holds the whole key, and the earliest time at which it may have come.
@@ -36,7 +45,7 @@ type claim struct {
 }
 
 func newRouting() routing {
-	return routing{possible: map[level][]span{}, since: map[entryKey]claim{}, unfollowed: map[uint16]time.Time{}}
+	return routing{possible: map[level][]span{}, since: map[entryKey]claim{}, unfollowed: map[gap]time.Time{}, gaps: map[gap][]span{}}
 }
 
 // levelOf reports whether a line is about a route that holds the whole key. The far end
@@ -75,17 +84,35 @@ func (t *routing) follow(l level, rec *watchlog.Record) {
 	}
 }
 
-// noteGap follows the lines that say whose routes are in the log.
-func (t *routing) noteGap(rec *watchlog.Record, asked span) {
-	switch from, isOpen := t.unfollowed[rec.Index]; {
-	case rec.Kind == watchlog.Unfollowed && !isOpen:
-		t.unfollowed[rec.Index] = rec.Since
-	case rec.Kind == watchlog.Followed && isOpen:
-		delete(t.unfollowed, rec.Index)
-		if gap := (span{from, rec.Time}).within(asked); !gap.isEmpty() {
-			t.gaps = append(t.gaps, gap)
-		}
+// noteGap follows the lines that say which routes may be missing from the log.
+func (r *replay) noteGap(rec *watchlog.Record) {
+	if rec.Prefix.IsValid() && r.key.addresses.IsValid() && !rec.Prefix.Overlaps(r.key.addresses) {
+		return
 	}
+	t, g := &r.run.routing, gap{rec.Prefix, fibOf(rec), rec.Index, rec.Elsewhere}
+	from, isOpen := t.unfollowed[g]
+	switch {
+	case rec.Kind == watchlog.Unfollowed && !isOpen:
+		t.unfollowed[g] = rec.Since
+	case rec.Kind == watchlog.Followed && isOpen:
+		delete(t.unfollowed, g)
+		r.endGap(g, span{from, rec.Time})
+	}
+}
+
+func (r *replay) endGap(g gap, during span) {
+	r.doubt(during, notFollowed)
+	if r.key.addresses.IsValid() && !g.isElsewhere {
+		g.index = 0
+		r.run.routing.gaps[g] = append(r.run.routing.gaps[g], during)
+	}
+}
+
+// mayOverrule reports whether a route that the gap leaves out can have taken the key from a stay.
+// A gap for a whole table lacks only other routes than those of the log, and none is longer than a host route.
+func (g gap) mayOverrule(s *Stay) bool {
+	isOtherFIB := g.fib.Known && s.FIB.Known && g.fib != s.FIB
+	return !isOtherFIB && (g.prefix.Bits() != 0 || !s.Prefix.IsSingleIP())
 }
 
 // keepLongestMatches keeps each route's stay for the times at which its FIB can have had no longer match.
@@ -97,30 +124,36 @@ func (r *replay) keepLongestMatches(whole span) {
 	for l, spans := range t.possible {
 		t.possible[l] = union(spans)
 	}
-	for _, from := range t.unfollowed {
-		t.gaps = append(t.gaps, span{from, whole.until}.within(whole).within(r.asked))
+	for g, from := range t.unfollowed {
+		r.endGap(g, span{from, whole.until}.within(whole))
 	}
-	gaps := union(t.gaps)
-	for _, gap := range gaps {
-		r.doubt(gap, notFollowed)
+	for g, spans := range t.gaps {
+		t.gaps[g] = union(spans)
 	}
 	for _, s := range t.stays {
 		parts := []span{s.span()}
 		for bits := s.Prefix.Bits() + 1; bits <= r.key.addresses.Bits(); bits++ {
-			if longer := t.possible[level{s.FIB.Number, bits}]; longer != nil {
-				var left []span
-				for _, part := range parts {
-					left = append(left, part.without(longer)...)
-				}
-				parts = left
+			parts = allWithout(parts, t.possible[level{s.FIB.Number, bits}])
+		}
+		for g, spans := range t.gaps {
+			if g.mayOverrule(&s) {
+				parts = allWithout(parts, spans)
 			}
 		}
 		for _, part := range parts {
-			stay := s.during(part)
-			stay.mayBeOverruled = !s.Prefix.IsSingleIP() && !slices.Equal(part.without(gaps), []span{part})
-			r.keepOrFail(stay)
+			r.keepOrFail(s.during(part))
 		}
 	}
+}
+
+func allWithout(spans, cuts []span) (left []span) {
+	if cuts == nil {
+		return spans
+	}
+	for _, s := range spans {
+		left = append(left, s.without(cuts)...)
+	}
+	return left
 }
 
 // reconcile compares the entries of each address with its routes. A route adds nothing while its customer has the

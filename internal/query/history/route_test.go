@@ -2,11 +2,13 @@ package history_test
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/query/history"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
 
 // routedLog has ann's /24, within it bob's /29 for a while and a blackhole, and cy's /16 in another FIB.
@@ -18,8 +20,11 @@ var routedLog = strings.ReplaceAll(`{"time":"@00:00.000Z","event":"start","forma
 {"time":"@00:00.000Z","event":"present","ip":"10.0.0.21","interface":"b","ifindex":2,"description":"bob","fib":0}
 {"time":"@00:11.000Z","event":"routed","prefix":"10.0.0.0/29","interface":"b","ifindex":2,"description":"bob","fib":0,"since":"@00:10.000Z"}
 {"time":"@00:21.000Z","event":"unrouted","prefix":"10.0.0.0/29","interface":"b","ifindex":2,"description":"bob","fib":0,"since":"@00:20.000Z"}
-{"time":"@00:41.000Z","event":"unfollowed","ifindex":9,"since":"@00:40.000Z"}
-{"time":"@00:50.000Z","event":"followed","ifindex":9}
+{"time":"@00:41.000Z","event":"unfollowed","prefix":"10.0.0.0/28","ifindex":9,"fib":0,"since":"@00:40.000Z"}
+{"time":"@00:41.000Z","event":"unfollowed","prefix":"10.0.0.128/25","ifindex":9,"fib":2,"since":"@00:40.000Z"}
+{"time":"@00:41.000Z","event":"unfollowed","prefix":"::/0","fib":0,"since":"@00:40.000Z"}
+{"time":"@00:50.000Z","event":"followed","prefix":"10.0.0.0/28","ifindex":9,"fib":0}
+{"time":"@00:56.000Z","event":"unfollowed","prefix":"0.0.0.0/0","fib":0,"elsewhere":true,"since":"@00:55.000Z"}
 {"time":"@01:01.000Z","event":"beat","confirmed":"@01:00.000Z"}
 {"time":"@01:30.000Z","event":"beat"}
 `, "@", "2026-03-10T14:")
@@ -32,10 +37,14 @@ func TestAnAddressIsAnsweredByItsLongestRoute(t *testing.T) {
 		{"10.0.0.3", "00:05", []string{`00:00.000Z to 00:09.999Z 10.0.0.3 route 10.0.0.0/24 "ann"`}},
 		{"10.0.0.3", "00:10.5", []string{"unknown", "before", "after"}},
 		{"10.0.0.3", "00:15", []string{`00:11.000Z to 00:20.000Z 10.0.0.3 route 10.0.0.0/29 "bob"`}},
-		{"10.0.0.3", "00:45", []string{`00:21.001Z to 01:00.000Z 10.0.0.3 route 10.0.0.0/24 "ann" on a of r by a route; an interface whose`}},
+		{"10.0.0.3", "00:45", []string{"unknown", "before", "after"}},
+		{"10.0.0.3", "00:57", []string{`00:50.001Z to 01:00.000Z 10.0.0.3 route 10.0.0.0/24 "ann"`}},
 		{"10.0.0.3", "01:15", []string{"unknown", "before"}},
 		{"10.0.0.70", "00:15", []string{"nobody"}},
-		{"10.0.0.70", "00:45", []string{"unknown"}},
+		{"10.0.0.70", "00:45", []string{"nobody"}},
+		{"10.0.0.70", "00:57", []string{"unknown"}},
+		{"2001:db8::1", "00:15", []string{"nobody"}},
+		{"2001:db8::1", "00:45", []string{"unknown"}},
 		{"10.0.0.200", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.200 route 10.0.0.0/24 "ann"`, `00:00.000Z to 01:00.000Z 10.0.0.200 route 10.0.0.128/25 "cy"`}},
 		{"10.0.0.20", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.20 "ann"`}},
 		{"10.0.0.21", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.21 route 10.0.0.0/24 "ann" on a of r by a route; the entry and`, `00:00.000Z to 01:00.000Z 10.0.0.21 "bob" on b of r the entry and`}},
@@ -45,6 +54,33 @@ func TestAnAddressIsAnsweredByItsLongestRoute(t *testing.T) {
 	} {
 		if got := ask(c.key, c.at, routedLog); !slices.EqualFunc(strings.Split(got, "\n"), c.want, strings.HasPrefix) {
 			t.Errorf("%s at %s:\n%s", c.key, c.at, got)
+		}
+	}
+}
+
+// The files are a guest's log in format 2, and must never be changed. The holders are those that its routes had.
+func TestFormat2IsReadWhole(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ key, at, want string }{
+		{"198.51.100.3", "48:20", "acct-1001"}, {"198.51.100.3", "48:40", "acct-1002"}, {"198.51.100.3", "48:55", "nobody"},
+		{"198.51.100.3", "48:59.5", "unknown"}, {"198.51.100.3", "49:01", "acct-2004"},
+		{"2001:db8:ff00:7::1", "48:40", "acct-1001"}, {"2001:db8:ff00:7::1", "48:50", "unknown"}, {"2001:db8:ff00:7::1", "49:01", "acct-2001"},
+		{"100.64.1.13", "48:19", "acct-1004"}, {"100.64.1.13", "48:50", "acct-2004"},
+		{"203.0.113.65", "48:40", "acct-1031"}, {"198.18.0.25", "48:50", "u3 0a:ba:4b:59:43:b9"},
+	} {
+		q, err := history.Prepare(history.Request{Key: c.key, At: "2027-01-01T08:" + c.at + "Z"})
+		for _, name := range []string{"isp1.log", "isp1.log.0"} {
+			log, readErr := os.ReadFile(filepath.Join(recorded.Root(), "testdata", "logs-format2", name))
+			if err != nil || readErr != nil {
+				t.Fatal(err, readErr)
+			}
+			err = q.AddLog(name, strings.NewReader(string(log)))
+		}
+		stays, outcome := q.Answer()
+		said := strings.Join(outcome.Warnings, "\n")
+		isNamed := len(stays) == 1 && string(stays[0].Description) == c.want && said == ""
+		if err != nil || !isNamed && (len(stays) > 0 || !strings.HasPrefix(said, c.want)) {
+			t.Errorf("%+v: %v %s %v", c, stays, said, err)
 		}
 	}
 }

@@ -32,8 +32,8 @@ type Stay struct {
 	Ongoing bool
 
 	fit match.Rank
-	// isDisputed and mayBeOverruled are about the time that is asked about. [Stay.Note] says what they mean.
-	isDisputed, mayBeOverruled bool
+	// isDisputed says that an entry and a route name different customers in the time that is asked about.
+	isDisputed bool
 	// hasOldName says that the stay reaches into the last minute of a run of format 1, and that this minute is asked about.
 	hasOldName bool
 	// openAt is the end of the run, if the entry was still there. It is after Until if the name was not confirmed so long.
@@ -74,7 +74,6 @@ func (s *Stay) Note() string {
 	add(s.IsLocal, "the router's own address")
 	add(s.Prefix.IsValid(), "by a route")
 	add(s.isDisputed, "the entry and the route name different customers")
-	add(s.mayBeOverruled, "an interface whose routes were not followed may have had a longer match")
 	add(s.Unconfirmed && !s.IsLocal, "the circuit is unconfirmed")
 	add(s.hasOldName, "the name and circuit are unconfirmed in the last minute")
 	add(s.Proof == Captured, "from a capture")
@@ -86,7 +85,7 @@ func (s *Stay) Note() string {
 func (s *Stay) Duration() time.Duration { return s.Until.Sub(s.From) }
 
 // isNamed reports whether the stay has something whose change the kernel does not announce.
-func (s *Stay) isNamed() bool { return s.Description != "" || s.Trunk != "" }
+func (s *Stay) isNamed() bool { return s.Description != "" || s.Trunk != "" || s.Prefix.IsValid() }
 
 // Circuit returns the stay's circuit, which may be unknown.
 func (s *Stay) Circuit() ngbridge.Circuit {
@@ -160,7 +159,6 @@ func merge(stays []Stay) []Stay {
 				if s.Until.After(last.Until) {
 					last.Until, last.openAt, last.hasOldName, last.Proof = s.Until, s.openAt, s.hasOldName, s.Proof
 				}
-				last.mayBeOverruled = last.mayBeOverruled || s.mayBeOverruled
 				continue
 			}
 		}

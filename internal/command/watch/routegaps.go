@@ -1,0 +1,148 @@
+package watch
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/ngarp/ngarp/internal/watchlog"
+)
+
+// gap is a prefix within which the log may lack routes. A history then cannot say that nobody had an address there.
+type gap struct {
+	destination
+	// isElsewhere says that none of them lies within a served prefix. Otherwise those name nobody either.
+	isElsewhere bool
+}
+
+// sayRoutesLost logs that any route may be missing, if events were lost and the log does not say so yet.
+func (w *watcher) sayRoutesLost() {
+	if r := w.routes; r.lost && !r.saysLost {
+		r.saysLost = true
+		w.writeRoute(&watchlog.Record{Kind: watchlog.Unfollowed, Since: earliest(r.quiet, r.walked)})
+	}
+}
+
+// miss notes that the log may lack a route of a set, at a destination or within it.
+func (r *routes) miss(set *routeSet, to destination) {
+	if set.missing == nil {
+		set.missing = map[destination]bool{}
+	}
+	set.missing[to] = true
+	delete(r.searched, to)
+	for _, outer := range r.servedAround(to) {
+		delete(r.searched, outer)
+	}
+}
+
+// wantedGaps returns the gaps that a set should have beside some lines, with so many lookups left.
+func (w *watcher) wantedGaps(set *routeSet, lines map[destination]routeLine, left *int) map[gap]bool {
+	r, gaps := w.routes, map[gap]bool{}
+	if set.isDropped() {
+		r.addDroppedGaps(set, gaps)
+	}
+	for to := range set.missing {
+		gaps[gap{destination: to}] = true
+	}
+	for to, line := range lines {
+		if !line.elsewhere && !to.prefix.IsSingleIP() && to.prefix.Addr().Is4() && r.large[to.table()] && !w.search(to, left) {
+			gaps[gap{destination: to}] = true
+		}
+	}
+	return gaps
+}
+
+// addDroppedGaps adds the gaps of a set that has no lines. That of a table lasts as long as the set is dropped.
+func (r *routes) addDroppedGaps(set *routeSet, gaps map[gap]bool) {
+	for g := range set.gaps {
+		if g.isElsewhere {
+			gaps[g] = true
+		}
+	}
+	leaveOut := func(to destination, mayServe bool) {
+		for _, outer := range r.servedAround(to) {
+			r.miss(set, outer)
+		}
+		if mayServe && !r.large[to.table()] {
+			gaps[gap{to.table(), true}] = true
+		}
+	}
+	for to, p := range set.paths {
+		leaveOut(to, set.mayServe(to, p))
+	}
+	for to, c := range set.changes {
+		if _, stays := set.paths[to]; !stays {
+			leaveOut(to, c.isRepeated)
+		}
+	}
+}
+
+// blurredGaps returns the destinations that changed more than once since the set was last logged, or of many their tables.
+func (s *routeSet) blurredGaps() map[gap]bool {
+	gaps := map[gap]bool{}
+	for to, c := range s.changes {
+		switch {
+		case !c.isRepeated, s.isDropped(), to == to.table():
+		case len(s.changes) > mostRoutes:
+			gaps[gap{destination: to.table()}] = true
+		default:
+			gaps[gap{destination: to}] = true
+		}
+	}
+	return gaps
+}
+
+// search reports whether every route within an IPv4 prefix of a large table is known. Events tell of the later
+// ones. An older one is ruled out by a lookup of each address, if enough lookups are left.
+func (w *watcher) search(to destination, left *int) bool {
+	r, first := w.routes, to.prefix.Addr()
+	if r.searched[to] {
+		return true
+	}
+	if r.events == nil || int64(1)<<(first.BitLen()-to.prefix.Bits()) > int64(*left) {
+		return false
+	}
+	for ip := first; to.prefix.Contains(ip); ip = ip.Next() {
+		route, err := w.bestRoute(ip, to.fib, left)
+		if err != nil || route.Prefix != to.prefix && !isOwn(route) {
+			return false
+		}
+	}
+	r.searched[to] = true
+	return true
+}
+
+// openGaps writes the wanted gaps of an interface that are not logged yet. Index 0 stands for any interface.
+func (w *watcher) openGaps(index uint16, logged *map[gap]bool, wanted map[gap]bool, since time.Time) {
+	for _, g := range sortedGaps(wanted) {
+		if *logged == nil {
+			*logged = map[gap]bool{}
+		}
+		if !(*logged)[g] {
+			(*logged)[g] = true
+			w.writeRoute(w.routes.gapRecord(watchlog.Unfollowed, index, g, since))
+		}
+	}
+}
+
+// closeGaps ends the logged gaps that are not wanted.
+func (w *watcher) closeGaps(index uint16, logged, wanted map[gap]bool) {
+	for _, g := range sortedGaps(logged) {
+		if !wanted[g] {
+			delete(logged, g)
+			w.writeRoute(w.routes.gapRecord(watchlog.Followed, index, g, time.Time{}))
+		}
+	}
+}
+
+func (r *routes) gapRecord(kind watchlog.Kind, index uint16, g gap, since time.Time) *watchlog.Record {
+	record := &watchlog.Record{Kind: kind, Since: since, Prefix: g.prefix, FIB: &g.fib, Index: index, Elsewhere: g.isElsewhere}
+	if set := r.sets[index]; set != nil {
+		record.Interface = watchlog.Text(set.link.name())
+	}
+	return record
+}
+
+func sortedGaps(gaps map[gap]bool) []gap {
+	return slices.SortedFunc(maps.Keys(gaps), func(a, b gap) int { return compareDestinations(a.destination, b.destination) })
+}
