@@ -15,7 +15,7 @@ import (
 )
 
 // Version is the format that this release writes, and the newest that it reads.
-const Version = 1
+const Version = 2
 
 // TimeLayout is RFC 3339 with milliseconds. In UTC it always has the same length.
 const TimeLayout = "2006-01-02T15:04:05.000Z07:00"
@@ -28,7 +28,7 @@ const LongestSilence = 150 * time.Second
 type Kind string
 
 // These are the marks. Only a mark shows that the log is complete up to a time: every
-// change that the kernel announced before a mark's time is written above that mark.
+// change of an entry that the kernel announced before a mark's time is written above that mark.
 const (
 	Start   Kind = "start"   // Start begins a run, and the whole table follows it.
 	Beat    Kind = "beat"    // Beat says that the watcher was still listening.
@@ -45,6 +45,18 @@ const (
 	Gone     Kind = "gone"     // Gone is an entry that went, with the values of its last line.
 	Unsure   Kind = "unsure"   // Unsure says that an entry changes too often for each change to be written.
 	Flapping Kind = "flapping" // Flapping ends what Unsure began.
+)
+
+// These lines are about routes, which a log has from format 2 on. A prefix, a FIB and an interface index name a route.
+const (
+	// Routed is a route that came, or with no "since" one of the table that follows a start mark.
+	Routed Kind = "routed"
+	// Unrouted is a route that went, with the values of its last line.
+	Unrouted Kind = "unrouted"
+	// Unfollowed says that from "since" on the log may lack routes within a prefix of a FIB. With no prefix, it may lack any.
+	Unfollowed Kind = "unfollowed"
+	// Followed ends what Unfollowed began, for the same prefix, FIB and index.
+	Followed Kind = "followed"
 )
 
 // IsMark reports whether a line is about the log itself.
@@ -81,6 +93,10 @@ type Record struct {
 	Kind  Kind      `json:"event"`
 
 	Holder
+	Prefix netip.Prefix `json:"prefix"`
+	// Elsewhere says that a route within a subscriber's prefix leads to no subscriber, as a blackhole does.
+	// With [Unfollowed] it says that no missing route lies within a subscriber's prefix.
+	Elsewhere    bool    `json:"elsewhere"`
 	Index        uint16  `json:"ifindex"`
 	State        string  `json:"state"`
 	OldMAC       string  `json:"old_mac"`
@@ -93,6 +109,10 @@ type Record struct {
 	Last         Kind    `json:"last"`
 	Source       string  `json:"source"`
 
+	// Confirmed, in a mark, is when the last reading began that found every description, circuit and route as the lines
+	// above have it. The kernel does not announce all their changes. A mark without it confirms nothing new.
+	Confirmed time.Time `json:"confirmed"`
+
 	// Format, Router and PollSeconds are in a start mark. PollSeconds is zero if the
 	// kernel announces changes, and else the time between two readings of the table.
 	Format      int     `json:"format"`
@@ -104,12 +124,15 @@ type Record struct {
 	Reason string `json:"reason"`
 }
 
-// AppendTo appends the record as a line. The time, the kind and the address come
+// AppendTo appends the record as a line. The time, the kind and the address or prefix come
 // first and in that order, which lets [Scan] pass over a line without decoding it.
 func (r *Record) AppendTo(b []byte) []byte {
 	b = r.Time.UTC().AppendFormat(append(b, timeKey...), TimeLayout)
 	b = append(append(append(b, kindKey...), r.Kind...), '"')
 	b = appendAddress(b, "ip", r.IP)
+	if r.Prefix.IsValid() {
+		b = append(r.Prefix.AppendTo(append(appendKey(b, "prefix"), '"')), '"')
+	}
 	b = appendText(b, "mac", r.MAC)
 	b = appendText(b, "old_mac", r.OldMAC)
 	b = appendText(b, "state", r.State)
@@ -131,17 +154,15 @@ func (r *Record) AppendTo(b []byte) []byte {
 	b = appendNumber(b, "count", r.Count)
 	b = appendText(b, "last", r.Last)
 	b = appendText(b, "source", r.Source)
-	if !r.Since.IsZero() {
-		b = append(r.Since.UTC().AppendFormat(append(appendKey(b, "since"), '"'), TimeLayout), '"')
-	}
+	b = appendFlag(b, "elsewhere", r.Elsewhere)
+	b = appendTime(b, "since", r.Since)
+	b = appendTime(b, "confirmed", r.Confirmed)
 	b = appendNumber(b, "format", r.Format)
 	b = appendText(b, "router", r.Router)
 	if r.PollSeconds != 0 {
 		b = strconv.AppendFloat(appendKey(b, "poll_seconds"), r.PollSeconds, 'f', -1, 64)
 	}
-	if r.NoCircuits {
-		b = append(appendKey(b, "no_circuits"), "true"...)
-	}
+	b = appendFlag(b, "no_circuits", r.NoCircuits)
 	return append(appendText(b, "reason", r.Reason), "}\n"...)
 }
 
@@ -161,6 +182,20 @@ func appendNumber(b []byte, key string, n int) []byte {
 		return b
 	}
 	return strconv.AppendInt(appendKey(b, key), int64(n), 10)
+}
+
+func appendFlag(b []byte, key string, set bool) []byte {
+	if !set {
+		return b
+	}
+	return append(appendKey(b, key), "true"...)
+}
+
+func appendTime(b []byte, key string, t time.Time) []byte {
+	if t.IsZero() {
+		return b
+	}
+	return append(t.UTC().AppendFormat(append(appendKey(b, key), '"'), TimeLayout), '"')
 }
 
 func appendAddress(b []byte, key string, ip netip.Addr) []byte {

@@ -51,6 +51,9 @@ func (w *watcher) report(count int) error {
 	for i := range events {
 		events[i].held = w.flaps.count(&events[i])
 	}
+	if err := w.logRoutes(events); err != nil {
+		return err
+	}
 	return w.send(summaries, events)
 }
 
@@ -70,7 +73,7 @@ func (w *watcher) send(summaries, events []Event) error {
 	return w.Report(events)
 }
 
-// completeUntil returns the time before which every change that the watcher can see has been reported.
+// completeUntil returns the time before which every change of an entry that the watcher can see has been reported.
 func (w *watcher) completeUntil() time.Time {
 	switch {
 	case w.events == nil:
@@ -108,7 +111,7 @@ func (w *watcher) startLog(reason string) {
 	if w.events == nil {
 		mark.PollSeconds = w.Interval.Seconds()
 	}
-	w.journal.start(mark, w.table(), w.lacksEvents())
+	w.journal.start(mark, w.table(), w.routes.table(w.journal.completeUntil), w.lacksEvents())
 }
 
 // rotate ends the run in the old file and starts one in the new file at the same
