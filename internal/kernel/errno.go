@@ -20,6 +20,7 @@ const (
 	EPROTONOSUPPORT Errno = 43
 	EOPNOTSUPP      Errno = 45
 	EAFNOSUPPORT    Errno = 47
+	EADDRINUSE      Errno = 48
 	EADDRNOTAVAIL   Errno = 49
 	ENETUNREACH     Errno = 51
 	ENOBUFS         Errno = 55
@@ -36,7 +37,7 @@ var errnoText = [...]string{
 	EEXIST: "it exists already", EINVAL: "invalid argument", 23: "too many open files in the system",
 	24: "too many open files", 28: "no space left", EDESTADDRREQ: "a peer address is required",
 	EPROTONOSUPPORT: "protocol not supported", EOPNOTSUPP: "operation not supported",
-	EAFNOSUPPORT: "address family not supported", 48: "address already in use",
+	EAFNOSUPPORT: "address family not supported", EADDRINUSE: "address already in use",
 	EADDRNOTAVAIL: "address not available", 50: "network is down", ENETUNREACH: "network is unreachable",
 	ENOBUFS: "no buffer space available", ENOTCONN: "not connected", ETIMEDOUT: "no reply in time", ENAMETOOLONG: "too long",
 	EHOSTUNREACH: "no route to host", ENOMSG: "no message",

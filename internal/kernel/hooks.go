@@ -11,26 +11,18 @@ import (
 
 // Links returns the hooks of a node and what each is connected to.
 func (n *Netgraph) Links(id ngbridge.ID) ([]ngbridge.Link, error) {
-	reply, err := n.Ask(ngbridge.Address{ID: id}, ngmsg.ListHooks)
-	if err != nil {
-		return nil, err
-	}
-	_, records, err := ngmsg.ParseReply(ngmsg.ListHooks, reply)
+	_, records, err := n.payload(ngbridge.Address{ID: id}, ngmsg.ListHooks)
 	var links []ngbridge.Link
 	for record := range records.All() {
 		link := ngmsg.LinkInfo(record)
-		info := link.Peer()
-		peer := &ngbridge.Node{Name: string(info.Name()), Type: ngbridge.NodeType(info.Type()), ID: info.ID(), Hooks: info.Hooks()}
-		links = append(links, ngbridge.Link{Hook: string(link.Hook()), PeerHook: string(link.PeerHook()), Peer: peer})
+		links = append(links, ngbridge.Link{Hook: string(link.Hook()), PeerHook: string(link.PeerHook()), Peer: nodeOf(link.Peer())})
 	}
 	return links, err
 }
 
 // RemoveHook disconnects a hook. A hook that is not there is no error.
 func (n *Netgraph) RemoveHook(id ngbridge.ID, hook string) error {
-	ourhook := make([]byte, ngmsg.NameSize)
-	copy(ourhook[:ngmsg.NameSize-1], hook)
-	return n.Tell(ngbridge.Address{ID: id}, ngmsg.RemoveHook, ourhook)
+	return n.Tell(ngbridge.Address{ID: id}, ngmsg.RemoveHook, nameFields(hook))
 }
 
 // Shutdown removes a node, and with it the interface that it made. On a fragile kernel

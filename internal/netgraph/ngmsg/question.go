@@ -54,8 +54,16 @@ var (
 
 // These messages change the graph, and get no reply.
 var (
-	Shutdown   = Question{genericCookie, 1}
-	RemoveHook = Question{genericCookie, 5}
+	Shutdown        = Question{genericCookie, 1}
+	MakePeer        = Question{genericCookie, 2}
+	Connect         = Question{genericCookie, 3}
+	SetName         = Question{genericCookie, 4}
+	RemoveHook      = Question{genericCookie, 5}
+	AddFilter       = Question{vlanCookie, 1}
+	SetVLANProtocol = Question{vlanCookie, 10}
+	SetCarConfig    = Question{carCookie, 5}
+	SetPromiscuous  = Question{etherCookie, 6}
+	SetAutoSource   = Question{etherCookie, 8}
 )
 
 // replyShape is what the reply to a question must hold.
