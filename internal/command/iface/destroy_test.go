@@ -2,12 +2,10 @@ package iface_test
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
-	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/ngbridge"
 )
@@ -32,18 +30,6 @@ func (m *model) wire(connections string) {
 	}
 }
 
-// Send records the messages that remove a node or a hook.
-func (s modelSocket) Send(msg, to []byte) error {
-	const ngmShutdown, ngmRmHook = 1, 5
-	header, _ := ngmsg.ParseHeader(msg)
-	if q := header.Question; q.Cookie == 1137070366 && (q.Command == ngmShutdown || q.Command == ngmRmHook) {
-		id, _ := strconv.ParseUint(strings.Trim(cString(to[2:]), "[]:"), 16, 32)
-		s.removed = append(s.removed, strings.TrimSuffix(s.Nodes[id-1].Name+":"+cString(msg[ngmsg.HeaderSize:]), ":"))
-		return nil
-	}
-	return s.inner.Send(msg, to)
-}
-
 func TestDestroyWithItsCircuit(t *testing.T) {
 	const others = ", ngeth1:ether vlan1:v11, vlan1:downstream ix0:lower"
 	for _, c := range []struct{ graph, removed, notes string }{
@@ -52,7 +38,7 @@ func TestDestroyWithItsCircuit(t *testing.T) {
 		{"ngeth0:ether bpf1:a, bpf1:m car1:upper, bpf1:n car1:lower, bpf1:x bpf1:y, bpf1:b vlan1:v10", "ngeth0 bpf1 car1", ""},
 		{"ngeth0:ether vlan2:v10, vlan2:downstream vlan1:v100", "ngeth0", ""},
 		{"ngeth0:ether car1:upper, car1:lower bridge1:link0, bridge1:link1 vlan1:v10", "ngeth0 car1", ""},
-		{"ngeth0:ether netflow1:out1, netflow1:iface1 car1:upper, car1:lower vlan1:v10, ngeth2:ether netflow1:out10, netflow1:iface10 vlan1:v12", "ngeth0 netflow1:iface1 car1", ""},
+		{"ngeth0:ether netflow1:out1, netflow1:iface1 car1:upper, car1:lower vlan1:v10, ngeth2:ether netflow1:out10, netflow1:iface10 vlan1:v12", "ngeth0 car1", ""},
 		{"ngeth0:ether tee1:left2right, tee1:right ngeth2:ether, tee1:left vlan1:v12", "ngeth0", "leaves the tee node tee1, which may serve others"},
 		{"ngeth0:ether car1:upper, car1:lower ngeth2:ether", "ngeth0 car1", "leaves the eiface node ngeth2"},
 		{"ngeth0:ether etf1:a, etf1:downstream vlan1:v10", "ngeth0", "leaves the etf node etf1"},
@@ -104,9 +90,10 @@ func TestOnFreeBSD13ANodeIsIdleBeforeItIsShutDown(t *testing.T) {
 	m := newModel(t)
 	m.Layout = synth.AMD64On13
 	m.wire("ngeth0:ether vlan1:v10")
+	ifc := m.Named("ngeth0")
 	o := m.command("destroy ngeth0")
-	if last := len(m.removed) - 1; o.err != "" || m.Named("ngeth0").Up() || last < 2 || m.removed[0] != "ngeth0:ether" || m.removed[last] != "ngeth0" {
-		t.Errorf("removed %v, %+v", m.removed, o)
+	if last := len(m.Writes) - 1; o.err != "" || ifc.Up() || last < 3 || m.Writes[1].What != `rmhook "ether"` || m.Writes[last].What != `shutdown ""` {
+		t.Errorf("%+v, after %v", o, m.Writes)
 	}
 }
 

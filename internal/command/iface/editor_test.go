@@ -50,7 +50,7 @@ func TestCommands(t *testing.T) {
 		{"set ngeth0 inet 192.0.2.1/24", "set ngeth0 inet 192.0.2.1/24 fib 1", "", "", "ngeth0", "fib=1"},
 	} {
 		m := newModel(t)
-		m.refuse = netip.MustParseAddr("192.0.2.99")
+		m.Refuse = netip.MustParseAddr("192.0.2.99")
 		if o := m.batch(c.setup); o.err != "" {
 			t.Fatal(o.err)
 		}

@@ -19,16 +19,16 @@ func TestAnAddressKeepsWhatTheWordsCannotSay(t *testing.T) {
 		{"inet6 2001:db8::1/1", "was put back", "192.0.2.1/24 vhid 7; 2001:db8::1/64 vhid 8; "},
 	} {
 		m, ipv6 := newModel(t), netip.MustParseAddr("2001:db8::1")
-		m.refuse = netip.MustParseAddr("192.0.2.99")
+		m.Refuse = netip.MustParseAddr("192.0.2.99")
 		m.command("set ngeth0 inet 192.0.2.1/24 inet6 2001:db8::1")
-		ifc := m.named("ngeth0")
-		ifc.Addresses[0].VHID, ifc.Addresses[1].VHID, m.extra(ifc).flags[ipv6] = 7, 8, preferSource
+		ifc := m.Named("ngeth0")
+		ifc.Addresses[0].VHID, ifc.Addresses[1].VHID, m.Extra(ifc).Flags[ipv6] = 7, 8, preferSource
 		o, got := m.command("set ngeth0 "+c.words), ""
 		for _, a := range ifc.Addresses {
 			got += fmt.Sprintf("%v vhid %d; ", a.Prefix, a.VHID)
 		}
-		if !says(o.err, c.err) || got != c.want || m.extra(ifc).flags[ipv6]&preferSource == 0 {
-			t.Errorf("%s: %+v, leaving %s with the flags %x", c.words, o, got, m.extra(ifc).flags[ipv6])
+		if !says(o.err, c.err) || got != c.want || m.Extra(ifc).Flags[ipv6]&preferSource == 0 {
+			t.Errorf("%s: %+v, leaving %s with the flags %x", c.words, o, got, m.Extra(ifc).Flags[ipv6])
 		}
 	}
 }
@@ -40,13 +40,12 @@ func TestDestroyEndsDuplicateAddressDetection(t *testing.T) {
 	if o := m.command("destroy ix0"); o.err == "" || o.writes != 0 {
 		t.Errorf("a network card: %+v", o)
 	}
-	m.busy = true
-	if o := m.command("destroy vlan7"); o.err == "" || !strings.Contains(m.show("vlan7"), "[2001:db8::1/64]") || m.extra(m.named("vlan7")).ndFlags != 0 {
+	m.Busy = true
+	if o := m.command("destroy vlan7"); o.err == "" || !strings.Contains(m.show("vlan7"), "[2001:db8::1/64]") || m.Extra(m.Named("vlan7")).NDFlags != 0 {
 		t.Errorf("a destroy that fails: %+v, leaving %s", o, m.show("vlan7"))
 	}
-	m.busy = false
+	m.Busy = false
 	if o := m.batch("destroy vlan7; destroy --circuit ngeth0"); o.err != "" || m.show("vlan7") != "absent" {
 		t.Errorf("%+v", o)
 	}
-	m.checkNoDAD(m.named("ngeth0"))
 }

@@ -44,8 +44,9 @@ func (k *Kernel) countOpen(more int) {
 	k.Open += more
 }
 
+const solNetlink, soSetFIB, soRError = 270, 0x1014, 0x20000
+
 func (s *socket) SetOption(level, name, value int) error {
-	const solNetlink, soSetFIB, soRError = 270, 0x1014, 0x20000
 	switch err := s.call("option " + s.family); {
 	case err != nil:
 		return err
