@@ -136,7 +136,7 @@ func TestManyCircuitsShareOneReading(t *testing.T) {
 	m := newCircuitModel(t)
 	o := m.batch("destroy 100.10; destroy 100.11; destroy ix0:100.12; destroy longtrunk10:100.12; destroy 100.1000")
 	// One socket is the reading's, and the other sends the shutdowns.
-	if o != (outcome{}) || strings.Join(m.removed, " ") != "ngeth0 ngeth1 ngeth2 ngeth3 ngeth4" || m.Count("open netgraph") != 2 {
+	if o != (outcome{writes: 5}) || strings.Join(m.removed, " ") != "ngeth0 ngeth1 ngeth2 ngeth3 ngeth4" || m.Count("open netgraph") != 2 {
 		t.Errorf("removed %v with %d sockets: %+v", m.removed, m.Count("open netgraph"), o)
 	}
 }

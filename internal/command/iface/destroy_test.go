@@ -56,7 +56,7 @@ func TestDestroySaysWhatIsLeft(t *testing.T) {
 	m.wire("ngeth0:ether car1:upper, car1:lower vlan1:v10, ngeth1:ether vlan1:v11")
 	const want = "ngeth0 is gone, and leaves the car node car1, and hook v10 of the vlan node vlan1 with its VLAN filter; " +
 		"destroy --circuit would have removed that too, and so does: ngctl shutdown '[d]:'\n"
-	if o := m.batch("destroy ngeth0; destroy ngeth1"); o != (outcome{notes: want}) || strings.Join(m.removed, " ") != "ngeth0 ngeth1" {
+	if o := m.batch("destroy ngeth0; destroy ngeth1"); o != (outcome{notes: want, writes: 2}) || strings.Join(m.removed, " ") != "ngeth0 ngeth1" {
 		t.Errorf("removed %v, %+v", m.removed, o)
 	}
 }
@@ -81,7 +81,7 @@ func TestManyDestroysShareOneReadingOfTheGraph(t *testing.T) {
 		m.AddEiface(fmt.Sprint("ngeth", 10+i)).Name = fmt.Append(nil, "cust", i)
 		lines = append(lines, fmt.Sprint("destroy cust", i))
 	}
-	if o := m.batch(strings.Join(lines, ";")); o != (outcome{}) || len(m.removed) != 100 || m.removed[99] != "ngeth109" || m.Count("open netgraph") > 6 {
+	if o := m.batch(strings.Join(lines, ";")); o != (outcome{writes: 100}) || len(m.removed) != 100 || m.removed[99] != "ngeth109" || m.Count("open netgraph") > 6 {
 		t.Errorf("%d nodes were removed, with %d readings: %+v", len(m.removed), m.Count("open netgraph"), o)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -20,7 +21,7 @@ const preferSource = 0x100
 type model struct {
 	*scripted.Machine
 	t *testing.T
-	// removed names the netgraph nodes that have gone, oldest first.
+	// removed names the netgraph nodes that have gone, oldest first, but for the ether nodes.
 	removed []string
 	// keepsGoing makes a batch go on after an error, which then counts as a note.
 	keepsGoing bool
@@ -53,7 +54,7 @@ func (m *model) edit(do func(*iface.Editor) error) (o outcome) {
 	e.Close()
 	o.writes = len(m.Writes) - before
 	for _, n := range nodes {
-		if m.NodeAt(n.ID) == nil {
+		if m.NodeAt(n.ID) == nil && n.Type != ngbridge.TypeEther {
 			m.removed = append(m.removed, n.Name)
 		}
 	}
