@@ -44,6 +44,8 @@ type Need struct {
 	FIBs bool
 	// Routes asks for the prefixes and single addresses that are routed to each interface.
 	Routes bool
+	// Setup asks for [Snapshot.Routing] and the FIB of every interface, and implies Subscribers, Descriptions, Routes and Limits.
+	Setup bool
 	// AllRoutes lets a live reading walk a routing table of over 100,000 routes, which holds up
 	// forwarding. Without it, the routes of such a table are looked up and counted.
 	AllRoutes bool

@@ -32,6 +32,9 @@ type plan struct {
 func planFor(need Need) *plan {
 	p := &plan{Need: need, lookUp: slices.Clone(need.Addresses)}
 	s := &p.Selection
+	if p.Setup {
+		p.Subscribers, p.Descriptions, p.Routes, p.Limits, p.fibColumn = true, true, true, true, source.Always
+	}
 	p.Nodes = p.Nodes || p.Hooks
 	p.Subscribers = p.Subscribers || p.Nodes || p.Statuses
 	p.FIBs, p.Routes, p.Limits = p.FIBs || p.Statuses, p.Routes || p.Statuses, p.Limits || p.Statuses || p.Drops

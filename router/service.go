@@ -54,9 +54,15 @@ func (r *reading) addRoutes() {
 				}
 			}
 		}
+		for r.Setup && len(r.Routing) <= int(dump.FIB) {
+			r.Routing = append(r.Routing, nil)
+		}
 		r.eachRoute(dump, func(route *parse.Route) {
+			if r.Setup {
+				r.Routing[dump.FIB] = append(r.Routing[dump.FIB], *route)
+			}
 			ifc := r.Interfaces.ByIndex(route.Index)
-			if ifc == nil || !r.scope.has(route.Index) || !servesSomebody(route, ifc) {
+			if ifc == nil || !r.scope.has(route.Index) || !ServesSomebody(route, ifc) {
 				return
 			}
 			hop := route.Gateway
@@ -90,8 +96,8 @@ func (s *Subscriber) HasUnlistedRoutes() bool {
 	return s.Service().Unlisted > 0 || slices.ContainsFunc(s.Entries, func(row join.Row) bool { return row.Interface.Service().Unlisted > 0 })
 }
 
-// servesSomebody reports whether a route was made for whoever is behind its interface.
-func servesSomebody(route *parse.Route, ifc *join.Interface) bool {
+// ServesSomebody reports whether a route was made for whoever is behind its interface.
+func ServesSomebody(route *parse.Route, ifc *join.Interface) bool {
 	ip := route.Prefix.Addr()
 	switch {
 	case !source.MayServe(route.Flags), ip.IsMulticast(), ip.Is6() && ip.IsLinkLocalUnicast():

@@ -45,6 +45,8 @@ type Snapshot struct {
 	Hostnames map[netip.Addr]string
 	// Lookups has the routes to each of Need.Addresses, in their order, for each FIB in turn.
 	Lookups []join.Lookup
+	// Routing has the routes of each FIB by its number, if Need.Setup asked for them.
+	Routing [][]parse.Route
 
 	// Nodes are the netgraph nodes, in order of ID.
 	Nodes []Node

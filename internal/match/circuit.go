@@ -32,6 +32,9 @@ func parseCircuit(text string, mayBeMAC bool) *Circuit {
 	return c
 }
 
+// ParseCircuit returns the circuit that a text spells, or nil.
+func ParseCircuit(text string) *Circuit { return parseCircuit(text, false) }
+
 // Holds reports whether another circuit is this one or lies within it.
 func (c *Circuit) Holds(other ngbridge.Circuit) bool {
 	return c != nil && other.Known() && (c.Trunk == "" || c.Trunk == other.Trunk) &&

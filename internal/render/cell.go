@@ -74,6 +74,27 @@ func needsGuard[S text](s S) bool {
 	return at < len(s) && strings.IndexByte(formulaStarts, s[at]) >= 0
 }
 
+// FromCSV returns the name that a cell of CSV stands for, without the guard and the escapes that [Text] gave it.
+func FromCSV(cell string) string {
+	if strings.HasPrefix(cell, "'") && needsGuard(cell) {
+		cell = cell[1:]
+	}
+	if !strings.Contains(cell, `\x`) {
+		return cell
+	}
+	var name []byte
+	for cell != "" {
+		c, size := cell[0], 1
+		if readsAsEscape(cell) {
+			size = len(`\xNN`)
+			value, _ := strconv.ParseUint(cell[len(`\x`):size], 16, 8)
+			c = byte(value)
+		}
+		name, cell = append(name, c), cell[size:]
+	}
+	return string(name)
+}
+
 func appendCSV[S text](c *Cell, s S, from origin) {
 	start := len(c.buf)
 	if needsGuard(s) {

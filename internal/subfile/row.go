@@ -4,6 +4,7 @@ package subfile
 
 import (
 	"net/netip"
+	"slices"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -62,7 +63,45 @@ type Row struct {
 	Suspended bool
 }
 
-// File is a subscriber file that has been read, and checked against itself.
+// NeedsHostRoute reports whether only a route of its own leads to one of the subscriber's addresses.
+func (r *Row) NeedsHostRoute(ip netip.Addr) bool {
+	return !IsLinkLocal(ip) && !slices.ContainsFunc(r.Gateways, func(gateway netip.Prefix) bool { return gateway.Contains(ip) })
+}
+
+// NextHop returns the address that a prefix is routed to. It is not valid if the row has none of that family.
+func (r *Row) NextHop(prefix netip.Prefix) netip.Addr {
+	for _, ip := range r.IPs {
+		if ip.Is4() == prefix.Addr().Is4() {
+			return ip
+		}
+	}
+	return netip.Addr{}
+}
+
+// SortIPs puts addresses in the order of a [Row]: IPv4 first, and each family sorted after its first.
+func SortIPs(ips []netip.Addr) {
+	slices.SortStableFunc(ips, func(a, b netip.Addr) int { return a.BitLen() - b.BitLen() })
+	ipv6 := slices.IndexFunc(ips, netip.Addr.Is6)
+	if ipv6 < 0 {
+		ipv6 = len(ips)
+	}
+	for _, family := range [][]netip.Addr{ips[:ipv6], ips[ipv6:]} {
+		if len(family) > 1 {
+			slices.SortFunc(family[1:], netip.Addr.Compare)
+		}
+	}
+}
+
+// IsLinkLocal reports whether an address is one of fe80::/10, which every circuit has for itself.
+func IsLinkLocal(ip netip.Addr) bool { return ip.Is6() && ip.IsLinkLocalUnicast() }
+
+// IsAutomatic reports whether an address is a link-local one that the kernel makes from a MAC.
+func IsAutomatic(ip netip.Addr) bool {
+	bytes := ip.As16()
+	return IsLinkLocal(ip) && bytes[11] == 0xff && bytes[12] == 0xfe
+}
+
+// File is a subscriber file that has been read. Each cell is valid, and no two rows are for one subscriber.
 type File struct {
 	Name string
 	// Columns are those that it has. What the others stand for is left alone.

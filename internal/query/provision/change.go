@@ -2,7 +2,10 @@
 package provision
 
 import (
+	"net/netip"
+
 	"github.com/ngarp/ngarp/internal/subfile"
+	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -12,6 +15,32 @@ type Existing struct {
 	Subscriber router.Subscriber
 	// Foreign, if set, says why apply could not build it again. Its netgraph nodes are then never changed or removed.
 	Foreign string
+
+	// Hosts, Entries and Routed are its static host routes, entries and other routes as the kernel has
+	// them, in order. They can differ from what Row stands for, as after a run that was cut short.
+	Hosts   []netip.Addr
+	Entries []Entry
+	Routed  []Route
+
+	// inexact has the columns whose cells cannot say what it has, and whyInexact says why.
+	inexact    subfile.Columns
+	whyInexact string
+	// unknown has the columns of which the reading does not tell.
+	unknown subfile.Columns
+	// spare marks a vlan(4) with no address. It is nobody's, until a row has its circuit.
+	spare bool
+}
+
+// Entry is a static ARP or NDP entry.
+type Entry struct {
+	IP  netip.Addr
+	MAC parse.MAC
+}
+
+// Route is a static route. Via is not valid if the prefix is on the link itself.
+type Route struct {
+	Prefix netip.Prefix
+	Via    netip.Addr
 }
 
 // Kind says how a subscriber differs.

@@ -1,0 +1,204 @@
+package provision
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/subfile"
+	"github.com/ngarp/ngarp/router"
+)
+
+// comparison is a file and a router while they are compared.
+type comparison struct {
+	snap     *router.Snapshot
+	file     *subfile.File
+	existing []Existing
+	prune    bool
+	faults   subfile.Faults
+	// pairs has a change for each row of the file, even one that differs in nothing.
+	pairs []Change
+	// paired has the subscribers that the file has a row for.
+	paired map[*Existing]*Change
+}
+
+// Compare returns how a router differs from a file: the file's rows in their order, and then the extras.
+// With prune, what an extra has is free for others. The error names each row that cannot be applied, and
+// the changes are right even then. Those of sessions are only for showing.
+func Compare(snap *router.Snapshot, file *subfile.File, existing []Existing, prune bool) ([]Change, error) {
+	c := &comparison{
+		snap: snap, file: file, existing: existing, prune: prune, faults: subfile.Faults{File: file.Name},
+		pairs: make([]Change, len(file.Rows)), paired: make(map[*Existing]*Change, len(existing)),
+	}
+	c.pairMoved()
+	c.pairByCircuit()
+	var changes []Change
+	for i := range c.pairs {
+		if pair := &c.pairs[i]; file.Rows[i].Circuit.Known() {
+			c.compare(pair, &file.Rows[i])
+			if pair.Kind != 0 {
+				changes = append(changes, *pair)
+			}
+		}
+	}
+	for i := range existing {
+		if e := &existing[i]; c.paired[e] == nil && !e.spare && !e.Subscriber.Session() && file.Columns.Has(subfile.Circuit) {
+			e.Foreign = cmp.Or(e.Foreign, e.whyLost(0))
+			changes = append(changes, Change{Kind: Extra, Is: e})
+		}
+	}
+	c.check()
+	return append(changes, c.compareSessions()...), c.faults.Err()
+}
+
+func (c *comparison) pair(row int, e *Existing, kind Kind) {
+	c.pairs[row] = Change{Kind: kind, Is: e}
+	c.paired[e] = &c.pairs[row]
+}
+
+// pairMoved pairs each description that is unique on both sides, and on another circuit.
+func (c *comparison) pairMoved() {
+	const several = -1
+	rows, described := make(map[string]int, len(c.file.Rows)), make(map[string]int, len(c.existing))
+	note := func(places map[string]int, row *subfile.Row, at int) {
+		if _, seen := places[row.Description]; seen {
+			at = several
+		}
+		if row.Description != "" && row.Circuit.Known() {
+			places[row.Description] = at
+		}
+	}
+	for i := range c.file.Rows {
+		note(rows, &c.file.Rows[i], i)
+	}
+	for i := range c.existing {
+		note(described, &c.existing[i].Row, i)
+	}
+	for description, row := range rows {
+		at, found := described[description]
+		if found && at != several && row != several && !c.existing[at].Circuit.Equal(c.file.Rows[row].Circuit) {
+			c.pair(row, &c.existing[at], Move)
+		}
+	}
+}
+
+// pairByCircuit pairs the others. Of several interfaces on one circuit, the oldest that apply could have built is the row's.
+func (c *comparison) pairByCircuit() {
+	byCircuit := make(map[string]*Existing, len(c.existing))
+	for i := range c.existing {
+		e := &c.existing[i]
+		key := e.Circuit.String()
+		if other := byCircuit[key]; e.Circuit.Known() && c.paired[e] == nil && (other == nil || other.Foreign != "" && e.Foreign == "") {
+			byCircuit[key] = e
+		}
+	}
+	for i := range c.file.Rows {
+		if e := byCircuit[c.file.Rows[i].Circuit.String()]; e != nil && c.pairs[i].Is == nil {
+			c.pair(i, e, 0)
+		}
+	}
+}
+
+// compare fills in a pair. Its Kind stays zero if the subscriber is right.
+func (c *comparison) compare(pair *Change, row *subfile.Row) {
+	pair.Should = row
+	is := pair.Is
+	if is == nil {
+		pair.Kind = Add
+		return
+	}
+	if c.file.Columns != subfile.AllColumns {
+		pair.Should = new(*row)
+		pair.Should.Take(subfile.AllColumns&^c.file.Columns, &is.Row)
+	}
+	c.checkKnown(is, row, c.file.Columns)
+	pair.Differs = is.differs(pair.Should) & c.file.Columns &^ is.unknown
+	if pair.Kind == 0 && pair.Differs != 0 {
+		pair.Kind = Set
+	}
+}
+
+func (c *comparison) checkKnown(is *Existing, row *subfile.Row, compared subfile.Columns) {
+	for column := range (is.unknown & compared).All() {
+		c.faults.Add(row.Line, column, "%s does not tell what %s has there", c.snap.Name, is.Name())
+	}
+}
+
+// differs returns the columns in which the subscriber is not as a row has it.
+func (e *Existing) differs(row *subfile.Row) subfile.Columns {
+	differs := e.routingDiffers(row)
+	note := func(column subfile.Columns, same bool) {
+		if !same {
+			differs |= column
+		}
+	}
+	note(subfile.Circuit, e.Circuit.Equal(row.Circuit) && e.Subscriber.Port.Unplugged == "")
+	note(subfile.Description, e.Description == row.Description)
+	note(subfile.Interface, row.Interface == "" || string(e.Subscriber.Interface.Name) == row.Interface)
+	note(subfile.FIB, e.FIB == row.FIB)
+	note(subfile.Kind, e.IsVLAN == row.IsVLAN)
+	note(subfile.VLANProto, e.Is8021ad == row.Is8021ad)
+	note(subfile.Gateway, slices.Equal(e.Gateways, row.Gateways))
+	note(subfile.LimitIn, e.LimitIn == row.LimitIn)
+	note(subfile.LimitOut, e.LimitOut == row.LimitOut)
+	note(subfile.State, e.Suspended == row.Suspended)
+	// Entries and routes follow the addresses, so another address is the cause where they alone are as they should be.
+	if differs.Has(routed) && !slices.Equal(e.IPs, row.IPs) {
+		var following subfile.Columns
+		if bytes.Equal(e.MAC, row.MAC) {
+			following |= subfile.MAC
+		}
+		if slices.Equal(e.Routes, row.Routes) {
+			following |= subfile.Routes
+		}
+		following &^= e.inexact
+		if differs.Has(following) {
+			differs = differs&^following | subfile.IP
+		}
+	}
+	return differs
+}
+
+// Name names the subscriber in a message.
+func (e *Existing) Name() string {
+	if circuit := e.Subscriber.Port.Place(); circuit.Known() {
+		return fmt.Sprintf("%s on %v", e.Subscriber.Interface.Name, circuit)
+	}
+	return string(e.Subscriber.Interface.Name)
+}
+
+// Removes reports whether --prune takes the subscriber away.
+func (c *Change) Removes() bool { return c.Kind == Extra && c.Is.Foreign == "" }
+
+// NoMaxRemove stands for the lack of --max-remove.
+const NoMaxRemove = -1
+
+// CheckPrune refuses to remove more than maxRemove subscribers. With [NoMaxRemove] that is a tenth of them,
+// or five if that is more, and never the last.
+func CheckPrune(file *subfile.File, changes []Change, existing []Existing, maxRemove int) error {
+	const share, few = 10, 5
+	removed, all := 0, 0
+	for i := range changes {
+		if changes[i].Removes() {
+			removed++
+		}
+	}
+	for i := range existing {
+		if !existing[i].spare && !existing[i].Subscriber.Session() {
+			all++
+		}
+	}
+	allowed := maxRemove
+	switch {
+	case maxRemove != NoMaxRemove:
+	case removed == all || len(file.Rows) == 0:
+		allowed = 0
+	default:
+		allowed = max(all/share, few)
+	}
+	if removed > allowed {
+		return fmt.Errorf("%s would remove %d of %d subscribers; if the file is whole, allow that with --max-remove %d", file.Name, removed, all, removed)
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+package provision
+
+import (
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/match"
+	"github.com/ngarp/ngarp/internal/subfile"
+)
+
+// compareSessions compares the PPP users who are dialled in. A file that names none is not about them.
+func (c *comparison) compareSessions() (changes []Change) {
+	users := map[string]*subfile.Row{}
+	for i := range c.file.Rows {
+		if row := &c.file.Rows[i]; !row.Circuit.Known() {
+			users[row.Description] = row
+		}
+	}
+	for i := 0; i < len(c.existing) && len(users) > 0; i++ {
+		e := &c.existing[i]
+		if !e.Subscriber.Session() {
+			continue
+		}
+		row := userOf(e, users)
+		if row == nil {
+			changes = append(changes, Change{Kind: Extra, Is: e})
+			continue
+		}
+		compared := c.file.Columns & (subfile.IP | subfile.Routes | subfile.LimitIn | subfile.LimitOut | subfile.State)
+		c.checkKnown(e, row, compared)
+		if differs := e.sessionDiffers(row) & compared &^ e.unknown; differs != 0 {
+			changes = append(changes, Change{Kind: Set, Is: e, Should: row, Differs: differs})
+		}
+	}
+	return changes
+}
+
+// userOf returns the row that has a session's description, or else its first word that names a user.
+func userOf(session *Existing, users map[string]*subfile.Row) *subfile.Row {
+	if row := users[session.Description]; row != nil {
+		return row
+	}
+	for word := range match.Words(session.Description) {
+		if row := users[word]; row != nil {
+			return row
+		}
+	}
+	return nil
+}
+
+// sessionDiffers is [Existing.differs] for a session, whose routes need no next hop. A user with no address takes any from a pool.
+func (e *Existing) sessionDiffers(row *subfile.Row) subfile.Columns {
+	differs := e.differs(row) &^ routed
+	if slices.ContainsFunc(row.IPs, func(ip netip.Addr) bool { return !slices.Contains(e.IPs, ip) }) {
+		differs |= subfile.IP
+	}
+	if !slices.Equal(e.Routes, row.Routes) {
+		differs |= subfile.Routes
+	}
+	return differs
+}

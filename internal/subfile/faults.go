@@ -1,0 +1,38 @@
+package subfile
+
+import (
+	"errors"
+	"fmt"
+)
+
+// mostFaults is how many faults are named. One wrong column would otherwise give a message for every row.
+const mostFaults = 20
+
+// Faults collects what is wrong with the rows of a file.
+type Faults struct {
+	// File is the name of the file.
+	File  string
+	named []error
+	count int
+}
+
+// Add notes a fault in a row, and in a column of it unless that is zero.
+func (f *Faults) Add(line int, column Columns, format string, args ...any) {
+	f.count++
+	if f.count > mostFaults {
+		return
+	}
+	place := fmt.Sprintf("%s: row %d", f.File, line)
+	if column != 0 {
+		place += ", column " + column.String()
+	}
+	f.named = append(f.named, fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...)))
+}
+
+// Err returns the faults as one error, or nil.
+func (f *Faults) Err() error {
+	if f.count > mostFaults {
+		return errors.Join(append(f.named, fmt.Errorf("%s: and %d more", f.File, f.count-mostFaults))...)
+	}
+	return errors.Join(f.named...)
+}
