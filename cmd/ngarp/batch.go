@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -58,17 +57,8 @@ func (s *session) batch(c *cli.Context) error {
 }
 
 func (s *session) readBatch(path string) (name string, text []byte, err error) {
-	name, stream := "stdin", s.stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return path, nil, err
-		}
-		defer file.Close()
-		name, stream = path, file
-	}
 	const most = 64 << 20 // This is room for a million lines.
-	text, err = io.ReadAll(io.LimitReader(stream, most+1))
+	name, text, err = s.readUpTo(path, most)
 	if len(text) > most {
 		err = fmt.Errorf("%s: a batch file has at most %d bytes", name, most)
 	}

@@ -28,9 +28,11 @@ func commaList(c *cli.Context, name string) []string {
 	return strings.FieldsFunc(strings.Join(c.StringSlice(name), ","), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-func outputFlags(formats string) []cli.Flag {
+func outputFlags(formats string) []cli.Flag { return outputFlagsFor("table", formats) }
+
+func outputFlagsFor(usual, formats string) []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "table", Usage: "write `FORMAT`: " + formats},
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: usual, Usage: "write `FORMAT`: " + formats},
 		repeatedFlag("columns", "show only these `KEYS`, separated by commas"),
 		switchFlag("no-header", "leave out the header of a table or CSV"),
 	}

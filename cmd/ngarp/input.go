@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 
@@ -29,10 +30,14 @@ func inputFlags() []cli.Flag {
 	}
 }
 
+func routesFlag() cli.Flag {
+	return switchFlag("routes", "walk even a routing table of over 100,000 routes, which holds up forwarding")
+}
+
 // reachFlags are those of the commands that judge subscribers.
 func reachFlags() []cli.Flag {
 	return []cli.Flag{
-		switchFlag("routes", "walk even a routing table of over 100,000 routes, which holds up forwarding"),
+		routesFlag(),
 		switchFlag("no-probe", "send no ARP request or neighbor solicitation, and go by the entries"),
 		switchFlag("probe", "probe everybody, and not only those whom the command would"),
 	}
@@ -147,6 +152,25 @@ func (s *session) takeStdin() (io.Reader, error) {
 	}
 	s.usedStdin = true
 	return s.stdin, nil
+}
+
+// readUpTo reads a file, or stdin for -. Of a longer one it reads one byte more than the most.
+func (s *session) readUpTo(path string, most int64) (name string, data []byte, err error) {
+	var stream io.Reader
+	if path == "-" {
+		name = "stdin"
+		stream, err = s.takeStdin()
+	} else {
+		var file *os.File
+		file, err = os.Open(path)
+		defer file.Close()
+		name, stream = path, file
+	}
+	if err != nil {
+		return name, nil, err
+	}
+	data, err = io.ReadAll(io.LimitReader(stream, most+1))
+	return name, data, err
 }
 
 func parseABI(name string) (parse.ABI, error) {

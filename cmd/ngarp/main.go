@@ -71,7 +71,8 @@ Examples:
 		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
 		Commands: []*cli.Command{
 			s.subscriberCommand(), s.topCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
-			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.ifaceCommand(), stockCommand(stock.ARP), stockCommand(stock.NDP),
+			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.exportCommand(), s.applyCommand(), s.ifaceCommand(),
+			stockCommand(stock.ARP), stockCommand(stock.NDP),
 		},
 		Action: func(c *cli.Context) error {
 			if !c.Bool("version") {

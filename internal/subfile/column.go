@@ -116,6 +116,20 @@ func (r *Row) Take(columns Columns, from *Row) {
 	}
 }
 
+// Check returns an error if a file cannot hold the row, as with an address that no host should have.
+func (r *Row) Check() error {
+	for column := range AllColumns.All() {
+		cell := r.Cell(column)
+		if cell == "" {
+			continue
+		}
+		if err := new(Row).set(column, render.Printable(cell), 0); err != nil {
+			return fmt.Errorf("its %v: %w", column, err)
+		}
+	}
+	return nil
+}
+
 // set reads a cell that is not empty. The unit is the header's, or zero.
 func (r *Row) set(column Columns, cell string, unit uint64) (err error) {
 	switch column {

@@ -36,6 +36,13 @@ type request struct {
 	// Vendors has the text of each file that the command line names.
 	Vendors words `json:"vendors"`
 
+	// File has the text of a subscriber file.
+	File      string  `json:"file"`
+	Column    words   `json:"column"`
+	DryRun    bool    `json:"dry_run"`
+	Prune     bool    `json:"prune"`
+	MaxRemove *uint16 `json:"max_remove"`
+
 	Args          words `json:"args"`
 	Interface     words `json:"interface"`
 	State         words `json:"state"`
@@ -69,6 +76,8 @@ var keysOf = map[string][]string{
 	"metrics": {"per_subscriber"},
 	"history": {"args", "at"},
 	"top":     {"args", "since", "by", "sort"},
+	"export":  {},
+	"apply":   {"dry_run", "file", "column", "prune", "max_remove"},
 }
 
 // oneOrMore is an array, for which its only element can stand.
@@ -211,8 +220,13 @@ func (p *Plugin) run(r *request) (*ask.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Command == "top" {
+	switch r.Command {
+	case "top":
 		return p.top(ctx, r, src, o)
+	case "export":
+		return ask.Export(ctx, src, o)
+	case "apply":
+		return r.dryRun(ctx, src, o)
 	}
 	return ask.Metrics(ctx, src, metrics.Options{PerSubscriber: r.PerSubscriber}, o)
 }

@@ -2,7 +2,9 @@
 package provision
 
 import (
+	"fmt"
 	"net/netip"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/parse"
@@ -27,6 +29,8 @@ type Existing struct {
 	whyInexact string
 	// unknown has the columns of which the reading does not tell.
 	unknown subfile.Columns
+	// clash, if set, says what it has that an older subscriber has too.
+	clash string
 	// spare marks a vlan(4) with no address. It is nobody's, until a row has its circuit.
 	spare bool
 }
@@ -54,6 +58,9 @@ const (
 	Extra                 // Extra is on the router, and not in the file.
 )
 
+// String returns the word for the kind, such as "add".
+func (k Kind) String() string { return [...]string{"", "add", "set", "move", "extra"}[k] }
+
 // Change is one subscriber who is not as the file has it.
 type Change struct {
 	Kind Kind
@@ -63,4 +70,49 @@ type Change struct {
 	Should *subfile.Row
 	// Differs has the columns in which the two differ.
 	Differs subfile.Columns
+}
+
+// Row returns the file's row, or for an extra the router's.
+func (c *Change) Row() *subfile.Row {
+	if c.Should != nil {
+		return c.Should
+	}
+	return &c.Is.Row
+}
+
+// Removes reports whether --prune takes the subscriber away.
+func (c *Change) Removes() bool { return c.Kind == Extra && c.Is.Foreign == "" }
+
+// Note says what keeps apply from making a change as usual, or what the cell of a column does not show.
+func (c *Change) Note(column subfile.Columns) string {
+	switch {
+	case c.Is == nil:
+		return ""
+	case c.Is.Subscriber.Session():
+		return fmt.Sprintf("session on %s, never changed", c.Is.Subscriber.Interface.Name)
+	case c.Is.inexact.Has(column):
+		return c.Is.whyInexact
+	}
+	return c.Is.Foreign
+}
+
+// Name names the subscriber in a message.
+func (e *Existing) Name() string {
+	if circuit := e.Subscriber.Port.Place(); circuit.Known() {
+		return fmt.Sprintf("%s on %v", e.Subscriber.Interface.Name, circuit)
+	}
+	return string(e.Subscriber.Interface.Name)
+}
+
+// Has returns the cell that says what the subscriber has in a column where it differs from a row.
+func (e *Existing) Has(column subfile.Columns, should *subfile.Row) string {
+	switch {
+	case column == subfile.Interface:
+		return string(e.Subscriber.Interface.Name)
+	case column == subfile.Circuit && e.Circuit.Equal(should.Circuit):
+		return "" // It is unplugged.
+	case column == subfile.IP && slices.Equal(e.IPs, should.IPs):
+		return (&subfile.Row{IPs: e.Hosts}).Cell(column) // A host route is missing.
+	}
+	return e.Cell(column)
 }

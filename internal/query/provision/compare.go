@@ -2,7 +2,6 @@ package provision
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -42,9 +41,12 @@ func Compare(snap *router.Snapshot, file *subfile.File, existing []Existing, pru
 			}
 		}
 	}
+	if len(c.paired) < len(existing) {
+		markClashes(existing)
+	}
 	for i := range existing {
 		if e := &existing[i]; c.paired[e] == nil && !e.spare && !e.Subscriber.Session() && file.Columns.Has(subfile.Circuit) {
-			e.Foreign = cmp.Or(e.Foreign, e.whyLost(0))
+			e.Foreign = e.whyLeftOut()
 			changes = append(changes, Change{Kind: Extra, Is: e})
 		}
 	}
@@ -159,17 +161,6 @@ func (e *Existing) differs(row *subfile.Row) subfile.Columns {
 	}
 	return differs
 }
-
-// Name names the subscriber in a message.
-func (e *Existing) Name() string {
-	if circuit := e.Subscriber.Port.Place(); circuit.Known() {
-		return fmt.Sprintf("%s on %v", e.Subscriber.Interface.Name, circuit)
-	}
-	return string(e.Subscriber.Interface.Name)
-}
-
-// Removes reports whether --prune takes the subscriber away.
-func (c *Change) Removes() bool { return c.Kind == Extra && c.Is.Foreign == "" }
 
 // NoMaxRemove stands for the lack of --max-remove.
 const NoMaxRemove = -1

@@ -1,0 +1,89 @@
+package ask
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/provision"
+	"github.com/ngarp/ngarp/internal/render"
+	"github.com/ngarp/ngarp/internal/subfile"
+	"github.com/ngarp/ngarp/internal/view"
+	"github.com/ngarp/ngarp/router"
+)
+
+// readSetup reads how a router's subscribers are set up, and refuses a reading that lacks what some columns stand for.
+func readSetup(ctx context.Context, r *router.Router, columns subfile.Columns, o Output) (*router.Snapshot, query.Outcome, error) {
+	snap, err := r.Read(ctx, provision.Need(o.AllRoutes))
+	if err != nil {
+		return nil, query.Outcome{}, err
+	}
+	outcome, err := query.Judge(snap, provision.Demand(columns))
+	return snap, outcome, err
+}
+
+// Export answers the export command.
+func Export(ctx context.Context, r *router.Router, o Output) (*Report, error) {
+	sheet := subfile.Sheet()
+	if err := checkKeys(sheet, o); err != nil {
+		return nil, err
+	}
+	snap, outcome, err := readSetup(ctx, r, subfile.AllColumns, o)
+	if err != nil {
+		return nil, err
+	}
+	rows, leftOut := provision.Export(provision.Read(snap))
+	outcome.Merge(leftOut)
+	return &Report{outcome, render.Rows[subfile.Row]{Sheet: sheet, Items: rows}}, nil
+}
+
+// ApplyRequest is a subscriber file, and what may be removed for it.
+type ApplyRequest struct {
+	File  *subfile.File
+	Prune bool
+	// MaxRemove is [provision.NoMaxRemove] unless the user gave a number.
+	MaxRemove int
+}
+
+// Comparison is how a router differs from a subscriber file. If it has faults, the file must not be applied.
+type Comparison struct {
+	query.Outcome
+	Snapshot *router.Snapshot
+	Existing []provision.Existing
+	Changes  []provision.Change
+}
+
+// Compare reads a router, and checks a subscriber file against it.
+func Compare(ctx context.Context, r *router.Router, request ApplyRequest, o Output) (*Comparison, error) {
+	if err := checkKeys(view.Differences(nil).Sheet, o); err != nil {
+		return nil, err
+	}
+	file := request.File
+	snap, outcome, err := readSetup(ctx, r, file.Columns, o)
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{Outcome: outcome, Snapshot: snap, Existing: provision.Read(snap)}
+	if len(file.Ignored) > 0 {
+		const shown = 20
+		c.Warn("%s: %s ignored: %s", file.Name, query.Plural(len(file.Ignored), "column is", "columns are"), query.Few(file.Ignored, shown, strconv.Quote))
+	}
+	c.Changes, err = provision.Compare(snap, file, c.Existing, request.Prune)
+	c.Fail(err)
+	if request.Prune {
+		c.Fail(provision.CheckPrune(file, c.Changes, c.Existing, request.MaxRemove))
+	}
+	return c, nil
+}
+
+// DryRun answers apply --dry-run.
+func DryRun(ctx context.Context, r *router.Router, request ApplyRequest, o Output) (*Report, error) {
+	c, err := Compare(ctx, r, request, o)
+	if err != nil {
+		return nil, err
+	}
+	if len(c.Changes) > 0 {
+		c.Negative()
+	}
+	return &Report{c.Outcome, view.Differences(c.Changes)}, nil
+}
