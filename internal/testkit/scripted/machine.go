@@ -28,8 +28,6 @@ type Machine struct {
 	Table []Route
 	// Writes are the requests that asked for a change and were not refused.
 	Writes []Write
-	// AfterWrite, if set, runs after each of them.
-	AfterWrite func()
 	// Refuse is an address that cannot be added.
 	Refuse netip.Addr
 	// Busy makes a destroy fail, as a VLAN's does that has others on it.
@@ -56,8 +54,8 @@ type Extra struct {
 	NDFlags  uint32
 	// Flags has the IN6_IFF_* bits of each address.
 	Flags map[netip.Addr]uint32
-	// Promiscuous and OwnSource are the settings of its ether node. OwnSource is "setautosrc 0".
-	Promiscuous, OwnSource bool
+	// Promiscuous and AutoSource are the settings of its ether node.
+	Promiscuous, AutoSource bool
 	// unit is the name that the interface was made with, which stays taken.
 	unit string
 }
@@ -92,12 +90,7 @@ func (m *Machine) Extra(ifc *synth.Interface) *Extra {
 // Edited tells the Machine that the test has changed its state.
 func (m *Machine) Edited() { m.served = false }
 
-func (m *Machine) wrote(w Write) {
-	m.Writes, m.served = append(m.Writes, w), false
-	if m.AfterWrite != nil {
-		m.AfterWrite()
-	}
-}
+func (m *Machine) wrote(w Write) { m.Writes, m.served = append(m.Writes, w), false }
 
 // refresh gives Kernel the dumps of the present state.
 func (m *Machine) refresh() {

@@ -32,12 +32,12 @@ func (m *Machine) deleteAddress(ifc *synth.Interface, ip netip.Addr) error {
 	prefix := ifc.Addresses[at].Prefix
 	ifc.Addresses = slices.Delete(ifc.Addresses, at, at+1)
 	m.Neighbors = slices.DeleteFunc(m.Neighbors, func(n parse.Neighbor) bool { return n.Index == ifc.Index && n.IP == ip })
-	if m.dropSubnet(ifc, prefix) && ip.Is4() {
-		// The last address of a subnet takes the subnet's entries with it, on every interface.
+	if m.dropSubnet(ifc, prefix) {
+		// The last address of a subnet takes the subnet's entries with it, on every interface and in every FIB.
 		m.Neighbors = slices.DeleteFunc(m.Neighbors, func(n parse.Neighbor) bool { return prefix.Contains(n.IP) && n.Flags&parse.RoutePinned == 0 })
 	}
 	// An IPv4 route goes with the address that it sends from. An IPv6 route stays.
-	m.Table = slices.DeleteFunc(m.Table, func(r Route) bool { return ip.Is4() && r.Index == ifc.Index && r.source == ip })
+	m.Table = slices.DeleteFunc(m.Table, func(r Route) bool { return ip.Is4() && r.Index == ifc.Index && r.source == ip && !r.pinned() })
 	return nil
 }
 
@@ -78,6 +78,8 @@ func (m *Machine) addAddress(ifc *synth.Interface, aliasreq []byte) error {
 	added := &ifc.Addresses[len(ifc.Addresses)-1]
 	added.Peer, added.VHID = far, vhid
 	m.addSubnet(ifc, added.Prefix)
+	// The route to the address itself replaces a static one.
+	m.Table = slices.DeleteFunc(m.Table, func(r Route) bool { return r.FIB == ifc.FIB && r.Prefix == netip.PrefixFrom(ip, ip.BitLen()) })
 	return nil
 }
 

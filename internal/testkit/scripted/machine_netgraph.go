@@ -114,7 +114,7 @@ func (m *Machine) change(n *synth.Node, what string, arg []byte) error {
 	case "ether setpromisc":
 		m.Extra(m.AtIndex(n.Interface.Index)).Promiscuous = le.Uint32(arg) != 0
 	case "ether setautosrc":
-		m.Extra(m.AtIndex(n.Interface.Index)).OwnSource = le.Uint32(arg) == 0
+		m.Extra(m.AtIndex(n.Interface.Index)).AutoSource = le.Uint32(arg) != 0
 	}
 	return nil
 }

@@ -157,6 +157,9 @@ func (m *Machine) addRoute(r *Route) error {
 	if r.Gateway.IsValid() && !r.source.IsValid() {
 		return kernel.ENETUNREACH
 	}
+	if r.Prefix.IsSingleIP() && m.owns(r.FIB, r.Prefix.Addr()) {
+		return kernel.EEXIST
+	}
 	for _, old := range m.Table {
 		// Two routes through different gateways share the traffic.
 		sharing := old.Gateway.IsValid() && r.Gateway.IsValid() && (old.Gateway != r.Gateway || old.Index != r.Index)
@@ -166,6 +169,13 @@ func (m *Machine) addRoute(r *Route) error {
 	}
 	m.Table = append(m.Table, *r)
 	return nil
+}
+
+// owns reports whether an address is the router's. Each has a pinned route to lo0, which Table leaves out.
+func (m *Machine) owns(fib uint16, ip netip.Addr) bool {
+	return slices.ContainsFunc(m.Interfaces, func(ifc *synth.Interface) bool {
+		return ifc.FIB == fib && slices.ContainsFunc(ifc.Addresses, func(a parse.Address) bool { return a.Prefix.Addr() == ip })
+	})
 }
 
 func (m *Machine) deleteRoute(r *Route) error {
