@@ -32,6 +32,8 @@ test "$(completions list show --outp)" = --output
 tar -tzPf first/ngarp-*-freebsd-amd64.pkg >listing
 grep -qx /usr/local/libexec/ngarp/arp listing
 grep -qx /usr/local/etc/newsyslog.conf.d/ngarp.conf listing
-tar -tvzPf first/ngarp-*-freebsd-amd64.pkg | grep -q '^-rwxr-xr-x.* /usr/local/etc/rc.d/ngarp_watch$'
+for service in ngarp_apply ngarp_watch; do
+	tar -tvzPf first/ngarp-*-freebsd-amd64.pkg | grep -q "^-rwxr-xr-x.* /usr/local/etc/rc.d/$service\$"
+done
 if grep -v -e '^/usr/local/' -e '^+' listing || grep 'bin/\(arp\|ndp\)$' listing; then exit 1; fi
 echo "the release is reproducible, and runs"

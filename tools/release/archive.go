@@ -41,6 +41,7 @@ var extras = []extra{
 	{"packaging/completions/_ngarp", "completions/_ngarp", "share/zsh/site-functions/_ngarp"},
 	{"packaging/completions/ngarp.fish", "completions/ngarp.fish", "share/fish/vendor_completions.d/ngarp.fish"},
 	{"packaging/rc.d/ngarp_watch", "rc.d/ngarp_watch", "etc/rc.d/ngarp_watch"},
+	{"packaging/rc.d/ngarp_apply", "rc.d/ngarp_apply", "etc/rc.d/ngarp_apply"},
 	{"packaging/newsyslog.conf.d/ngarp.conf", "newsyslog.conf.d/ngarp.conf", "etc/newsyslog.conf.d/ngarp.conf"},
 	{"packaging/prometheus/alerts.yml", "prometheus/alerts.yml", "share/examples/ngarp/alerts.yml"},
 	{"packaging/prometheus/dashboard.json", "prometheus/dashboard.json", "share/examples/ngarp/dashboard.json"},

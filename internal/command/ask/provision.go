@@ -28,13 +28,19 @@ func Export(ctx context.Context, r *router.Router, o Output) (*Report, error) {
 	if err := checkKeys(sheet, o); err != nil {
 		return nil, err
 	}
-	snap, outcome, err := readSetup(ctx, r, subfile.AllColumns, o)
+	var columns subfile.Columns
+	for column := range subfile.AllColumns.All() {
+		if len(o.Columns) == 0 || o.names(column.String()) {
+			columns |= column
+		}
+	}
+	snap, outcome, err := readSetup(ctx, r, columns, o)
 	if err != nil {
 		return nil, err
 	}
-	rows, leftOut := provision.Export(provision.Read(snap))
+	rows, leftOut, err := provision.Export(snap, columns)
 	outcome.Merge(leftOut)
-	return &Report{outcome, render.Rows[subfile.Row]{Sheet: sheet, Items: rows}}, nil
+	return &Report{outcome, render.Rows[subfile.Row]{Sheet: sheet, Items: rows}}, err
 }
 
 // ApplyRequest is a subscriber file, and what may be removed for it.

@@ -46,7 +46,7 @@ func Compare(snap *router.Snapshot, file *subfile.File, existing []Existing, pru
 	}
 	for i := range existing {
 		if e := &existing[i]; c.paired[e] == nil && !e.spare && !e.Subscriber.Session() && file.Columns.Has(subfile.Circuit) {
-			e.Foreign = e.whyLeftOut()
+			e.Foreign = e.whyLeftOut(subfile.AllColumns)
 			changes = append(changes, Change{Kind: Extra, Is: e})
 		}
 	}

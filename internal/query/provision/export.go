@@ -8,11 +8,14 @@ import (
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/join"
+	"github.com/ngarp/ngarp/router"
 )
 
 // Export returns the rows of those whom apply could build again, and warns of the others. The
-// order is that of the circuits, so the file does not depend on who was set up first.
-func Export(existing []Existing) (rows []subfile.Row, outcome query.Outcome) {
+// order is that of the circuits, so the file does not depend on who was set up first. It refuses
+// a reading that does not tell all of the columns.
+func Export(snap *router.Snapshot, columns subfile.Columns) (rows []subfile.Row, outcome query.Outcome, err error) {
+	existing := Read(snap)
 	rows = make([]subfile.Row, 0, len(existing))
 	markClashes(existing)
 	sessions := 0
@@ -21,8 +24,10 @@ func Export(existing []Existing) (rows []subfile.Row, outcome query.Outcome) {
 		case e.Subscriber.Session():
 			sessions++
 		case e.spare:
-		case e.whyLeftOut() != "":
-			outcome.Warn("%s is left out: %s", e.Name(), e.whyLeftOut())
+		case e.Foreign == "" && e.unknown.Has(columns):
+			return nil, outcome, fmt.Errorf("%s does not tell the %v of %s; export the other columns with --columns", snap.Name, e.unknown&columns, e.Name())
+		case e.whyLeftOut(columns) != "":
+			outcome.Warn("%s is left out: %s", e.Name(), e.whyLeftOut(columns))
 		default:
 			rows = append(rows, e.Row)
 		}
@@ -33,12 +38,12 @@ func Export(existing []Existing) (rows []subfile.Row, outcome query.Outcome) {
 	slices.SortFunc(rows, func(a, b subfile.Row) int {
 		return cmp.Or(join.CompareNames(a.Circuit.Trunk, b.Circuit.Trunk), slices.Compare(a.Circuit.Tags, b.Circuit.Tags))
 	})
-	return rows, outcome
+	return rows, outcome, nil
 }
 
 // whyLeftOut says why no row can stand for a subscriber, if none can. Then --prune must not remove it either.
-func (e *Existing) whyLeftOut() string {
-	if why := cmp.Or(e.Foreign, e.whyLost(0), e.clash); why != "" {
+func (e *Existing) whyLeftOut(columns subfile.Columns) string {
+	if why := cmp.Or(e.Foreign, e.whyLost(columns), e.clash); why != "" {
 		return why
 	}
 	if err := e.Check(); err != nil {

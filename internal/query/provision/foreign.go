@@ -58,7 +58,7 @@ func whyForeign(sub *router.Subscriber, carriers map[uint16]bool) string {
 // foreignStep names the first thing on the way down that apply would not put there.
 func foreignStep(sub *router.Subscriber) string {
 	usual := []ngbridge.NodeType{ngbridge.TypeVLAN, ngbridge.TypeEther}
-	var above *ngbridge.Node
+	mayBeShaper := sub.Interface.Type != parse.IfVLAN
 	for step := range sub.Port.Path() {
 		node, ifc := step.Node, step.Interface
 		switch {
@@ -67,22 +67,22 @@ func foreignStep(sub *router.Subscriber) string {
 			if !isEnd && (ifc.Type != parse.IfVLAN || sub.Interface.Type != parse.IfVLAN) {
 				return fmt.Sprintf("it passes interface %s", ifc.Name)
 			}
-		case node == sub.Port.Node, slices.Contains(usual, node.Type):
-		case node.Type == typeCar && above == sub.Port.Node && sub.Interface.Type != parse.IfVLAN:
+		case node == sub.Port.Node:
+		case slices.Contains(usual, node.Type), node.Type == typeCar && mayBeShaper:
+			mayBeShaper = false
 		default:
 			return fmt.Sprintf("it passes %s node %v", node.Type, node)
 		}
-		above = cmp.Or(node, above)
 	}
 	return ""
 }
 
-// whyLost says what would be lost if the subscriber were built again from a file with some columns.
+// whyLost says why the cells of some columns do not say all that the subscriber has.
 func (e *Existing) whyLost(columns subfile.Columns) string {
 	switch {
-	case e.unknown&^columns != 0:
-		return fmt.Sprintf("the reading does not tell its %v", e.unknown&^columns)
-	case e.inexact&^columns != 0:
+	case e.unknown&columns != 0:
+		return fmt.Sprintf("the reading does not tell its %v", e.unknown&columns)
+	case e.inexact&columns != 0:
 		return e.whyInexact
 	}
 	return ""
