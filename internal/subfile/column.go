@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"math/bits"
 	"net/netip"
 	"slices"
@@ -136,7 +137,7 @@ func (r *Row) set(column Columns, cell string, unit uint64) (err error) {
 	case Circuit:
 		r.Circuit, err = parseCircuit(cell)
 	case Description:
-		r.Description, err = parseName(cell, longestDescription)
+		r.Description, err = parseDescription(cell)
 	case Interface:
 		r.Interface, err = parseName(cell, longestInterfaceName)
 	case FIB:
@@ -199,9 +200,17 @@ func parseName(cell string, longest int) (string, error) {
 	return name, nil
 }
 
+func parseDescription(cell string) (string, error) {
+	name, err := parseName(cell, longestDescription)
+	if _, notNumber := parseNumber(name); notNumber == nil && strings.Contains(name, "E+") {
+		return "", fmt.Errorf("%.60q is a long number that a spreadsheet has rounded; import the column as text", cell)
+	}
+	return name, err
+}
+
 func parseFIB(cell string) (uint16, error) {
-	number, err := strconv.ParseUint(cell, 10, 16)
-	if err != nil {
+	number, err := parseNumber(cell)
+	if err != nil || number != math.Trunc(number) || number < 0 || number > math.MaxUint16 || mayHaveThousandsMark(cell) {
 		return 0, fmt.Errorf("%.60q is not the number of a FIB", cell)
 	}
 	return uint16(number), nil

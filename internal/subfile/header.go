@@ -38,11 +38,11 @@ func plain(text string) string {
 
 // cutUnit parts a header such as "limit_in (kbit/s)" into its name and its unit.
 func cutUnit(text string) (name, unit string) {
-	at := strings.IndexAny(text, "([")
+	at := strings.IndexFunc(text, func(r rune) bool { return unicode.Is(unicode.Ps, r) })
 	if at < 0 {
 		return text, ""
 	}
-	return text[:at], strings.Trim(text[at:], "()[] ")
+	return text[:at], strings.TrimFunc(text[at:], func(r rune) bool { return unicode.In(r, unicode.Ps, unicode.Pe, unicode.White_Space) })
 }
 
 // naming says which column each plain header stands for.

@@ -47,9 +47,9 @@ func parseUnit(unit string) (uint64, error) {
 
 // parseRate reads a number and its unit. Without one, the header's counts, if that is not zero.
 func parseRate(cell string, factor uint64) (uint64, error) {
-	unit := strings.TrimLeftFunc(cell, func(r rune) bool { return strings.ContainsRune("0123456789.,", r) || unicode.IsSpace(r) })
+	unit := strings.TrimLeftFunc(cell, func(r rune) bool { return strings.ContainsRune(numberCharacters, r) || unicode.IsSpace(r) })
 	digits := strings.TrimSpace(strings.TrimSuffix(cell, unit))
-	number, err := strconv.ParseFloat(strings.Replace(digits, ",", ".", 1), 64)
+	number, err := parseNumber(digits)
 	switch {
 	case err != nil:
 		return 0, fmt.Errorf("%.60q is no rate; write one like 50M or 1.5 Mbit/s, with no thousands marks, or nothing for no limit", cell)
@@ -72,9 +72,26 @@ func parseRate(cell string, factor uint64) (uint64, error) {
 	return uint64(rate), nil
 }
 
+// numberCharacters are those of a number as a spreadsheet writes it, such as 1,5 or 2.00E+03.
+const numberCharacters = "0123456789.,eE+-"
+
+// parseNumber takes either decimal mark, and spaces between groups of three digits.
+func parseNumber(text string) (float64, error) {
+	groups := strings.Fields(strings.Replace(text, ",", ".", 1))
+	for i, digits := range groups {
+		whole, _, _ := strings.Cut(digits, ".")
+		if strings.Trim(digits, numberCharacters) != "" || i > 0 && len(whole) != group {
+			return 0, strconv.ErrSyntax
+		}
+	}
+	return strconv.ParseFloat(strings.Join(groups, ""), 64)
+}
+
+// group is how many digits follow a thousands mark.
+const group = 3
+
 // mayHaveThousandsMark reports whether a number is like 1,500, which is a thousand times more in some countries than in others.
 func mayHaveThousandsMark(digits string) bool {
-	const group = 3
 	mark := strings.IndexAny(digits, ".,")
-	return mark > 0 && mark <= group && digits[0] != '0' && len(digits)-mark-1 == group
+	return mark > 0 && mark <= group && digits[0] != '0' && len(digits)-mark-1 == group && !strings.ContainsAny(digits, "eE")
 }

@@ -118,8 +118,7 @@ func (r *reader) readRows(text []byte) {
 			r.faults.Add(line, 0, "the limit for a subscriber file is %d subscribers", MostRows)
 			return
 		}
-		isUnended := records.InputOffset() == int64(len(text)) && !bytes.ContainsAny(text[len(text)-1:], "\n\"")
-		if r.isWhole(line, cells, isUnended) {
+		if r.isWhole(line, cells, text[records.InputOffset()-1]) {
 			r.addRow(line, cells)
 		}
 	}
@@ -127,14 +126,14 @@ func (r *reader) readRows(text []byte) {
 
 func isFilled(cell string) bool { return cell != "" }
 
-// isWhole reports whether a row has the cells of the header, and cannot have lost its end.
-func (r *reader) isWhole(line int, cells []string, isUnended bool) bool {
+// isWhole reports whether a row has the cells of the header, and cannot have lost its end, of which last is the last byte.
+func (r *reader) isWhole(line int, cells []string, last byte) bool {
 	switch {
 	case len(cells) < r.needed:
 		r.faults.Add(line, 0, "it has only %d of the header's %d cells; is the file cut?", len(cells), r.needed)
 	case slices.ContainsFunc(cells[min(len(cells), len(r.fields)):], isFilled):
 		r.faults.Add(line, 0, "it has %d cells, and the header has %d; put quotation marks around a cell with %q in it", len(cells), len(r.fields), r.separator)
-	case isUnended && len(cells) == r.needed && r.mayBeCut(cells[r.needed-1], r.needed-1):
+	case last != '\n' && len(cells) == r.needed && r.mayBeCut(cells[r.needed-1], r.needed-1, last == '"'):
 		r.faults.Add(line, r.fields[r.needed-1].column, "the file ends here with no line end, so the cell may be cut; if it is whole, add a line end")
 	default:
 		return true
@@ -143,8 +142,11 @@ func (r *reader) isWhole(line int, cells []string, isUnended bool) bool {
 }
 
 // mayBeCut reports whether a cell could be the start of a longer one with another meaning.
-func (r *reader) mayBeCut(cell string, at int) bool {
+func (r *reader) mayBeCut(cell string, at int, isQuoted bool) bool {
 	column := r.fields[at].column
+	if isQuoted {
+		return column.Has(Description | Interface) // In a name, the last quotation mark may be the first of two.
+	}
 	showsCut := column.Has(Kind|VLANProto|State) || column.Has(LimitIn|LimitOut) && r.factors[at] == 0
 	return column != 0 && (cell == "" || !showsCut)
 }

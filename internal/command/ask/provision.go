@@ -74,6 +74,9 @@ func Compare(ctx context.Context, r *router.Router, request ApplyRequest, o Outp
 		const shown = 20
 		c.Warn("%s: %s ignored: %s", file.Name, query.Plural(len(file.Ignored), "column is", "columns are"), query.Few(file.Ignored, shown, strconv.Quote))
 	}
+	if offline := provision.CountOffline(file, c.Existing); offline > 0 {
+		c.Warn("%s: %s not dialled in, and not compared", file.Name, query.Plural(offline, "PPP user is", "PPP users are"))
+	}
 	c.Changes, err = provision.Compare(snap, file, c.Existing, request.Prune)
 	c.Fail(err)
 	if request.Prune {

@@ -31,6 +31,8 @@ type Existing struct {
 	unknown subfile.Columns
 	// clash, if set, says what it has that an older subscriber has too.
 	clash string
+	// hasLearnedRoutes marks what may be an uplink, and no subscriber.
+	hasLearnedRoutes bool
 	// spare marks a vlan(4) with no address. It is nobody's, until a row has its circuit.
 	spare bool
 }

@@ -2,7 +2,6 @@ package provision
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/subfile"
@@ -47,11 +46,15 @@ func Compare(snap *router.Snapshot, file *subfile.File, existing []Existing, pru
 	for i := range existing {
 		if e := &existing[i]; c.paired[e] == nil && !e.spare && !e.Subscriber.Session() && file.Columns.Has(subfile.Circuit) {
 			e.Foreign = e.whyLeftOut(subfile.AllColumns)
+			if e.Foreign == "" && e.hasLearnedRoutes {
+				e.Foreign = "a routing daemon has routes there"
+			}
 			changes = append(changes, Change{Kind: Extra, Is: e})
 		}
 	}
 	c.check()
-	return append(changes, c.compareSessions()...), c.faults.Err()
+	changes = append(changes, c.compareSessions()...)
+	return changes, c.faults.Err()
 }
 
 func (c *comparison) pair(row int, e *Existing, kind Kind) {
@@ -162,34 +165,3 @@ func (e *Existing) differs(row *subfile.Row) subfile.Columns {
 	return differs
 }
 
-// NoMaxRemove stands for the lack of --max-remove.
-const NoMaxRemove = -1
-
-// CheckPrune refuses to remove more than maxRemove subscribers. With [NoMaxRemove] that is a tenth of them,
-// or five if that is more, and never the last.
-func CheckPrune(file *subfile.File, changes []Change, existing []Existing, maxRemove int) error {
-	const share, few = 10, 5
-	removed, all := 0, 0
-	for i := range changes {
-		if changes[i].Removes() {
-			removed++
-		}
-	}
-	for i := range existing {
-		if !existing[i].spare && !existing[i].Subscriber.Session() {
-			all++
-		}
-	}
-	allowed := maxRemove
-	switch {
-	case maxRemove != NoMaxRemove:
-	case removed == all || len(file.Rows) == 0:
-		allowed = 0
-	default:
-		allowed = max(all/share, few)
-	}
-	if removed > allowed {
-		return fmt.Errorf("%s would remove %d of %d subscribers; if the file is whole, allow that with --max-remove %d", file.Name, removed, all, removed)
-	}
-	return nil
-}

@@ -129,6 +129,7 @@ func (e *Existing) addRoute(fib uint16, route *parse.Route) {
 	case route.Prefix.Bits() == 0:
 		e.Foreign = cmp.Or(e.Foreign, "the default route leads there")
 	case !isSetUp(route, e.Subscriber.Interface):
+		e.hasLearnedRoutes = e.hasLearnedRoutes || route.Gateway.IsValid() && route.Flags&daemonFlags != 0
 	case fib != e.FIB && !e.unknown.Has(subfile.FIB):
 		e.Foreign = cmp.Or(e.Foreign, fmt.Sprintf("it is in FIB %d, and its route to %v is in FIB %d", e.FIB, route.Prefix, fib))
 	case route.Prefix.IsSingleIP() && !route.Gateway.IsValid():
@@ -156,10 +157,10 @@ func (e *Existing) sumUp() {
 	}
 	slices.SortFunc(e.IPs, netip.Addr.Compare)
 	e.IPs, e.Routes = slices.Compact(e.IPs), slices.Compact(e.Routes)
-	for _, route := range e.Routed {
-		if at := slices.Index(e.IPs, route.Via); at > 0 {
-			e.IPs = slices.Insert(slices.Delete(e.IPs, at, at+1), 0, route.Via)
-		}
+	if last := len(e.Routed) - 1; last >= 0 {
+		// The routes are in order, so these two have the next hop of each family.
+		e.putFirst(e.Routed[0].Via)
+		e.putFirst(e.Routed[last].Via)
 	}
 	subfile.SortIPs(e.IPs)
 	e.inexact = e.routingDiffers(&e.Row)
@@ -173,21 +174,32 @@ func (e *Existing) sumUp() {
 	}
 }
 
+func (e *Existing) putFirst(ip netip.Addr) {
+	if at := slices.Index(e.IPs, ip); at > 0 {
+		e.IPs = slices.Insert(slices.Delete(e.IPs, at, at+1), 0, ip)
+	}
+}
+
 // routingDiffers returns the columns in which the kernel's routes and entries are not what a row stands for.
 func (e *Existing) routingDiffers(row *subfile.Row) (differs subfile.Columns) {
-	hosts := 0
+	hosts, entries := 0, 0
 	for _, ip := range row.IPs {
 		if _, found := slices.BinarySearchFunc(e.Hosts, ip, netip.Addr.Compare); found {
 			hosts++
 		} else if row.NeedsHostRoute(ip) {
 			differs |= subfile.IP
 		}
+		at, found := slices.BinarySearchFunc(e.Entries, ip, func(entry Entry, ip netip.Addr) int { return entry.IP.Compare(ip) })
+		if found && bytes.Equal(e.Entries[at].MAC, row.MAC) {
+			entries++
+		} else if len(row.MAC) > 0 {
+			differs |= subfile.MAC
+		}
 	}
 	if hosts != len(e.Hosts) {
 		differs |= subfile.IP
 	}
-	isWrong := func(entry Entry) bool { return !bytes.Equal(entry.MAC, row.MAC) || !slices.Contains(row.IPs, entry.IP) }
-	if slices.ContainsFunc(e.Entries, isWrong) || len(row.MAC) > 0 && len(e.Entries) != len(row.IPs) {
+	if entries != len(e.Entries) {
 		differs |= subfile.MAC
 	}
 	isRight := func(is Route, prefix netip.Prefix) bool {

@@ -8,17 +8,38 @@ import (
 	"github.com/ngarp/ngarp/internal/subfile"
 )
 
-// compareSessions compares the PPP users who are dialled in. A file that names none is not about them.
-func (c *comparison) compareSessions() (changes []Change) {
+// usersOf returns the rows of a file's PPP users by their names.
+func usersOf(file *subfile.File) map[string]*subfile.Row {
 	users := map[string]*subfile.Row{}
-	for i := range c.file.Rows {
-		if row := &c.file.Rows[i]; !row.Circuit.Known() {
+	for i := range file.Rows {
+		if row := &file.Rows[i]; !row.Circuit.Known() {
 			users[row.Description] = row
 		}
 	}
+	return users
+}
+
+// CountOffline returns how many of a file's PPP users are not dialled in, and so are not compared.
+func CountOffline(file *subfile.File, existing []Existing) int {
+	users, online := usersOf(file), map[*subfile.Row]bool{}
+	for i := range existing {
+		if row := userOf(&existing[i], users); row != nil && existing[i].Subscriber.Session() {
+			online[row] = true
+		}
+	}
+	return len(users) - len(online)
+}
+
+// compareSessions compares the PPP users who are dialled in. A file that names none is not about them.
+func (c *comparison) compareSessions() (changes []Change) {
+	users := usersOf(c.file)
 	for i := 0; i < len(c.existing) && len(users) > 0; i++ {
 		e := &c.existing[i]
 		if !e.Subscriber.Session() {
+			// A circuit that was left out by mistake would make an extra of a customer.
+			if row := users[e.Description]; row != nil && c.paired[e] == nil {
+				c.faults.Add(row.Line, subfile.Circuit, "with none the row is for a PPP user, but %s has its description", e.Name())
+			}
 			continue
 		}
 		row := userOf(e, users)
@@ -37,7 +58,7 @@ func (c *comparison) compareSessions() (changes []Change) {
 
 // userOf returns the row that has a session's description, or else its first word that names a user.
 func userOf(session *Existing, users map[string]*subfile.Row) *subfile.Row {
-	if row := users[session.Description]; row != nil {
+	if row := users[session.Description]; row != nil || len(users) == 0 {
 		return row
 	}
 	for word := range match.Words(session.Description) {
