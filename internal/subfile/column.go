@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"math/bits"
 	"net/netip"
 	"slices"
@@ -116,13 +117,27 @@ func (r *Row) Take(columns Columns, from *Row) {
 	}
 }
 
+// Check returns an error if a file cannot hold the row, as with an address that no host should have.
+func (r *Row) Check() error {
+	for column := range AllColumns.All() {
+		cell := r.Cell(column)
+		if cell == "" {
+			continue
+		}
+		if err := new(Row).set(column, render.Printable(cell), 0); err != nil {
+			return fmt.Errorf("its %v: %w", column, err)
+		}
+	}
+	return nil
+}
+
 // set reads a cell that is not empty. The unit is the header's, or zero.
 func (r *Row) set(column Columns, cell string, unit uint64) (err error) {
 	switch column {
 	case Circuit:
 		r.Circuit, err = parseCircuit(cell)
 	case Description:
-		r.Description, err = parseName(cell, longestDescription)
+		r.Description, err = parseDescription(cell)
 	case Interface:
 		r.Interface, err = parseName(cell, longestInterfaceName)
 	case FIB:
@@ -185,9 +200,17 @@ func parseName(cell string, longest int) (string, error) {
 	return name, nil
 }
 
+func parseDescription(cell string) (string, error) {
+	name, err := parseName(cell, longestDescription)
+	if _, notNumber := parseNumber(name); notNumber == nil && strings.Contains(name, "E+") {
+		return "", fmt.Errorf("%.60q is a long number that a spreadsheet has rounded; import the column as text", cell)
+	}
+	return name, err
+}
+
 func parseFIB(cell string) (uint16, error) {
-	number, err := strconv.ParseUint(cell, 10, 16)
-	if err != nil {
+	number, err := parseNumber(cell)
+	if err != nil || number != math.Trunc(number) || number < 0 || number > math.MaxUint16 || mayHaveThousandsMark(cell) {
 		return 0, fmt.Errorf("%.60q is not the number of a FIB", cell)
 	}
 	return uint16(number), nil
