@@ -7,6 +7,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
 // padded returns a C string in a field of some size.
@@ -44,17 +45,28 @@ func nodeOf(info ngmsg.NodeInfo) *ngbridge.Node {
 	return &ngbridge.Node{Name: string(info.Name()), Type: ngbridge.NodeType(info.Type()), ID: info.ID(), Hooks: info.Hooks()}
 }
 
-// MakePeer makes a node on a new hook of another, and returns its ID. It fails with ENXIO if the kernel lacks the type.
-func (n *Netgraph) MakePeer(on ngbridge.Address, hook string, kind ngbridge.NodeType, peerHook string) (ngbridge.ID, error) {
+// MakePeer makes a node on a new hook of another, and returns it. It fails with ENXIO if the kernel lacks the type.
+func (n *Netgraph) MakePeer(on ngbridge.Address, hook string, kind ngbridge.NodeType, peerHook string) (*ngbridge.Node, error) {
 	if err := n.Tell(on, ngmsg.MakePeer, nameFields(string(kind), hook, peerHook)); err != nil {
-		return 0, err
+		return nil, err
 	}
 	on.Hook = hook
-	peer, err := n.Node(on)
-	if err != nil {
-		return 0, err
+	return n.Node(on)
+}
+
+// Eiface returns the name and index of an eiface node's interface. The name is valid until the next call.
+func (n *Netgraph) Eiface(eiface ngbridge.ID) (parse.LinkAddress, error) {
+	payload, _, err := n.payload(ngbridge.Address{ID: eiface}, ngmsg.EifaceAddress)
+	link, found := parse.DecodeLinkAddress(payload)
+	if err == nil && !found {
+		err = ngmsg.ErrGone
 	}
-	return peer.ID, nil
+	return link, err
+}
+
+// SetEifaceMAC is [Kernel.SetMAC] for an eiface node's interface, which the kernel then need not search for.
+func (n *Netgraph) SetEifaceMAC(eiface ngbridge.ID, mac parse.MAC) error {
+	return n.Tell(ngbridge.Address{ID: eiface}, ngmsg.SetEifaceMAC, mac)
 }
 
 // Connect joins two nodes by a new hook on each.

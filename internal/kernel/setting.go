@@ -22,6 +22,9 @@ const AllBits = 1<<32 - 1
 // ND6IfDisabled is ND6_IFF_IFDISABLED, the bit of [NDFlags] that switches IPv6 off.
 const ND6IfDisabled = 0x8
 
+// ND6AutoLinkLocal is ND6_IFF_AUTO_LINKLOCAL, the bit of [NDFlags] with which the kernel makes a link-local address.
+const ND6AutoLinkLocal = 0x20
+
 // ND6NoDAD is ND6_IFF_NO_DAD, the bit of [NDFlags] that keeps duplicate address detection from starting.
 const ND6NoDAD = 0x100
 

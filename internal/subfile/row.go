@@ -61,6 +61,8 @@ type Row struct {
 	LimitIn, LimitOut uint64
 	// Suspended says that the interface is switched off.
 	Suspended bool
+	// Recalled has the columns that the file lacks, and whose values come from the journal of a run that was cut short.
+	Recalled Columns
 }
 
 // NeedsHostRoute reports whether only a route of its own leads to one of the subscriber's addresses.

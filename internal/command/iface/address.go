@@ -106,7 +106,7 @@ func usualBroadcast(prefix netip.Prefix) netip.Addr {
 func (s addressStep) apply(e *Editor, name string) error {
 	ip := s.prefix.Addr()
 	if s.action == removeAddress {
-		err := e.deleteAddress(name, ip)
+		err := e.deleteWithRoute(name, ip)
 		if e.inBatch && errors.Is(err, kernel.EADDRNOTAVAIL) {
 			return nil
 		}

@@ -38,8 +38,8 @@ func (e *Editor) suspendDAD(name string) (resume func() error, err error) {
 	return resume, e.kernel.Set(name, kernel.NDFlags, kernel.ND6NoDAD, kernel.ND6NoDAD)
 }
 
-// deleteWithTimer deletes an address, and leaves no timer of it for a later destroy to meet.
-func (e *Editor) deleteWithTimer(name string, ip netip.Addr) error {
+// DeleteAddress deletes an address, and leaves no timer of it for a later destroy to meet.
+func (e *Editor) DeleteAddress(name string, ip netip.Addr) error {
 	if !e.isTentative(name, ip) {
 		return e.kernel.DeleteAddress(name, ip)
 	}
@@ -72,6 +72,15 @@ func (e *Editor) destroyCloned(name string, tentative []parse.Address) error {
 	}
 	if !slices.ContainsFunc(groups, func(group string) bool { return slices.Contains(cloners, group) }) {
 		return destroy()
+	}
+	return e.afterDAD(name, tentative, destroy)
+}
+
+// EndDAD calls destroy once no timer of an interface is left.
+func (e *Editor) EndDAD(name string, destroy func() error) error {
+	tentative, err := e.tentativeAddresses(name)
+	if err != nil {
+		return err
 	}
 	return e.afterDAD(name, tentative, destroy)
 }

@@ -43,16 +43,16 @@ func (e *Editor) setFIB(name string, fib uint32) error {
 	return nil
 }
 
-// deleteAddress deletes an address. If its route was left in another FIB, the
+// deleteWithRoute deletes an address. If its route was left in another FIB, the
 // interface goes back there for the moment, so that the route is deleted too.
-func (e *Editor) deleteAddress(name string, ip netip.Addr) error {
+func (e *Editor) deleteWithRoute(name string, ip netip.Addr) error {
 	index, err := e.kernel.Index(name)
 	if err != nil {
 		return err
 	}
 	routeFIB, left := e.leftInFIB[index][ip]
 	if !left {
-		return e.deleteWithTimer(name, ip)
+		return e.DeleteAddress(name, ip)
 	}
 	now, err := e.kernel.Get(name, kernel.FIB)
 	if err == nil {
@@ -62,7 +62,7 @@ func (e *Editor) deleteAddress(name string, ip netip.Addr) error {
 		return err
 	}
 	delete(e.leftInFIB[index], ip)
-	return errors.Join(e.deleteWithTimer(name, ip), e.kernel.Set(name, kernel.FIB, kernel.AllBits, now))
+	return errors.Join(e.DeleteAddress(name, ip), e.kernel.Set(name, kernel.FIB, kernel.AllBits, now))
 }
 
 // noteRoutesLeftBehind names the addresses that were not set again after their interface moved.

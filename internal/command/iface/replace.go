@@ -33,7 +33,7 @@ func (s addressStep) replace(e *Editor, ifc *join.Interface, old parse.Address) 
 		if had.VHID != 0 {
 			e.listener.Note(fmt.Sprintf("%s: %v replaces %v of CARP vhid %d, and is a plain address that this router always answers for", name, s.prefix, oldIP, had.VHID))
 		}
-		return e.deleteAddress(name, oldIP)
+		return e.deleteWithRoute(name, oldIP)
 	case had.VHID == 0:
 		return s.exchange(e, name, old, had)
 	}
@@ -49,7 +49,7 @@ func (s addressStep) replace(e *Editor, ifc *join.Interface, old parse.Address) 
 
 // exchange deletes the old address and adds the step's, or else the old one again.
 func (s addressStep) exchange(e *Editor, name string, old parse.Address, had kernel.Attributes) error {
-	if err := e.deleteAddress(name, old.Prefix.Addr()); err != nil {
+	if err := e.deleteWithRoute(name, old.Prefix.Addr()); err != nil {
 		return err
 	}
 	err := e.kernel.AddAddressWith(name, s.prefix, s.far, had)

@@ -42,7 +42,7 @@ var switches = sync.OnceValue(func() map[string]settingStep {
 			"nud":             0x1, // ND6_IFF_PERFORMNUD
 			"accept_rtadv":    0x2, // ND6_IFF_ACCEPT_RTADV
 			"ifdisabled":      kernel.ND6IfDisabled,
-			"auto_linklocal":  0x20, // ND6_IFF_AUTO_LINKLOCAL
+			"auto_linklocal":  kernel.ND6AutoLinkLocal,
 			"no_radr":         0x40, // ND6_IFF_NO_RADR
 			"no_prefer_iface": 0x80, // ND6_IFF_NO_PREFER_IFACE
 			"no_dad":          kernel.ND6NoDAD,

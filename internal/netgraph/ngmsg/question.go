@@ -59,6 +59,7 @@ var (
 	Connect         = Question{genericCookie, 3}
 	SetName         = Question{genericCookie, 4}
 	RemoveHook      = Question{genericCookie, 5}
+	SetEifaceMAC    = Question{eifaceCookie, 3}
 	AddFilter       = Question{vlanCookie, 1}
 	SetVLANProtocol = Question{vlanCookie, 10}
 	SetCarConfig    = Question{carCookie, 5}

@@ -1,0 +1,147 @@
+// Package apply makes a router's subscribers match a subscriber file.
+//
+// A run reads the router, checks every row, and then does one job for each subscriber who differs. It may
+// be killed between any two calls. leftovers.go and journal.go say how the next run then finishes the work.
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ngarp/ngarp/internal/command/iface"
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/provision"
+	"github.com/ngarp/ngarp/internal/subfile"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
+)
+
+// Options say how a file is applied.
+type Options struct {
+	// Prune removes the subscribers that the file lacks, up to MaxRemove, which may be [provision.NoMaxRemove].
+	Prune     bool
+	MaxRemove int
+	// AllRoutes walks even a very large routing table.
+	AllRoutes bool
+	// Journal is the path of the file that holds what a killed run would otherwise lose.
+	Journal string
+	// Progress, if set, hears how many of the changes are done.
+	Progress func(done, all int)
+}
+
+// Result is what a run did.
+type Result struct {
+	// Done has the changes that were made, and Left the differences that are only reported: extras and sessions.
+	Done, Left []provision.Change
+	// Notes are things that the user should know, and that are no failure.
+	Notes []string
+}
+
+// ErrRunning is the cause when another run has not ended.
+var ErrRunning = errors.New("another ngarp apply is running")
+
+// lockName is the name of a run's netgraph socket. No two nodes can have one name, and this node ends with its process.
+const lockName = "ngarp_apply"
+
+// run is the state of one [Run].
+type run struct {
+	Options
+	Result
+	file   *subfile.File
+	kernel *kernel.Kernel
+	graph  *kernel.Netgraph
+	editor *iface.Editor
+	tables map[uint16]*kernel.Table
+
+	snap     *router.Snapshot
+	existing []provision.Existing
+	faults   subfile.Faults
+	plan
+}
+
+// Run makes the router match a file. If the file is refused, no subscriber has been changed. If a subscriber's
+// change fails, the others are still made. When ctx ends, the subscribers that were begun are finished.
+func Run(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (Result, error) {
+	r := &run{Options: o, file: file, kernel: k, tables: map[uint16]*kernel.Table{}, faults: subfile.Faults{File: file.Name}}
+	r.editor = iface.NewEditor(k, iface.Listener{Note: func(text string) { r.note("%s", text) }})
+	err := r.lock()
+	if err == nil {
+		err = r.prepare(ctx)
+	}
+	if err == nil {
+		err = r.carryOut(ctx)
+	}
+	r.close()
+	return r.Result, err
+}
+
+func (r *run) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+func (r *run) lock() (err error) {
+	r.graph, err = r.kernel.Netgraph()
+	if err == nil {
+		err = r.graph.SetName(ngbridge.Address{}, lockName)
+	}
+	switch {
+	case errors.Is(err, kernel.EPERM):
+		return iface.ErrNeedsRoot
+	case errors.Is(err, kernel.EAFNOSUPPORT):
+		return errors.New("apply needs netgraph; load it with: kldload ng_socket ng_ether")
+	case errors.Is(err, kernel.EADDRINUSE):
+		return ErrRunning
+	}
+	return err
+}
+
+func (r *run) close() {
+	r.editor.Close()
+	for _, table := range r.tables {
+		table.Close()
+	}
+	if r.graph != nil {
+		r.graph.Close()
+	}
+}
+
+func (r *run) read(ctx context.Context) (err error) {
+	r.snap, err = router.FromSource(live.Source{Kernel: r.kernel}).Read(ctx, provision.Need(r.AllRoutes))
+	if err == nil {
+		_, err = query.Judge(r.snap, provision.Demand(r.file.Columns))
+	}
+	return err
+}
+
+// prepare makes the plan, or says why the file cannot be applied.
+func (r *run) prepare(ctx context.Context) error {
+	if err := r.read(ctx); err != nil {
+		return err
+	}
+	cleared, err := r.clearLeftovers()
+	if err != nil {
+		return fmt.Errorf("clearing up after a run that was cut short: %w", err)
+	}
+	if cleared {
+		if err := r.read(ctx); err != nil {
+			return err
+		}
+	}
+	if err := r.recallJournal(); err != nil {
+		return err
+	}
+	r.existing = provision.Read(r.snap)
+	changes, err := provision.Compare(r.snap, r.file, r.existing, r.Prune)
+	if err == nil && r.Prune {
+		err = provision.CheckPrune(r.file, changes, r.existing, r.MaxRemove)
+	}
+	if err != nil {
+		return err
+	}
+	r.makePlan(changes)
+	r.checkPlan()
+	return r.faults.Err()
+}

@@ -1,0 +1,236 @@
+package apply
+
+// This file refuses the jobs that the running kernel could not do, or that would take frames from others.
+// What any reading can tell, package provision has checked before.
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/subfile"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
+	"github.com/ngarp/ngarp/router"
+)
+
+// outerTag is the first tag of some circuits on a trunk.
+type outerTag struct {
+	trunk string
+	tag   uint16
+}
+
+func outerOf(circuit ngbridge.Circuit) outerTag { return outerTag{circuit.Trunk, circuit.Tags[0]} }
+
+// outerUse is what is on an outer tag, but for those who leave it.
+type outerUse struct {
+	// parent is the vlan(4) that has this tag alone, or nil.
+	parent         *job
+	parentProtocol kernel.VLANProtocol
+	// users names one that gets its frames by the tag, for each protocol. Zero stands for an unknown one.
+	users map[kernel.VLANProtocol]string
+	// rows has the first of the rows that are put there, for each protocol.
+	rows map[kernel.VLANProtocol]*subfile.Row
+}
+
+func (r *run) outer(circuit ngbridge.Circuit) *outerUse {
+	key := outerOf(circuit)
+	if r.outers[key] == nil {
+		r.outers[key] = &outerUse{users: map[kernel.VLANProtocol]string{}, rows: map[kernel.VLANProtocol]*subfile.Row{}}
+	}
+	return r.outers[key]
+}
+
+func outerProtocol(port *ngbridge.Port) kernel.VLANProtocol {
+	if protocols := port.TagProtocols(); len(protocols) > 0 {
+		return kernel.VLANProtocol(protocols[0])
+	}
+	return 0
+}
+
+// surveyOuters notes who stays on each outer tag.
+func (r *run) surveyOuters() {
+	for _, port := range r.snap.PPPoEPorts {
+		if len(port.Circuit.Tags) > 0 {
+			r.outer(port.Circuit).users[outerProtocol(port)] = "a PPPoE server"
+		}
+	}
+	for sub := range r.snap.EveryInterface() {
+		circuit, j := sub.Port.Place(), r.byIndex[sub.Interface.Index]
+		if len(circuit.Tags) == 0 || j.leaves() {
+			continue
+		}
+		outer := r.outer(circuit)
+		if sub.Interface.Type == parse.IfVLAN && len(circuit.Tags) == 1 {
+			outer.parent, outer.parentProtocol = j, outerProtocol(sub.Port)
+			if j == nil {
+				outer.parent = &job{line: lineOf(&sub), has: setup{up: sub.Interface.Up()}}
+			}
+			if j == nil && isBare(&sub) {
+				continue
+			}
+		}
+		outer.users[outerProtocol(sub.Port)] = string(sub.Interface.Name)
+	}
+}
+
+// isBare reports whether a vlan(4) has no use of its own.
+func isBare(sub *router.Subscriber) bool {
+	return sub.Infrastructure && sub.Interface.Description() == "" && (sub.Port.Node == nil || sub.Port.Node.Hooks == 0)
+}
+
+func (r *run) checkPlan() {
+	if slices.ContainsFunc(r.jobs, func(j *job) bool { return j.places }) {
+		r.surveyOuters()
+	}
+	for _, j := range r.jobs {
+		if j.want == nil || !r.checkRow(j) || !j.places {
+			continue
+		}
+		if err := r.checkPlace(j.want); err != nil {
+			r.faults.Add(j.want.Line, subfile.Circuit, "%v", err)
+		}
+	}
+	r.checkTagFilters()
+}
+
+// checkRow reports whether a job's circuit is apply's to change.
+func (r *run) checkRow(j *job) bool {
+	row := j.want
+	for column, rate := range map[subfile.Columns]uint64{subfile.LimitIn: row.LimitIn, subfile.LimitOut: row.LimitOut} {
+		if rate > kernel.CarMostRate && (j.Is == nil || j.Differs.Has(column)) {
+			r.faults.Add(row.Line, column, "ng_car takes no limit above 1G")
+		}
+	}
+	if ipv4 := netip.IPv4Unspecified(); j.reroutes() && hasFamily(row.Routes, ipv4) && !hasFamily(row.Gateways, ipv4) {
+		r.faults.Add(row.Line, subfile.Routes, "an IPv4 route needs an IPv4 gateway")
+	}
+	if j.Is == nil || j.Is.Foreign == "" {
+		return true
+	}
+	for column := range (j.Differs & (placeColumns | limitColumns | subfile.FIB | subfile.Gateway)).All() {
+		r.faults.Add(row.Line, column, "apply leaves this of %s alone, as it could not build it again: %s", j.Is.Name(), j.Is.Foreign)
+	}
+	return false
+}
+
+// checkPlace checks that the frames of a row's circuit can reach its interface, and belong to nobody else.
+func (r *run) checkPlace(row *subfile.Row) error {
+	t, err := r.trunk(row.Circuit.Trunk)
+	if err != nil {
+		return err
+	}
+	outer, protocol, tag := r.outer(row.Circuit), protocolOf(row), row.Circuit.Tags[0]
+	for its, other := range outer.rows {
+		switch {
+		case its != protocol && row.IsVLAN && other.IsVLAN:
+			return fmt.Errorf("row %d has outer tag %d with the other protocol, and vlan(4) takes only one", other.Line, tag)
+		case its != protocol:
+		case other.IsVLAN != row.IsVLAN:
+			return fmt.Errorf("row %d has outer tag %d with the other kind, and an ngeth takes the frames from a vlan(4)", other.Line, tag)
+		case len(other.Circuit.Tags) != len(row.Circuit.Tags):
+			return fmt.Errorf("row %d has %v, and a tag cannot both end a circuit and carry others", other.Line, other.Circuit)
+		}
+	}
+	if outer.rows[protocol] == nil {
+		outer.rows[protocol] = row
+	}
+	if row.IsVLAN {
+		return r.checkVLANPlace(t, outer, row)
+	}
+	return r.checkNgethPlace(t, outer, row)
+}
+
+func (r *run) checkVLANPlace(t *trunk, outer *outerUse, row *subfile.Row) error {
+	protocol, tag := protocolOf(row), row.Circuit.Tags[0]
+	if t.keepsFrames {
+		return fmt.Errorf("no frame reaches a vlan(4) on %s, since netgraph has its hook lower and gives nothing back to hook upper", t.Name)
+	}
+	if outer.parent != nil && outer.parentProtocol != protocol && outer.users[outer.parentProtocol] != "" {
+		return fmt.Errorf("%s has outer tag %d with the other protocol", outer.users[outer.parentProtocol], tag)
+	}
+	if vlan := t.taking(protocol, tag); vlan != nil {
+		return r.checkUnused(vlan, tag)
+	}
+	return nil
+}
+
+func (r *run) checkNgethPlace(t *trunk, outer *outerUse, row *subfile.Row) error {
+	protocol, tags := protocolOf(row), row.Circuit.Tags
+	vlan := t.taking(protocol, tags[0])
+	switch {
+	case t.refusal != "":
+		return errors.New(t.refusal)
+	case vlan == nil && (len(t.chain) > 1 || t.end != nil && t.end.ID != t.ether):
+		return fmt.Errorf("%s has no ng_vlan for %s, and apply does not know where to put one among its nodes", t.Name, row.Cell(subfile.VLANProto))
+	case vlan == nil || vlan.filters[tags[0]] == "":
+		for _, user := range []string{outer.users[protocol], outer.users[0]} {
+			if user != "" {
+				return fmt.Errorf("an ngeth would take the frames of outer tag %d from %s", tags[0], user)
+			}
+		}
+	}
+	if vlan == nil {
+		return nil
+	}
+	link := vlan.hooks[vlan.filters[tags[0]]]
+	if len(tags) == 1 || !leadsToVLAN(link) {
+		return r.checkUnused(vlan, tags[0])
+	}
+	inner, err := r.vlanNode(link.Peer.ID)
+	if err != nil {
+		return err
+	}
+	if inner.protocol != kernel.Dot1Q {
+		return fmt.Errorf("ng_vlan node %v takes inner tags of protocol %#x", link.Peer, uint16(inner.protocol))
+	}
+	return r.checkUnused(inner, tags[1])
+}
+
+// checkUnused refuses a tag whose hook leads to somebody, also if that has lost its filter.
+func (r *run) checkUnused(vlan *vlanNode, tag uint16) error {
+	hook, how := vlan.filters[tag], "takes the tag"
+	if usual := hookNames(tag)[0]; hook == "" && !vlan.filtered[usual] {
+		hook, how = usual, "has no filter for the tag"
+	}
+	user, err := r.user(vlan.hooks[hook])
+	if user != nil {
+		return fmt.Errorf("hook %s of ng_vlan node %v %s, and leads to %s node %v", hook, vlan.id, how, user.Type, user)
+	}
+	return err
+}
+
+// checkTagFilters refuses a first vlan(4) on a card that would then pass only its tags, and so cut off the ngeth there.
+func (r *run) checkTagFilters() {
+	firstVLANs := map[string]*subfile.Row{}
+	for _, j := range slices.Backward(r.jobs) {
+		if j.places && j.want.IsVLAN {
+			firstVLANs[j.want.Circuit.Trunk] = j.want
+		}
+	}
+	if len(firstVLANs) == 0 {
+		return
+	}
+	hasNgeth := map[string]bool{}
+	for sub := range r.snap.EveryInterface() {
+		trunk := sub.Port.Circuit.Trunk
+		if sub.Interface.Type == parse.IfVLAN {
+			delete(firstVLANs, trunk)
+		} else if len(sub.Port.Circuit.Tags) > 0 && !r.byIndex[sub.Interface.Index].leaves() {
+			hasNgeth[trunk] = true
+		}
+	}
+	for trunk, row := range firstVLANs {
+		if !hasNgeth[trunk] {
+			continue
+		}
+		card, err := r.kernel.Capabilities(trunk)
+		if err != nil {
+			r.faults.Add(row.Line, subfile.Kind, "asking %s: %v", trunk, err)
+		} else if card.Enabled&kernel.CanFilterTags != 0 {
+			r.faults.Add(row.Line, subfile.Kind, "with a vlan(4), %[1]s may drop the tags of netgraph's circuits; first run: ngarp iface set %[1]s -vlanhwfilter", trunk)
+		}
+	}
+}

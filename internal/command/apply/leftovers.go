@@ -1,0 +1,87 @@
+package apply
+
+// This file clears up after a run that was killed.
+//
+// While an ngeth is being built, moved or removed, its node's name has a mark. A marked ngeth that
+// is on a circuit only lacked the last step. Any other serves nobody, so it is removed, and its row
+// is then built like a new one. Nodes with no interface above them are left to [run.freeHook].
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/router"
+)
+
+// markPrefix is put before the name that the node had.
+const markPrefix = "ngarp~"
+
+func (r *run) mark(l *line) error {
+	if strings.HasPrefix(l.nodeName, markPrefix) {
+		return nil
+	}
+	name := markPrefix + l.nodeName
+	if l.nodeName == "" || len(name) >= ngmsg.NameSize {
+		name = fmt.Sprint(markPrefix, "eiface", l.eiface)
+	}
+	if err := r.graph.SetName(at(l.eiface), name); err != nil {
+		return fmt.Errorf("marking node %v: %w", l.eiface, err)
+	}
+	l.nodeName = cmp.Or(l.nodeName, strings.TrimPrefix(name, markPrefix))
+	return nil
+}
+
+func (r *run) unmark(l *line) error {
+	if err := r.graph.SetName(at(l.eiface), strings.TrimPrefix(l.nodeName, markPrefix)); err != nil {
+		return fmt.Errorf("naming node %v: %w", l.eiface, err)
+	}
+	return nil
+}
+
+// clearLeftovers reports whether it found any, so that the reading is out of date.
+func (r *run) clearLeftovers() (found bool, err error) {
+	trunks := map[string]bool{}
+	for i := range r.file.Rows {
+		trunks[r.file.Rows[i].Circuit.Trunk] = true
+	}
+	for sub := range r.snap.EveryInterface() {
+		node, changed := sub.Port.Node, false
+		switch {
+		case node == nil:
+		case node.Type == ngbridge.TypeEther && node.Hooks > 0 && trunks[string(sub.Interface.Name)]:
+			changed, err = r.finishHooking(node.ID)
+		case node.Type != ngbridge.TypeEiface:
+		case strings.HasPrefix(node.Name, markPrefix) && sub.Port.Circuit.Known():
+			changed, err = true, r.unmark(new(lineOf(&sub)))
+		case strings.HasPrefix(node.Name, markPrefix), r.isJustMade(&sub):
+			changed, err = true, r.destroy(new(lineOf(&sub)))
+		}
+		if err != nil {
+			return false, err
+		}
+		found = found || changed
+	}
+	return found, nil
+}
+
+// isJustMade reports whether an ngeth was made for a row, and not yet marked. It then has nothing that could be lost.
+func (r *run) isJustMade(sub *router.Subscriber) bool {
+	ifc, hook := sub.Interface, sub.Port.Unfiltered
+	if hook == nil || ifc.Up() || ifc.HasAnyAddress() || ifc.Description() != "" || sub.Bridged() {
+		return false
+	}
+	for i := range r.file.Rows {
+		circuit := r.file.Rows[i].Circuit
+		last := len(circuit.Tags) - 1
+		if last < 0 || hook.Name != hookNames(circuit.Tags[last])[0] && hook.Name != hookNames(circuit.Tags[last])[1] {
+			continue
+		}
+		if sub.Port.Place().Equal(ngbridge.Circuit{Trunk: circuit.Trunk, Tags: circuit.Tags[:last]}) {
+			return true
+		}
+	}
+	return false
+}
