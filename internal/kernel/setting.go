@@ -22,6 +22,9 @@ const AllBits = 1<<32 - 1
 // ND6IfDisabled is ND6_IFF_IFDISABLED, the bit of [NDFlags] that switches IPv6 off.
 const ND6IfDisabled = 0x8
 
+// ND6AutoLinkLocal is ND6_IFF_AUTO_LINKLOCAL, the bit of [NDFlags] with which the kernel makes a link-local address.
+const ND6AutoLinkLocal = 0x20
+
 // ND6NoDAD is ND6_IFF_NO_DAD, the bit of [NDFlags] that keeps duplicate address detection from starting.
 const ND6NoDAD = 0x100
 
@@ -80,6 +83,13 @@ func (k *Kernel) readSetting(name string, s Setting) (request, error) {
 		return r, err
 	}
 	r := newRequest(settings[s].family, settings[s].get, name)
+	if s == Flags {
+		// These lack only the driver's flags, which the kernel does not let a request change.
+		if ifc, ok := k.recall(name); ok {
+			le.PutUint32(r.arg[valueAt:], uint32(ifc.Flags))
+			return r, nil
+		}
+	}
 	return r, k.ioctl(r, 0, nil)
 }
 
