@@ -83,6 +83,9 @@ func (m *Machine) Clone() *Machine {
 func (m *Machine) Extra(ifc *synth.Interface) *Extra {
 	if m.extras[ifc] == nil {
 		m.extras[ifc] = &Extra{NDFlags: kernel.ND6IfDisabled, Flags: map[netip.Addr]uint32{}}
+		if m.Settings["net.inet6.ip6.auto_linklocal"] != 0 {
+			m.extras[ifc].NDFlags |= autoLinkLocal
+		}
 	}
 	return m.extras[ifc]
 }

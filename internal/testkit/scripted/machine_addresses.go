@@ -78,13 +78,28 @@ func (m *Machine) addAddress(ifc *synth.Interface, aliasreq []byte) error {
 	added := &ifc.Addresses[len(ifc.Addresses)-1]
 	added.Peer, added.VHID = far, vhid
 	m.addSubnet(ifc, added.Prefix)
+	if ip.Is6() {
+		m.attachIPv6(ifc)
+	}
 	// The route to the address itself replaces a static one.
 	m.Table = slices.DeleteFunc(m.Table, func(r Route) bool { return r.FIB == ifc.FIB && r.Prefix == netip.PrefixFrom(ip, ip.BitLen()) })
 	return nil
 }
 
-// These are IN6_IFF_ANYCAST, IN6_IFF_TENTATIVE and ND6_IFF_NO_DAD.
-const anycast, tentative, noDAD = 0x1, 0x2, 0x100
+// These are IN6_IFF_ANYCAST, IN6_IFF_TENTATIVE, ND6_IFF_AUTO_LINKLOCAL and ND6_IFF_NO_DAD.
+const anycast, tentative, autoLinkLocal, noDAD = 0x1, 0x2, 0x20, 0x100
+
+// attachIPv6 follows in6_ifattach: an interface that is up with IPv6 makes a link-local address from its MAC, if it has none.
+func (m *Machine) attachIPv6(ifc *synth.Interface) {
+	isLinkLocal := func(a parse.Address) bool { return a.Prefix.Addr().Is6() && a.Prefix.Addr().IsLinkLocalUnicast() }
+	if !ifc.Up() || m.Extra(ifc).NDFlags&(kernel.ND6IfDisabled|autoLinkLocal) != autoLinkLocal || slices.ContainsFunc(ifc.Addresses, isLinkLocal) {
+		return
+	}
+	mac := ifc.MAC
+	ip := netip.AddrFrom16([16]byte{0xfe, 0x80, 8: mac[0] ^ 2, mac[1], mac[2], 0xff, 0xfe, mac[3], mac[4], mac[5]})
+	m.AddAddress(ifc, netip.PrefixFrom(ip, 64))
+	m.Extra(ifc).Flags[ip] = tentative
+}
 
 // checkNoDAD fails the test if an interface has a tentative address, with which it must not be destroyed.
 func (m *Machine) checkNoDAD(ifc *synth.Interface) {

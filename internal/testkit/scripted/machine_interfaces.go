@@ -95,7 +95,11 @@ func (m *Machine) write(ifc *synth.Interface, number byte, value, data []byte) e
 		}
 		ifc.FIB = le.Uint16(value)
 	case siocSIFINFOIn6:
+		had := m.Extra(ifc).NDFlags
 		m.Extra(ifc).NDFlags = le.Uint32(value[20:])
+		if had&(kernel.ND6IfDisabled|autoLinkLocal) != autoLinkLocal {
+			m.attachIPv6(ifc)
+		}
 	case siocSIFDESCR:
 		ifc.Description = cString(data)
 	case siocSIFLLADDR:

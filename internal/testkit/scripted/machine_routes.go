@@ -94,6 +94,9 @@ func (m *Machine) setFlags(ifc *synth.Interface, flags parse.InterfaceFlags) {
 			m.addSubnet(ifc, a.Prefix)
 		}
 	}
+	if !wasUp {
+		m.attachIPv6(ifc)
+	}
 }
 
 // changeTable takes an RTM_ADD or RTM_DELETE.
