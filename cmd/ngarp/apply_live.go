@@ -1,14 +1,56 @@
 package main
 
 import (
-	"errors"
+	"fmt"
+	"os/signal"
+	"sync/atomic"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ngarp/ngarp/internal/command/apply"
 	"github.com/ngarp/ngarp/internal/command/ask"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/view"
 )
 
-// applyLive makes the running kernel match a file. [ask.Compare] gives the changes, and view.Differences their rows.
-func (s *session) applyLive(*cli.Context, ask.ApplyRequest) error {
-	return errors.New("this build of apply takes only --dry-run")
+// applyLive makes the running kernel match a file, and prints the changes that it made.
+func (s *session) applyLive(c *cli.Context, request ask.ApplyRequest) error {
+	format, err := s.outputOptions(c)
+	if err != nil {
+		return err
+	}
+	k, err := s.liveKernel(inputOf(c), "ngarp apply --dry-run")
+	if err != nil {
+		return err
+	}
+	defer k.Close()
+	var done, all atomic.Int64
+	options := apply.Options{
+		Prune: request.Prune, MaxRemove: request.MaxRemove, Journal: s.journal,
+		Output: ask.Output{Options: format, Reach: reachOf(c)},
+		Progress: func(nowDone, ofAll int) {
+			done.Store(int64(nowDone))
+			all.Store(int64(ofAll))
+		},
+	}
+	ctx, release := signal.NotifyContext(c.Context, stopSignals()...)
+	stop := s.progress(func() string {
+		if all.Load() == 0 {
+			return "reading"
+		}
+		return fmt.Sprintf("%d of %d subscribers", done.Load(), all.Load())
+	})
+	result, failure := apply.Run(ctx, k, request.File, options)
+	stop()
+	release()
+	if len(result.Done) > 0 || failure == nil && (len(result.Left) == 0 || s.wantsData) {
+		s.complain(view.Differences(result.Done).Print(s.stdout, format))
+	}
+	for _, note := range result.Notes {
+		s.warn(note)
+	}
+	if len(result.Left) > 0 && failure == nil {
+		s.warn(query.Plural(len(result.Left), "subscriber is", "subscribers are") + " extra or dialled in, and left alone; --dry-run says who")
+	}
+	return failure
 }

@@ -9,10 +9,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/command/iface"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
-	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/provision"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -24,8 +24,8 @@ type Options struct {
 	// Prune removes the subscribers that the file lacks, up to MaxRemove, which may be [provision.NoMaxRemove].
 	Prune     bool
 	MaxRemove int
-	// AllRoutes walks even a very large routing table.
-	AllRoutes bool
+	// Output says whether a very large routing table is walked. Its columns are checked before any change.
+	Output ask.Output
 	// Journal is the path of the file that holds what a killed run would otherwise lose.
 	Journal string
 	// Progress, if set, hears how many of the changes are done.
@@ -66,7 +66,7 @@ type run struct {
 // change fails, the others are still made. When ctx ends, the subscribers that were begun are finished.
 func Run(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (Result, error) {
 	r := &run{Options: o, file: file, kernel: k, tables: map[uint16]*kernel.Table{}, faults: subfile.Faults{File: file.Name}}
-	r.editor = iface.NewEditor(k, iface.Listener{Note: func(text string) { r.note("%s", text) }})
+	r.editor = iface.NewEditor(k, iface.Listener{Note: func(text string) { r.Notes = append(r.Notes, text) }})
 	err := r.lock()
 	if err == nil {
 		err = r.prepare(ctx)
@@ -76,10 +76,6 @@ func Run(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (
 	}
 	r.close()
 	return r.Result, err
-}
-
-func (r *run) note(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
 func (r *run) lock() (err error) {
@@ -108,17 +104,23 @@ func (r *run) close() {
 	}
 }
 
-func (r *run) read(ctx context.Context) (err error) {
-	r.snap, err = router.FromSource(live.Source{Kernel: r.kernel}).Read(ctx, provision.Need(r.AllRoutes))
+// compare reads the router. The faults of the file are in the comparison.
+func (r *run) compare(ctx context.Context) (*ask.Comparison, error) {
+	request := ask.ApplyRequest{File: r.file, Prune: r.Prune, MaxRemove: r.MaxRemove}
+	c, err := ask.Compare(ctx, router.FromSource(live.Source{Kernel: r.kernel}), request, r.Output)
 	if err == nil {
-		_, err = query.Judge(r.snap, provision.Demand(r.file.Columns))
+		r.snap, r.existing = c.Snapshot, c.Existing
 	}
-	return err
+	return c, err
 }
 
 // prepare makes the plan, or says why the file cannot be applied.
 func (r *run) prepare(ctx context.Context) error {
-	if err := r.read(ctx); err != nil {
+	if err := r.recallJournal(); err != nil {
+		return err
+	}
+	c, err := r.compare(ctx)
+	if err != nil {
 		return err
 	}
 	cleared, err := r.clearLeftovers()
@@ -126,22 +128,16 @@ func (r *run) prepare(ctx context.Context) error {
 		return fmt.Errorf("clearing up after a run that was cut short: %w", err)
 	}
 	if cleared {
-		if err := r.read(ctx); err != nil {
+		c, err = r.compare(ctx)
+		if err != nil {
 			return err
 		}
 	}
-	if err := r.recallJournal(); err != nil {
-		return err
+	r.Notes = append(r.Notes, c.Warnings...)
+	if len(c.Faults) > 0 {
+		return errors.Join(c.Faults...)
 	}
-	r.existing = provision.Read(r.snap)
-	changes, err := provision.Compare(r.snap, r.file, r.existing, r.Prune)
-	if err == nil && r.Prune {
-		err = provision.CheckPrune(r.file, changes, r.existing, r.MaxRemove)
-	}
-	if err != nil {
-		return err
-	}
-	r.makePlan(changes)
+	r.makePlan(c.Changes)
 	r.checkPlan()
 	return r.faults.Err()
 }

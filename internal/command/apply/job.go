@@ -145,14 +145,24 @@ func (r *run) carryOut(ctx context.Context) error {
 	if err := r.writeJournal(); err != nil {
 		return err
 	}
+	done := 0
+	count := func() {
+		done++
+		if r.Progress != nil {
+			r.Progress(done, len(r.jobs))
+		}
+	}
 	for _, j := range r.jobs {
 		if j.leaves() && ctx.Err() == nil {
 			j.begun, j.err = true, r.leave(j)
 		}
+		if j.want == nil {
+			count()
+		}
 	}
 	queue := slices.Clone(r.jobs)
 	slices.SortStableFunc(queue, func(a, b *job) int { return a.rank() - b.rank() })
-	for done, next := range queue {
+	for _, next := range queue {
 		if next.begun || ctx.Err() == nil {
 			r.urgent = append(r.urgent, next)
 		}
@@ -161,8 +171,8 @@ func (r *run) carryOut(ctx context.Context) error {
 			r.urgent = r.urgent[1:]
 			r.finish(j)
 		}
-		if r.Progress != nil {
-			r.Progress(done+1, len(queue))
+		if next.want != nil {
+			count()
 		}
 	}
 	err := errors.Join(r.restoreEntries(), r.sumUp())
@@ -326,7 +336,7 @@ func (r *run) identify(j *job) error {
 		name = string(link.Name)
 	default:
 		now, err := r.kernel.Probe(j.index)
-		if err != nil && !errors.Is(err, kernel.ENXIO) {
+		if err != nil && !errors.Is(err, kernel.ENOENT) {
 			return fmt.Errorf("asking %s: %w", j.name, err)
 		}
 		name = string(now.Name)

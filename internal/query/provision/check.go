@@ -87,7 +87,7 @@ func (c *comparison) checkLoss(pair *Change) {
 	if pair.Is == nil || !c.snap.Live || !pair.Differs.Has(rebuilding) {
 		return
 	}
-	if why := pair.Is.whyLost(subfile.AllColumns &^ c.file.Columns); why != "" {
+	if why := pair.Is.whyLost(subfile.AllColumns &^ c.file.Columns &^ pair.Should.Recalled); why != "" {
 		lacking := (pair.Is.unknown | pair.Is.inexact) &^ c.file.Columns
 		c.faults.Add(pair.Should.Line, 0, "%s cannot be changed by a file without %v, since %s", pair.Is.Name(), lacking, why)
 	}

@@ -113,12 +113,13 @@ func (c *comparison) compare(pair *Change, row *subfile.Row) {
 		pair.Kind = Add
 		return
 	}
-	if c.file.Columns != subfile.AllColumns {
+	given := c.file.Columns | row.Recalled
+	if given != subfile.AllColumns {
 		pair.Should = new(*row)
-		pair.Should.Take(subfile.AllColumns&^c.file.Columns, &is.Row)
+		pair.Should.Take(subfile.AllColumns&^given, &is.Row)
 	}
 	c.checkKnown(is, row, c.file.Columns)
-	pair.Differs = is.differs(pair.Should) & c.file.Columns &^ is.unknown
+	pair.Differs = is.differs(pair.Should) & given &^ is.unknown
 	if pair.Kind == 0 && pair.Differs != 0 {
 		pair.Kind = Set
 	}

@@ -21,12 +21,13 @@ var changingMessages = map[[2]uint32]string{
 	{1137070366, 1}: "shutdown", {1137070366, 2}: "mkpeer", {1137070366, 3}: "connect", {1137070366, 4}: "name", {1137070366, 5}: "rmhook",
 	{1068486472, 1}: "vlan addfilter", {1068486472, 2}: "vlan delfilter", {1068486472, 10}: "vlan setencapproto",
 	{1173648034, 5}: "car setconf", {917786906, 6}: "ether setpromisc", {917786906, 8}: "ether setautosrc",
+	{948105892, 3}: "eiface set",
 }
 
 // argumentSizes has the size that the kernel insists on for each of them.
 var argumentSizes = map[string]int{
 	"mkpeer": 96, "connect": 576, "name": 32, "rmhook": 32, "vlan addfilter": 38, "vlan delfilter": 32,
-	"vlan setencapproto": 2, "car setconf": 80, "ether setpromisc": 4, "ether setautosrc": 4,
+	"vlan setencapproto": 2, "car setconf": 80, "ether setpromisc": 4, "ether setautosrc": 4, "eiface set": 6,
 }
 
 // hookNames has the hooks of the types that do not take any name.
@@ -109,6 +110,8 @@ func (m *Machine) change(n *synth.Node, what string, arg []byte) error {
 		hook.Tag = 0
 	case "vlan setencapproto":
 		n.Protocol = le.Uint16(arg)
+	case "eiface set":
+		m.AtIndex(n.Interface.Index).MAC = bytes.Clone(arg)
 	case "car setconf":
 		return setRates(n, arg)
 	case "ether setpromisc":
