@@ -98,7 +98,23 @@ func BenchmarkSubscribers(b *testing.B) {
 	})
 }
 
-// compareSizes runs each command, in which DIR stands for the router, on both sizes in turn.
+// BenchmarkSubscriberFile does the same for export, and for a comparison with the file that it writes.
+func BenchmarkSubscriberFile(b *testing.B) {
+	folder := b.TempDir()
+	routerOf := func(interfaces int) *synth.Router {
+		r := synth.ISP(interfaces, 1)
+		for _, ifc := range r.Interfaces[2:] {
+			r.Shape(ifc, 5_000_000, 50_000_000)
+		}
+		must(b, os.WriteFile(filepath.Join(folder, fmt.Sprint(interfaces)), []byte(on(r, "export").stdout), 0o600))
+		return r
+	}
+	compareSizes(b, routerOf, map[string]string{
+		"export": "export --from DIR", "dry-run": "apply --dry-run --from DIR " + filepath.Join(folder, "SIZE"), "show": "show --from DIR",
+	})
+}
+
+// compareSizes runs each command, in which DIR stands for the router and SIZE for its size, on both sizes in turn.
 func compareSizes(b *testing.B, routerOf func(interfaces int) *synth.Router, commands map[string]string) {
 	var folders []string
 	for _, interfaces := range scaleInterfaces {
@@ -112,7 +128,8 @@ func compareSizes(b *testing.B, routerOf func(interfaces int) *synth.Router, com
 			var seconds, peak [2]float64
 			for b.Loop() {
 				for i, folder := range folders {
-					elapsed, bytes := measure(b, program, strings.Fields(strings.ReplaceAll(command, "DIR", folder)))
+					line := strings.NewReplacer("DIR", folder, "SIZE", fmt.Sprint(scaleInterfaces[i])).Replace(command)
+					elapsed, bytes := measure(b, program, strings.Fields(line))
 					seconds[i], peak[i] = seconds[i]+elapsed.Seconds(), bytes
 				}
 			}

@@ -111,7 +111,7 @@ func (c *comparison) checkOthers(claims claims) {
 		}
 		delete(claims, taken)
 		holder, remedy := "another interface", ""
-		if ifc := c.snap.Interfaces.ByIndex(index); ifc != nil {
+		if ifc := c.snap.Interfaces.ByIndex(index); ifc != nil && taken.name == "" {
 			holder = string(ifc.Name)
 		}
 		if e := byIndex[index]; e != nil && e.Foreign == "" && !e.spare && !c.goes(e) {

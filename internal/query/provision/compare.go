@@ -164,4 +164,3 @@ func (e *Existing) differs(row *subfile.Row) subfile.Columns {
 	}
 	return differs
 }
-
