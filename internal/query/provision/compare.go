@@ -165,4 +165,3 @@ func (e *Existing) differs(row *subfile.Row) subfile.Columns {
 	}
 	return differs
 }
-
