@@ -56,8 +56,8 @@ type Extra struct {
 	Flags map[netip.Addr]uint32
 	// Promiscuous and AutoSource are the settings of its ether node.
 	Promiscuous, AutoSource bool
-	// unit is the name that the interface was made with, which stays taken.
-	unit string
+	// Unit is the name that the interface was made with, which stays taken.
+	Unit string
 }
 
 // NewMachine returns a kernel that starts as a router, and changes it.

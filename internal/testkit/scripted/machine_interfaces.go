@@ -60,7 +60,7 @@ func (s *machineSocket) Ioctl(request uint32, arg []byte, dataAt int, data []byt
 		return nil
 	case number == siocGIFGROUP:
 		copy(data, "all")
-		copy(data[16:], strings.TrimRight(s.Extra(ifc).unit, "0123456789"))
+		copy(data[16:], strings.TrimRight(s.Extra(ifc).Unit, "0123456789"))
 		return nil
 	case number == siocGIFFIB:
 		le.PutUint32(value, uint32(ifc.FIB))
@@ -116,7 +116,7 @@ func (m *Machine) write(ifc *synth.Interface, number byte, value, data []byte) e
 		}
 		return m.deleteAddress(ifc, addressAt(value))
 	case siocIFDESTROY:
-		if m.Extra(ifc).unit == "" || ifc.Type == parse.IfEthernet {
+		if m.Extra(ifc).Unit == "" || ifc.Type == parse.IfEthernet {
 			return kernel.EINVAL
 		}
 		if m.Busy || slices.ContainsFunc(m.Interfaces, func(child *synth.Interface) bool { return child.Parent == string(ifc.Name) }) {
@@ -150,7 +150,7 @@ func (m *Machine) rename(ifc *synth.Interface, name string) error {
 }
 
 func (m *Machine) unitTaken(name string) bool {
-	return slices.ContainsFunc(m.Interfaces, func(ifc *synth.Interface) bool { return m.Extra(ifc).unit == name })
+	return slices.ContainsFunc(m.Interfaces, func(ifc *synth.Interface) bool { return m.Extra(ifc).Unit == name })
 }
 
 func (m *Machine) create(arg, vlanreq []byte) error {
@@ -213,7 +213,7 @@ func (m *Machine) attach(name string, kind parse.IfType) *synth.Interface {
 		index++
 	}
 	ifc := m.AddInterface(name, kind)
-	ifc.Index, ifc.Flags, m.Extra(ifc).unit = index, parse.InterfaceBroadcast, name
+	ifc.Index, ifc.Flags, m.Extra(ifc).Unit = index, parse.InterfaceBroadcast, name
 	ifc.MAC = parse.MAC{0x58, 0x9c, 0xfc, 0, byte(index >> 8), byte(index)}
 	return ifc
 }

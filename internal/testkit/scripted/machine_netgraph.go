@@ -137,15 +137,7 @@ func (m *Machine) makePeer(n *synth.Node, kind ngbridge.NodeType, hook, peerHook
 	var peer *synth.Node
 	switch kind {
 	case ngbridge.TypeEiface:
-		unit := 0
-		for m.unitTaken(fmt.Sprint("ngeth", unit)) {
-			unit++
-		}
-		// The kernel looks at the units and not at the names, and would make two interfaces of one name.
-		if m.Named(fmt.Sprint("ngeth", unit)) != nil {
-			m.tb.Errorf("a second interface is called ngeth%d", unit)
-		}
-		peer = m.Attach(m.attach(fmt.Sprint("ngeth", unit), parse.IfEthernet), kind)
+		peer = m.MakeEiface().Node
 	case "car":
 		const defaultRate = 10240
 		peer = m.AddNode("", kind)
@@ -160,6 +152,21 @@ func (m *Machine) makePeer(n *synth.Node, kind ngbridge.NodeType, hook, peerHook
 		m.shutdown(peer)
 	}
 	return err
+}
+
+// MakeEiface makes an ngeth with the lowest free unit. It is down, and its node has no hook.
+func (m *Machine) MakeEiface() *synth.Interface {
+	name := "ngeth0"
+	for unit := 1; m.unitTaken(name); unit++ {
+		name = fmt.Sprint("ngeth", unit)
+	}
+	// The kernel looks at the units and not at the names, and would make two interfaces of one name.
+	if m.Named(name) != nil {
+		m.tb.Errorf("a second interface is called %s", name)
+	}
+	ifc := m.attach(name, parse.IfEthernet)
+	m.Attach(ifc, ngbridge.TypeEiface)
+	return ifc
 }
 
 func connect(a *synth.Node, hook string, b *synth.Node, peerHook string) error {

@@ -1,0 +1,188 @@
+package apply_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ngarp/ngarp/internal/command/apply"
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/subfile"
+	"github.com/ngarp/ngarp/internal/testkit/scripted"
+)
+
+// TestMain fixes the seed, so that a plain run is repeatable. -rapid.seed=0 picks one at random.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	os.Exit(m.Run())
+}
+
+// failing makes the scripted kernel's complaints fail a property's example, so that it can be made smaller.
+type failing struct {
+	testing.TB
+	example *rapid.T
+}
+
+func (f failing) Errorf(format string, args ...any) { f.example.Errorf(format, args...) }
+func (f failing) Fatalf(format string, args ...any) { f.example.Fatalf(format, args...) }
+func (f failing) Fatal(args ...any)                 { f.example.Fatal(args...) }
+
+func TestFromAnyRouterToAnyFile(t *testing.T) {
+	t.Parallel()
+	journal := filepath.Join(t.TempDir(), "journal")
+	rapid.Check(t, func(rt *rapid.T) { anyExample(rt).try(failing{t, rt}, journal, false) })
+}
+
+func TestFromAnyRouterToAnyFileWithEachCallFailing(t *testing.T) {
+	t.Parallel()
+	journal := filepath.Join(t.TempDir(), "journal")
+	rapid.Check(t, func(rt *rapid.T) { anyExample(rt).try(failing{t, rt}, journal, true) })
+}
+
+// trial applies an example's file to copies of its router.
+type trial struct {
+	*example
+	t       testing.TB
+	journal string
+	start   *scripted.Machine
+	// want describes the router as the file has it, and bystanders has the lines of those who are right from the start.
+	want, bystanders []string
+	// untouchable has their interfaces' indexes.
+	untouchable []uint16
+	// story says what has happened to the present copy.
+	story string
+}
+
+// try checks that the example's file is applied, or refused if it is impossible.
+func (e *example) try(t testing.TB, journal string, eachCallFailing bool) {
+	start, built := build(t, e.router)
+	tr := &trial{example: e, t: t, journal: journal, start: start}
+	if why := e.whyRefused(); why != "" {
+		m := tr.fresh("it is impossible, with " + why)
+		if err := tr.run(m); err == nil || len(m.Writes) > 0 {
+			tr.fail(m, "the file was not refused: %v", err)
+		}
+		return
+	}
+	rows, same := e.outcome()
+	model, _ := build(t, rows)
+	tr.want = describe(model)
+	model, _ = build(t, same)
+	tr.bystanders = slices.DeleteFunc(describe(model), func(line string) bool { return strings.HasPrefix(line, "ix0:") || strings.HasPrefix(line, "ix1:") })
+	for _, r := range same {
+		tr.untouchable = append(tr.untouchable, built[r["circuit"]].Index)
+	}
+	whole := tr.fresh("no call fails")
+	tr.finish(whole)
+	if eachCallFailing {
+		tr.failEach()
+	}
+}
+
+// failEach makes each call fail in turn, and kills the run at each. A state that was seen before is not finished again.
+func (tr *trial) failEach() {
+	whole := tr.fresh("no call fails")
+	_ = tr.run(whole) // This run has been judged.
+	seen := map[string]bool{}
+	for at, name := range whole.Calls {
+		for _, isKilled := range []bool{false, true} {
+			// A kill before a call that only reads leaves the same as one before the next change.
+			if isKilled && name != "change" {
+				continue
+			}
+			m := tr.fresh(fmt.Sprintf("call %d (%s) fails, killed=%v", at, name, isKilled))
+			m.Before = func(string) error {
+				if made := len(m.Calls) - 1; made == at || made > at && isKilled {
+					return kernel.ENOBUFS
+				}
+				return nil
+			}
+			err := tr.run(m)
+			m.Before = nil
+			if err == nil {
+				tr.compare(m)
+			}
+			if state := writesOf(m); !seen[state] {
+				seen[state] = true
+				tr.story += fmt.Sprint(": ", err)
+				tr.finish(m)
+			}
+		}
+	}
+}
+
+func (tr *trial) fresh(story string) *scripted.Machine {
+	tr.story = story
+	if err := os.RemoveAll(tr.journal); err != nil {
+		tr.t.Fatal(err)
+	}
+	return tr.start.Clone()
+}
+
+// run applies the file once. However that ends, it has closed its sockets and left the bystanders alone.
+func (tr *trial) run(m *scripted.Machine) error {
+	file, err := subfile.Read("file", []byte(text(tr.header, tr.file)), nil)
+	if err != nil {
+		return err
+	}
+	k := kernel.New(m)
+	_, err = apply.Run(tr.t.Context(), k, file, apply.Options{Prune: tr.prune, MaxRemove: len(tr.router), Journal: tr.journal})
+	k.Close()
+	if m.Open != 0 {
+		tr.fail(m, "%d sockets are open", m.Open)
+	}
+	for _, w := range m.Writes {
+		if w.Interface != nil && slices.Contains(tr.untouchable, w.Interface.Index) {
+			tr.fail(m, "%s was right, and got %s", w.Interface.Name, w.What)
+		}
+	}
+	return err
+}
+
+// finish checks that a run makes the router right, and that one more changes nothing.
+func (tr *trial) finish(m *scripted.Machine) {
+	if err := tr.run(m); err != nil {
+		tr.fail(m, "a run with no failing call: %v", err)
+	}
+	tr.compare(m)
+	writes := len(m.Writes)
+	if err := tr.run(m); err != nil || len(m.Writes) > writes {
+		tr.fail(m, "a run on the finished router made %d changes: %v", len(m.Writes)-writes, err)
+	}
+	if _, err := os.Stat(tr.journal); err == nil {
+		tr.fail(m, "the journal is left")
+	}
+}
+
+func (tr *trial) compare(m *scripted.Machine) {
+	if !slices.Equal(describe(m), tr.want) {
+		tr.fail(m, "the router should be:\n%s", strings.Join(tr.want, "\n"))
+	}
+}
+
+func (tr *trial) fail(m *scripted.Machine, format string, args ...any) {
+	tr.t.Fatalf("%v%s\n%s\nthe router is:\n%s\nafter:\n%s", tr.example, tr.story, fmt.Sprintf(format, args...), strings.Join(describe(m), "\n"), writesOf(m))
+}
+
+func writesOf(m *scripted.Machine) string {
+	var text strings.Builder
+	for _, w := range m.Writes {
+		if w.Node != nil {
+			fmt.Fprint(&text, w.Node.Type, " ", w.Node.ID, ": ")
+		} else if w.Interface != nil {
+			fmt.Fprint(&text, "interface ", w.Interface.Index, ": ")
+		}
+		fmt.Fprintln(&text, w.What)
+	}
+	return text.String()
+}
