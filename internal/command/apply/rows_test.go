@@ -205,6 +205,12 @@ func (e *example) outcome() (rows, same []row) {
 }
 
 func (e *example) whyRefused() string {
+	for _, r := range e.file {
+		carries := func(other row) bool { return other["kind"] == "vlan" && strings.HasPrefix(other["circuit"], r["circuit"]+".") }
+		if slices.ContainsFunc(e.router, carries) {
+			return "a circuit that the vlan(4) below others has"
+		}
+	}
 	rows, _ := e.outcome()
 	return whyImpossible(rows)
 }

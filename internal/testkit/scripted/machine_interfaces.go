@@ -221,6 +221,7 @@ func (m *Machine) attach(name string, kind parse.IfType) *synth.Interface {
 // detach removes an interface, with its routes and entries.
 func (m *Machine) detach(ifc *synth.Interface) {
 	m.checkNoDAD(ifc)
+	m.setFlags(ifc, ifc.Flags&^parse.InterfaceUp)
 	for _, a := range slices.Clone(ifc.Addresses) {
 		_ = m.deleteAddress(ifc, a.Prefix.Addr()) // The address is there.
 	}

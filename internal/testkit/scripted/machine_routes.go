@@ -191,7 +191,8 @@ func (m *Machine) deleteRoute(r *Route) error {
 	case m.Table[at].pinned():
 		return kernel.EADDRINUSE
 	}
-	r.Index, m.Table = m.Table[at].Index, slices.Delete(m.Table, at, at+1)
+	r.Index = m.Table[at].Index
+	m.Table = slices.Delete(m.Table, at, at+1)
 	return nil
 }
 
