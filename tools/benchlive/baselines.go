@@ -25,7 +25,7 @@ import (
 // baselines are what this program does when it runs itself as an entrant.
 var baselines = map[string]func(args []string) error{
 	"floor": floor, "route": plainListing, "circuits": circuitFloor, "sessions": sessionFloor, "parents": parentFloor,
-	"frames": frameFloor, "probe": probeAlone, "shaped": shapedFloor, "refreshes": refreshFloor, "routes": routeFloor,
+	"frames": frameFloor, "probe": probeAlone, "shaped": shapedFloor, "refreshes": refreshFloor, "routes": routeFloor, "build": buildFloor,
 }
 
 const llinfo = 0x400

@@ -29,7 +29,7 @@ func main() {
 	}
 	var b bench
 	flag.IntVar(&b.runs, "runs", 9, "time each command this often")
-	flag.IntVar(&b.size, "size", 12003, "give qinq, probe and shaped this many subscribers")
+	flag.IntVar(&b.size, "size", 12003, "give qinq, probe, shaped and apply this many subscribers")
 	flag.StringVar(&b.ngarp, "ngarp", "", "measure this program, and not the built-in ngarp")
 	flag.StringVar(&b.earlier, "earlier", "", "compare start-up and memory with this earlier ngarp")
 	only := flag.String("only", "", "run only these workloads, separated by commas")

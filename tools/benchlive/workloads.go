@@ -33,6 +33,7 @@ var workloads = []workload{
 	{"vlans", "4,000 vlan(4) interfaces, each with inet6 ifdisabled and an address", (*bench).vlans},
 	{"bgp", "30 ngeth and 500,000 routes that change twenty times a second; it needs jail", (*bench).bgp},
 	{"batch", "making those 4,000 with ifconfig, and with iface batch", (*bench).batch},
+	{"apply", "building 3,000 and then 12,003 shaped subscribers from a file; it needs jail", (*bench).apply},
 }
 
 // picking returns a function that keeps some fields of the lines that are about
