@@ -40,21 +40,30 @@ func Compare(snap *router.Snapshot, file *subfile.File, existing []Existing, pru
 			}
 		}
 	}
-	if len(c.paired) < len(existing) {
-		markClashes(existing)
-	}
-	for i := range existing {
-		if e := &existing[i]; c.paired[e] == nil && !e.spare && !e.Subscriber.Session() && file.Columns.Has(subfile.Circuit) {
-			e.Foreign = e.whyLeftOut(subfile.AllColumns)
-			if e.Foreign == "" && e.hasLearnedRoutes {
-				e.Foreign = "a routing daemon has routes there"
-			}
-			changes = append(changes, Change{Kind: Extra, Is: e})
-		}
-	}
+	changes = append(changes, c.extras()...)
 	c.check()
 	changes = append(changes, c.compareSessions()...)
 	return changes, c.faults.Err()
+}
+
+// extras returns those whom the file has no row for, and marks whom --prune must leave alone.
+func (c *comparison) extras() (changes []Change) {
+	for i := range c.existing {
+		if e := &c.existing[i]; c.paired[e] == nil && !e.spare && !e.Subscriber.Session() && c.file.Columns.Has(subfile.Circuit) {
+			changes = append(changes, Change{Kind: Extra, Is: e})
+		}
+	}
+	if len(changes) > 0 {
+		markClashes(c.existing)
+	}
+	for _, extra := range changes {
+		e := extra.Is
+		e.Foreign = e.whyLeftOut(subfile.AllColumns)
+		if e.Foreign == "" && e.hasLearnedRoutes {
+			e.Foreign = "a routing daemon has routes there"
+		}
+	}
+	return changes
 }
 
 func (c *comparison) pair(row int, e *Existing, kind Kind) {
