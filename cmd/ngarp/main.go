@@ -13,13 +13,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/ngarp/ngarp/internal/command/apply"
 	"github.com/ngarp/ngarp/internal/command/stock"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/query"
 )
 
 func main() {
-	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: kernel.Open, setGCPercent: debug.SetGCPercent}
+	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: kernel.Open, journal: apply.JournalPath, setGCPercent: debug.SetGCPercent}
 	os.Exit(s.run(os.Args))
 }
 
@@ -71,7 +72,8 @@ Examples:
 		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
 		Commands: []*cli.Command{
 			s.subscriberCommand(), s.topCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
-			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.ifaceCommand(), stockCommand(stock.ARP), stockCommand(stock.NDP),
+			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.exportCommand(), s.applyCommand(), s.ifaceCommand(),
+			stockCommand(stock.ARP), stockCommand(stock.NDP),
 		},
 		Action: func(c *cli.Context) error {
 			if !c.Bool("version") {
