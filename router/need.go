@@ -19,6 +19,8 @@ type Need struct {
 	// to, by an entry or by a route. [Snapshot.Lookups] has the routes. In a capture
 	// without routes, the interfaces' own subnets stand in for them.
 	Addresses []netip.Addr
+	// Covering asks for [Snapshot.Covers], and needs Routes.
+	Covering netip.Prefix
 	// FIB is the one routing table to look in. If it is unknown, Addresses are looked up
 	// in the caller's own table, or in FIB 0 of a capture; with Routes, in every table.
 	FIB join.FIB

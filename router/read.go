@@ -52,7 +52,7 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	}
 	steps := []func(){
 		func() { r.addEntries(tables.Neighbors) },
-		r.lookUpAddresses, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes,
+		r.lookUpAddresses, r.lookUpCovers, r.addSearchedDetails, r.narrow, r.findCircuits, r.listNodes,
 	}
 	if len(p.prefixes) > 0 {
 		steps = append(steps, r.addRoutes, r.markFound)

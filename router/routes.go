@@ -23,7 +23,21 @@ func (r *reading) lookUpAddresses() {
 		return
 	}
 	for _, dump := range r.routeDumps(nil) {
-		r.Lookups = append(r.Lookups, r.longestMatches(dump, r.lookUp)...)
+		r.Lookups = append(r.Lookups, r.longestMatches(dump, r.lookUp, anyLength)...)
+	}
+}
+
+// anyLength is that of the longest prefix.
+const anyLength = 128
+
+// lookUpCovers fills in the snapshot's Covers.
+func (r *reading) lookUpCovers() {
+	prefix := r.Need.Covering
+	if !prefix.IsValid() {
+		return
+	}
+	for _, dump := range r.routeDumps(nil) {
+		r.Covers = append(r.Covers, r.longestMatches(dump, []netip.Addr{prefix.Addr()}, prefix.Bits())...)
 	}
 }
 
@@ -89,7 +103,7 @@ func (r *reading) eachRoute(dump source.RouteDump, visit func(*parse.Route)) {
 
 // longestMatches looks up all addresses in one pass over a table. It is the
 // addresses that are sorted and searched, since they are far fewer than the routes.
-func (r *reading) longestMatches(dump source.RouteDump, addresses []netip.Addr) []join.Lookup {
+func (r *reading) longestMatches(dump source.RouteDump, addresses []netip.Addr, mostBits int) []join.Lookup {
 	lookups, sorted := make([]join.Lookup, len(addresses)), make([]*join.Lookup, len(addresses))
 	for i, ip := range addresses {
 		lookups[i], sorted[i] = join.Lookup{Address: ip, FIB: join.KnownFIB(dump.FIB)}, &lookups[i]
@@ -99,6 +113,7 @@ func (r *reading) longestMatches(dump source.RouteDump, addresses []netip.Addr) 
 		at, _ := slices.BinarySearchFunc(sorted, route.Prefix.Masked().Addr(), func(l *join.Lookup, ip netip.Addr) int { return l.Address.Compare(ip) })
 		for ; at < len(sorted) && route.Prefix.Contains(sorted[at].Address); at++ {
 			switch best := &sorted[at].Routes; {
+			case route.Prefix.Bits() > mostBits:
 			case len(*best) == 0 || route.Prefix.Bits() > (*best)[0].Prefix.Bits():
 				*best = append((*best)[:0], *route)
 			case route.Prefix.Bits() == (*best)[0].Prefix.Bits():

@@ -45,6 +45,8 @@ type Snapshot struct {
 	Hostnames map[netip.Addr]string
 	// Lookups has the routes to each of Need.Addresses, in their order, for each FIB in turn.
 	Lookups []join.Lookup
+	// Covers has, for each FIB, the longest routes that hold all of Need.Covering.
+	Covers []join.Lookup
 
 	// Nodes are the netgraph nodes, in order of ID.
 	Nodes []Node

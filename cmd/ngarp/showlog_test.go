@@ -35,7 +35,7 @@ type call struct {
 // logOf writes the run of a watcher between two times, which are minutes before now.
 func logOf(now time.Time, from, until int, calls []call) []byte {
 	at := func(minute int) time.Time { return now.Add(-time.Duration(minute) * time.Minute) }
-	log := (&watchlog.Record{Time: at(from), Kind: watchlog.Start, Format: 1, Router: "bras"}).AppendTo(nil)
+	log := (&watchlog.Record{Time: at(from), Kind: watchlog.Start, Format: watchlog.Version, Router: "bras"}).AppendTo(nil)
 	for minute := from; minute >= until; minute-- {
 		for _, c := range calls {
 			r := watchlog.Record{Time: at(minute), Since: at(minute), Index: uint16(c.index + 1), State: "peer", Transport: "pppoe"}
@@ -57,7 +57,7 @@ func logOf(now time.Time, from, until int, calls []call) []byte {
 				log = r.AppendTo(log)
 			}
 		}
-		log = (&watchlog.Record{Time: at(minute), Kind: watchlog.Beat}).AppendTo(log)
+		log = (&watchlog.Record{Time: at(minute), Kind: watchlog.Beat, Confirmed: at(minute).Add(-time.Second)}).AppendTo(log)
 	}
 	return log
 }
@@ -87,6 +87,16 @@ func TestShowClaimsOnlyWhatTheLogProves(t *testing.T) {
 		if status != 1 || stdout.Len() > 0 || !strings.Contains(stderr.String(), c.want) {
 			t.Errorf("%s: status %d, stdout %q, stderr %q; want %q", name, status, &stdout, &stderr, c.want)
 		}
+	}
+}
+
+func TestAUserMayBeOfflineWhereNoSessionIsLeft(t *testing.T) {
+	from := t.TempDir()
+	must(t, synth.WriteFolder(from, synth.QinQ(1, 1).Files()))
+	var stdout, stderr bytes.Buffer
+	(&session{stdout: &stdout, stderr: &stderr}).run([]string{"ngarp", "show", "ann", "--from", from})
+	if !strings.Contains(stderr.String(), "may not be dialled in") {
+		t.Error(&stderr)
 	}
 }
 

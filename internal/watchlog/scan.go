@@ -29,6 +29,7 @@ const (
 
 var (
 	errCut     = errors.New("the line is cut short, as by a crash or a full disk")
+	errBareCR  = errors.New(`the lines end in a carriage return alone; convert them with tr '\r' '\n'`)
 	errTooLong = fmt.Errorf("the line is longer than %d bytes", longestLine)
 )
 
@@ -49,7 +50,7 @@ func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err er
 	for number := 1; ; number++ {
 		line, readErr := lines.ReadSlice('\n')
 		if errors.Is(readErr, bufio.ErrBufferFull) {
-			visitor.Damage(number, errTooLong)
+			visitor.Damage(number, causeOf(line, errTooLong))
 		}
 		for errors.Is(readErr, bufio.ErrBufferFull) {
 			line = nil
@@ -60,7 +61,7 @@ func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err er
 		}
 		switch found, damage := record.read(line, skim); {
 		case damage != nil:
-			visitor.Damage(number, damage)
+			visitor.Damage(number, causeOf(line, damage))
 		case !found:
 		case record.Kind == Start && record.Format > Version:
 			return count, fmt.Errorf("line %d: the log has format %d, and this ngarp reads format %d; use a newer ngarp", number, record.Format, Version)
@@ -76,6 +77,14 @@ func Scan(log io.Reader, filter *LineFilter, visitor Visitor) (count int, err er
 			return count, nil
 		}
 	}
+}
+
+// causeOf tells a damaged line from many sound ones with the wrong line ends.
+func causeOf(line []byte, damage error) error {
+	if bytes.Contains(line, []byte("\r{")) {
+		return errBareCR
+	}
+	return damage
 }
 
 // read reports whether a line is a record that is wanted, and if so decodes it.
@@ -116,8 +125,9 @@ func startsAsWritten(line []byte) bool {
 }
 
 // isFromNewsyslog recognizes the note that newsyslog(8) adds to a file unless its rule has the B flag.
+// A note that has lost its line end hides a record, and so is damage.
 func isFromNewsyslog(line []byte) bool {
-	return line[0] != '{' && bytes.Contains(line, []byte(" newsyslog")) && bytes.Contains(line, []byte(" logfile "))
+	return !bytes.ContainsRune(line, '{') && bytes.Contains(line, []byte(" newsyslog")) && bytes.Contains(line, []byte(" logfile "))
 }
 
 // HeadSize is how much of the start of a file [Recognize] needs.

@@ -34,38 +34,22 @@ const (
 // logFile is what one file says.
 type logFile struct {
 	begins  time.Time
-	heard   []show.Span
+	heard   []history.Span
 	stays   map[string][]history.Stay
 	doubted map[string]bool
-	// isListening says that the last span still grows.
-	isListening bool
-	// isRough says that the file may lack a stay even in a time that it heard.
-	isRough bool
 }
 
-// Record implements [watchlog.Visitor] for the marks.
-func (f *logFile) Record(_ int, r *watchlog.Record) error {
-	if f.begins.IsZero() {
-		f.begins = r.Time
-	}
-	switch {
-	case r.Kind == watchlog.Start || r.Kind == watchlog.Resumed:
-		f.heard, f.isListening = append(f.heard, show.Span{From: r.Time, Until: r.Time}), true
-		f.isRough = f.isRough || r.PollSeconds > 0 || r.NoCircuits
-	case r.Kind == watchlog.Unsure && r.MAC == "":
-		f.isRough = true
-	case r.Kind.IsMark() && f.isListening:
-		last := &f.heard[len(f.heard)-1]
-		f.isListening = r.Time.Sub(last.Until) <= watchlog.LongestSilence
-		if f.isListening {
-			last.Until, f.isListening = r.Time, r.Kind == watchlog.Beat
-		}
+// firstTime is a [watchlog.Visitor] that notes when a file begins.
+type firstTime struct{ time.Time }
+
+func (t *firstTime) Record(_ int, r *watchlog.Record) error {
+	if t.IsZero() {
+		t.Time = r.Time
 	}
 	return nil
 }
 
-// Damage implements [watchlog.Visitor].
-func (f *logFile) Damage(int, error) { f.isListening = false }
+func (*firstTime) Damage(int, error) {}
 
 // endsBy returns the last time that the file vouches for, or now if that is earlier.
 func (f *logFile) endsBy(now time.Time) time.Time {
@@ -149,8 +133,8 @@ func loadLog(content *bytes.Buffer, path string, now time.Time, allowance int64,
 	}
 	buffered := bufio.NewReaderSize(log, watchlog.HeadSize)
 	head, _ := buffered.Peek(watchlog.HeadSize) // A fault shows at the next read.
-	var first logFile
-	if _, err := watchlog.Scan(bytes.NewReader(head), new(watchlog.LineFilter), &first); err == nil && first.begins.Unix() > now.Unix() {
+	var first firstTime
+	if _, err := watchlog.Scan(bytes.NewReader(head), new(watchlog.LineFilter), &first); err == nil && first.Unix() > now.Unix() {
 		return nil
 	}
 	if info, err := file.Stat(); err == nil {
@@ -171,12 +155,6 @@ func loadLog(content *bytes.Buffer, path string, now time.Time, allowance int64,
 
 func (s *logSearch) search(ctx context.Context, path string, content []byte) (*logFile, error) {
 	f := &logFile{stays: map[string][]history.Stay{}, doubted: map[string]bool{}}
-	if _, err := watchlog.Scan(bytes.NewReader(content), new(watchlog.LineFilter), f); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if f.begins.IsZero() {
-		return nil, fmt.Errorf("%s has no start mark; keep a log with watch --log", path)
-	}
 	for _, key := range s.keys {
 		q, err := history.Prepare(history.Request{Key: key})
 		if err == nil {
@@ -185,10 +163,15 @@ func (s *logSearch) search(ctx context.Context, path string, content []byte) (*l
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
+		coverage := q.Coverage()
+		if coverage.Begins.IsZero() {
+			return nil, fmt.Errorf("%s has no start mark; keep a log with watch --log", path)
+		}
+		f.begins, f.heard = coverage.Begins, coverage.Heard
 		// A fault without stays is history's refusal of a key, such as a part of a MAC.
 		stays, outcome := q.Answer()
 		if len(stays) > 0 || len(outcome.Faults) == 0 {
-			f.stays[key], f.doubted[key] = stays, f.isRough || len(stays) > 0 && len(outcome.Warnings) > 0
+			f.stays[key], f.doubted[key] = stays, coverage.IsRough || len(stays) > 0 && len(outcome.Warnings) > 0
 		}
 	}
 	return f, nil
@@ -212,7 +195,7 @@ func (s *logSearch) past(now time.Time) (*show.Past, error) {
 	for _, f := range slices.Backward(s.files) {
 		p.Heard = append(p.Heard, f.heard...)
 		for key, stays := range f.stays {
-			p.Stays[key], p.Doubted[key] = append(p.Stays[key], stays...), p.Doubted[key] || f.doubted[key]
+			p.Stays[key], p.Doubted[key] = history.Join(append(p.Stays[key], stays...)), p.Doubted[key] || f.doubted[key]
 		}
 	}
 	if errors.Is(s.err, errLogTooSlow) {
@@ -235,7 +218,7 @@ func (s *showing) consultLog(ctx context.Context, search *logSearch, snaps []*ro
 		s.outcome.Warn("%v", err)
 	}
 	if past == nil {
-		if len(missed) > 0 && slices.ContainsFunc(snaps, show.HasPPP) {
+		if s.question.MayHaveMissedCaller(snaps) {
 			s.outcome.Warn("a PPP user is found only while online, so they may not be dialled in")
 		}
 		return
@@ -260,7 +243,7 @@ func (s *showing) pastOf(ctx context.Context, search *logSearch, snap *router.Sn
 	// The search began before the capture's time was known. If files are newer than that, it starts again below them.
 	now := time.Unix(snap.Clock.Unix, 0)
 	past, err := search.past(now)
-	if past != nil && slices.ContainsFunc(past.Heard, func(span show.Span) bool { return span.From.Unix() > now.Unix() }) {
+	if past != nil && slices.ContainsFunc(past.Heard, func(span history.Span) bool { return span.From.Unix() > now.Unix() }) {
 		past, err = searchLog(ctx, s.request.Log, search.keys, now).past(now)
 	}
 	if past == nil && err == nil {

@@ -18,7 +18,10 @@ import (
 
 // Need returns what to read of each capture.
 func (q *Question) Need() router.Need {
-	return router.Need{Selection: router.Selection{Keys: q.key.keys, KeepsOthers: true}, Subscribers: true, Descriptions: true, Routes: true, FIBs: true}
+	return router.Need{
+		Selection: router.Selection{Keys: q.key.keys, KeepsOthers: true}, Covering: q.key.addresses,
+		Subscribers: true, Descriptions: true, Routes: true, FIBs: true,
+	}
 }
 
 // AddSnapshot adds a capture, which proves one instant. It keeps no part of the snapshot.
@@ -82,14 +85,6 @@ func (q *Question) keepCaptured(s Stay, port *ngbridge.Port) error {
 
 // addRoutes adds the routes to subscribers that the key fits.
 func (q *Question) addRoutes(snap *router.Snapshot, taken time.Time) error {
-	longest := 0
-	for sub := range snap.Subscribers() {
-		for _, prefix := range routesOf(&sub) {
-			if q.key.isWithin(prefix) {
-				longest = max(longest, prefix.Bits())
-			}
-		}
-	}
 	isAnswered := false
 	for sub := range snap.Subscribers() {
 		for _, prefix := range routesOf(&sub) {
@@ -103,10 +98,8 @@ func (q *Question) addRoutes(snap *router.Snapshot, taken time.Time) error {
 			switch {
 			case s.fit == match.NoFit:
 				continue
-			case q.key.Address.IsValid():
+			case q.key.isWithin(prefix):
 				fibs = fibsLeadingTo(snap, sub.Interface, prefix)
-			case q.key.isWithin(prefix) && prefix.Bits() < longest:
-				continue
 			}
 			for _, s.FIB = range fibs {
 				isAnswered = true
@@ -116,7 +109,7 @@ func (q *Question) addRoutes(snap *router.Snapshot, taken time.Time) error {
 			}
 		}
 	}
-	for _, lookup := range snap.Lookups {
+	for _, lookup := range snap.Covers {
 		for _, route := range lookup.Routes {
 			if !isAnswered && route.Gateway.IsValid() && !route.Discards() && route.Prefix.Bits() > 0 {
 				q.doubt(span{taken, taken.Add(time.Second - tick)}, fmt.Sprintf("%v was routed to %v, which is no known subscriber", route.Prefix, route.Gateway))
@@ -135,12 +128,12 @@ func routesOf(sub *router.Subscriber) (prefixes []netip.Prefix) {
 	return slices.DeleteFunc(append(prefixes, service.Routes...), func(p netip.Prefix) bool { return p.Bits() == 0 })
 }
 
-// fibsLeadingTo returns the FIBs in which a route to an interface is the longest match for the address that was looked up.
+// fibsLeadingTo returns the FIBs in which a route to an interface is the longest match for the whole key.
 func fibsLeadingTo(snap *router.Snapshot, ifc *join.Interface, prefix netip.Prefix) (fibs []join.FIB) {
 	bridge := ifc.Details.Bridge
-	for _, lookup := range snap.Lookups {
+	for _, lookup := range snap.Covers {
 		for _, route := range lookup.Routes {
-			if route.Prefix == prefix && (route.Index == ifc.Index || bridge != nil && route.Index == bridge.Index) {
+			if route.Prefix == prefix && !route.Discards() && (route.Index == ifc.Index || bridge != nil && route.Index == bridge.Index) {
 				fibs = append(fibs, lookup.FIB)
 			}
 		}

@@ -49,6 +49,10 @@ type Question struct {
 	whyInDoubt string
 	// isPolled says that a run which vouches for that time, or for any if none is asked about, only compared tables.
 	isPolled bool
+	// isRough says that a log may lack a session even in a time that it vouches for.
+	isRough bool
+	// begins is the time of the first line that was read of a log.
+	begins time.Time
 	// isDamaged says that some line of a log, or some of a capture's neighbors, could not be read.
 	isDamaged bool
 	outcome   query.Outcome
@@ -92,7 +96,7 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 		s := &q.stays[i]
 		s.Ongoing = !s.openAt.IsZero() && !s.openAt.Before(q.latest[s.Router])
 	}
-	slices.SortStableFunc(q.stays, func(a, b Stay) int { return cmp.Or(a.From.Compare(b.From), a.Until.Compare(b.Until)) })
+	sortByTime(q.stays)
 	o, stays := q.outcome, q.stays
 	if q.isPolled {
 		o.Warn("a log was kept without netlink, by comparing tables every few seconds; it lacks any stay that fell between two readings")
@@ -104,6 +108,8 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 			case !s.reach().overlaps(q.asked):
 			case s.Proof == Glimpsed && q.isAt:
 				q.doubt(s.reach(), changing)
+			case s.mayBeOverruled && q.isAt:
+				o.Warn("unproven, since a route that was not followed may have led elsewhere: %v", s)
 			default:
 				stays = append(stays, s)
 			}
@@ -213,6 +219,7 @@ func (q *Question) whyUnknown() string {
 func (q *Question) nearest() (before, after []Stay) {
 	for _, s := range q.stays {
 		switch {
+		case s.mayBeOverruled:
 		case s.From.After(q.asked.until):
 			if after == nil || s.From.Before(after[0].From) {
 				after = []Stay{s}

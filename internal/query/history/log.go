@@ -124,6 +124,9 @@ func (r *replay) Damage(line int, cause error) {
 
 func (r *replay) Record(line int, rec *watchlog.Record) error {
 	r.hasRecord = true
+	if r.begins.IsZero() {
+		r.begins = rec.Time
+	}
 	if run := r.run; run != nil && !run.isDeaf && rec.Kind.IsMark() && rec.Kind != watchlog.Start {
 		if silence := rec.Time.Sub(run.last().until); silence > watchlog.LongestSilence {
 			r.Damage(line, fmt.Errorf("the beats of the %v before it are missing", silence.Round(time.Second)))
@@ -141,7 +144,7 @@ func (r *replay) Record(line int, rec *watchlog.Record) error {
 		r.change(rec)
 	case watchlog.Unfollowed, watchlog.Followed:
 		if r.run != nil {
-			r.run.routing.noteGap(rec, r.asked)
+			r.run.routing.noteGap(rec)
 		}
 	case watchlog.Unsure, watchlog.Flapping:
 		r.flap(rec)
@@ -297,6 +300,7 @@ func (r *replay) flap(rec *watchlog.Record) {
 		r.endFlapping(&began, rec.Time)
 	case rec.Kind == watchlog.Unsure && !isUnsure && r.key.mayMatch(rec):
 		r.run.unsure[key] = *rec
+		r.isRough = r.isRough || rec.MAC == ""
 	}
 }
 
@@ -347,6 +351,7 @@ func (r *replay) endRun() {
 		r.vouch(r.router, heard)
 		if run.isBlind {
 			r.doubt(heard, "the log was kept without circuits")
+			r.isRough = true
 		}
 		r.isPolled = r.isPolled || run.isPolled && (heard.overlaps(r.asked) || r.asked == always)
 	}

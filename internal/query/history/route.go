@@ -27,6 +27,8 @@ type routing struct {
 	// unfollowed has the interfaces whose routes are not in the log, and gaps the times at which there were some.
 	unfollowed map[uint16]time.Time
 	gaps       []span
+	// blackouts are the gaps in which no interface was followed, so that even a host route may have moved.
+	blackouts []span
 }
 
 // claim is a route that holds the whole key, and the earliest time at which it may have come.
@@ -76,16 +78,22 @@ func (t *routing) follow(l level, rec *watchlog.Record) {
 }
 
 // noteGap follows the lines that say whose routes are in the log.
-func (t *routing) noteGap(rec *watchlog.Record, asked span) {
+func (t *routing) noteGap(rec *watchlog.Record) {
 	switch from, isOpen := t.unfollowed[rec.Index]; {
 	case rec.Kind == watchlog.Unfollowed && !isOpen:
 		t.unfollowed[rec.Index] = rec.Since
 	case rec.Kind == watchlog.Followed && isOpen:
 		delete(t.unfollowed, rec.Index)
-		if gap := (span{from, rec.Time}).within(asked); !gap.isEmpty() {
-			t.gaps = append(t.gaps, gap)
-		}
+		t.addGap(rec.Index, span{from, rec.Time})
 	}
+}
+
+func (t *routing) addGap(index uint16, gap span) {
+	t.gaps = append(t.gaps, gap)
+	if index == 0 {
+		t.blackouts = append(t.blackouts, gap)
+	}
+	t.count++
 }
 
 // keepLongestMatches keeps each route's stay for the times at which its FIB can have had no longer match.
@@ -97,10 +105,10 @@ func (r *replay) keepLongestMatches(whole span) {
 	for l, spans := range t.possible {
 		t.possible[l] = union(spans)
 	}
-	for _, from := range t.unfollowed {
-		t.gaps = append(t.gaps, span{from, whole.until}.within(whole).within(r.asked))
+	for index, from := range t.unfollowed {
+		t.addGap(index, span{from, whole.until}.within(whole))
 	}
-	gaps := union(t.gaps)
+	gaps, blackouts := union(t.gaps), union(t.blackouts)
 	for _, gap := range gaps {
 		r.doubt(gap, notFollowed)
 	}
@@ -115,10 +123,20 @@ func (r *replay) keepLongestMatches(whole span) {
 				parts = left
 			}
 		}
+		unfollowed := gaps
+		if s.Prefix.IsSingleIP() {
+			unfollowed = blackouts
+		}
 		for _, part := range parts {
-			stay := s.during(part)
-			stay.mayBeOverruled = !s.Prefix.IsSingleIP() && !slices.Equal(part.without(gaps), []span{part})
-			r.keepOrFail(stay)
+			proven := part.without(unfollowed)
+			for _, during := range proven {
+				r.keepOrFail(s.during(during))
+			}
+			for _, during := range part.without(proven) {
+				stay := s.during(during)
+				stay.mayBeOverruled = true
+				r.keepOrFail(stay)
+			}
 		}
 	}
 }

@@ -1,12 +1,17 @@
 package history_test
 
 import (
+	"fmt"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/query/history"
+	"github.com/ngarp/ngarp/internal/testkit/snapshot"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/parse"
 )
 
 // routedLog has ann's /24, within it bob's /29 for a while and a blackhole, and cy's /16 in another FIB.
@@ -32,13 +37,14 @@ func TestAnAddressIsAnsweredByItsLongestRoute(t *testing.T) {
 		{"10.0.0.3", "00:05", []string{`00:00.000Z to 00:09.999Z 10.0.0.3 route 10.0.0.0/24 "ann"`}},
 		{"10.0.0.3", "00:10.5", []string{"unknown", "before", "after"}},
 		{"10.0.0.3", "00:15", []string{`00:11.000Z to 00:20.000Z 10.0.0.3 route 10.0.0.0/29 "bob"`}},
-		{"10.0.0.3", "00:45", []string{`00:21.001Z to 01:00.000Z 10.0.0.3 route 10.0.0.0/24 "ann" on a of r by a route; an interface whose`}},
+		{"10.0.0.3", "00:45", []string{"unproven", "unknown", "before", "after"}},
+		{"10.0.0.3", "00:55", []string{`00:50.001Z to 01:00.000Z 10.0.0.3 route 10.0.0.0/24 "ann"`}},
 		{"10.0.0.3", "01:15", []string{"unknown", "before"}},
 		{"10.0.0.70", "00:15", []string{"nobody"}},
 		{"10.0.0.70", "00:45", []string{"unknown"}},
-		{"10.0.0.200", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.200 route 10.0.0.0/24 "ann"`, `00:00.000Z to 01:00.000Z 10.0.0.200 route 10.0.0.128/25 "cy"`}},
+		{"10.0.0.200", "00:15", []string{`00:00.000Z to 00:39.999Z 10.0.0.200 route 10.0.0.0/24 "ann"`, `00:00.000Z to 00:39.999Z 10.0.0.200 route 10.0.0.128/25 "cy"`}},
 		{"10.0.0.20", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.20 "ann"`}},
-		{"10.0.0.21", "00:15", []string{`00:00.000Z to 01:00.000Z 10.0.0.21 route 10.0.0.0/24 "ann" on a of r by a route; the entry and`, `00:00.000Z to 01:00.000Z 10.0.0.21 "bob" on b of r the entry and`}},
+		{"10.0.0.21", "00:15", []string{`00:00.000Z to 00:39.999Z 10.0.0.21 route 10.0.0.0/24 "ann" on a of r by a route; the entry and`, `00:00.000Z to 01:00.000Z 10.0.0.21 "bob" on b of r the entry and`}},
 		{"cy", "00:15", []string{`00:00.000Z to 01:00.000Z route 10.0.0.128/25 "cy"`}},
 		{"dee", "00:15", []string{"nobody"}},
 		{"dee", "01:15", []string{"unknown"}},
@@ -93,5 +99,48 @@ func TestNoSpellingOrDamageIsSkipped(t *testing.T) {
 	}
 	if _, err := history.ParseTime("2026-05-12 11:00:30 CEST"); err == nil || !strings.Contains(err.Error(), "abbreviation CEST") {
 		t.Error(err)
+	}
+}
+
+func TestAHostRouteIsUnknownOnlyWhileNoRouteIsFollowed(t *testing.T) {
+	log := strings.Replace(routedLog, "10.0.0.0/24", "10.0.0.9/32", 1)
+	if got := ask("10.0.0.9", "00:45", log); !strings.HasPrefix(got, "00:00.000Z to 01:00.000Z") {
+		t.Error(got)
+	}
+	if got := ask("10.0.0.9", "00:45", strings.ReplaceAll(log, `,"ifindex":9`, "")); !strings.Contains(got, "unknown: ") {
+		t.Error(got)
+	}
+}
+
+func TestCarriageReturnsAreNamedAsTheCause(t *testing.T) {
+	const note = "Mar 10 14:00:00 r newsyslog[1]: logfile turned over\n"
+	for _, log := range []string{routedLog, note + routedLog, strings.Repeat(routedLog, 200)} {
+		if got := ask("10.0.0.3", "00:05", strings.ReplaceAll(log, "\n", "\r")); !strings.Contains(got, "line 1: the lines end in a carriage return") {
+			t.Error(got)
+		}
+	}
+}
+
+func TestAPrefixInACaptureIsAnsweredByTheLongestRouteOfEachFIB(t *testing.T) {
+	r := synth.QinQ(3, 1)
+	r.Route(r.Named("ngeth1"), "203.0.113.0/26", netip.MustParseAddr("10.0.1.2"))
+	r.RoutesInFIB1, r.Routes = slices.Clone(r.Routes[len(r.Routes)-1:]), r.Routes[:len(r.Routes)-1]
+	r.Route(r.Named("ngeth0"), "203.0.113.0/24", netip.MustParseAddr("10.0.0.2"))
+	r.Route(r.Named("ngeth2"), "203.0.113.64/30", netip.MustParseAddr("10.0.2.2"))
+	r.Route(r.Named("lo0"), "203.0.113.128/25", netip.Addr{})
+	r.Routes[len(r.Routes)-1].Flags |= parse.RouteBlackhole
+	for key, want := range map[string]string{"203.0.113.0/29": "[ngeth0/0 ngeth1/1]", "203.0.113.64/29": "[ngeth0/0 ngeth2/0]", "203.0.113.128/29": "[]"} {
+		q, err := history.Prepare(history.Request{Key: key})
+		if err == nil {
+			err = q.AddSnapshot(snapshot.Of(t, "r", r, q.Need()))
+		}
+		stays, _ := q.Answer()
+		var got []string
+		for _, s := range stays {
+			got = append(got, fmt.Sprintf("%s/%d", s.Interface, s.FIB.Number))
+		}
+		if slices.Sort(got); err != nil || fmt.Sprint(got) != want {
+			t.Errorf("%s: %v, %v; want %s", key, got, err, want)
+		}
 	}
 }

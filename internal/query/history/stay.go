@@ -32,7 +32,7 @@ type Stay struct {
 	Ongoing bool
 
 	fit match.Rank
-	// isDisputed and mayBeOverruled are about the time that is asked about. [Stay.Note] says what they mean.
+	// [Stay.Note] says what these mean. isDisputed is about the time that is asked about.
 	isDisputed, mayBeOverruled bool
 	// hasOldName says that the stay reaches into the last minute of a run of format 1, and that this minute is asked about.
 	hasOldName bool
@@ -74,7 +74,7 @@ func (s *Stay) Note() string {
 	add(s.IsLocal, "the router's own address")
 	add(s.Prefix.IsValid(), "by a route")
 	add(s.isDisputed, "the entry and the route name different customers")
-	add(s.mayBeOverruled, "an interface whose routes were not followed may have had a longer match")
+	add(s.mayBeOverruled, "unproven: a route that was not followed may have led elsewhere")
 	add(s.Unconfirmed && !s.IsLocal, "the circuit is unconfirmed")
 	add(s.hasOldName, "the name and circuit are unconfirmed in the last minute")
 	add(s.Proof == Captured, "from a capture")
@@ -156,15 +156,25 @@ func merge(stays []Stay) []Stay {
 		if len(merged) > 0 {
 			last := &merged[len(merged)-1]
 			goesOn := s.From.Equal(last.openAt) && s.Until.After(s.From)
-			if compareHolders(last, &s) == 0 && (goesOn || !s.From.After(last.Until)) {
+			if compareHolders(last, &s) == 0 && last.mayBeOverruled == s.mayBeOverruled && (goesOn || !s.From.After(last.Until)) {
 				if s.Until.After(last.Until) {
 					last.Until, last.openAt, last.hasOldName, last.Proof = s.Until, s.openAt, s.hasOldName, s.Proof
 				}
-				last.mayBeOverruled = last.mayBeOverruled || s.mayBeOverruled
 				continue
 			}
 		}
 		merged = append(merged, s)
 	}
 	return merged
+}
+
+// Join makes one answer of those from several files, in order of time.
+func Join(stays []Stay) []Stay {
+	stays = merge(stays)
+	sortByTime(stays)
+	return stays
+}
+
+func sortByTime(stays []Stay) {
+	slices.SortStableFunc(stays, func(a, b Stay) int { return cmp.Or(a.From.Compare(b.From), a.Until.Compare(b.Until)) })
 }

@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query"
@@ -27,8 +28,20 @@ func nobody(k *match.Key, routers []match.Router) string {
 	return fmt.Sprintf("no such subscriber: %q is no interface, node or word of a description", k.Text)
 }
 
-// HasPPP reports whether a router has a session's interface.
-func HasPPP(snap *router.Snapshot) bool {
+// MayHaveMissedCaller reports whether a key that found nobody can be that of a PPP user who is offline.
+// A name always can, since a router whose callers have all hung up may have no interface that shows it takes calls.
+func (q *Question) MayHaveMissedCaller(snaps []*router.Snapshot) bool {
+	for _, k := range q.selection.Keys.All() {
+		isName := !k.Address.IsValid() && !k.Prefix.IsValid() && k.Circuit == nil && !k.MAC.Whole()
+		if slices.Contains(q.missed, k.Text) && (isName || slices.ContainsFunc(snaps, hasPPP)) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasPPP reports whether a router has a session's interface.
+func hasPPP(snap *router.Snapshot) bool {
 	for ifc := range snap.Interfaces.All() {
 		if ifc.Type == parse.IfVirtual {
 			return true

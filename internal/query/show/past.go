@@ -18,9 +18,6 @@ const Day = 24 * time.Hour
 // shortestRedial is the least absence that proves a new session. Within one session an address or a name can change faster.
 const shortestRedial = time.Second
 
-// Span is a time in which a log missed nothing.
-type Span struct{ From, Until time.Time }
-
 // Past is what the newest files of a log say.
 type Past struct {
 	// Now is the time of the reading that the log is compared with.
@@ -28,7 +25,7 @@ type Past struct {
 	// Begins is the time of the oldest mark that was read.
 	Begins time.Time
 	// Heard is in order of time.
-	Heard []Span
+	Heard []history.Span
 	// Stays has those of each key, in order of their start. It lacks a key that a log cannot be searched for.
 	Stays map[string][]history.Stay
 	// Doubted has the keys of which stays may be missing even in the times that were heard.
@@ -108,7 +105,7 @@ func (p *Past) count(key string, stays []history.Stay) Sessions {
 // provesAbsence reports whether a stay began well within a time that was heard, and well after the one before it ended.
 // One that begins with such a time may be an old session, whose name had not been confirmed up to the end of the time before.
 func (p *Past) provesAbsence(ended, began time.Time) bool {
-	return slices.ContainsFunc(p.Heard, func(s Span) bool {
+	return slices.ContainsFunc(p.Heard, func(s history.Span) bool {
 		return !began.After(s.Until) && began.Sub(later(s.From, ended)) >= shortestRedial
 	})
 }
