@@ -264,7 +264,7 @@ func checkFound(t *testing.T, a asker, c keyCase, key string, want []string) {
 			t.Errorf("the %s %s is not refused by name: %+v", c.kind, key, got)
 		}
 		return
-	case c.routed && a.byEntry:
+	case c.routed && a.byEntry && !strings.Contains(a.name, "history"):
 		want = nil
 	case got.status == 2:
 		t.Errorf("the %s %s is refused: %s", c.kind, key, got.stderr)

@@ -89,7 +89,7 @@ func (p *Past) count(key string, stays []history.Stay) Sessions {
 		case !isKnown:
 			n.Count++
 		case !s.From.After(last.Until):
-		case last.Proof == history.Logged && p.provesAbsence(last.Until, s.From):
+		case last.Proof == history.Logged && s.Proof == history.Logged && p.provesAbsence(last.Until, s.From):
 			n.Count++
 		default:
 			n.IsExact = false
@@ -106,7 +106,7 @@ func (p *Past) count(key string, stays []history.Stay) Sessions {
 // One that begins with such a time may be an old session, whose name had not been confirmed up to the end of the time before.
 func (p *Past) provesAbsence(ended, began time.Time) bool {
 	return slices.ContainsFunc(p.Heard, func(s history.Span) bool {
-		return !began.After(s.Until) && began.Sub(later(s.From, ended)) >= shortestRedial
+		return began.Before(s.Until) && began.Sub(later(s.From, ended)) >= shortestRedial
 	})
 }
 
