@@ -47,6 +47,8 @@ type Snapshot struct {
 	Lookups []join.Lookup
 	// Routing has the routes of each FIB by its number, if Need.Setup asked for them.
 	Routing [][]parse.Route
+	// Covers has, for each FIB, the longest routes that hold all of Need.Covering.
+	Covers []join.Lookup
 
 	// Nodes are the netgraph nodes, in order of ID.
 	Nodes []Node

@@ -166,3 +166,14 @@ func merge(stays []Stay) []Stay {
 	}
 	return merged
 }
+
+// Join makes one answer of those from several files, in order of time.
+func Join(stays []Stay) []Stay {
+	stays = merge(stays)
+	sortByTime(stays)
+	return stays
+}
+
+func sortByTime(stays []Stay) {
+	slices.SortStableFunc(stays, func(a, b Stay) int { return cmp.Or(a.From.Compare(b.From), a.Until.Compare(b.Until)) })
+}
