@@ -24,21 +24,22 @@ type outerTag struct {
 
 func outerOf(circuit ngbridge.Circuit) outerTag { return outerTag{circuit.Trunk, circuit.Tags[0]} }
 
-// outerUse is what is on an outer tag, but for those who leave it.
+// outerUse is what is on an outer tag, but for those who leave it. The kernel takes that tag off each
+// frame before netgraph or a vlan(4) sees it, and forgets its protocol. So a tag cannot serve both protocols.
 type outerUse struct {
 	// parent is the vlan(4) that has this tag alone, or nil.
 	parent         *job
 	parentProtocol kernel.VLANProtocol
-	// users names one that gets its frames by the tag, for each protocol. Zero stands for an unknown one.
-	users map[kernel.VLANProtocol]string
-	// rows has the first of the rows that are put there, for each protocol.
-	rows map[kernel.VLANProtocol]*subfile.Row
+	// user names one that gets its frames by the tag, if any does.
+	user string
+	// row is the first of the rows that are put there, or nil.
+	row *subfile.Row
 }
 
 func (r *run) outer(circuit ngbridge.Circuit) *outerUse {
 	key := outerOf(circuit)
 	if r.outers[key] == nil {
-		r.outers[key] = &outerUse{users: map[kernel.VLANProtocol]string{}, rows: map[kernel.VLANProtocol]*subfile.Row{}}
+		r.outers[key] = new(outerUse)
 	}
 	return r.outers[key]
 }
@@ -54,7 +55,7 @@ func outerProtocol(port *ngbridge.Port) kernel.VLANProtocol {
 func (r *run) surveyOuters() {
 	for _, port := range r.snap.PPPoEPorts {
 		if len(port.Circuit.Tags) > 0 {
-			r.outer(port.Circuit).users[outerProtocol(port)] = "a PPPoE server"
+			r.outer(port.Circuit).user = "a PPPoE server"
 		}
 	}
 	for sub := range r.snap.EveryInterface() {
@@ -72,7 +73,7 @@ func (r *run) surveyOuters() {
 				continue
 			}
 		}
-		outer.users[outerProtocol(sub.Port)] = string(sub.Interface.Name)
+		outer.user = string(sub.Interface.Name)
 	}
 }
 
@@ -99,11 +100,13 @@ func (r *run) checkPlan() {
 // checkRow reports whether a job's circuit is apply's to change.
 func (r *run) checkRow(j *job) bool {
 	row := j.want
-	for column, rate := range map[subfile.Columns]uint64{subfile.LimitIn: row.LimitIn, subfile.LimitOut: row.LimitOut} {
+	checkLimit := func(column subfile.Columns, rate uint64) {
 		if rate > kernel.CarMostRate && (j.Is == nil || j.Differs.Has(column)) {
 			r.faults.Add(row.Line, column, "ng_car takes no limit above 1G")
 		}
 	}
+	checkLimit(subfile.LimitIn, row.LimitIn)
+	checkLimit(subfile.LimitOut, row.LimitOut)
 	if ipv4 := netip.IPv4Unspecified(); j.reroutes() && hasFamily(row.Routes, ipv4) && !hasFamily(row.Gateways, ipv4) {
 		r.faults.Add(row.Line, subfile.Routes, "an IPv4 route needs an IPv4 gateway")
 	}
@@ -122,37 +125,36 @@ func (r *run) checkPlace(row *subfile.Row) error {
 	if err != nil {
 		return err
 	}
-	outer, protocol, tag := r.outer(row.Circuit), protocolOf(row), row.Circuit.Tags[0]
-	for its, other := range outer.rows {
-		switch {
-		case its != protocol && row.IsVLAN && other.IsVLAN:
-			return fmt.Errorf("row %d has outer tag %d with the other protocol, and vlan(4) takes only one", other.Line, tag)
-		case its != protocol:
-		case other.IsVLAN != row.IsVLAN:
-			return fmt.Errorf("row %d has outer tag %d with the other kind, and an ngeth takes the frames from a vlan(4)", other.Line, tag)
-		case len(other.Circuit.Tags) != len(row.Circuit.Tags):
-			return fmt.Errorf("row %d has %v, and a tag cannot both end a circuit and carry others", other.Line, other.Circuit)
-		}
-	}
-	if outer.rows[protocol] == nil {
-		outer.rows[protocol] = row
+	outer, tag := r.outer(row.Circuit), row.Circuit.Tags[0]
+	switch other := outer.row; {
+	case other == nil:
+		outer.row = row
+	case other.Is8021ad != row.Is8021ad:
+		return fmt.Errorf("row %d has outer tag %d with the other protocol, and the kernel does not tell their frames apart", other.Line, tag)
+	case other.IsVLAN != row.IsVLAN:
+		return fmt.Errorf("row %d has outer tag %d with the other kind, and an ngeth takes the frames from a vlan(4)", other.Line, tag)
+	case len(other.Circuit.Tags) != len(row.Circuit.Tags):
+		return fmt.Errorf("row %d has %v, and a tag cannot both end a circuit and carry others", other.Line, other.Circuit)
 	}
 	if row.IsVLAN {
-		return r.checkVLANPlace(t, outer, row)
+		err = checkVLANPlace(t, outer, row)
+	} else {
+		err = r.checkNgethPlace(t, outer, row)
 	}
-	return r.checkNgethPlace(t, outer, row)
+	for _, vlan := range t.rivals(row) {
+		if err == nil {
+			err = r.checkUnused(vlan, tag)
+		}
+	}
+	return err
 }
 
-func (r *run) checkVLANPlace(t *trunk, outer *outerUse, row *subfile.Row) error {
-	protocol, tag := protocolOf(row), row.Circuit.Tags[0]
-	if t.keepsFrames {
+func checkVLANPlace(t *trunk, outer *outerUse, row *subfile.Row) error {
+	switch {
+	case t.keepsFrames:
 		return fmt.Errorf("no frame reaches a vlan(4) on %s, since netgraph has its hook lower and gives nothing back to hook upper", t.Name)
-	}
-	if outer.parent != nil && outer.parentProtocol != protocol && outer.users[outer.parentProtocol] != "" {
-		return fmt.Errorf("%s has outer tag %d with the other protocol", outer.users[outer.parentProtocol], tag)
-	}
-	if vlan := t.taking(protocol, tag); vlan != nil {
-		return r.checkUnused(vlan, tag)
+	case outer.parent != nil && outer.parentProtocol != protocolOf(row) && outer.user != "":
+		return fmt.Errorf("%s has outer tag %d with the other protocol", outer.user, row.Circuit.Tags[0])
 	}
 	return nil
 }
@@ -165,14 +167,9 @@ func (r *run) checkNgethPlace(t *trunk, outer *outerUse, row *subfile.Row) error
 		return errors.New(t.refusal)
 	case vlan == nil && (len(t.chain) > 1 || t.end != nil && t.end.ID != t.ether):
 		return fmt.Errorf("%s has no ng_vlan for %s, and apply does not know where to put one among its nodes", t.Name, row.Cell(subfile.VLANProto))
-	case vlan == nil || vlan.filters[tags[0]] == "":
-		for _, user := range []string{outer.users[protocol], outer.users[0]} {
-			if user != "" {
-				return fmt.Errorf("an ngeth would take the frames of outer tag %d from %s", tags[0], user)
-			}
-		}
-	}
-	if vlan == nil {
+	case outer.user != "" && (vlan == nil || vlan.filters[tags[0]] == ""):
+		return fmt.Errorf("an ngeth would take the frames of outer tag %d from %s", tags[0], outer.user)
+	case vlan == nil:
 		return nil
 	}
 	link := vlan.hooks[vlan.filters[tags[0]]]

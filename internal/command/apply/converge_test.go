@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
+	debug.SetGCPercent(1000) // Each run drops large buffers, and collecting them often would take most of the time.
 	os.Exit(m.Run())
 }
 
@@ -47,6 +49,22 @@ func TestFromAnyRouterToAnyFileWithEachCallFailing(t *testing.T) {
 	t.Parallel()
 	journal := filepath.Join(t.TempDir(), "journal")
 	rapid.Check(t, func(rt *rapid.T) { anyExample(rt).try(failing{t, rt}, journal, true) })
+}
+
+// The kernel forgets the protocol of an outer tag, so the first ng_vlan that has the tag takes the frames of both.
+func TestAnOuterTagHasOneProtocol(t *testing.T) {
+	t.Parallel()
+	on := func(circuit, kind, protocol string) row {
+		return blank.with(row{"circuit": circuit, "kind": kind, "vlanproto": protocol, "gateway": "100.64.0.1/32"}, columns...)
+	}
+	for _, oldKind := range []string{"ngeth", "vlan"} {
+		for _, kind := range []string{"ngeth", "vlan"} {
+			for _, circuit := range []string{"ix0:100.1", "ix0:100.2"} {
+				e := &example{router: []row{on("ix0:100.1", oldKind, "802.1q")}, file: []row{on(circuit, kind, "802.1ad")}, header: columns}
+				e.try(t, filepath.Join(t.TempDir(), "journal"), false)
+			}
+		}
+	}
 }
 
 // trial applies an example's file to copies of its router.
@@ -136,7 +154,7 @@ func (tr *trial) run(m *scripted.Machine) error {
 		return err
 	}
 	k := kernel.New(m)
-	_, err = apply.Run(tr.t.Context(), k, file, apply.Options{Prune: tr.prune, MaxRemove: len(tr.router), Journal: tr.journal})
+	result, err := apply.Run(tr.t.Context(), k, file, apply.Options{Prune: tr.prune, MaxRemove: len(tr.router), Journal: tr.journal})
 	k.Close()
 	if m.Open != 0 {
 		tr.fail(m, "%d sockets are open", m.Open)
@@ -145,6 +163,10 @@ func (tr *trial) run(m *scripted.Machine) error {
 		if w.Interface != nil && slices.Contains(tr.untouchable, w.Interface.Index) {
 			tr.fail(m, "%s was right, and got %s", w.Interface.Name, w.What)
 		}
+	}
+	// Nobody is removed of whom the reading does not tell all. The run then says so, and does not fail.
+	if err == nil && tr.prune && len(result.Left) > 0 {
+		return fmt.Errorf("%d extras were left", len(result.Left))
 	}
 	return err
 }

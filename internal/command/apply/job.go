@@ -262,6 +262,11 @@ func (r *run) do(j *job) error {
 
 // connect gives the job an interface on its circuit, with its limits.
 func (r *run) connect(j *job) error {
+	if j.places {
+		if err := r.clearRivals(j.want); err != nil {
+			return err
+		}
+	}
 	switch {
 	case j.name == "" && j.want.IsVLAN:
 		return r.buildVLAN(j)

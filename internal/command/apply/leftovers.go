@@ -9,9 +9,11 @@ package apply
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
 )
@@ -73,15 +75,11 @@ func (r *run) isJustMade(sub *router.Subscriber) bool {
 	if hook == nil || ifc.Up() || ifc.HasAnyAddress() || ifc.Description() != "" || sub.Bridged() {
 		return false
 	}
-	for i := range r.file.Rows {
-		circuit := r.file.Rows[i].Circuit
-		last := len(circuit.Tags) - 1
-		if last < 0 || hook.Name != hookNames(circuit.Tags[last])[0] && hook.Name != hookNames(circuit.Tags[last])[1] {
-			continue
-		}
-		if sub.Port.Place().Equal(ngbridge.Circuit{Trunk: circuit.Trunk, Tags: circuit.Tags[:last]}) {
-			return true
-		}
-	}
-	return false
+	// The place has the last tag only if the names of the node's hooks tell it.
+	place := sub.Port.Place()
+	return slices.ContainsFunc(r.file.Rows, func(row subfile.Row) bool {
+		last := len(row.Circuit.Tags) - 1
+		return last >= 0 && slices.Contains(hookNames(row.Circuit.Tags[last]), hook.Name) &&
+			(place.Equal(row.Circuit) || place.Equal(ngbridge.Circuit{Trunk: row.Circuit.Trunk, Tags: row.Circuit.Tags[:last]}))
+	})
 }

@@ -58,11 +58,9 @@ func (r *run) buildNgeth(j *job) error {
 		return err
 	}
 	if err := r.buildOn(place, j); err != nil {
-		// What this fails to remove, the next run does.
+		// The next run removes all that is left. It could not find an eiface that was taken off its hook.
 		if j.eiface != 0 {
 			_ = r.destroy(&j.line)
-		} else {
-			_ = r.graph.RemoveHook(place.vlan.id, place.hook)
 		}
 		return err
 	}

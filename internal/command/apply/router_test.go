@@ -48,6 +48,7 @@ func build(t testing.TB, rows []row) (*scripted.Machine, map[string]*synth.Inter
 	r.AddTrunk("ix1")
 	b := builder{Machine: scripted.NewMachine(t, r), t: t}
 	b.Settings["net.inet6.ip6.auto_linklocal"] = 1
+	b.MaxSockBuf = 64 << 10 // Each of thousands of runs allocates a reply buffer of this size.
 	b.kernel = kernel.New(b.Machine)
 	defer b.kernel.Close()
 	b.must(b.kernel.AddAddress("ix0", netip.MustParsePrefix("192.0.2.1/24"), netip.Addr{}))
@@ -194,7 +195,7 @@ func describe(m *scripted.Machine) (lines []string) {
 }
 
 func (s survey) fromTrunk(trunk *synth.Interface) {
-	way, taken := string(trunk.Name), map[string]bool{}
+	way, taken := string(trunk.Name), map[uint16]bool{}
 	hook := trunk.Node.Hook("lower")
 	for ; hook != nil && hook.PeerHook == "downstream"; hook = hook.Peer.Hook("nomatch") {
 		s.fromVLAN(hook.Peer, trunk, way, taken)
@@ -206,21 +207,21 @@ func (s survey) fromTrunk(trunk *synth.Interface) {
 
 func tagText(tag, protocol uint16) string { return fmt.Sprintf(" %d/%x", tag, protocol) }
 
-// fromVLAN notes the interfaces behind an ng_vlan node, and the tags that it takes from those who come after it.
-func (s survey) fromVLAN(vlan *synth.Node, trunk *synth.Interface, way string, taken map[string]bool) {
+// fromVLAN notes the interfaces behind an ng_vlan node, and the tags that it takes from those who come after it, whatever their protocol.
+func (s survey) fromVLAN(vlan *synth.Node, trunk *synth.Interface, way string, taken map[uint16]bool) {
 	s.used[vlan] = true
 	for _, hook := range vlan.Hooks {
 		tag, limits := tagText(hook.Tag, protocolOf(vlan)), ""
-		if hook.Tag == 0 || taken[tag] {
+		if hook.Tag == 0 || taken[hook.Tag] {
 			continue
 		}
-		taken[tag] = true
+		taken[hook.Tag] = true
 		if car := hook.Peer; car.Type == "car" && hook.PeerHook == "lower" && car.Hook("upper") != nil {
 			s.used[car], hook, limits = true, *car.Hook("upper"), limitsOf(car)
 		}
 		switch hook.PeerHook {
 		case "downstream":
-			s.fromVLAN(hook.Peer, trunk, way+tag+limits, map[string]bool{})
+			s.fromVLAN(hook.Peer, trunk, way+tag+limits, map[uint16]bool{})
 		case "ether":
 			ifc := s.AtIndex(hook.Peer.Interface.Index)
 			s.used[hook.Peer], s.ways[ifc] = true, fmt.Sprint(way, tag, " ngeth ", ifc.MAC, limits, ":")
@@ -238,10 +239,10 @@ func limitsOf(car *synth.Node) (text string) {
 }
 
 // fromParent notes an interface and the vlan(4) on it.
-func (s survey) fromParent(ifc, trunk *synth.Interface, way string, taken map[string]bool) {
+func (s survey) fromParent(ifc, trunk *synth.Interface, way string, taken map[uint16]bool) {
 	s.ways[ifc] = way + ":"
 	for _, child := range s.Interfaces {
-		if tag := tagText(child.Tag, s.Extra(child).Protocol); child.Parent == string(ifc.Name) && ifc.Up() && !taken[tag] {
+		if tag := tagText(child.Tag, s.Extra(child).Protocol); child.Parent == string(ifc.Name) && ifc.Up() && !taken[child.Tag] {
 			s.fromParent(child, trunk, way+tag, nil)
 		}
 	}

@@ -31,9 +31,9 @@ type slot struct {
 }
 
 // hookNames returns the usual name of a tag's hook, and the one for when that is taken.
-func hookNames(tag uint16) [2]string {
+func hookNames(tag uint16) []string {
 	name := "v" + strconv.Itoa(int(tag))
-	return [2]string{name, name + "b"}
+	return []string{name, name + "b"}
 }
 
 func (r *run) newVLANNode(id ngbridge.ID, protocol kernel.VLANProtocol) *vlanNode {

@@ -113,6 +113,26 @@ func (t *trunk) taking(protocol kernel.VLANProtocol, tag uint16) (found *vlanNod
 	return found
 }
 
+// rivals returns the nodes of the chain that would take a row's frames away from its interface.
+func (t *trunk) rivals(row *subfile.Row) (rivals []*vlanNode) {
+	for _, vlan := range t.chain {
+		if vlan.filters[row.Circuit.Tags[0]] != "" && (row.IsVLAN || vlan.protocol != protocolOf(row)) {
+			rivals = append(rivals, vlan)
+		}
+	}
+	return rivals
+}
+
+// clearRivals takes a row's outer tag from its rivals, on which nobody uses it any more.
+func (r *run) clearRivals(row *subfile.Row) error {
+	for _, vlan := range r.trunks[row.Circuit.Trunk].rivals(row) {
+		if err := r.clear(vlan, vlan.filters[row.Circuit.Tags[0]]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // outerNode is [trunk.taking], and makes the node if there is none.
 func (r *run) outerNode(t *trunk, protocol kernel.VLANProtocol, tag uint16) (*vlanNode, error) {
 	if vlan := t.taking(protocol, tag); vlan != nil {

@@ -19,13 +19,8 @@ func circuitName(circuit ngbridge.Circuit) string {
 
 func (r *run) buildVLAN(j *job) (err error) {
 	circuit := j.want.Circuit
-	t, outer := r.trunks[circuit.Trunk], r.outers[outerOf(circuit)]
+	outer := r.outer(circuit)
 	config := kernel.VLANConfig{Parent: circuit.Trunk, Tag: circuit.Tags[0], Protocol: protocolOf(j.want)}
-	if vlan := t.taking(config.Protocol, config.Tag); vlan != nil {
-		if err := r.clear(vlan, vlan.filters[config.Tag]); err != nil {
-			return err
-		}
-	}
 	if len(circuit.Tags) > 1 {
 		if err := r.readyParent(outer, config); err != nil {
 			return err
@@ -63,7 +58,7 @@ func (r *run) readyParent(outer *outerUse, config kernel.VLANConfig) (err error)
 		}
 		r.names[parent.name], outer.parentProtocol = nil, config.Protocol
 	}
-	if len(outer.users) > 0 {
+	if outer.user != "" {
 		return nil // If it is down, the operator has switched them off.
 	}
 	return r.setUp(parent, true)

@@ -19,13 +19,16 @@ import (
 // cloners are the drivers whose interfaces can be destroyed and do DAD.
 var cloners = []string{"bridge", "disc", "edsc", "epair", "gif", "gre", "ipsec", "lagg", "openvpn", "tap", "tun", "vlan", "vmnet", "vxlan", "wg", "wlan"}
 
-// isTentative is false for an address that cannot be read, as that has gone.
+// isTentative is false for an address that has gone. One that cannot be read may have a timer.
 func (e *Editor) isTentative(name string, ip netip.Addr) bool {
 	if !ip.Is6() {
 		return false
 	}
 	flags, err := e.kernel.AddressFlags(name, ip)
-	return err == nil && flags&kernel.Tentative != 0
+	if err != nil {
+		return !errors.Is(err, kernel.EADDRNOTAVAIL) && !errors.Is(err, kernel.ENXIO)
+	}
+	return flags&kernel.Tentative != 0
 }
 
 // suspendDAD keeps new timers from starting until resume is called.
