@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/query/provision"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -34,6 +35,8 @@ type outerUse struct {
 	user string
 	// row is the first of the rows that are put there, or nil.
 	row *subfile.Row
+	// stuck is one that was to leave and could not, or nil.
+	stuck *provision.Existing
 }
 
 func (r *run) outer(circuit ngbridge.Circuit) *outerUse {

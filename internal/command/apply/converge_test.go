@@ -73,9 +73,9 @@ type trial struct {
 	t       testing.TB
 	journal string
 	start   *scripted.Machine
-	// want describes the router as the file has it, and bystanders has the lines of those who are right from the start.
-	want, bystanders []string
-	// untouchable has their interfaces' indexes.
+	// want describes the router as the file has it.
+	want []string
+	// untouchable has the interfaces' indexes of those who are right from the start.
 	untouchable []uint16
 	// story says what has happened to the present copy.
 	story string
@@ -95,14 +95,15 @@ func (e *example) try(t testing.TB, journal string, eachCallFailing bool) {
 	rows, same := e.outcome()
 	model, _ := build(t, rows)
 	tr.want = describe(model)
-	model, _ = build(t, same)
-	tr.bystanders = slices.DeleteFunc(describe(model), func(line string) bool { return strings.HasPrefix(line, "ix0:") || strings.HasPrefix(line, "ix1:") })
 	for _, r := range same {
-		tr.untouchable = append(tr.untouchable, built[r["circuit"]].Index)
+		if !e.mayLoseEntry(r) {
+			tr.untouchable = append(tr.untouchable, built[r["circuit"]].Index)
+		}
 	}
 	whole := tr.fresh("no call fails")
 	tr.finish(whole)
-	if eachCallFailing {
+	// A run puts such entries back at its end. After a kill, only a file that has them does.
+	if eachCallFailing && !slices.ContainsFunc(e.router, e.mayLoseEntry) {
 		tr.failEach()
 	}
 }

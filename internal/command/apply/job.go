@@ -63,7 +63,7 @@ type plan struct {
 	givers map[destination][]*job
 	// urgent has the jobs that have made way for another, and whose subscribers wait.
 	urgent []*job
-	// flushed has the subnets whose ARP entries the kernel has deleted.
+	// flushed has the subnets whose ARP or NDP entries the kernel has deleted.
 	flushed map[netip.Prefix]bool
 	trunks  map[string]*trunk
 	vlans   map[ngbridge.ID]*vlanNode
@@ -155,6 +155,9 @@ func (r *run) carryOut(ctx context.Context) error {
 	for _, j := range r.jobs {
 		if j.leaves() && ctx.Err() == nil {
 			j.begun, j.err = true, r.leave(j)
+			if j.err != nil {
+				r.outer(j.Is.Circuit).stuck = j.Is
+			}
 		}
 		if j.want == nil {
 			count()
@@ -263,7 +266,7 @@ func (r *run) do(j *job) error {
 // connect gives the job an interface on its circuit, with its limits.
 func (r *run) connect(j *job) error {
 	if j.places {
-		if err := r.clearRivals(j.want); err != nil {
+		if err := r.claimOuterTag(j.want); err != nil {
 			return err
 		}
 	}

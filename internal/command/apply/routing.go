@@ -272,11 +272,11 @@ func (r *run) addEntry(j *job, table *kernel.Table, entry provision.Entry) error
 	return table.SetStatic(entry.IP, entry.MAC, j.index)
 }
 
-// noteFlushed notes some addresses that are deleted. With the last address of an IPv4 subnet,
-// the kernel deletes the ARP entries in that subnet, on every interface and in every FIB.
+// noteFlushed notes some addresses that are deleted. With the last address of a subnet, unless
+// that is link-local, the kernel deletes the entries in that subnet, on every interface and in every FIB.
 func (r *run) noteFlushed(gateways []netip.Prefix) {
 	for _, gateway := range gateways {
-		if gateway.Addr().Is4() {
+		if !subfile.IsLinkLocal(gateway.Addr()) {
 			r.flushed[gateway.Masked()] = true
 		}
 	}
@@ -299,7 +299,7 @@ func (r *run) restoreEntries() error {
 	var failures []error
 	restore := func(name string, index uint16, has setup) {
 		for _, entry := range has.entries {
-			if !entry.IP.Is4() || !r.wasFlushed(entry.IP) {
+			if !r.wasFlushed(entry.IP) {
 				continue
 			}
 			table, err := r.table(has.fib)

@@ -204,6 +204,14 @@ func (e *example) outcome() (rows, same []row) {
 	return rows, same
 }
 
+// mayLoseEntry reports whether a subscriber has a static entry in another's subnet, which the kernel deletes with that subnet.
+func (e *example) mayLoseEntry(r row) bool {
+	return r["mac"] != "" && slices.ContainsFunc(e.router, func(other row) bool {
+		isInside := func(ip netip.Prefix) bool { return other.inSubnet(ip.Addr()) }
+		return other["circuit"] != r["circuit"] && slices.ContainsFunc(r.prefixes("ip"), isInside)
+	})
+}
+
 func (e *example) whyRefused() string {
 	for _, r := range e.file {
 		carries := func(other row) bool { return other["kind"] == "vlan" && strings.HasPrefix(other["circuit"], r["circuit"]+".") }

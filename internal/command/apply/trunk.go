@@ -123,8 +123,11 @@ func (t *trunk) rivals(row *subfile.Row) (rivals []*vlanNode) {
 	return rivals
 }
 
-// clearRivals takes a row's outer tag from its rivals, on which nobody uses it any more.
-func (r *run) clearRivals(row *subfile.Row) error {
+// claimOuterTag takes a row's outer tag from its rivals, on which nobody uses it any more.
+func (r *run) claimOuterTag(row *subfile.Row) error {
+	if stuck := r.outer(row.Circuit).stuck; stuck != nil && (stuck.IsVLAN != row.IsVLAN || stuck.Is8021ad != row.Is8021ad) {
+		return fmt.Errorf("%s still has the outer tag", stuck.Name())
+	}
 	for _, vlan := range r.trunks[row.Circuit.Trunk].rivals(row) {
 		if err := r.clear(vlan, vlan.filters[row.Circuit.Tags[0]]); err != nil {
 			return err
