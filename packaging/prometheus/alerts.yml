@@ -58,6 +58,16 @@ groups:
         annotations:
           summary: "{{ $labels.instance }}: {{ $value }} active subscribers were lost within 15 minutes"
 
+      # A line that is down is left out, since that is how a subscriber is suspended.
+      # So are the faults of a host, which show only if it happens to be probed.
+      - alert: NgarpSubscribersCutOff
+        expr: sum without (trunk, tag, transport) (ngarp_subscribers_by_status{status=~"blocked|unplugged|no-route"}) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }}: the router has cut off {{ $value }}; run ngarp show --status {{ $labels.status }} there to see whom"
+
       # Looking back a day also finds a file that is gone, or that is no longer scraped.
       - alert: NgarpMetricsStale
         expr: |

@@ -19,7 +19,11 @@ const (
 	timestamp  = "ngarp_read_timestamp_seconds"
 )
 
-var metricName = regexp.MustCompile(`ngarp_[a-z_]+`)
+var (
+	metricName = regexp.MustCompile(`ngarp_[a-z_]+`)
+	// cutOff matches a count of subscribers whom the router does not serve.
+	cutOff = regexp.MustCompile(`status="(down|blocked|unplugged|no-route)"} [1-9]`)
+)
 
 func TestTheAlertsAreTestedOnRealOutput(t *testing.T) {
 	used := metricName.FindAllString(readText(t, alertRules), -1)
@@ -81,9 +85,9 @@ func scrapes(t *testing.T, story string, used []string) (minutes []scrape) {
 func scrapeOf(text string, used []string) scrape {
 	values := scrape{}
 	for line := range strings.Lines(text) {
-		// The alerts look at only one status.
-		isOtherStatus := strings.Contains(line, "status=") && !strings.Contains(line, `status="standby"`)
-		if !strings.HasPrefix(line, "#") && !isOtherStatus && slices.Contains(used, metricName.FindString(line)) {
+		// The alerts need a zero for only one status, and all the others would make the file many times as long.
+		isIdleStatus := strings.Contains(line, "status=") && !strings.Contains(line, `status="standby"`) && !cutOff.MatchString(line)
+		if !strings.HasPrefix(line, "#") && !isIdleStatus && slices.Contains(used, metricName.FindString(line)) {
 			space := strings.LastIndexByte(line, ' ')
 			values[line[:space]] = strings.TrimSpace(line[space:])
 		}

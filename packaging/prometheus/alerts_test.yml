@@ -574,3 +574,55 @@ tests:
       - eval_time: 19m
         expr: count by (alertname, trunk, tag) (ALERTS{alertstate="firing"})
         exp_samples: []
+
+  - name: One subscriber whom the router cuts off is noticed, and one who is suspended is not
+    interval: 1m
+    input_series: # 12 drill-interface-down, 12 drill-shaper-drops-all
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="arp"}', values: 1x23}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="clocks"}', values: 1x23}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="graph"}', values: 1x23}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="interfaces"}', values: 1x23}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="links"}', values: 1x23}
+      - {series: 'ngarp_read_ok{job="node",instance="r1",part="ndp"}', values: 1x23}
+      - {series: 'ngarp_read_timestamp_seconds{job="node",instance="r1"}', values: 0 60 120 180 240 300 360 420 480 540 600 660 720 780 840 900 960 1020 1080 1140 1200 1260 1320 1380}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="l2tp"}', values: 0x23}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",transport="pptp"}', values: 0x23}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="100",transport="ethernet"}', values: 4x11 3x11}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="101",transport="ethernet"}', values: 0x23}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="102",transport="ethernet"}', values: 1x23}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="200",transport="ethernet"}', values: 2x23}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet"}', values: 2x11 3x11}
+      - {series: 'ngarp_subscribers_active{job="node",instance="r1",trunk="lagg0",tag="301",transport="ethernet"}', values: 1x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="l2tp",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",transport="pptp",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="100",transport="ethernet",status="blocked"}', values: stale _x11 1x11}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="100",transport="ethernet",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="101",transport="ethernet",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="102",transport="ethernet",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="200",transport="ethernet",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet",status="down"}', values: 1x11 stale _x11}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_by_status{job="node",instance="r1",trunk="lagg0",tag="301",transport="ethernet",status="standby"}', values: 0x23}
+      - {series: 'ngarp_subscribers_unplaced{job="node",instance="r1"}', values: 0x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="l2tp"}', values: 0x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",transport="pptp"}', values: 0x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="lagg0",tag="100",transport="ethernet"}', values: 5x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="lagg0",tag="101",transport="ethernet"}', values: 10x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="lagg0",tag="102",transport="ethernet"}', values: 10x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="lagg0",tag="200",transport="ethernet"}', values: 2x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="lagg0",tag="300",transport="ethernet"}', values: 3x23}
+      - {series: 'ngarp_subscribers{job="node",instance="r1",trunk="lagg0",tag="301",transport="ethernet"}', values: 1x23}
+      - {series: 'ngarp_trunk_up{job="node",instance="r1",trunk="lagg0"}', values: 1x23}
+    promql_expr_test:
+      - eval_time: 11m
+        expr: count by (alertname, status) (ALERTS{alertname="NgarpSubscribersCutOff"})
+        exp_samples: []
+      - eval_time: 21m
+        expr: count by (alertname, status) (ALERTS{alertname="NgarpSubscribersCutOff", alertstate="firing"})
+        exp_samples: []
+    alert_rule_test:
+      - eval_time: 23m
+        alertname: NgarpSubscribersCutOff
+        exp_alerts:
+          - exp_labels: {job: node, instance: r1, severity: warning, status: blocked}
+            exp_annotations: {summary: "r1: the router has cut off 1; run ngarp show --status blocked there to see whom"}

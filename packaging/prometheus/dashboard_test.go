@@ -10,13 +10,32 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
 
+type panel struct {
+	ID      int
+	Title   string
+	Targets []struct{ Expr string }
+}
+
+func dashboardPanels(t *testing.T) []panel {
+	var dashboard struct{ Panels []panel }
+	must(t, json.Unmarshal([]byte(readText(t, "dashboard.json")), &dashboard))
+	return dashboard.Panels
+}
+
+// Grafana tells panels apart by their IDs.
+func TestEachPanelHasItsOwnID(t *testing.T) {
+	titles := map[int]string{}
+	for _, panel := range dashboardPanels(t) {
+		if other, taken := titles[panel.ID]; taken {
+			t.Errorf("%q has the ID of %q", panel.Title, other)
+		}
+		titles[panel.ID] = panel.Title
+	}
+}
+
 // dashboardQueries returns the query of each panel, for all routers.
 func dashboardQueries(t *testing.T) (queries []string) {
-	var dashboard struct {
-		Panels []struct{ Targets []struct{ Expr string } }
-	}
-	must(t, json.Unmarshal([]byte(readText(t, "dashboard.json")), &dashboard))
-	for _, panel := range dashboard.Panels {
+	for _, panel := range dashboardPanels(t) {
 		for _, target := range panel.Targets {
 			queries = append(queries, strings.ReplaceAll(target.Expr, "$router", ".*"))
 		}

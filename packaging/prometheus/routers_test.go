@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -91,6 +92,9 @@ func metricsOf(t *testing.T, name string) string {
 	}
 	if state, found := strings.CutPrefix(name, "switch-"); found {
 		return metricsOfFiles(t, oneSwitch(state))
+	}
+	if fault, found := strings.CutPrefix(name, "drill-"); found {
+		return metricsAt(t, filepath.Join(recorded.Root(), "testdata", "drill", fault+".tgz"))
 	}
 	for suffix, apply := range mishaps {
 		if recording, found := strings.CutSuffix(name, suffix); found {
