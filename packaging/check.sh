@@ -27,6 +27,9 @@ completions() {
 }
 test "$(completions --from file iface des)" = destroy
 test "$(completions list show --outp)" = --output
+test "$(completions apply --max-r)" = --max-remove
+test "$(completions top --by t)" = "tag trunk"
+test "$(completions check --skip silent)" = "silent-tag silent-circuit"
 
 # The package holds the links, and nothing outside /usr/local.
 tar -tzPf first/ngarp-*-freebsd-amd64.pkg >listing

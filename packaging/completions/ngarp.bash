@@ -15,11 +15,18 @@ _ngarp() {
 			choices=$(_ngarp_commands "${command[@]}")
 		fi
 	done
-	case ${COMP_WORDS[COMP_CWORD - 1]}:$current in
-	-o:* | --output:*) choices='table json jsonl csv' ;;
-	--status:*) choices='trunk-down down standby blocked unplugged no-route wrong-mac wrong-address never-heard no-answer active no-entry unknown' ;;
-	--from:*) choices= ;;
-	*:-*) choices=$(ngarp "${command[@]}" --help | sed -n 's/^   \(--[a-z0-9-]*\).*/\1/p') ;;
+	case ${command[0]}:${COMP_WORDS[COMP_CWORD - 1]}:$current in
+	nodes:-o:* | nodes:--output:*) choices='table json jsonl csv dot' ;;
+	watch:-o:* | watch:--output:*) choices='table jsonl csv' ;;
+	*:-o:* | *:--output:*) choices='table json jsonl csv' ;;
+	*:--status:*) choices='trunk-down down standby blocked unplugged no-route wrong-mac wrong-address never-heard no-answer active no-entry unknown' ;;
+	*:--state:*) choices='unknown local static incomplete reachable stale delay probe expired peer' ;;
+	top:--by:*) choices='subscriber tag trunk' ;;
+	diff:--by:*) choices='entry subscriber' ;;
+	*:--abi:*) choices='auto lp64 ilp32' ;;
+	check:--skip:*) choices=$(ngarp check --help | sed -n 's/^     \([a-z-]*\)$/\1/p') ;;
+	*:--from:*) choices= ;;
+	*:*:-*) choices=$(ngarp "${command[@]}" --help | sed -n 's/^   \(--[a-z0-9-]*\).*/\1/p') ;;
 	esac
 	COMPREPLY=($(compgen -W "$choices" -- "$current"))
 }
