@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,6 +59,53 @@ func grep(text, sought string) string {
 	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, sought) }), "")
 }
 
+// anchorsOf returns the anchors that GitHub gives the headings of a page.
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		words := regexp.MustCompile(`[^a-z0-9_ -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	t.Chdir(recorded.Root())
+	pages, _ := filepath.Glob("docs/*.md")
+	linked := map[string]bool{}
+	for _, page := range append(pages, "README.md", "CHANGELOG.md", "testdata/dumps/README.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(readText(t, page), -1) {
+			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page))), link[2]
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchorsOf(readText(t, target)), anchor) {
+				t.Errorf("%s links to %s#%s, which is not there", page, target, anchor)
+			}
+			linked[target] = linked[target] || page == "README.md" || filepath.Base(page) == "guide.md"
+		}
+	}
+	for _, page := range pages {
+		if !linked[page] {
+			t.Errorf("neither the README nor the guide links to %s", page)
+		}
+	}
+}
+
+// The completions read commands and options from the help, and have only these values written out.
+func TestTheCompletionsHaveEveryStatusAndState(t *testing.T) {
+	t.Chdir(recorded.Root())
+	for _, command := range []string{"show --status ?", "list --state ?"} {
+		refusal := run(strings.Fields(command + " --from testdata/dumps/isp")...).stderr
+		list := regexp.MustCompile(`(?:use|are) (.*)`).FindStringSubmatch(refusal)
+		if list == nil {
+			t.Fatalf("%s lists no choices: %s", command, refusal)
+		}
+		choices := strings.NewReplacer(", ", " ", " or ", " ").Replace(list[1])
+		for _, name := range []string{"ngarp.bash", "ngarp.fish", "_ngarp"} {
+			if !strings.Contains(readText(t, "packaging/completions/"+name), choices) {
+				t.Errorf("%s lacks the list %q", name, choices)
+			}
+		}
+	}
+}
+
 func TestHelpAndBothManualsAgree(t *testing.T) {
 	t.Chdir(recorded.Root())
 	app := new(session).newApp()
@@ -95,6 +143,14 @@ func TestHelpAndBothManualsAgree(t *testing.T) {
 		}
 	}
 	visit(nil, app.Commands)
+}
+
+func TestTheReadmesCommandRuns(t *testing.T) {
+	t.Chdir(recorded.Root())
+	command := regexp.MustCompile(`(?m)^go run \./cmd/ngarp ([^#\n]*)`).FindStringSubmatch(readText(t, "README.md"))[1]
+	if got := run(strings.Fields(command)...); got.status != 0 || got.stderr != "" || !strings.Contains(got.stdout, "lagg0:100.10") {
+		t.Errorf("%s: %+v", command, got)
+	}
 }
 
 func TestTheReadmesProgramRuns(t *testing.T) {
