@@ -55,7 +55,8 @@ func MeterNeed(selection Selection) Need {
 	if len(selection.Keys.All()) == 0 {
 		selection.NoIPv4, selection.NoIPv6 = true, true // Only keys need the entries.
 	}
-	return Need{Selection: selection, Subscribers: true, Descriptions: true, Drops: true, OptionalEntries: true}
+	// A Meter watches the trunks too, so they must be listed.
+	return Need{Selection: selection, Subscribers: true, Descriptions: true, Drops: true, OptionalEntries: true, listsAll: true}
 }
 
 // NewMeter reads the selected subscribers, and takes the first sample. It also returns that reading,

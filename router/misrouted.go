@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"math"
 	"net/netip"
 	"slices"
@@ -72,6 +73,9 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 		case h.link.Details != nil && h.link.Details.Ended:
 		case isHostDiscarded, !h.reached && !h.doubted:
 			r.misrouted[join.Key{IP: h.ip, Index: h.link.Index}] = own
+			if own.Prefix.IsValid() && !own.Discards() {
+				r.listAll() // The cause names the interface that has taken the route.
+			}
 		case !h.reached:
 			r.routeUnchecked.add(h.owner.Index)
 		}
@@ -115,14 +119,22 @@ func (r *reading) hasUplink(dumps []source.RouteDump) bool {
 			r.eachRoute(dump, func(route *parse.Route) { found = found || route.Gateway.IsValid() && !route.Discards() })
 		}
 	}
-	list := r.Interfaces
-	if lister, ok := r.lookups.(source.Lister); ok && r.narrowed && !found {
-		list = lister.WholeList()
+	if found {
+		return true
 	}
-	for ifc := range list.All() {
+	r.listAll()
+	for ifc := range r.allInterfaces.All() {
 		found = found || ifc.Type == parse.IfEthernet && !isNamedLikeNgeth(ifc) && ifc.HasAddress()
 	}
 	return found
+}
+
+// listAll fills in allInterfaces, which costs a narrowed reading a dump.
+func (r *reading) listAll() {
+	if lister, ok := r.lookups.(source.Lister); ok && r.narrowed && r.allInterfaces == nil {
+		r.allInterfaces = lister.WholeList()
+	}
+	r.allInterfaces = cmp.Or(r.allInterfaces, r.Interfaces)
 }
 
 // usedFamilies returns those of some families that a listed interface has a routable address in.

@@ -58,6 +58,8 @@ type Need struct {
 
 	// descriptionColumn and fibColumn are what [Need.ForColumns] adds.
 	descriptionColumn, fibColumn source.Effort
+	// listsAll keeps the source from leaving out any interface.
+	listsAll bool
 	// only, if set, has the indexes of the interfaces that a [Meter] reads again. A key then
 	// finds nobody by a worse rank than its place in worstRanks, which it had among all.
 	only       []uint16

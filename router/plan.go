@@ -16,6 +16,8 @@ import (
 type plan struct {
 	// Need has every field set that another implies.
 	Need
+	// asked is the need as it was given.
+	asked Need
 	fetch source.Plan
 	// lookUp holds the addresses whose routes are looked up.
 	lookUp []netip.Addr
@@ -30,7 +32,7 @@ type plan struct {
 }
 
 func planFor(need Need) *plan {
-	p := &plan{Need: need, lookUp: slices.Clone(need.Addresses)}
+	p := &plan{Need: need, asked: need, lookUp: slices.Clone(need.Addresses)}
 	s := &p.Selection
 	if p.Setup {
 		p.Subscribers, p.Descriptions, p.Routes, p.Limits, p.fibColumn = true, true, true, true, source.Always
@@ -108,7 +110,7 @@ func (p *plan) chooseTables() {
 func (p *plan) chooseFocus() {
 	s := &p.Selection
 	switch {
-	case p.Nodes:
+	case p.Nodes, p.listsAll:
 	case p.onlyInterface() != "":
 		p.fetch.Interface = p.onlyInterface()
 	case p.search && !p.follow:

@@ -67,8 +67,9 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 		err = ctx.Err()
 		if r.isTooNarrow() {
 			lookups.Close()
-			p.fetch.Sought = nil
-			return read(ctx, src, p)
+			whole := p.asked
+			whole.listsAll = true
+			return read(ctx, src, planFor(whole))
 		}
 	}
 	r.noteWhatWasNotRead()

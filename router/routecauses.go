@@ -97,7 +97,7 @@ func hostIsNotRouted(s Subscriber) string {
 		return fmt.Sprintf("the route to %v, %v, rejects its traffic", host.ip, route.Prefix)
 	}
 	where := "another interface"
-	if ifc := s.Snapshot.Interfaces.ByIndex(host.route.Index); ifc != nil {
+	if ifc := s.Snapshot.allInterfaces.ByIndex(host.route.Index); ifc != nil {
 		where = string(ifc.Name)
 	}
 	return fmt.Sprintf("the route to %v, %v, leads to %s", host.ip, host.route.Prefix, where)

@@ -150,9 +150,14 @@ func (r *reading) markFound() {
 	}
 }
 
-// isTooNarrow reports whether a key has turned out to fit none of the listed interfaces exactly, so that it may fit others.
+// isTooNarrow reports whether the interfaces that were left out have turned out to matter: a key fits none
+// of the listed ones exactly, or an entry belongs to a member of a bridge that is not listed.
 func (r *reading) isTooNarrow() bool {
-	return r.narrowed && r.fetch.Sought != nil && slices.ContainsFunc(r.ranks, func(rank match.Rank) bool { return rank != match.Exact })
+	isInexact := func(rank match.Rank) bool { return rank != match.Exact }
+	lacksOwner := func(row join.Row) bool {
+		return row.Port != nil && row.Port.Member != nil && r.Interfaces.ByIndex(row.Port.Member.Index) == nil
+	}
+	return r.narrowed && (r.fetch.Sought != nil && slices.ContainsFunc(r.ranks, isInexact) || slices.ContainsFunc(r.Entries, lacksOwner))
 }
 
 // settleFound leaves out those whose route to an address is outweighed by another's entry, which takes their FIBs to tell.

@@ -73,6 +73,8 @@ type Snapshot struct {
 	carriers indexSet
 	// misrouted has the route to each host whose address does not lead to its interface. That may be no route.
 	misrouted map[join.Key]parse.Route
+	// allInterfaces has also those that Interfaces leaves out. It is set if a route in misrouted leads to one.
+	allInterfaces *join.Interfaces
 	// routeUnchecked holds the interfaces with a host whose route was not looked up in a table that is too large to walk.
 	routeUnchecked indexSet
 	// noForwarding has the families that the router should forward, and does not.

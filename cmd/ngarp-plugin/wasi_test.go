@@ -81,11 +81,10 @@ func (b *builds) capture(t *testing.T, name string) []byte {
 	return []byte(b.native(t, nil, "capture - --routes --from "+name).stdout)
 }
 
-// compilationCache is the one that the example in Go uses, since compiling a module takes longer than all tests of it.
+// compilationCache lies in Go's build cache, since compiling a module takes longer than all tests of it. The example in Go shares it.
 func compilationCache(t *testing.T) wazero.CompilationCache {
-	folder, err := os.UserCacheDir()
-	must(t, err)
-	folder = filepath.Join(folder, "ngarp-wasm")
+	folder := filepath.Join(strings.TrimSpace(runProgram(t, nil, "go", "env", "GOCACHE").stdout), "ngarp-wasm")
+	t.Setenv("WASM_CACHE", folder)
 	// Each change to the code leaves a large file there.
 	modules, err := filepath.Glob(filepath.Join(folder, "*", "*"))
 	must(t, err)

@@ -95,7 +95,7 @@ func TestNoCommandSearchesOrDumpsForEachSubscriber(t *testing.T) {
 		fake.Sleep(t.Context(), time.Minute)
 		for _, command := range commands {
 			fake.Calls = nil
-			// No dump has the parent of a vlan(4). A key that finds nobody at first has the router read twice.
+			// No dump has the parent of a vlan(4).
 			if got := runOn(fake, nil, strings.Fields(command)...); got.status > 1 || fake.Count("vlan") > size {
 				t.Errorf("%s: status %d after asking for %d parents: %s%.200s", command, got.status, fake.Count("vlan"), got.stderr, got.stdout)
 			}
@@ -165,13 +165,63 @@ func TestANarrowedReadingGivesTheCardOfTheWholeOne(t *testing.T) {
 func TestAMentionOfACircuitYieldsToWhoeverIsOnIt(t *testing.T) {
 	t.Parallel()
 	r := synth.QinQ(5, 1)
-	r.Named("ngeth0").Description = "was on " + r.Named("ngeth1").Circuit.String() + " and ix0:7.7"
-	for key, want := range map[string]string{r.Named("ngeth1").Circuit.String(): "ngeth1", "ix0:7.7": "ngeth0"} {
+	r.Named("ngeth0").Description = "was on " + r.Named("ngeth1").Circuit.String() + " and ix0:7.7 and ix0:101"
+	r.Named("ngeth2").Description, r.Named("ngeth3").Description = "cust:1234", "CUST:1234"
+	for key, want := range map[string]string{
+		r.Named("ngeth1").Circuit.String(): "ngeth1", "ix0:7.7": "ngeth0", "ix0:101": "ngeth0 ngeth1 ngeth2 ngeth3 ngeth4",
+		"cust:1234": "ngeth2", "CUST:1234": "ngeth3", "Cust:1234": "ngeth2 ngeth3",
+	} {
 		args := []string{"show", key, "--no-probe", "-o", "json"}
 		for _, got := range []result{on(r, args...), runOn(scripted.FromRouter(t, r), nil, args...)} {
-			if rows := got.rows(t); len(rows) != 1 || rows[0]["interface"] != want {
-				t.Errorf("%s finds %v, want %s", key, rows, want)
+			var found []string
+			for _, row := range got.rows(t) {
+				found = append(found, row.words("interface"))
 			}
+			if strings.Join(found, " ") != want {
+				t.Errorf("%s finds %v, want %s", key, found, want)
+			}
+		}
+	}
+}
+
+func TestANarrowedCardNamesTheInterfaceThatTookTheRoute(t *testing.T) {
+	t.Parallel()
+	r := synth.QinQ(5, 1)
+	r.Route(r.Named("ngeth3"), "10.0.1.2/32", netip.Addr{})
+	for _, key := range []string{"ngeth1", r.Named("ngeth1").Circuit.String()} {
+		if got := runOn(scripted.FromRouter(t, r), nil, "show", "--no-probe", key); !strings.Contains(got.stdout, "leads to ngeth3") {
+			t.Errorf("%s: %s%s", key, got.stdout, got.stderr)
+		}
+	}
+}
+
+func TestANarrowedReadingGivesAnEntryToTheMemberOfItsBridge(t *testing.T) {
+	t.Parallel()
+	r, mac := synth.QinQ(5, 1), parse.MAC{2, 9, 9, 9, 9, 9}
+	bridge, above := r.AddInterface("bridge0", parse.IfBridge), r.AddEiface("ngeth9")
+	r.AddTrunk("ix1").Description, above.Description, bridge.Hosts = "port", "site", map[string]string{string(mac): "ix1"}
+	synth.Connect(r.Attach(bridge, "ether"), "lower", above.Node, "ether")
+	r.AddAddress(above, netip.MustParsePrefix("192.0.2.1/24"))
+	r.Learn(above, netip.MustParseAddr("192.0.2.2"), mac)
+	for _, command := range []string{"list site", "list -i ngeth9", "show --no-probe site", "show --no-probe 192.0.2.2"} {
+		args := strings.Fields(command + " --columns interface,description")
+		if got, want := runOn(scripted.FromRouter(t, r), nil, args...), on(r, args...); got.stdout != want.stdout || got.stdout == "" {
+			t.Errorf("%s: live gives\n%s%s and a capture\n%s", command, got.stdout, got.stderr, want.stdout)
+		}
+	}
+}
+
+func TestTopOfOneSubscriberFollowsARenamedTrunk(t *testing.T) {
+	t.Parallel()
+	for _, key := range []string{"ngeth1", "10.0.1.2"} {
+		r := synth.QinQ(5, 1)
+		fake, trunk := scripted.FromRouter(t, r), r.Named("ix0")
+		fake.Meanwhile = func(time.Duration) {
+			trunk.Name = []byte("wan0")
+			fake.Become(r)
+		}
+		if got := runOn(fake, nil, "top", key, "--count", "2", "-o", "csv"); !strings.Contains(got.stdout, "wan0") {
+			t.Errorf("%s: %s%s", key, got.stdout, got.stderr)
 		}
 	}
 }

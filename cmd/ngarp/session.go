@@ -13,6 +13,7 @@ import (
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/plumbing/terminal"
 	"github.com/ngarp/ngarp/internal/render"
 )
 
@@ -114,5 +115,5 @@ func (s *session) timedOut() error { return fmt.Errorf("timed out after %v", s.t
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && kernel.IsTerminal(file)
+	return ok && terminal.Is(file)
 }

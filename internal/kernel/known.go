@@ -29,7 +29,7 @@ func (k *Kernel) Memorize(descriptions bool) {
 	k.known = make(map[string]knownInterface, len(texts))
 	for s := parse.NewScanner(dump, parse.Auto); s.Next(); {
 		ifc := s.Interface()
-		// One that was made in this second could be replaced by a twin with the same time of creation.
+		// One that was made within a second of the clock could be replaced by a twin with the same time of creation.
 		if s.Kind() == parse.KindInterface && int64(ifc.Epoch)+1 < uptime {
 			k.known[string(ifc.Name)] = knownInterface{ifc.Index, ifc.Epoch, texts[ifc.Index], described}
 		}

@@ -84,7 +84,7 @@ func (k *Kernel) readSetting(name string, s Setting) (request, error) {
 	}
 	r := newRequest(settings[s].family, settings[s].get, name)
 	if s == Flags {
-		// These lack only the driver's flags, which the kernel does not let a request change.
+		// These are the flags that SIOCGIFFLAGS gives.
 		if ifc, ok := k.recall(name); ok {
 			le.PutUint32(r.arg[valueAt:], uint32(ifc.Flags))
 			return r, nil

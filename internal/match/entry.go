@@ -62,7 +62,7 @@ func (x *Keys) fits(row *join.Row, asked func(keyAt int) Rank) bool {
 	}
 	line, fits := lineOf(row), false
 	// The router's own MAC fits an interface, but of its entries only those that have it.
-	x.eachWholeFit(line, func(at int, m Match) { fits = fits || m.Rank <= min(asked(at), OtherCase) })
+	x.eachWholeFit(line, func(at int, m Match) { fits = fits || m.Rank <= asked(at) && m.Rank != OwnAddress })
 	for at := 0; at < len(x.keys) && !fits; at++ {
 		fits = asked(at) >= Within && !x.keys[at].NamesEntries() && x.keys[at].partialFit(line).Rank <= asked(at)
 	}

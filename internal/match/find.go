@@ -12,15 +12,20 @@ type Rank uint8
 
 // These are the ranks, the best first.
 const (
-	Exact      Rank = iota
-	OtherCase       // OtherCase differs only in upper and lower case, or is a description that mentions a whole circuit.
-	Within          // Within is a circuit, prefix or node that holds the subscriber's.
-	OwnAddress      // OwnAddress is one of the router's own, which many interfaces can share.
-	Subnet          // Subnet stands in for a route where the routing table was not saved.
-	Unserved        // Unserved is a circuit that exists and has no subscriber.
+	Exact     Rank = iota
+	OtherCase      // OtherCase differs only in upper and lower case.
+	Within         // Within is a circuit, prefix or node that holds the subscriber's.
+	Mention        // Mention is a description with a key that reads as a trunk and tags, such as "was on ix0:100.12".
+	MentionInOtherCase
+	OwnAddress // OwnAddress is one of the router's own, which many interfaces can share.
+	Subnet     // Subnet stands in for a route where the routing table was not saved.
+	Unserved   // Unserved is a circuit that exists and has no subscriber.
 	PartOfMAC
 	NoFit
 )
+
+// IsMention reports whether a rank yields to whoever is on the circuit that the key spells.
+func (r Rank) IsMention() bool { return r == Mention || r == MentionInOtherCase }
 
 // Router is what keys are looked for in.
 type Router struct {
@@ -106,7 +111,7 @@ func (x *Keys) Candidates(r Router) [][]Match {
 		x.eachWholeFit(&r.Lines[i], f.add)
 	}
 	for at := range x.keys {
-		if len(f.found[at]) == 0 {
+		if len(f.found[at]) == 0 || f.found[at][0].Rank.IsMention() {
 			f.byPart(at)
 		}
 	}

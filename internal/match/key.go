@@ -116,7 +116,7 @@ func (k *Key) Mistyped() error {
 // IsIP reports whether the key is an address or a prefix, which has no other reading.
 func (k *Key) IsIP() bool { return k.Address.IsValid() || k.Prefix.IsValid() }
 
-// IsWholeCircuit reports whether the key is a trunk with tags, which can be no account.
+// IsWholeCircuit reports whether the key reads as a trunk with tags.
 func (k *Key) IsWholeCircuit() bool {
 	return k.Circuit != nil && k.Circuit.Trunk != "" && len(k.Circuit.Tags) > 0
 }

@@ -19,11 +19,14 @@ func innermost(tags []uint16) int {
 func (x *Keys) eachWholeFit(line *join.Line, visit func(keyAt int, m Match)) {
 	fit := func(name string, isDescription bool) {
 		for _, at := range x.names[strings.ToLower(name)] {
-			// A note such as "was on ix0:100.12" must not compete with whoever is there now.
-			if k := &x.keys[at]; k.Text != name || isDescription && k.IsWholeCircuit() {
-				visit(at, Match{Line: line, Rank: OtherCase})
+			same, other := Exact, OtherCase
+			if isDescription && x.keys[at].IsWholeCircuit() {
+				same, other = Mention, MentionInOtherCase
+			}
+			if x.keys[at].Text == name {
+				visit(at, Match{Line: line, Rank: same})
 			} else {
-				visit(at, Match{Line: line})
+				visit(at, Match{Line: line, Rank: other})
 			}
 		}
 	}

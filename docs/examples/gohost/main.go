@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
@@ -26,9 +25,12 @@ func main() {
 		log.Fatal("usage: gohost PLUGIN CAPTURE REQUEST")
 	}
 	ctx := context.Background()
-	// Compiling the plugin takes seconds, so the result is kept for the next start.
-	cache := must(wazero.NewCompilationCacheWithDir(filepath.Join(must(os.UserCacheDir()), "ngarp-wasm")))
-	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfig().WithCompilationCache(cache))
+	// Compiling the plugin takes seconds. WASM_CACHE can name a folder that keeps the result.
+	options := wazero.NewRuntimeConfig()
+	if folder := os.Getenv("WASM_CACHE"); folder != "" {
+		options = options.WithCompilationCache(must(wazero.NewCompilationCacheWithDir(folder)))
+	}
+	runtime := wazero.NewRuntimeWithConfig(ctx, options)
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
 	config := wazero.NewModuleConfig().WithStartFunctions("_initialize")
 	plugin := must(runtime.InstantiateWithConfig(ctx, must(os.ReadFile(os.Args[1])), config))

@@ -44,9 +44,12 @@ type Terminal struct {
 	held    bool
 }
 
+// Is reports whether a file is a terminal.
+func Is(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
 // CanOpen reports whether both files are terminals that can show a whole screen.
 func CanOpen(in, out *os.File) bool {
-	return term.IsTerminal(int(in.Fd())) && term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb"
+	return Is(in) && Is(out) && os.Getenv("TERM") != "dumb"
 }
 
 // Open takes a terminal over, until [Terminal.Close].

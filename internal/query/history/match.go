@@ -88,14 +88,14 @@ func (s *subject) mayMatch(rec *watchlog.Record) bool {
 	return !s.addresses.IsValid() || s.addresses.Contains(rec.IP) || s.addresses.Overlaps(rec.Prefix)
 }
 
-// inOwnCase drops the stays that differ from the key in upper and lower case, unless all do.
-// So ann finds no Ann where there are both.
+// inOwnCase drops the stays that differ from the key in upper and lower case, or only mention
+// it, if others fit better. So ann finds no Ann where there are both.
 func inOwnCase(stays []Stay) []Stay {
-	otherCase := func(s Stay) bool { return s.fit == match.OtherCase }
-	if slices.ContainsFunc(stays, func(s Stay) bool { return s.fit == match.Exact }) {
-		return slices.DeleteFunc(stays, otherCase)
+	best := match.NoFit
+	for i := range stays {
+		best = min(best, stays[i].fit)
 	}
-	return stays
+	return slices.DeleteFunc(stays, func(s Stay) bool { return s.fit > best && (s.fit == match.OtherCase || s.fit.IsMention()) })
 }
 
 // lineFilter passes at least the lines of a log that match.
