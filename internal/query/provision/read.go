@@ -199,7 +199,7 @@ func (e *Existing) routingDiffers(row *subfile.Row) (differs subfile.Columns) {
 	if hosts != len(e.Hosts) {
 		differs |= subfile.IP
 	}
-	if entries != len(e.Entries) {
+	if entries != len(e.Entries) || entries == 0 && len(row.MAC) > 0 {
 		differs |= subfile.MAC
 	}
 	isRight := func(is Route, prefix netip.Prefix) bool {
