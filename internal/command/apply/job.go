@@ -62,9 +62,8 @@ type plan struct {
 	// givers has the jobs that give up each prefix.
 	givers map[destination][]*job
 	// urgent has the jobs that have made way for another, and whose subscribers wait.
-	urgent []*job
-	// flushed has the subnets whose ARP or NDP entries the kernel has deleted.
-	flushed map[netip.Prefix]bool
+	urgent  []*job
+	flushes flushes
 	trunks  map[string]*trunk
 	vlans   map[ngbridge.ID]*vlanNode
 	// leaving has the nodes that jobs take off their ng_vlan.
@@ -76,7 +75,7 @@ type plan struct {
 func (r *run) makePlan(changes []provision.Change) {
 	r.plan = plan{
 		byIndex: map[uint16]*job{}, names: map[string]*job{}, wantedNames: map[string]bool{}, givers: map[destination][]*job{},
-		flushed: map[netip.Prefix]bool{}, trunks: map[string]*trunk{}, outers: map[outerTag]*outerUse{},
+		flushes: flushes{last: map[netip.Prefix]int{}}, trunks: map[string]*trunk{}, outers: map[outerTag]*outerUse{},
 		vlans: map[ngbridge.ID]*vlanNode{}, leaving: map[ngbridge.ID]bool{},
 	}
 	for _, change := range changes {
@@ -227,7 +226,7 @@ func (r *run) leave(j *job) error {
 	if err := r.destroy(&j.line); err != nil {
 		return err
 	}
-	r.noteFlushed(j.has.gateways)
+	r.flushes.note(j.has.gateways)
 	j.line, j.has = line{}, setup{}
 	return nil
 }

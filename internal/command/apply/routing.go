@@ -24,6 +24,8 @@ type setup struct {
 	// routes has the host routes first, since the others lead through them.
 	routes  []provision.Route
 	entries []provision.Entry
+	// entriesAsOf is the count of [flushes] at which it had them all.
+	entriesAsOf int
 }
 
 // destination is a prefix in a FIB, which can lead to only one subscriber.
@@ -164,7 +166,7 @@ func (r *run) release(j *job) error {
 			return fmt.Errorf("deleting the route to %v: %w", route.Prefix, err)
 		}
 	}
-	r.noteFlushed(gone.gateways)
+	r.flushes.note(gone.gateways)
 	for _, gateway := range gone.gateways {
 		if err := r.editor.DeleteAddress(j.name, gateway.Addr()); err != nil {
 			return fmt.Errorf("deleting %v: %w", gateway, err)
@@ -241,6 +243,7 @@ func (r *run) take(j *job) error {
 	if err != nil {
 		return err
 	}
+	j.has.entries = slices.DeleteFunc(slices.Clone(j.has.entries), func(e provision.Entry) bool { return r.flushes.took(e.IP, 0) })
 	missing := j.goal().without(j.has)
 	for _, route := range missing.routes {
 		if err := table.AddRoute(route.Prefix, route.Via, j.index); err != nil {
@@ -252,7 +255,7 @@ func (r *run) take(j *job) error {
 			return fmt.Errorf("adding the entry of %v: %w", entry.IP, err)
 		}
 	}
-	j.has.entries = slices.Concat(j.has.entries, missing.entries)
+	j.has.entries, j.has.entriesAsOf = append(j.has.entries, missing.entries...), r.flushes.count
 	return nil
 }
 
@@ -270,56 +273,4 @@ func (r *run) addEntry(j *job, table *kernel.Table, entry provision.Entry) error
 		}
 	}
 	return table.SetStatic(entry.IP, entry.MAC, j.index)
-}
-
-// noteFlushed notes some addresses that are deleted. With the last address of a subnet, unless
-// that is link-local, the kernel deletes the entries in that subnet, on every interface and in every FIB.
-func (r *run) noteFlushed(gateways []netip.Prefix) {
-	for _, gateway := range gateways {
-		if !subfile.IsLinkLocal(gateway.Addr()) {
-			r.flushed[gateway.Masked()] = true
-		}
-	}
-}
-
-func (r *run) wasFlushed(ip netip.Addr) bool {
-	for bits := range ip.BitLen() + 1 {
-		if r.flushed[netip.PrefixFrom(ip, bits).Masked()] {
-			return true
-		}
-	}
-	return false
-}
-
-// restoreEntries puts back the static entries that went with another subscriber's subnet.
-func (r *run) restoreEntries() error {
-	if len(r.flushed) == 0 {
-		return nil
-	}
-	var failures []error
-	restore := func(name string, index uint16, has setup) {
-		for _, entry := range has.entries {
-			if !r.wasFlushed(entry.IP) {
-				continue
-			}
-			table, err := r.table(has.fib)
-			if err == nil {
-				err = table.SetStatic(entry.IP, entry.MAC, index)
-			}
-			if err != nil {
-				failures = append(failures, fmt.Errorf("putting back the entry of %v on %s: %w", entry.IP, name, err))
-			}
-		}
-	}
-	for i := range r.existing {
-		if ifc := r.existing[i].Subscriber.Interface; r.byIndex[ifc.Index] == nil {
-			restore(string(ifc.Name), ifc.Index, setupOf(&r.existing[i]))
-		}
-	}
-	for _, j := range r.jobs {
-		if j.err == nil {
-			restore(j.name, j.index, j.has)
-		}
-	}
-	return errors.Join(failures...)
 }

@@ -214,7 +214,9 @@ func (e *example) mayLoseEntry(r row) bool {
 
 func (e *example) whyRefused() string {
 	for _, r := range e.file {
-		carries := func(other row) bool { return other["kind"] == "vlan" && strings.HasPrefix(other["circuit"], r["circuit"]+".") }
+		carries := func(other row) bool {
+			return other["kind"] == "vlan" && strings.HasPrefix(other["circuit"], r["circuit"]+".")
+		}
 		if slices.ContainsFunc(e.router, carries) {
 			return "a circuit that the vlan(4) below others has"
 		}
