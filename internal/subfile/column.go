@@ -139,7 +139,7 @@ func (r *Row) set(column Columns, cell string, unit uint64) (err error) {
 	case Description:
 		r.Description, err = parseDescription(cell)
 	case Interface:
-		r.Interface, err = parseName(cell, longestInterfaceName)
+		r.Interface, err = parseInterface(cell)
 	case FIB:
 		r.FIB, err = parseFIB(cell)
 	case Gateway:
@@ -173,14 +173,13 @@ func parseChoice(cell string, words [2]string) (isSecond bool, err error) {
 
 func parseCircuit(cell string) (ngbridge.Circuit, error) {
 	const highestTag = 4094
+	isReserved := func(tag uint16) bool { return tag == 0 || tag > highestTag }
 	circuit := match.ParseCircuit(cell)
 	switch {
-	case strings.Trim(cell, "0123456789.,") == "":
-		return ngbridge.Circuit{}, fmt.Errorf("%.60q has no trunk; write it like ix0:100.10, which also keeps a spreadsheet from making 100.1 of it", cell)
-	case circuit == nil || circuit.Trunk == "":
+	case !strings.Contains(cell, ":"):
+		return ngbridge.Circuit{}, fmt.Errorf("%.60q has no trunk; write a circuit like ix0:100.10, of which no spreadsheet makes a number or a date", cell)
+	case circuit == nil || circuit.Trunk == "" || slices.ContainsFunc(circuit.Tags, isReserved):
 		return ngbridge.Circuit{}, fmt.Errorf("%.60q is no circuit; write a trunk and tags from 1 to %d, like ix0:100.10", cell, highestTag)
-	case slices.ContainsFunc(circuit.Tags, func(tag uint16) bool { return tag == 0 || tag > highestTag }):
-		return ngbridge.Circuit{}, fmt.Errorf("%.60q has a tag that is not from 1 to %d", cell, highestTag)
 	}
 	trunk, err := parseName(circuit.Trunk, longestInterfaceName)
 	return ngbridge.Circuit{Trunk: trunk, Tags: circuit.Tags}, err
@@ -198,6 +197,14 @@ func parseName(cell string, longest int) (string, error) {
 		return "", fmt.Errorf("%.60q has a zero byte, which the kernel does not take", name)
 	}
 	return name, nil
+}
+
+func parseInterface(cell string) (string, error) {
+	name, err := parseName(cell, longestInterfaceName)
+	if IsKernelsName(name) {
+		return "", fmt.Errorf("the kernel hands out names like %s; choose another, or leave the cell empty", name)
+	}
+	return name, err
 }
 
 func parseDescription(cell string) (string, error) {

@@ -2,6 +2,7 @@ package subfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"slices"
@@ -45,71 +46,83 @@ func cutUnit(text string) (name, unit string) {
 	return text[:at], strings.TrimFunc(text[at:], func(r rune) bool { return unicode.In(r, unicode.Ps, unicode.Pe, unicode.White_Space) })
 }
 
-// naming says which column each plain header stands for.
-type naming map[string]field
+// naming says which column each header stands for.
+type naming struct {
+	// fields has the headers in their plain form.
+	fields map[string]field
+	// mapped has the columns that were given another header, which the file must then have.
+	mapped Columns
+}
 
-// newNaming takes pairs such as description=login, each of which gives a column another header than its own.
-func newNaming(pairs []string) (n naming, mapped Columns, err error) {
-	n = naming{}
+// newNaming takes pairs such as description=login, each of which gives a column another header than
+// its own. A pair with no header, such as state=, has the column ignored.
+func newNaming(pairs []string) (naming, error) {
+	n, unnamed := naming{fields: map[string]field{}}, AllColumns
 	for _, pair := range pairs {
-		left, text, _ := strings.Cut(pair, "=")
+		left, text, isPair := strings.Cut(pair, "=")
 		name, unit := cutUnit(left)
 		at := slices.IndexFunc(names[:], func(own string) bool { return plain(own) == plain(name) })
 		switch {
-		case plain(text) == "":
-			return nil, 0, fmt.Errorf("--column %s: write a column and its header in the file, like description=login", pair)
+		case !isPair || text != "" && plain(text) == "":
+			return n, fmt.Errorf("--column %s: write a column and its header in the file, like description=login", pair)
 		case at < 0:
-			return nil, 0, fmt.Errorf("--column %s: %q is no column; the columns are %v", pair, name, AllColumns)
-		case mapped.Has(1<<at) || n[plain(text)].column != 0:
-			return nil, 0, fmt.Errorf("--column %s: another --column has that column or that header", pair)
+			return n, fmt.Errorf("--column %s: %q is no column; the columns are %v", pair, name, AllColumns)
+		case !unnamed.Has(1<<at) || n.fields[plain(text)].column != 0:
+			return n, fmt.Errorf("--column %s: another --column has that column or that header", pair)
+		case text != "":
+			n.mapped |= 1 << at
+			n.fields[plain(text)] = field{column: 1 << at, unit: unit}
 		}
-		mapped |= 1 << at
-		n[plain(text)] = field{text: text, column: 1 << at, unit: unit}
+		unnamed &^= 1 << at
 	}
-	for column := range (AllColumns &^ mapped).All() {
-		if own := plain(column.String()); n[own].column == 0 {
-			n[own] = field{column: column}
+	for column := range unnamed.All() {
+		if own := plain(column.String()); n.fields[own].column == 0 {
+			n.fields[own] = field{column: column}
 		}
 	}
-	return n, mapped, nil
+	return n, nil
 }
 
 func (n naming) field(text string) field {
 	name, unit := cutUnit(text)
-	f := n[plain(text)]
-	if short := n[plain(name)]; f.column == 0 && short.column.Has(LimitIn|LimitOut) {
+	f := n.fields[plain(text)]
+	if short := n.fields[plain(name)]; f.column == 0 && short.column.Has(LimitIn|LimitOut) {
 		f = short
 	}
-	f.text = strings.TrimSpace(text)
-	if unit != "" && f.unit == "" {
-		f.unit = unit
-	}
+	f.text, f.unit = strings.TrimSpace(text), cmp.Or(f.unit, unit)
 	return f
 }
 
 // These bound the search for the header.
 const mostLinesAboveHeader, longestHeader = 100, 64 << 10
 
-// findHeader returns the first line that names the circuit, or else the description and another
-// column, and the text after it. What stands above is a title.
-func (n naming) findHeader(text []byte) (h header, rest []byte, found bool) {
-	for number := 1; number <= mostLinesAboveHeader+1 && len(text) > 0; number++ {
-		var line []byte
-		line, text, _ = bytes.Cut(text, []byte("\n"))
-		h = n.bestHeader(line[:min(len(line), longestHeader)])
-		if h.columns.Has(Circuit) || h.columns.Has(Description) && h.columns != Description {
-			h.line = number
-			return h, text, true
+// findHeader returns the first row that names the circuit, and where it starts. What stands above is a title.
+// A list of PPP users has no circuits, but one word "description" could as well be part of its title.
+func (n naming) findHeader(text []byte) (h header, start int, found bool) {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if number > mostLinesAboveHeader+1 {
+			break
 		}
+		if line[0] != '\n' {
+			// A cell of the header may have a line break, so the row can be longer than the line.
+			h = n.bestHeader(text[start:min(len(text), start+longestHeader)])
+			h.line = number
+		}
+		if h.columns.Has(Circuit) || h.columns.Has(Description) && (h.columns != Description || n.mapped == Description) {
+			return h, start, true
+		}
+		start += len(line)
 	}
-	return header{}, nil, false
+	return header{}, 0, false
 }
 
-// bestHeader splits a line at the separator that gives the most columns.
-func (n naming) bestHeader(line []byte) (best header) {
+// bestHeader splits the first row of a text at the separator that gives the most columns.
+func (n naming) bestHeader(text []byte) (best header) {
 	most := 0
 	for _, separator := range ",;\t|" {
-		cells, _ := newCSV(line, separator).Read() // A line that is no CSV has too few cells to be chosen.
+		cells, _ := newCSV(text, separator).Read() // If such a row is chosen, reading it again reports the error.
 		h, count := header{separator: separator}, 0
 		for _, cell := range cells {
 			f := n.field(cell)

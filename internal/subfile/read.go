@@ -2,12 +2,14 @@ package subfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/ngarp/ngarp/internal/plumbing/textfile"
@@ -22,7 +24,7 @@ const (
 // Read reads a file as it was saved. Each of mappings gives a column another header, as in
 // description=login. The error names the row and the column of each fault.
 func Read(name string, saved []byte, mappings []string) (*File, error) {
-	naming, mapped, err := newNaming(mappings)
+	naming, err := newNaming(mappings)
 	if err != nil {
 		return nil, err
 	}
@@ -30,17 +32,24 @@ func Read(name string, saved []byte, mappings []string) (*File, error) {
 		return nil, fmt.Errorf("%s is larger than %d MiB, which is the limit for a subscriber file", name, MostBytes>>20)
 	}
 	text := textfile.Normalize(saved)
-	h, rest, found := naming.findHeader(text)
+	if before, _, found := bytes.Cut(text, []byte{0}); found {
+		return nil, fmt.Errorf("%s is not text, since row %d has a zero byte; save it as CSV in UTF-8", name, countLines(before))
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, fmt.Errorf("%s is empty", name)
+	}
+	h, start, found := naming.findHeader(text)
 	if !found {
-		return nil, fmt.Errorf("%s %s", name, whyNoHeader(text))
+		return nil, fmt.Errorf("%s does not start with a header that has a column named circuit; if that has another name, give it as in --column circuit=port", name)
 	}
 	r := &reader{header: h, file: &File{Name: name, Columns: h.columns}, faults: Faults{File: name}, lines: map[string]int{}}
-	for column := range (mapped &^ h.columns).All() {
+	r.checkTitle(text[:start])
+	for column := range (naming.mapped &^ h.columns).All() {
 		r.faults.Add(h.line, column, "the header that --column gives it is not there")
 	}
 	r.checkHeader()
 	if r.faults.count == 0 {
-		r.readRows(rest)
+		r.readRows(text[start:])
 	}
 	if err := r.faults.Err(); err != nil {
 		return nil, err
@@ -48,15 +57,7 @@ func Read(name string, saved []byte, mappings []string) (*File, error) {
 	return r.file, nil
 }
 
-func whyNoHeader(text []byte) string {
-	switch {
-	case len(bytes.TrimSpace(text)) == 0:
-		return "is empty"
-	case bytes.IndexByte(text, 0) >= 0:
-		return "is not text; save it as CSV in UTF-8"
-	}
-	return "has no header with a column named circuit; if that has another name, give it as in --column circuit=port"
-}
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) + 1 }
 
 type reader struct {
 	header
@@ -66,8 +67,26 @@ type reader struct {
 	factors []uint64
 	// needed is how many cells a row must have.
 	needed int
+	// firstLine is the first row below the header, and width is how many cells it has.
+	firstLine, width int
 	// lines has the row of each circuit and of each PPP user.
 	lines map[string]int
+}
+
+// checkTitle refuses a subscriber above the header, where sorting a whole sheet can put some.
+func (r *reader) checkTitle(title []byte) {
+	at := slices.IndexFunc(r.fields, func(f field) bool { return f.column == Circuit })
+	for i, line := range bytes.Split(title, []byte("\n")) {
+		cells, _ := newCSV(line, r.separator).Read() // A title need not be CSV.
+		if at < 0 || len(cells) <= at {
+			continue
+		}
+		// A time of day, such as "Printed 10:30", would pass for a circuit too.
+		circuit, err := parseCircuit(strings.TrimSpace(cells[at]))
+		if err == nil && len(circuit.Tags) > 0 && !strings.Contains(circuit.Trunk, " ") && strings.ContainsFunc(circuit.Trunk, unicode.IsLetter) {
+			r.faults.Add(i+1, Circuit, "%v stands above the header, which is row %d", circuit, r.line)
+		}
+	}
 }
 
 func (r *reader) checkHeader() {
@@ -93,49 +112,66 @@ func (r *reader) checkHeader() {
 	}
 }
 
+// readRows reads a text that starts with the header.
 func (r *reader) readRows(text []byte) {
-	records := newCSV(text, r.separator)
-	r.file.Rows = make([]Row, 0, min(bytes.Count(text, []byte("\n"))+1, MostRows))
+	records, above := newCSV(text, r.separator), r.line-1
+	r.file.Rows = make([]Row, 0, min(countLines(text), MostRows))
 	for count := 0; ; {
 		cells, err := records.Read()
 		if errors.Is(err, io.EOF) {
 			return
 		}
 		if syntax, is := errors.AsType[*csv.ParseError](err); is {
-			r.faults.Add(r.line+syntax.StartLine, 0, `a quotation mark is out of place, or the file is cut; write a cell that has one like "5"" dish"`)
+			r.faults.Add(above+syntax.StartLine, r.columnAt(len(cells)), `a quotation mark is out of place, or the file is cut; write a cell that has one like "5"" dish"`)
 			return
 		}
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		if !slices.ContainsFunc(cells, isFilled) {
-			continue
-		}
 		line, _ := records.FieldPos(0)
-		line += r.line
-		count++
-		if count > MostRows {
+		line += above
+		last := text[records.InputOffset()-1]
+		switch {
+		case line == r.line && last != '\n':
+			r.faults.Add(line, 0, "the file ends within its header; is it cut?")
+		case line == r.line || !slices.ContainsFunc(cells, isFilled):
+		case count == MostRows:
 			r.faults.Add(line, 0, "the limit for a subscriber file is %d subscribers", MostRows)
 			return
-		}
-		if r.isWhole(line, cells, text[records.InputOffset()-1]) {
-			r.addRow(line, cells)
+		default:
+			count++
+			if r.isWhole(line, cells, last) {
+				r.addRow(line, cells)
+			}
 		}
 	}
+}
+
+// columnAt returns the column of a row's cell, or zero.
+func (r *reader) columnAt(cell int) Columns {
+	if cell >= len(r.fields) {
+		return 0
+	}
+	return r.fields[cell].column
 }
 
 func isFilled(cell string) bool { return cell != "" }
 
 // isWhole reports whether a row has the cells of the header, and cannot have lost its end, of which last is the last byte.
 func (r *reader) isWhole(line int, cells []string, last byte) bool {
+	const remedy = "put quotation marks around a cell with %q in it"
 	switch {
 	case len(cells) < r.needed:
 		r.faults.Add(line, 0, "it has only %d of the header's %d cells; is the file cut?", len(cells), r.needed)
 	case slices.ContainsFunc(cells[min(len(cells), len(r.fields)):], isFilled):
-		r.faults.Add(line, 0, "it has %d cells, and the header has %d; put quotation marks around a cell with %q in it", len(cells), len(r.fields), r.separator)
+		r.faults.Add(line, 0, "it has %d cells, and the header has %d; "+remedy, len(cells), len(r.fields), r.separator)
+	case r.width != 0 && len(cells) != r.width:
+		// Some programs end every row with a separator. In only some rows, it shows that a cell was split, and those after it moved.
+		r.faults.Add(line, 0, "it has %d cells, and row %d has %d; "+remedy, len(cells), r.firstLine, r.width, r.separator)
 	case last != '\n' && len(cells) == r.needed && r.mayBeCut(cells[r.needed-1], r.needed-1, last == '"'):
-		r.faults.Add(line, r.fields[r.needed-1].column, "the file ends here with no line end, so the cell may be cut; if it is whole, add a line end")
+		r.faults.Add(line, r.columnAt(r.needed-1), "the file ends here with no line end, so the cell may be cut; if it is whole, add a line end")
 	default:
+		r.firstLine, r.width = cmp.Or(r.firstLine, line), len(cells)
 		return true
 	}
 	return false
@@ -151,15 +187,26 @@ func (r *reader) mayBeCut(cell string, at int, isQuoted bool) bool {
 	return column != 0 && (cell == "" || !showsCut)
 }
 
+// withoutFormula returns the text of a cell like ="007", with which billing systems keep a spreadsheet from making a number of it.
+func withoutFormula(cell string) string {
+	inner, isFormula := strings.CutPrefix(cell, `="`)
+	text, rest, isClosed := strings.Cut(inner, `"`)
+	if isFormula && isClosed && rest == "" {
+		return strings.TrimSpace(text)
+	}
+	return cell
+}
+
 func (r *reader) addRow(line int, cells []string) {
 	row, before := Row{Line: line}, r.faults.count
 	for i, f := range r.fields[:r.needed] {
-		if f.column == 0 || cells[i] == "" {
+		cell := withoutFormula(cells[i])
+		if f.column == 0 || cell == "" {
 			continue
 		}
-		if !utf8.ValidString(cells[i]) {
-			r.faults.Add(line, f.column, "%.60q is not UTF-8; save the file as CSV in UTF-8", cells[i])
-		} else if err := row.set(f.column, cells[i], r.factors[i]); err != nil {
+		if !utf8.ValidString(cell) {
+			r.faults.Add(line, f.column, "%.60q is not UTF-8; save the file as CSV in UTF-8", cell)
+		} else if err := row.set(f.column, cell, r.factors[i]); err != nil {
 			r.faults.Add(line, f.column, "%v", err)
 		}
 	}

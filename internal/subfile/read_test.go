@@ -102,6 +102,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"spaces":               changed(",", " , "),
 		"a separator too many": changed("\n", ",\n"),
 		"unit in the header":   changed("limit_in", "limit_in (kbit/s)", "1500k", "1\u00a0500"),
+		"a header that wraps":  changed("limit_in", "\"limit_in\n(kbit/s)\"", "1500k", "1500"),
+		"a time in the title":  "Printed 10:30,,,,\n10:30,,,,\n" + clean,
+		"text as a formula":    changed("Zoë", `"=""Zoë"""`, "ix0:100.10", `"=""ix0:100.10"""`, ",,,,", `,"=""""",,,`),
 		"exponent":             changed("limit_in", "limit_in [bps]", "1500k", "1.50E+06"),
 		"a switch's MAC":       changed("02:00:5e:00:00:01", "0200.5e00.0001"),
 		"no last line end":     strings.TrimSuffix(clean, "\n") + "up",
@@ -122,6 +125,17 @@ func TestOtherHeaders(t *testing.T) {
 	if !reflect.DeepEqual(file, want) {
 		t.Errorf("%+v", file)
 	}
+	for text, c := range map[string]struct {
+		mapping string
+		want    subfile.Columns
+	}{
+		"circuit,state\nix0:7,Ohio\n": {"state=", subfile.Circuit},
+		"login,amount\nann,5\n":       {"description=login", subfile.Description},
+	} {
+		if file := read(t, text, c.mapping); file.Columns != c.want || len(file.Rows) != 1 || len(file.Ignored) != 1 {
+			t.Errorf("--column %s: %+v", c.mapping, file)
+		}
+	}
 	for mapping, want := range map[string]string{"description=login": "column description: the header that", "speed=down": `"speed" is no column`, "ip": "like description=login"} {
 		if _, err := subfile.Read("f.csv", []byte("circuit\n"), []string{mapping}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("--column %s: %v", mapping, err)
@@ -134,16 +148,27 @@ func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"", "f.csv is empty"},
 		{"PK\x03\x04\x00", "is not text"},
-		{"ix0:1,a\n", "has no header with a column named circuit"},
+		{"ix0:1,a\n", "does not start with a header that has a column named circuit"},
 		{"circuit,ip,IP\n", "row 1, column ip: the header has it twice"},
 		{"circuit,limit_in (MB/s)\n", "row 1, column limit_in: MB/s means bytes"},
 		{"Title\n\ncircuit\n\n100.1\n", `row 5, column circuit: "100.1" has no trunk`},
-		{"circuit\nix0:4095\n", "not from 1 to 4094"},
+		{"circuit\n10-Jan\n", "a number or a date"},
+		{"circuit\nix0:4095\n", "tags from 1 to 4094"},
+		{"circuit\nix0:0.5\n", "tags from 1 to 4094"},
+		{"c\x00i\x00r\x00c\x00u\x00i\x00t\x00\n\x00", "is not text"},
+		{"circuit,remark\nix0:1,a\nix0:2,\x00\x00\x00\n", "row 3 has a zero byte"},
+		{"circuit,descr", "row 1: the file ends within its header"},
+		{"description\nann\n", "does not start with a header"},
+		{"acct-1,ix0:1\ndescription,circuit\nzoe,ix0:2\n", "row 1, column circuit: ix0:1 stands above the header, which is row 2"},
+		{"circuit,limit_in (Mbit/s),remark\nix0:1,2,\nix0:2,1,5,\n", "row 3: it has 4 cells, and row 2 has 3"},
+		{"circuit,description,interface\nix0:1,Roe, Ann,\nix0:2,Bo,\n", "row 3: it has 3 cells, and row 2 has 4"},
+		{"circuit,\"limit_in\n(kbit/s)\"\nix0:1,x\n", "row 3, column limit_in"},
+		{"circuit,\"ip\nix0:1,\n", "row 1: a quotation mark"},
 		{"circuit\nix0:1.2\nix0:1.02\n", "row 3, column circuit: row 2 has ix0:1.2 too"},
 		{"circuit,description\n,u\n,u\n", "row 3, column description: row 2 has u too"},
 		{"circuit,ip\n,10.0.0.1\n", "row 2, column circuit: it is empty"},
 		{"circuit,limit_in\nix0:1,1,5M\n", "row 2: it has 3 cells"},
-		{"circuit,description\nix0:1,\"a\nix0:2,b\n", "row 2: a quotation mark"},
+		{"circuit,description\nix0:1,\"a\nix0:2,b\n", "row 2, column description: a quotation mark"},
 		{"circuit,description\nix0:1,M\xfcller\n", "is not UTF-8"},
 		{"circuit\n" + strings.Repeat("x\n", 30), "f.csv: and 10 more"},
 	} {
@@ -161,7 +186,7 @@ func TestCellsThatAreRefused(t *testing.T) {
 		"ip":          {"10.0.0.0/24": "is a prefix", "10.0.0.01": "leading zeros", "224.0.0.1": "not the address", "10.0.0.1 10.0.0.1": "twice"},
 		"gateway":     {"10.0.0.1": "with its length", "10.0.0.1/24 10.0.0.1/32": "twice", "fe80::1ff:fe00:1/64": "by itself"},
 		"routes":      {"10.0.0.1/24": "which is 10.0.0.0/24", "0.0.0.0/0": "cannot be routed"},
-		"interface":   {"a-name-of-sixteen": "the kernel takes 15"},
+		"interface":   {"a-name-of-sixteen": "the kernel takes 15", "ngeth0": "the kernel hands out"},
 		"description": {"4.91512E+11": "rounded", `a\x00`: "zero byte"},
 		"fib":         {"-1": "not the number", "1.5": "not the number", "65536": "not the number"},
 		"state":       {"off": "neither up nor suspended"},

@@ -5,6 +5,7 @@ package subfile
 import (
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
@@ -101,6 +102,12 @@ func IsLinkLocal(ip netip.Addr) bool { return ip.Is6() && ip.IsLinkLocalUnicast(
 func IsAutomatic(ip netip.Addr) bool {
 	bytes := ip.As16()
 	return IsLinkLocal(ip) && bytes[11] == 0xff && bytes[12] == 0xfe
+}
+
+// IsKernelsName reports whether a name is ngethN, which the kernel gives to whoever comes next.
+func IsKernelsName(name string) bool {
+	unit, found := strings.CutPrefix(name, "ngeth")
+	return found && unit != "" && strings.Trim(unit, "0123456789") == ""
 }
 
 // File is a subscriber file that has been read. Each cell is valid, and no two rows are for one subscriber.

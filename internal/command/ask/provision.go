@@ -91,8 +91,12 @@ func DryRun(ctx context.Context, r *router.Router, request ApplyRequest, o Outpu
 	if err != nil {
 		return nil, err
 	}
-	if len(c.Changes) > 0 {
+	rows := view.Differences(c.Changes)
+	switch {
+	case len(c.Changes) > 0:
 		c.Negative()
+	case len(c.Faults) > 0:
+		rows.Text = nil // It would say that there are no differences, which is not known.
 	}
-	return &Report{c.Outcome, view.Differences(c.Changes)}, nil
+	return &Report{c.Outcome, rows}, nil
 }

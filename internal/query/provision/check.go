@@ -5,7 +5,16 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/subfile"
-	"github.com/ngarp/ngarp/parse"
+)
+
+// highestLimit is the highest rate that ng_car takes.
+const highestLimit = 1_000_000_000
+
+const (
+	// placing has the columns that say where and how a circuit is built.
+	placing = subfile.Circuit | subfile.Kind | subfile.VLANProto
+	// rebuilding has the columns whose change can take away a subscriber's routes and entries, which are then made again.
+	rebuilding = placing | subfile.FIB | subfile.Gateway | routed
 )
 
 // check notes each row that cannot be applied.
@@ -13,7 +22,7 @@ func (c *comparison) check() {
 	if !slices.ContainsFunc(c.pairs, func(pair Change) bool { return pair.Kind != 0 }) {
 		return
 	}
-	claims := make(claims, len(c.pairs))
+	claims, outers := make(claims, len(c.pairs)), outers{}
 	for i := range c.pairs {
 		pair := &c.pairs[i]
 		if pair.Should == nil {
@@ -24,6 +33,7 @@ func (c *comparison) check() {
 			c.checkPlace(pair)
 			c.checkLoss(pair)
 		}
+		c.checkOuterTag(pair, outers)
 		for claim, column := range claimsOf(pair.Should) {
 			if other := claims[claim]; other.pair == nil {
 				claims[claim] = claimant{pair, column}
@@ -41,18 +51,36 @@ func (c *comparison) checkRow(pair *Change) {
 	if len(row.MAC) > 0 && len(row.IPs) == 0 {
 		c.faults.Add(row.Line, subfile.MAC, "a static entry for %v needs an ip", row.MAC)
 	}
-	if pair.Kind == Add || pair.Differs.Has(routed|subfile.Gateway) {
-		if at := slices.IndexFunc(row.Routes, func(prefix netip.Prefix) bool { return !row.NextHop(prefix).IsValid() }); at >= 0 {
-			c.faults.Add(row.Line, subfile.Routes, "%v needs an ip of its family to be routed to", row.Routes[at])
-		}
+	unrouted := slices.IndexFunc(row.Routes, func(prefix netip.Prefix) bool { return !row.NextHop(prefix).IsValid() })
+	switch {
+	case unrouted >= 0 && pair.writes(routed|subfile.Gateway):
+		c.faults.Add(row.Line, subfile.Routes, "%v needs an ip of its family to be routed to", row.Routes[unrouted])
+	case lacksGateway(row) && pair.writes(rebuilding) && (c.snap.Live || c.file.Columns.Has(subfile.Gateway)):
+		// A list from billing has no gateways, and nothing is applied to a capture.
+		c.faults.Add(row.Line, subfile.Routes, "an IPv4 route needs an IPv4 gateway")
 	}
-	if row.IsVLAN && (row.LimitIn != 0 || row.LimitOut != 0) && (pair.Is == nil || pair.Is.Foreign == "") {
+	if pair.isForeign() {
+		return
+	}
+	if row.IsVLAN && (row.LimitIn != 0 || row.LimitOut != 0) {
 		c.faults.Add(row.Line, subfile.Kind, "a vlan(4) cannot have a limit; make it an ngeth")
 	}
-	if pair.writes(subfile.Interface) && isKernelsName([]byte(row.Interface)) {
-		c.faults.Add(row.Line, subfile.Interface, "the kernel hands out names like %s; choose another, or leave the cell empty", row.Interface)
+	if row.LimitIn > highestLimit {
+		c.faults.Add(row.Line, subfile.LimitIn, "ng_car takes no limit above 1G")
+	}
+	if row.LimitOut > highestLimit {
+		c.faults.Add(row.Line, subfile.LimitOut, "ng_car takes no limit above 1G")
 	}
 }
+
+// lacksGateway reports whether a row has an IPv4 route, which the kernel adds only to an interface with an IPv4 address, and no such address.
+func lacksGateway(row *subfile.Row) bool {
+	isIPv4 := func(prefix netip.Prefix) bool { return prefix.Addr().Is4() }
+	return slices.ContainsFunc(row.Routes, isIPv4) && !slices.ContainsFunc(row.Gateways, isIPv4)
+}
+
+// isForeign reports whether a change is about a subscriber whom apply could not build again.
+func (c *Change) isForeign() bool { return c.Is != nil && c.Is.Foreign != "" }
 
 // writes reports whether a change gives some columns new values.
 func (c *Change) writes(columns subfile.Columns) bool { return c.Kind == Add || c.Differs.Has(columns) }
@@ -81,89 +109,11 @@ func (c *comparison) checkPlace(pair *Change) {
 
 // checkLoss refuses a change that would lose what the file says nothing about. Nothing is applied to a capture.
 func (c *comparison) checkLoss(pair *Change) {
-	const rebuilding = subfile.Circuit | subfile.FIB | subfile.Kind | subfile.VLANProto | subfile.Gateway | routed
 	if pair.Is == nil || !c.snap.Live || !pair.Differs.Has(rebuilding) {
 		return
 	}
 	if why := pair.Is.whyLost(subfile.AllColumns &^ c.file.Columns &^ pair.Should.Recalled); why != "" {
 		lacking := (pair.Is.unknown | pair.Is.inexact) &^ c.file.Columns
 		c.faults.Add(pair.Should.Line, 0, "%s cannot be changed by a file without %v, since %s", pair.Is.Name(), lacking, why)
-	}
-}
-
-// goes reports whether a subscriber gives up all that it has, but for what its row claims.
-func (c *comparison) goes(e *Existing) bool {
-	return e != nil && (c.paired[e] != nil || c.prune && e.Foreign == "" && !e.spare)
-}
-
-// checkOthers notes each new claim to what stays with an interface or a route that the file has no row for.
-func (c *comparison) checkOthers(claims claims) {
-	byIndex := make(map[uint16]*Existing, len(c.existing))
-	for i := range c.existing {
-		byIndex[c.existing[i].Subscriber.Interface.Index] = &c.existing[i]
-	}
-	refuse := func(taken claim, index uint16, how string) {
-		by := claims[taken]
-		if by.pair == nil || !by.pair.writes(by.column|subfile.FIB) {
-			return
-		}
-		delete(claims, taken)
-		holder, remedy := "another interface", ""
-		if ifc := c.snap.Interfaces.ByIndex(index); ifc != nil && taken.name == "" {
-			holder = string(ifc.Name)
-		}
-		if e := byIndex[index]; e != nil && e.Foreign == "" && !e.spare && !c.goes(e) {
-			holder, remedy = e.Name(), ", which is not in the file; --prune removes it"
-		}
-		c.faults.Add(by.pair.Should.Line, by.column, "%v %s %s%s", taken, how, holder, remedy)
-	}
-	for sub := range c.snap.EveryInterface() {
-		ifc := sub.Interface
-		if e := byIndex[ifc.Index]; c.goes(e) {
-			if pair := c.paired[e]; pair == nil || pair.Should.Interface != "" {
-				continue
-			}
-		}
-		refuse(claim{name: string(ifc.Name)}, ifc.Index, "is the name of")
-		if c.goes(byIndex[ifc.Index]) {
-			continue
-		}
-		if !sub.Session() && sub.Port.Place().Known() {
-			refuse(claim{circuit: sub.Port.Place().String()}, ifc.Index, "is the circuit of")
-		}
-		for own := range ifc.Addresses() {
-			refuse(hostClaim(ifc.FIB.Number, own.Prefix.Addr()), ifc.Index, "is the router's own address on")
-		}
-	}
-	for fib, routes := range c.snap.Routing {
-		for i := range routes {
-			if route := &routes[i]; !c.goes(byIndex[route.Index]) {
-				refuse(claim{fib: uint16(fib), prefix: route.Prefix}, route.Index, howRouted(route))
-			}
-		}
-	}
-	for i := range c.pairs {
-		c.checkGateways(&c.pairs[i], claims)
-	}
-}
-
-func howRouted(route *parse.Route) string {
-	if route.Discards() {
-		return "has a route that discards its traffic, on"
-	}
-	return "is routed to"
-}
-
-// checkGateways refuses a subscriber's address that is the gateway of a row.
-func (c *comparison) checkGateways(pair *Change, claims claims) {
-	if pair.Should == nil {
-		return
-	}
-	for _, gateway := range pair.Should.Gateways {
-		own := hostClaim(pair.Should.FIB, gateway.Addr())
-		if by := claims[own]; by.pair != nil && (by.pair.Kind != 0 || pair.Kind != 0) {
-			c.faults.Add(by.pair.Should.Line, by.column, "%v is the gateway of row %d", own, pair.Should.Line)
-			delete(claims, own)
-		}
 	}
 }

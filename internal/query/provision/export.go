@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/subfile"
@@ -20,12 +21,14 @@ func Export(snap *router.Snapshot, columns subfile.Columns) (rows []subfile.Row,
 	markClashes(existing)
 	sessions := 0
 	for i := range existing {
-		switch e := &existing[i]; {
+		e := &existing[i]
+		switch {
 		case e.Subscriber.Session():
 			sessions++
 		case e.spare:
 		case e.Foreign == "" && e.unknown.Has(columns):
-			return nil, outcome, fmt.Errorf("%s does not tell the %v of %s; export the other columns with --columns", snap.Name, e.unknown&columns, e.Name())
+			others := strings.ReplaceAll((columns &^ e.unknown).String(), " ", "")
+			return nil, outcome, fmt.Errorf("%s does not tell the %v of %s; export the rest with --columns %s", snap.Name, e.unknown&columns, e.Name(), others)
 		case e.whyLeftOut(columns) != "":
 			outcome.Warn("%s is left out: %s", e.Name(), e.whyLeftOut(columns))
 		default:
@@ -45,6 +48,9 @@ func Export(snap *router.Snapshot, columns subfile.Columns) (rows []subfile.Row,
 func (e *Existing) whyLeftOut(columns subfile.Columns) string {
 	if why := cmp.Or(e.Foreign, e.whyLost(columns), e.clash); why != "" {
 		return why
+	}
+	if lacksGateway(&e.Row) {
+		return "it has an IPv4 route, and no IPv4 address of the router's"
 	}
 	if err := e.Check(); err != nil {
 		return err.Error()

@@ -81,7 +81,7 @@ func TestCompare(t *testing.T) {
 		"circuit|ix0:101.2|ix0:101.3": "",
 		"circuit|ix0:101.2|ix0:7":     "add ix0:7; extra ix0:101.3",
 		// An address in the gateway's subnet leaves no trace on the router.
-		"circuit,ip,interface|ix0:101.2,100.64.1.1,ngeth0|ix0:101.3,10.0.1.9,":   "",
+		"circuit,ip,interface|ix0:101.2,100.64.1.1,|ix0:101.3,10.0.1.9,":         "",
 		"circuit,limit_in,state|ix0:101.2,,up|ix0:101.3,1M,suspended":            "set ix0:101.2 limit_in; set ix0:101.3 limit_in, state",
 		"circuit,ip,routes|ix0:101.2,100.64.1.2,198.18.0.0/29|ix0:101.3,,":       "set ix0:101.2 ip",
 		"circuit,ip|ix0:101.2,10.0.0.9 100.64.1.1|ix0:101.3,":                    "set ix0:101.2 ip",
@@ -110,6 +110,7 @@ func TestAMoveKeepsWhatTheFileLacks(t *testing.T) {
 func TestRowsThatCannotBeApplied(t *testing.T) {
 	t.Parallel()
 	r := twoSubscribers()
+	addStatic(r, "ngeth1", "10.0.1.7", 7)
 	uplink := r.AddTrunk("ix1")
 	r.AddAddress(uplink, netip.MustParsePrefix("192.0.2.1/24"))
 	r.Route(uplink, "203.0.113.0/24", ip("192.0.2.2"))
@@ -134,7 +135,15 @@ func TestRowsThatCannotBeApplied(t *testing.T) {
 		{text: "circuit,mac|ix0:1,02:00:00:00:00:01", want: "column mac: a static entry"},
 		{text: "circuit,kind,limit_in|ix0:1,vlan,1M", want: "cannot have a limit"},
 		{text: "circuit,interface|ix0:1,ix1", want: "row 2, column interface: ix1 is the name of another interface"},
-		{text: "circuit,interface|ix0:1,ngeth9", want: "the kernel hands out"},
+		{text: "circuit,limit_in|ix0:1,1001M", want: "column limit_in: ng_car takes no limit above 1G"},
+		{text: "circuit,limit_out|ix0:101.2,2G", want: "column limit_out: ng_car takes no limit above 1G"},
+		{text: "circuit,gateway,ip,routes|ix0:1,,100.64.9.9,198.18.9.0/29", want: "column routes: an IPv4 route needs an IPv4 gateway"},
+		{text: "circuit|ix0:101.2|ix0:101", want: "row 3, column circuit: row 2 has ix0:101.2, and a tag cannot both end"},
+		{text: "circuit,kind|ix0:101.2,|ix0:101.9,vlan", want: "row 3, column circuit: row 2 has ix0:101.2, and an outer tag serves only one kind"},
+		{text: "circuit,kind,vlanproto|ix0:7.1,vlan,|ix0:7.2,vlan,802.1ad", want: "only one vlanproto"},
+		{text: "port,description,state|ix0:101.3,acct-1,", want: "row 2: ngeth1 on ix0:101.3 has its description, but a file with no column named circuit"},
+		{text: "circuit,gateway|ix0:1,100.64.1.1/32", want: "column gateway: 100.64.1.1 is the address of ngeth0", pruneHelps: true},
+		{text: "circuit,ip|ix0:1,10.0.1.7", want: "column ip: 10.0.1.7 is the address of ngeth1", pruneHelps: true},
 		{text: "circuit,interface|ix0:1,a|ix0:2,a", want: "row 3, column interface: row 2 has a too"},
 		{text: "circuit,description|,acct-1", want: "row 2, column circuit: with none the row is for a PPP user, but ngeth1"},
 		{text: "circuit,ip|ix0:1,100.64.1.1", want: "100.64.1.1 is routed to ngeth0 on ix0:101.2, which is not in the file", pruneHelps: true},
@@ -156,6 +165,16 @@ func TestWhatManyMayShare(t *testing.T) {
 	const rest = ",100.64.0.1/32 fe80::1/64,100.64.9.9 fe80::2"
 	if got := compare(t, snapshotOf(t, r), "circuit,fib,gateway,ip|ix0:1,0"+rest+"|ix0:2,1"+rest+"|ix0:3,0,100.64.0.1/32 fe80::1/64,fe80::2", false); strings.Contains(got, "f: row") {
 		t.Error(got)
+	}
+}
+
+func TestWhatACaptureIsComparedWithNeedsNoGateway(t *testing.T) {
+	t.Parallel()
+	snap := snapshotOf(t, twoSubscribers())
+	for _, snap.Live = range []bool{false, true} {
+		if got := compare(t, snap, "circuit,ip,routes|ix0:1,100.64.9.9,198.18.9.0/29", false); strings.Contains(got, "needs an IPv4 gateway") != snap.Live {
+			t.Errorf("live is %v: %s", snap.Live, got)
+		}
 	}
 }
 
@@ -203,6 +222,11 @@ func TestWhomExportLeavesOutPruneLeavesAlone(t *testing.T) {
 		"has no host route":              func(r *synth.Router, _ *synth.Interface) { addStatic(r, "ngeth1", "100.64.1.7", 7) },
 		"has 100.64.1.1 too":             func(r *synth.Router, ifc *synth.Interface) { r.Route(ifc, "100.64.1.1/32", netip.Addr{}) },
 		"its gateway":                    func(r *synth.Router, ifc *synth.Interface) { r.AddAddress(ifc, netip.MustParsePrefix("127.0.0.2/32")) },
+		"no IPv4 address": func(r *synth.Router, ifc *synth.Interface) {
+			ifc.Addresses = nil
+			r.Route(ifc, "100.64.1.7/32", netip.Addr{})
+			r.Route(ifc, "198.18.0.8/29", ip("100.64.1.7"))
+		},
 		"is in FIB 1": func(r *synth.Router, ifc *synth.Interface) {
 			r.Route(ifc, "100.64.1.7/32", netip.Addr{})
 			r.Routes, r.RoutesInFIB1 = r.Routes[:2], r.Routes[2:]

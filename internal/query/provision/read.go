@@ -77,7 +77,7 @@ func (e *Existing) readInterface() {
 	if !e.Subscriber.Session() {
 		e.Circuit = port.Place()
 	}
-	if !isKernelsName(ifc.Name) {
+	if !subfile.IsKernelsName(string(ifc.Name)) {
 		e.Interface = string(ifc.Name)
 	}
 	if !ifc.FIB.Known {
@@ -108,12 +108,6 @@ func (e *Existing) readInterface() {
 			e.Hosts = append(e.Hosts, row.IP)
 		}
 	}
-}
-
-// isKernelsName reports whether a name is ngethN, which the kernel gives to whoever comes next.
-func isKernelsName(name []byte) bool {
-	unit, found := bytes.CutPrefix(name, []byte("ngeth"))
-	return found && len(unit) > 0 && len(bytes.Trim(unit, "0123456789")) == 0
 }
 
 // isSetUp reports whether a route was set by hand for whoever is behind an interface. Those of a routing daemon are learned.

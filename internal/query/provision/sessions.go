@@ -38,6 +38,10 @@ func (c *comparison) compareSessions() (changes []Change) {
 		if !e.Subscriber.Session() {
 			// A circuit that was left out by mistake would make an extra of a customer.
 			if row := users[e.Description]; row != nil && c.paired[e] == nil {
+				if !c.file.Columns.Has(subfile.Circuit) {
+					c.faults.Add(row.Line, 0, "%s has its description, but a file with no column named circuit is about PPP users; give that header as in --column circuit=port", e.Name())
+					return nil
+				}
 				c.faults.Add(row.Line, subfile.Circuit, "with none the row is for a PPP user, but %s has its description", e.Name())
 			}
 			continue
