@@ -27,7 +27,7 @@ Examples:
   ngarp apply --dry-run --from router.tgz --column description=login billing.csv`,
 		Flags: slices.Concat([]cli.Flag{
 			switchFlag("dry-run", "change nothing, and print the differences"),
-			repeatedFlag("column", "read a column under another header, with a `PAIR` such as description=login"),
+			repeatedFlag("column", "read a column under another header, with a `PAIR` such as description=login; state= ignores one"),
 			switchFlag("prune", "remove the subscribers who are not in the file"),
 			&cli.IntFlag{Name: "max-remove", Usage: "let --prune remove up to `N` subscribers", DefaultText: "a tenth of them, or 5"},
 			routesFlag(),

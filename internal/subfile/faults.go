@@ -3,6 +3,7 @@ package subfile
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // mostFaults is how many faults are named. One wrong column would otherwise give a message for every row.
@@ -12,8 +13,13 @@ const mostFaults = 20
 type Faults struct {
 	// File is the name of the file.
 	File  string
-	named []error
+	named []fault
 	count int
+}
+
+type fault struct {
+	line int
+	error
 }
 
 // Add notes a fault in a row, and in a column of it unless that is zero.
@@ -26,13 +32,18 @@ func (f *Faults) Add(line int, column Columns, format string, args ...any) {
 	if column != 0 {
 		place += ", column " + column.String()
 	}
-	f.named = append(f.named, fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...)))
+	f.named = append(f.named, fault{line, fmt.Errorf("%s: %s", place, fmt.Sprintf(format, args...))})
 }
 
-// Err returns the faults as one error, or nil.
+// Err returns the faults as one error, in the order of their rows, or nil.
 func (f *Faults) Err() error {
-	if f.count > mostFaults {
-		return errors.Join(append(f.named, fmt.Errorf("%s: and %d more", f.File, f.count-mostFaults))...)
+	slices.SortStableFunc(f.named, func(a, b fault) int { return a.line - b.line })
+	var all []error
+	for _, named := range f.named {
+		all = append(all, named.error)
 	}
-	return errors.Join(f.named...)
+	if f.count > mostFaults {
+		all = append(all, fmt.Errorf("%s: and %d more", f.File, f.count-mostFaults))
+	}
+	return errors.Join(all...)
 }

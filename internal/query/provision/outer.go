@@ -46,17 +46,14 @@ func (c *comparison) checkOuterTag(pair *Change, outers outers) {
 }
 
 func (c *comparison) whyNotShared(a, b outerUse) string {
+	// A list from billing has no kind or vlanproto, so its new customers have the defaults, which are no fault of the list.
+	isMeant := func(column subfile.Columns) bool { return c.file.Columns.Has(column) || a.isNew && b.isNew }
 	switch {
 	case !a.isNew && !b.isNew:
-	case a.is8021ad != b.is8021ad:
-		if a.isVLAN && b.isVLAN {
-			return "vlan(4) takes an outer tag with only one vlanproto"
-		}
-	case a.isVLAN != b.isVLAN:
-		// A list from billing has no kinds, so each new customer in it stands as an ngeth.
-		if c.file.Columns.Has(subfile.Kind) || a.isNew && b.isNew {
-			return "an outer tag serves only one kind, since an ngeth takes the frames from a vlan(4)"
-		}
+	case a.is8021ad != b.is8021ad && isMeant(subfile.VLANProto):
+		return "an outer tag has only one vlanproto, since the kernel does not tell their frames apart"
+	case a.isVLAN != b.isVLAN && isMeant(subfile.Kind):
+		return "an outer tag serves only one kind, since an ngeth takes the frames from a vlan(4)"
 	case a.hasInnerTag != b.hasInnerTag:
 		return "a tag cannot both end a circuit and carry others"
 	}

@@ -81,16 +81,16 @@ func TestCompare(t *testing.T) {
 		"circuit|ix0:101.2|ix0:101.3": "",
 		"circuit|ix0:101.2|ix0:7":     "add ix0:7; extra ix0:101.3",
 		// An address in the gateway's subnet leaves no trace on the router.
-		"circuit,ip,interface|ix0:101.2,100.64.1.1,|ix0:101.3,10.0.1.9,":         "",
-		"circuit,limit_in,state|ix0:101.2,,up|ix0:101.3,1M,suspended":            "set ix0:101.2 limit_in; set ix0:101.3 limit_in, state",
-		"circuit,ip,routes|ix0:101.2,100.64.1.2,198.18.0.0/29|ix0:101.3,,":       "set ix0:101.2 ip",
-		"circuit,ip|ix0:101.2,10.0.0.9 100.64.1.1|ix0:101.3,":                    "set ix0:101.2 ip",
-		"circuit,ip,mac|ix0:101.2,100.64.1.1,|ix0:101.3,10.0.1.2,025b00000100":   "set ix0:101.3 mac",
-		"circuit,ip,routes|ix0:101.2,,|ix0:101.3,100.64.1.1,198.18.0.0/29":       "set ix0:101.2 ip, routes; set ix0:101.3 ip, routes",
-		"circuit,description|ix0:101.2,acct-1|ix0:101.3,acct-0":                  "move ix0:101.2 circuit; move ix0:101.3 circuit",
-		"circuit,description|ix0:9,acct-0|ix0:101.2,new|ix0:101.3,acct-1":        "move ix0:9 circuit; add ix0:101.2",
-		"circuit,description|ix0:9,acct-0|ix0:101.3,acct-0":                      "add ix0:9; set ix0:101.3 description; extra ix0:101.2",
-		"circuit,kind,vlanproto,interface|ix0:101.2,,802.1ad,|ix0:101.3,vlan,,b": "set ix0:101.2 vlanproto; set ix0:101.3 interface, kind",
+		"circuit,ip,interface|ix0:101.2,100.64.1.1,|ix0:101.3,10.0.1.9,":       "",
+		"circuit,limit_in,state|ix0:101.2,,up|ix0:101.3,1M,suspended":          "set ix0:101.2 limit_in; set ix0:101.3 limit_in, state",
+		"circuit,ip,routes|ix0:101.2,100.64.1.2,198.18.0.0/29|ix0:101.3,,":     "set ix0:101.2 ip",
+		"circuit,ip|ix0:101.2,10.0.0.9 100.64.1.1|ix0:101.3,":                  "set ix0:101.2 ip",
+		"circuit,ip,mac|ix0:101.2,100.64.1.1,|ix0:101.3,10.0.1.2,025b00000100": "set ix0:101.3 mac",
+		"circuit,ip,routes|ix0:101.2,,|ix0:101.3,100.64.1.1,198.18.0.0/29":     "set ix0:101.2 ip, routes; set ix0:101.3 ip, routes",
+		"circuit,description|ix0:101.2,acct-1|ix0:101.3,acct-0":                "move ix0:101.2 circuit; move ix0:101.3 circuit",
+		"circuit,description|ix0:9,acct-0|ix0:101.2,new|ix0:101.3,acct-1":      "move ix0:9 circuit; add ix0:101.2",
+		"circuit,description|ix0:9,acct-0|ix0:101.3,acct-0":                    "add ix0:9; set ix0:101.3 description; extra ix0:101.2",
+		"circuit,kind,vlanproto,interface|ix0:101.3,vlan,802.1ad,b":            "set ix0:101.3 interface, kind, vlanproto; extra ix0:101.2",
 	} {
 		if got := compare(t, snap, text, false); got != want {
 			t.Errorf("%s: %q, want %q", text, got, want)
@@ -140,7 +140,7 @@ func TestRowsThatCannotBeApplied(t *testing.T) {
 		{text: "circuit,gateway,ip,routes|ix0:1,,100.64.9.9,198.18.9.0/29", want: "column routes: an IPv4 route needs an IPv4 gateway"},
 		{text: "circuit|ix0:101.2|ix0:101", want: "row 3, column circuit: row 2 has ix0:101.2, and a tag cannot both end"},
 		{text: "circuit,kind|ix0:101.2,|ix0:101.9,vlan", want: "row 3, column circuit: row 2 has ix0:101.2, and an outer tag serves only one kind"},
-		{text: "circuit,kind,vlanproto|ix0:7.1,vlan,|ix0:7.2,vlan,802.1ad", want: "only one vlanproto"},
+		{text: "circuit,vlanproto|ix0:7.1,|ix0:7.2,802.1ad", want: "only one vlanproto"},
 		{text: "port,description,state|ix0:101.3,acct-1,", want: "row 2: ngeth1 on ix0:101.3 has its description, but a file with no column named circuit"},
 		{text: "circuit,gateway|ix0:1,100.64.1.1/32", want: "column gateway: 100.64.1.1 is the address of ngeth0", pruneHelps: true},
 		{text: "circuit,ip|ix0:1,10.0.1.7", want: "column ip: 10.0.1.7 is the address of ngeth1", pruneHelps: true},
@@ -175,6 +175,14 @@ func TestWhatACaptureIsComparedWithNeedsNoGateway(t *testing.T) {
 		if got := compare(t, snap, "circuit,ip,routes|ix0:1,100.64.9.9,198.18.9.0/29", false); strings.Contains(got, "needs an IPv4 gateway") != snap.Live {
 			t.Errorf("live is %v: %s", snap.Live, got)
 		}
+	}
+}
+
+func TestAListWithNoKindsMayAddToTheTagOfAVLAN(t *testing.T) {
+	t.Parallel()
+	snap := snapshot.Recorded(t, "isp", provision.Need(false))
+	if got := compare(t, snap, "circuit|lagg0:300.10|lagg0:300.11", false); !strings.HasPrefix(got, "add lagg0:300.11; extra") || strings.Contains(got, "f: row") {
+		t.Error(got)
 	}
 }
 
