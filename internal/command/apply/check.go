@@ -6,7 +6,6 @@ package apply
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
@@ -33,8 +32,6 @@ type outerUse struct {
 	parentProtocol kernel.VLANProtocol
 	// user names one that gets its frames by the tag, if any does.
 	user string
-	// row is the first of the rows that are put there, or nil.
-	row *subfile.Row
 	// stuck is one that was to leave and could not, or nil.
 	stuck *provision.Existing
 }
@@ -90,36 +87,24 @@ func (r *run) checkPlan() {
 		r.surveyOuters()
 	}
 	for _, j := range r.jobs {
-		if j.want == nil || !r.checkRow(j) || !j.places {
-			continue
-		}
-		if err := r.checkPlace(j.want); err != nil {
-			r.faults.Add(j.want.Line, subfile.Circuit, "%v", err)
+		switch {
+		case j.want == nil:
+		case j.Is != nil && j.Is.Foreign != "":
+			r.refuseForeign(j)
+		case j.places:
+			if err := r.checkPlace(j.want); err != nil {
+				r.faults.Add(j.want.Line, subfile.Circuit, "%v", err)
+			}
 		}
 	}
 	r.checkTagFilters()
 }
 
-// checkRow reports whether a job's circuit is apply's to change.
-func (r *run) checkRow(j *job) bool {
-	row := j.want
-	checkLimit := func(column subfile.Columns, rate uint64) {
-		if rate > kernel.CarMostRate && (j.Is == nil || j.Differs.Has(column)) {
-			r.faults.Add(row.Line, column, "ng_car takes no limit above 1G")
-		}
-	}
-	checkLimit(subfile.LimitIn, row.LimitIn)
-	checkLimit(subfile.LimitOut, row.LimitOut)
-	if ipv4 := netip.IPv4Unspecified(); j.reroutes() && hasFamily(row.Routes, ipv4) && !hasFamily(row.Gateways, ipv4) {
-		r.faults.Add(row.Line, subfile.Routes, "an IPv4 route needs an IPv4 gateway")
-	}
-	if j.Is == nil || j.Is.Foreign == "" {
-		return true
-	}
+// refuseForeign refuses the columns of a job that would take apart a circuit which apply could not build again.
+func (r *run) refuseForeign(j *job) {
 	for column := range (j.Differs & (placeColumns | limitColumns | subfile.FIB | subfile.Gateway)).All() {
-		r.faults.Add(row.Line, column, "apply leaves this of %s alone, as it could not build it again: %s", j.Is.Name(), j.Is.Foreign)
+		r.faults.Add(j.want.Line, column, "apply leaves this of %s alone, as it could not build it again: %s", j.Is.Name(), j.Is.Foreign)
 	}
-	return false
 }
 
 // checkPlace checks that the frames of a row's circuit can reach its interface, and belong to nobody else.
@@ -129,16 +114,6 @@ func (r *run) checkPlace(row *subfile.Row) error {
 		return err
 	}
 	outer, tag := r.outer(row.Circuit), row.Circuit.Tags[0]
-	switch other := outer.row; {
-	case other == nil:
-		outer.row = row
-	case other.Is8021ad != row.Is8021ad:
-		return fmt.Errorf("row %d has outer tag %d with the other protocol, and the kernel does not tell their frames apart", other.Line, tag)
-	case other.IsVLAN != row.IsVLAN:
-		return fmt.Errorf("row %d has outer tag %d with the other kind, and an ngeth takes the frames from a vlan(4)", other.Line, tag)
-	case len(other.Circuit.Tags) != len(row.Circuit.Tags):
-		return fmt.Errorf("row %d has %v, and a tag cannot both end a circuit and carry others", other.Line, other.Circuit)
-	}
 	if row.IsVLAN {
 		err = checkVLANPlace(t, outer, row)
 	} else {
