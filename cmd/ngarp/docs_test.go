@@ -21,7 +21,7 @@ func readText(t *testing.T, path string) string {
 	return strings.ReplaceAll(string(text), "\r", "")
 }
 
-// TestTheManualsTranscripts runs each console block.
+// TestTheManualsTranscripts runs each console block. A command may feed a grep for plain text in single quotes.
 func TestTheManualsTranscripts(t *testing.T) {
 	t.Chdir(recorded.Root())
 	pages, _ := filepath.Glob("docs/*.md")
@@ -30,7 +30,8 @@ func TestTheManualsTranscripts(t *testing.T) {
 		for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(readText(t, page), -1) {
 			for _, example := range regexp.MustCompile(`(?m)^\$ `).Split(block[1], -1)[1:] {
 				command, want, _ := strings.Cut(example, "\n")
-				if got := run(strings.Fields(command)[1:]...); got.stdout+got.stderr != want {
+				command, sought, _ := strings.Cut(command, " | grep ")
+				if got := run(strings.Fields(command)[1:]...); grep(got.stdout, strings.Trim(sought, "'"))+got.stderr != want {
 					t.Errorf("%s: %s prints\n%s%s", page, command, got.stdout, got.stderr)
 				}
 				ran++
@@ -40,6 +41,11 @@ func TestTheManualsTranscripts(t *testing.T) {
 	if ran < 10 {
 		t.Errorf("only %d examples were found", ran)
 	}
+}
+
+func grep(text, sought string) string {
+	lines := slices.Collect(strings.Lines(text))
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, sought) }), "")
 }
 
 // anchorsOf returns the anchors that GitHub gives the headings of a page.
