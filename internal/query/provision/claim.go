@@ -103,6 +103,9 @@ func (c *comparison) checkOthers(claims claims) {
 		}
 		for own := range ifc.Addresses() {
 			refuse(hostClaim(ifc.FIB.Number, own.Prefix.Addr()), ifc.Index, "is the router's own address on")
+			if !ifc.Up() { // It has no route to its subnets until it is switched on.
+				refuse(claim{fib: ifc.FIB.Number, prefix: own.Prefix.Masked()}, ifc.Index, "is the subnet of")
+			}
 		}
 	}
 	for fib, routes := range c.snap.Routing {
