@@ -30,7 +30,7 @@ type outerUse struct {
 	// parent is the vlan(4) that has this tag alone, or nil.
 	parent         *job
 	parentProtocol kernel.VLANProtocol
-	// user names one that gets its frames by the tag, if any does.
+	// user names one that gets its frames by the tag, if any does. It is the parent only if that carries nobody.
 	user string
 	// stuck is one that was to leave and could not, or nil.
 	stuck *provision.Existing
@@ -69,7 +69,7 @@ func (r *run) surveyOuters() {
 			if j == nil {
 				outer.parent = &job{line: lineOf(&sub), has: setup{up: sub.Interface.Up()}}
 			}
-			if j == nil && isBare(&sub) {
+			if outer.user != "" || j == nil && isBare(&sub) {
 				continue
 			}
 		}
@@ -133,6 +133,8 @@ func checkVLANPlace(t *trunk, outer *outerUse, row *subfile.Row) error {
 		return fmt.Errorf("no frame reaches a vlan(4) on %s, since netgraph has its hook lower and gives nothing back to hook upper", t.Name)
 	case outer.parent != nil && outer.parentProtocol != protocolOf(row) && outer.user != "":
 		return fmt.Errorf("%s has outer tag %d with the other protocol", outer.user, row.Circuit.Tags[0])
+	case outer.parent != nil && outer.parent.name == outer.user:
+		return fmt.Errorf("%s ends at the outer tag, and a tag cannot both end a circuit and carry others", outer.user)
 	}
 	return nil
 }
