@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/ngarp/ngarp/internal/testkit/lab"
 )
 
 // vnet is a jail with a network stack of its own, which starts as empty as a machine that has just booted.
@@ -31,8 +33,8 @@ func newVnet(t *testing.T) vnet {
 	}
 	v := vnet{t, fmt.Sprintf("ngarp%d_%d", os.Getpid(), vnets.Add(1))}
 	ok(t, "jail", "-c", "name="+v.name, "vnet", "persist", "path=/")
-	t.Cleanup(func() { ok(t, "jail", "-r", v.name) })
-	v.sh("ifconfig lo0 127.0.0.1/8 up; sysctl net.inet6.ip6.dad_count=0 net.inet.icmp.icmplim=0")
+	t.Cleanup(func() { must(t, lab.RemoveJail(v.name)) })
+	v.sh("ifconfig lo0 127.0.0.1/8 up; sysctl net.fibs=2 net.inet6.ip6.dad_count=0 net.inet.icmp.icmplim=0")
 	return v
 }
 
@@ -117,7 +119,9 @@ var (
 	hookLine = regexp.MustCompile(`^\s+(\S+)\s+\S+\s+\S+\s+([0-9a-f]{8})\s+\S+\s*$`)
 	replies  = regexp.MustCompile(`(?m)from "\[(\w+)\]:":\s+(?:Args:\s*(.*)|No arguments)$`)
 	filter   = regexp.MustCompile(`hook="(\w+)"[^}]*?(?:vlan|vid)=(\d+)`)
-	word     = regexp.MustCompile(`[\w.#]+`)
+	// The arp of FreeBSD 15 shows some of the static entries that it has made itself as expired in 1970.
+	longExpired = regexp.MustCompile(`expires in -\d{9,} seconds`)
+	word        = regexp.MustCompile(`[\w.#]+`)
 )
 
 // graph returns a line for each node but the sockets, and the place of each ngeth. A place is the tags on the way from the trunk.
@@ -206,6 +210,7 @@ func (v vnet) stockView() []string {
 		}
 	}
 	for line := range strings.Lines(v.sh("arp -an; if ifconfig -a inet6 | grep -q 2001:; then ndp -an; fi")) {
+		line = longExpired.ReplaceAllString(line, "permanent")
 		if strings.Contains(line, "permanent") {
 			lines = append(lines, line)
 		}

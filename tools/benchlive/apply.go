@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 
@@ -35,7 +34,7 @@ func (b *bench) apply() {
 	var jails []string
 	defer func() {
 		for _, jail := range jails {
-			b.lab.Do(exec.Command("jail", "-r", jail).Run())
+			b.lab.Do(lab.RemoveJail(jail))
 		}
 	}()
 	inJail := func(jail, label string, argv ...string) *entrant {
