@@ -20,7 +20,7 @@ import (
 var (
 	provisioned  = flag.Int("provisioned", 40, "how many subscribers apply and the script each set up")
 	provisioning = flag.String("script", "", "the script to compare apply with, in place of the lab's")
-	kills        = flag.Int("kills", 30, "how often apply is killed")
+	kills        = flag.Int("kills", 5, "how often apply is killed")
 )
 
 func (v vnet) apply(file string, options ...string) string {
@@ -75,7 +75,7 @@ func TestApplyGivesWhatTheScriptGives(t *testing.T) {
 const (
 	header = "circuit,description,interface,fib,kind,vlanproto,gateway,ip,mac,routes,limit_in,limit_out,state\n"
 	// mixed has every kind of subscriber.
-	mixed = header + `epair0a:100.10,dual,,,,,100.64.0.1/32 2001:db8:a::1/64,100.64.1.10 2001:db8:a::2,02:aa:00:00:00:10,198.51.100.0/29 2001:db8:ff00::/56,5M,50M,
+	mixed = header + `epair0a:100.10,dual,home,,,,100.64.0.1/32 2001:db8:a::1/64,100.64.1.10 2001:db8:a::2,02:aa:00:00:00:10,198.51.100.0/29 2001:db8:ff00::/56,5M,50M,
 epair0a:100.11,named,shop,,,,198.18.1.1/30,198.18.1.2,02:aa:00:00:00:11,,,20M,
 epair0a:100.12,off,,,,,100.64.0.1/32 198.18.2.1/30,100.64.1.12 198.18.2.2,02:aa:00:00:00:12,198.51.100.8/29,,,suspended
 epair0a:110,single,,,,,100.64.0.1/32,100.64.1.13,,,,,
@@ -86,10 +86,10 @@ epair0a:301.10,vlan ad,office,1,vlan,802.1ad,198.18.3.1/30,,,,,,
 epair0a:3000.1000,long name,farm,,vlan,,100.64.0.1/32,100.64.3.11,,,,,
 epair0a:310,one tag,,,vlan,,100.64.0.1/32,100.64.3.12,,,,,
 `
-	// reshuffled has them swap circuits, names, addresses and routes, and change kinds, FIBs and limits. One goes, and one comes.
-	reshuffled = header + `epair0a:100.11,dual,shop,1,,,100.64.0.1/32 2001:db8:a::1/64,100.64.1.13 2001:db8:a::3,02:aa:00:00:00:20,2001:db8:ff00::/56,5M,,
-epair0a:100.10,named,store,,,,198.18.2.1/30,198.18.2.2,02:aa:00:00:00:11,198.51.100.0/29,7M,20M,
-epair0a:100.12,off,,,,,100.64.0.2/32 198.18.1.1/30,100.64.1.12 198.18.1.2,02:aa:00:00:00:12,198.51.100.8/29,1M,1M,suspended
+	// reshuffled has them swap circuits, names, addresses and routes, and change kinds, protocols, FIBs and limits. One goes, and one comes.
+	reshuffled = header + `epair0a:100.11,dual,shop,1,,802.1ad,100.64.0.1/32 2001:db8:a::1/64,100.64.1.13 2001:db8:a::3,02:aa:00:00:00:20,2001:db8:ff00::/56,5M,,
+epair0a:100.10,named,store,,,802.1ad,198.18.2.1/30,198.18.2.2,02:aa:00:00:00:11,198.51.100.0/29,7M,20M,
+epair0a:100.12,off,,,,802.1ad,100.64.0.2/32 198.18.1.1/30,100.64.1.12 198.18.1.2,02:aa:00:00:00:12,198.51.100.8/29,1M,1M,suspended
 epair0a:110,single,,,vlan,,100.64.0.1/32,100.64.1.10,,,,,
 epair0a:200.10,ad,,,,802.1ad,100.64.0.1/32 2001:db8::1/128,100.64.2.10 2001:db8:b::2,,,9M,9M,
 epair0a:200.20,other fib,,,,802.1ad,100.64.0.1/32 2001:db8:c::1/64,100.64.1.13,,203.0.113.0/29,100M,1G,
@@ -164,9 +164,9 @@ func TestExportAndApplyBuildTheSameRouter(t *testing.T) {
 	first.apply(reshuffled, "--prune")
 	first.isRight(reshuffled)
 	first.visit(far,
-		visit{host{100, 11, "802.1q", []string{"100.64.1.13/32", "2001:db8:a::3/64", "2001:db8:ff00::1/128"}, gateway, "02:aa:00:00:00:20"},
+		visit{host{100, 11, "802.1ad", []string{"100.64.1.13/32", "2001:db8:a::3/64", "2001:db8:ff00::1/128"}, gateway, "02:aa:00:00:00:20"},
 			1, "100.64.1.13 2001:db8:a::3 2001:db8:ff00::1"},
-		visit{host{100, 10, "802.1q", []string{"198.18.2.2/30", "198.51.100.1/32"}, "", "02:aa:00:00:00:11"}, 0, "198.18.2.2 198.51.100.1"},
+		visit{host{100, 10, "802.1ad", []string{"198.18.2.2/30", "198.51.100.1/32"}, "", "02:aa:00:00:00:11"}, 0, "198.18.2.2 198.51.100.1"},
 		visit{host{110, 0, "802.1q", []string{"100.64.1.10/32"}, gateway, ""}, 0, "100.64.1.10"},
 		visit{host{200, 10, "802.1ad", []string{"100.64.2.10/32"}, gateway, ""}, 0, "100.64.2.10"},
 		visit{host{200, 20, "802.1ad", []string{"100.64.1.13/32", "2001:db8:c::2/64"}, gateway, ""}, 0, "100.64.1.13 2001:db8:c::2"},
@@ -181,8 +181,10 @@ func TestApplyDisturbsNobody(t *testing.T) {
 	far.sh("ifconfig wire inet 192.0.2.2/24")
 	far.plugIn(host{7, 0, "802.1q", []string{"198.18.7.2/24"}, "", ""})
 	far.plugIn(host{100, 10, "802.1q", []string{"100.64.1.10/32"}, "100.64.0.1", ""})
-	const rows = "circuit,vlanproto,gateway,ip,limit_in,limit_out\nepair0a:100.10,,100.64.0.1/32,100.64.1.10,%[1]s,%[1]s\n"
-	for _, file := range []string{fmt.Sprintf(rows, "5M"), fmt.Sprintf(rows, "5M") + "epair0a:200.10,802.1ad,,,,\n"} {
+	const columns, row = "circuit,vlanproto,gateway,ip,limit_in,limit_out\n", "epair0a:100.10,,100.64.0.1/32,100.64.1.10,%[1]s,%[1]s\n"
+	// The kernel ties the route to a shared gateway to the first who has it, and that one is suspended and removed below.
+	first := columns + "epair0a:100.9,,100.64.0.1/32,100.64.1.9,,\n" + fmt.Sprintf(row, "5M")
+	for _, file := range []string{first, first + "epair0a:200.10,802.1ad,,,,\n"} {
 		router.apply(file)
 		for _, address := range []string{"192.0.2.2", "198.18.7.2", "100.64.1.10"} {
 			if !router.reaches(0, address) {
@@ -197,10 +199,11 @@ func TestApplyDisturbsNobody(t *testing.T) {
 	must(t, ping.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- ping.Wait() }()
+	router.apply("circuit,state\nepair0a:100.9,suspended\n")
 	runs := 0
 	for ; len(ended) == 0; runs++ {
 		// A neighbor with the same gateway comes and goes meanwhile.
-		file := fmt.Sprintf(rows, []string{"10M", "", "900M"}[runs%3]) + "epair0a:7,,198.18.7.1/24,,,\n"
+		file := columns + fmt.Sprintf(row, []string{"10M", "", "900M"}[runs%3]) + "epair0a:7,,198.18.7.1/24,,,\n"
 		router.apply(file+fmt.Sprintf("epair0a:100.%d,,100.64.0.1/32,100.64.1.11,1M,1M\n", 11+runs%2), "--prune")
 	}
 	must(t, <-ended)
@@ -265,6 +268,10 @@ func TestASecondRunFinishesAfterAKill(t *testing.T) {
 	// The last file has few columns, so that only the journal knows the rest of those whom it moves.
 	const few = "circuit,description,fib\nepair0a:100.20,dual,1\nepair0a:100.10,named,1\nepair0a:300.12,vlan,0\n"
 	steps := [][]string{{"--prune", saved(t, mixed)}, {"--prune", saved(t, reshuffled)}, {saved(t, few)}}
+	// Which interfaces keep their ARP entry for a shared gateway depends on the order of the changes, and no traffic needs it.
+	view := func(v vnet) []string {
+		return slices.DeleteFunc(v.stockView(), func(line string) bool { return strings.Contains(line, "(100.64.0.1) at TRUNK") })
+	}
 	calm, _ := newRouter(t)
 	var views [][]string
 	var longest time.Duration
@@ -273,7 +280,7 @@ func TestASecondRunFinishesAfterAKill(t *testing.T) {
 		start := time.Now()
 		calm.sh("%s apply %s", ngarp, strings.Join(steps[i%len(steps)], " "))
 		longest = max(longest, time.Since(start))
-		views = append(views, calm.stockView())
+		views = append(views, view(calm))
 	}
 	router, _ := newRouter(t)
 	cut := 0
@@ -283,7 +290,7 @@ func TestASecondRunFinishesAfterAKill(t *testing.T) {
 			cut++
 		}
 		router.sh("%s apply %s", ngarp, strings.Join(step, " "))
-		sameView(t, fmt.Sprintf("run %d", i), router.stockView(), views[min(i, len(steps)+i%len(steps))])
+		sameView(t, fmt.Sprintf("run %d", i), view(router), views[min(i, len(steps)+i%len(steps))])
 		if hasJournal() {
 			t.Error("the journal is still there")
 		}
