@@ -269,8 +269,11 @@ func TestASecondRunFinishesAfterAKill(t *testing.T) {
 	const few = "circuit,description,fib\nepair0a:100.20,dual,1\nepair0a:100.10,named,1\nepair0a:300.12,vlan,0\n"
 	steps := [][]string{{"--prune", saved(t, mixed)}, {"--prune", saved(t, reshuffled)}, {saved(t, few)}}
 	// Which interfaces keep their ARP entry for a shared gateway depends on the order of the changes, and no traffic needs it.
+	// An ng_car that no longer limits anything stays, unless its ngeth is built again.
 	view := func(v vnet) []string {
-		return slices.DeleteFunc(v.stockView(), func(line string) bool { return strings.Contains(line, "(100.64.0.1) at TRUNK") })
+		return slices.DeleteFunc(v.stockView(), func(line string) bool {
+			return strings.Contains(line, "(100.64.0.1) at TRUNK") || strings.Contains(line, "with 2 hooks") && strings.Count(line, "redAction=1") == 2
+		})
 	}
 	calm, _ := newRouter(t)
 	var views [][]string
