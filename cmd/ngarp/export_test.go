@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
@@ -46,5 +47,15 @@ func TestAnExportWithAnyNamesShowsNoDifferences(t *testing.T) {
 	got := runOn(nil, []byte(exported.stdout), "apply", "--dry-run", "--from", folder, "-")
 	if strings.Count(exported.stdout, "\n") != 5 || got != (result{stdout: "no differences\n"}) {
 		t.Errorf("%+v gives %+v", exported, got)
+	}
+}
+
+func TestTheAdviceForAnOldCaptureWorks(t *testing.T) {
+	t.Parallel()
+	refused := run("export", "--from", recorded.Path("isp"))
+	_, columns, _ := strings.Cut(strings.TrimSpace(refused.stderr), "--columns ")
+	got := run("export", "--from", recorded.Path("isp"), "--columns", columns)
+	if refused.status != 2 || got.status != 0 || !strings.HasPrefix(got.stdout, "circuit,description,interface,fib,kind,gateway,") {
+		t.Errorf("%+v, and then %+v", refused, got)
 	}
 }
