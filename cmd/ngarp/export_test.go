@@ -12,7 +12,7 @@ import (
 func TestAFileNeverLacksTheRoutesOfALargeTable(t *testing.T) {
 	t.Parallel()
 	saved := filepath.Join(t.TempDir(), "large.tgz")
-	runOn(withBGP(t, "isp"), nil, "capture", saved)
+	runOn(withBGP(t), nil, "capture", saved)
 	const withRoutes, withLimits = "circuit,routes\nlagg0:100.11,\n", "circuit,limit_in\nlagg0:100.11,5M\n"
 	for _, c := range []struct {
 		command, stdin string
@@ -26,7 +26,7 @@ func TestAFileNeverLacksTheRoutesOfALargeTable(t *testing.T) {
 		{"apply --dry-run --routes -", withRoutes, 1, 1},
 		{"apply --dry-run -", withLimits, 1, 0},
 	} {
-		fake := withBGP(t, "isp")
+		fake := withBGP(t)
 		got := runOn(fake, []byte(c.stdin), strings.Fields(c.command)...)
 		refused := got.stdout == "" && strings.Contains(got.stderr, "--routes")
 		if got.status != c.status || refused != (c.status == 2) || fake.Count("BGP routes") != c.walks {

@@ -10,8 +10,8 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
 
-func withBGP(t *testing.T, name string) *scripted.Kernel {
-	fake := scripted.FromFolder(t, recorded.Path(name))
+func withBGP(t *testing.T) *scripted.Kernel {
+	fake := scripted.FromFolder(t, recorded.Path("isp"))
 	fake.BGPRoutes = 500_000
 	return fake
 }
@@ -21,7 +21,7 @@ func TestALargeTableIsWalkedOnlyIfAskedAndASmallOneOnce(t *testing.T) {
 		"show acct-1001", "show 198.51.100.3", "show 198.51.100.0/29", "show lagg0:", "nodes 198.51.100.3", "list", "list --route 198.51.100.3",
 		"check", "metrics", "capture -", "diff --by subscriber " + recorded.Path("isp"),
 	} {
-		small, large, forced := scripted.FromFolder(t, recorded.Path("isp")), withBGP(t, "isp"), withBGP(t, "isp")
+		small, large, forced := scripted.FromFolder(t, recorded.Path("isp")), withBGP(t), withBGP(t)
 		runOn(small, nil, strings.Fields(command)...)
 		if walks, fibs := small.Count("routes"), int(small.Settings["net.fibs"]); walks > fibs || small.Count("size of routes") > 0 {
 			t.Errorf("%s walks %d FIBs %d times, and asks for %d sizes", command, fibs, walks, small.Count("size of routes"))
@@ -42,7 +42,7 @@ func TestALargeTableIsWalkedOnlyIfAskedAndASmallOneOnce(t *testing.T) {
 // In isp, acct-1001 has a host route, a /29 and a /56; acct-1002 has a host route; and so has acct-1003, whose host is off.
 func TestLookupsAndCountsStandInForAWalk(t *testing.T) {
 	for _, withAlgorithms := range []bool{false, true} {
-		fake := withBGP(t, "isp")
+		fake := withBGP(t)
 		if withAlgorithms {
 			fake.Settings["net.route.algo.debug_level"] = 5
 		}

@@ -31,7 +31,7 @@ Examples:
   ngarp watch --log /var/log/ngarp.log`,
 		Flags: slices.Concat(entryFlags(), outputFlags("table, jsonl or csv"), []cli.Flag{
 			refusedFromFlag(),
-			&cli.DurationFlag{Name: "interval", DefaultText: "1m, or 5s without netlink", Usage: "read the whole table again after this `TIME`"},
+			&cli.DurationFlag{Name: "interval", DefaultText: "1m, or 5s without netlink; --log adapts it", Usage: "read the whole table again after this `TIME`"},
 			switchFlag("initial", "first print the entries that are there now"),
 			&cli.StringFlag{Name: "log", Usage: "append the table and every change to `FILE`, for history; SIGHUP opens it again"},
 		}),
