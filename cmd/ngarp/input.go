@@ -161,8 +161,10 @@ func (s *session) readUpTo(path string, most int64) (name string, data []byte, e
 		name = "stdin"
 		stream, err = s.takeStdin()
 	} else {
-		var file *os.File
-		file, err = os.Open(path)
+		file, err := os.Open(path)
+		if err != nil {
+			return path, nil, err
+		}
 		defer file.Close()
 		name, stream = path, file
 	}
