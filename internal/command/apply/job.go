@@ -151,7 +151,9 @@ func (r *run) carryOut(ctx context.Context) error {
 			r.Progress(done, len(r.jobs))
 		}
 	}
-	for _, j := range r.jobs {
+	queue := slices.Clone(r.jobs)
+	slices.SortStableFunc(queue, func(a, b *job) int { return a.rank() - b.rank() })
+	for _, j := range queue {
 		if j.leaves() && ctx.Err() == nil {
 			j.begun, j.err = true, r.leave(j)
 			if j.err != nil {
@@ -162,8 +164,6 @@ func (r *run) carryOut(ctx context.Context) error {
 			count()
 		}
 	}
-	queue := slices.Clone(r.jobs)
-	slices.SortStableFunc(queue, func(a, b *job) int { return a.rank() - b.rank() })
 	for _, next := range queue {
 		if next.begun || ctx.Err() == nil {
 			r.urgent = append(r.urgent, next)
@@ -184,15 +184,17 @@ func (r *run) carryOut(ctx context.Context) error {
 	return err
 }
 
-// rank is lowest for the jobs whose subscribers are cut off meanwhile.
+// rank keeps short the time for which those who move are cut off. Removals are slow, and so come before them.
 func (j *job) rank() int {
 	switch {
-	case j.leaves():
+	case j.want == nil:
 		return 0
-	case j.Is != nil:
+	case j.leaves():
 		return 1
+	case j.Is != nil:
+		return 2
 	}
-	return 2
+	return 3
 }
 
 // sumUp lists the changes that were made, and returns why the others were not.
