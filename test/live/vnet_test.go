@@ -119,8 +119,8 @@ var (
 	hookLine = regexp.MustCompile(`^\s+(\S+)\s+\S+\s+\S+\s+([0-9a-f]{8})\s+\S+\s*$`)
 	replies  = regexp.MustCompile(`(?m)from "\[(\w+)\]:":\s+(?:Args:\s*(.*)|No arguments)$`)
 	filter   = regexp.MustCompile(`hook="(\w+)"[^}]*?(?:vlan|vid)=(\d+)`)
-	// The arp of FreeBSD 15 shows some of the static entries that it has made itself as expired in 1970.
-	longExpired = regexp.MustCompile(`expires in -\d{9,} seconds`)
+	// The arp -s of FreeBSD 14.0 leaves a negative expiry, which arp then shows as permanent or in one of these ways.
+	longExpired = regexp.MustCompile(`expired|expires in -\d+ seconds`)
 	word        = regexp.MustCompile(`[\w.#]+`)
 )
 
