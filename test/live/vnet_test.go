@@ -5,6 +5,9 @@ package livetest
 // This file makes routers in vnet jails, and reads them with the stock tools alone.
 
 import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"os/exec"
@@ -117,12 +120,30 @@ type ngNode struct {
 var (
 	nodeLine = regexp.MustCompile(`Name: (\S+)\s+Type: (\S+)\s+ID: (\w+)`)
 	hookLine = regexp.MustCompile(`^\s+(\S+)\s+\S+\s+\S+\s+([0-9a-f]{8})\s+\S+\s*$`)
-	replies  = regexp.MustCompile(`(?m)from "\[(\w+)\]:":\s+(?:Args:\s*(.*)|No arguments)$`)
+	replies  = regexp.MustCompile(`(?m)from "\[(\w+)\]:":\s+(?:Args:\s*(.*)$|No arguments$|((?:\w+:  .*\n)+))`)
 	filter   = regexp.MustCompile(`hook="(\w+)"[^}]*?(?:vlan|vid)=(\d+)`)
 	// The arp -s of FreeBSD 14.0 leaves a negative expiry, which arp then shows as permanent or in one of these ways.
 	longExpired = regexp.MustCompile(`expired|expires in -\d+ seconds`)
 	word        = regexp.MustCompile(`[\w.#]+`)
 )
+
+// tableText writes out the table of an ng_vlan node from the hex dump that ngctl prints when it is too long for text.
+func tableText(t *testing.T, dump string) string {
+	const hexWidth, countSize, filterSize, tagAt = 16 * 3, 4, 38, 34
+	var table []byte
+	for line := range strings.Lines(dump) {
+		_, digits, _ := strings.Cut(line, ":  ")
+		data, err := hex.DecodeString(strings.ReplaceAll(digits[:hexWidth], " ", ""))
+		must(t, err)
+		table = append(table, data...)
+	}
+	var text strings.Builder
+	for at := countSize; at+filterSize <= len(table); at += filterSize {
+		hook, _, _ := bytes.Cut(table[at:], []byte{0})
+		fmt.Fprintf(&text, "{ hook=%q vid=%d }", hook, binary.LittleEndian.Uint16(table[at+tagAt:]))
+	}
+	return text.String()
+}
 
 // graph returns a line for each node but the sockets, and the place of each ngeth. A place is the tags on the way from the trunk.
 func (v vnet) graph() (lines []string, places map[string]string) {
@@ -148,7 +169,7 @@ func (v vnet) graph() (lines []string, places map[string]string) {
 	}
 	answers := map[*ngNode][]string{}
 	for _, m := range replies.FindAllStringSubmatch(v.sh("ngctl -f %s", saved(v.t, questions.String())), -1) {
-		answers[nodes[m[1]]] = append(answers[nodes[m[1]]], m[2])
+		answers[nodes[m[1]]] = append(answers[nodes[m[1]]], m[2]+tableText(v.t, m[3]))
 	}
 	places = map[string]string{}
 	var walk func(id, place string)

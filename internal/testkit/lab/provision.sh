@@ -30,12 +30,15 @@ print_nodes() {
 	echo "msg $vlan addfilter { vid=$inner hook=\"v$inner\" }"
 }
 
+add_prefix() { route -q add "$prefix" $ip -ifp ngeth$n; }
+
 configure() {
 	ifconfig ngeth$n ether "$trunk_mac"
 	ifconfig ngeth$n inet $gateway description acct-$n up
 	route -q add -host $ip -iface ngeth$n
 	if [ "$mac" ]; then arp -s $ip "$mac"; fi
-	if [ "$prefix" ]; then route -q add "$prefix" $ip -ifp ngeth$n; fi
+	# Now and then the kernel does not yet find the next hop by the route that was just added.
+	if [ "$prefix" ]; then add_prefix || { sleep 1; add_prefix; }; fi
 }
 
 if [ "$2" = csv ]; then
