@@ -21,9 +21,9 @@ type CarConfig struct{ Upstream, Downstream CarDirection }
 
 // These are from netgraph/ng_car.h.
 const (
-	CarForward, CarDrop, CarMark    = 1, 2, 3 // These are actions.
-	CarTwoRates, CarRED, CarShaping = 1, 2, 3 // These are modes.
-	CarCountPackets                 = 2       // CarCountPackets is an option.
+	CarForward = 1 // CarForward is the action that passes a frame.
+	CarDrop    = 2 // CarDrop is the action that drops it.
+	CarRED     = 2 // CarRED is the mode that drops ever more frames as the extra burst runs out.
 
 	// CarMostRate is the highest rate that the kernel takes.
 	CarMostRate = 1_000_000_000

@@ -16,6 +16,7 @@ import (
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/internal/testkit/lab"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 )
 
 // scriptSize is as many subscribers as the script builds in a few minutes.
@@ -78,8 +79,7 @@ func buildFloor(args []string) error {
 	}
 	graph, graphErr := k.Netgraph()
 	table, tableErr := k.Table(0)
-	trunk, trunkErr := k.ProbeByName(file.Rows[0].Circuit.Trunk)
-	if err := errors.Join(graphErr, tableErr, trunkErr); err != nil {
+	if err := errors.Join(graphErr, tableErr); err != nil {
 		return err
 	}
 	do := func(result error) {
@@ -114,7 +114,7 @@ func buildFloor(args []string) error {
 		car := tagged(outers[outer], inner, "car", "lower")
 		do(graph.SetCarConfig(car.ID, kernel.CarConfig{Upstream: limit(row.LimitIn), Downstream: limit(row.LimitOut)}))
 		eiface := peer(car, "upper", ngbridge.TypeEiface, "ether").ID
-		do(graph.SetEifaceMAC(eiface, trunk.MAC))
+		do(graph.SetEifaceMAC(eiface, parse.MAC{2, 0, 0, 0, 0, 1}))
 		link, err := graph.Eiface(eiface)
 		do(err)
 		do(k.SetDescription(string(link.Name), row.Description))

@@ -80,7 +80,8 @@ func (r *run) makePlan(changes []provision.Change) {
 	}
 	for _, change := range changes {
 		isSession := change.Is != nil && change.Is.Subscriber.Session()
-		if isSession || change.Kind == provision.Extra && !(r.Prune && change.Removes()) {
+		isPruned := r.Prune && change.Removes()
+		if isSession || change.Kind == provision.Extra && !isPruned {
 			r.Left = append(r.Left, change)
 			continue
 		}

@@ -198,17 +198,17 @@ func (s survey) fromTrunk(trunk *synth.Interface) {
 	way, taken := string(trunk.Name), map[uint16]bool{}
 	hook := trunk.Node.Hook("lower")
 	for ; hook != nil && hook.PeerHook == "downstream"; hook = hook.Peer.Hook("nomatch") {
-		s.fromVLAN(hook.Peer, trunk, way, taken)
+		s.fromVLAN(hook.Peer, way, taken)
 	}
 	if hook != nil && hook.Peer == trunk.Node && hook.PeerHook == "upper" || len(trunk.Node.Hooks) == 0 {
-		s.fromParent(trunk, trunk, way, taken)
+		s.fromParent(trunk, way, taken)
 	}
 }
 
 func tagText(tag, protocol uint16) string { return fmt.Sprintf(" %d/%x", tag, protocol) }
 
 // fromVLAN notes the interfaces behind an ng_vlan node, and the tags that it takes from those who come after it, whatever their protocol.
-func (s survey) fromVLAN(vlan *synth.Node, trunk *synth.Interface, way string, taken map[uint16]bool) {
+func (s survey) fromVLAN(vlan *synth.Node, way string, taken map[uint16]bool) {
 	s.used[vlan] = true
 	for _, hook := range vlan.Hooks {
 		tag, limits := tagText(hook.Tag, protocolOf(vlan)), ""
@@ -221,7 +221,7 @@ func (s survey) fromVLAN(vlan *synth.Node, trunk *synth.Interface, way string, t
 		}
 		switch hook.PeerHook {
 		case "downstream":
-			s.fromVLAN(hook.Peer, trunk, way+tag+limits, map[uint16]bool{})
+			s.fromVLAN(hook.Peer, way+tag+limits, map[uint16]bool{})
 		case "ether":
 			ifc := s.AtIndex(hook.Peer.Interface.Index)
 			s.used[hook.Peer], s.ways[ifc] = true, fmt.Sprint(way, tag, " ngeth ", ifc.MAC, limits, ":")
@@ -239,11 +239,11 @@ func limitsOf(car *synth.Node) (text string) {
 }
 
 // fromParent notes an interface and the vlan(4) on it.
-func (s survey) fromParent(ifc, trunk *synth.Interface, way string, taken map[uint16]bool) {
+func (s survey) fromParent(ifc *synth.Interface, way string, taken map[uint16]bool) {
 	s.ways[ifc] = way + ":"
 	for _, child := range s.Interfaces {
 		if tag := tagText(child.Tag, s.Extra(child).Protocol); child.Parent == string(ifc.Name) && ifc.Up() && !taken[child.Tag] {
-			s.fromParent(child, trunk, way+tag, nil)
+			s.fromParent(child, way+tag, nil)
 		}
 	}
 }

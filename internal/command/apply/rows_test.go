@@ -255,7 +255,7 @@ func anyExample(t *rapid.T) *example {
 				r = next
 			}
 		}
-		*rows = append(others, r)
+		*rows = append(slices.Clip(others), r)
 		if whyNot() != "" {
 			*rows = others
 		}

@@ -102,6 +102,3 @@ func (m *model) show(name string) string {
 	}
 	return text + fmt.Sprint(" ", prefixes)
 }
-
-// inner is the scripted kernel's socket, under a name that does not hide the method Socket.
-type inner = kernel.Socket
