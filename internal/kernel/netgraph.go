@@ -13,8 +13,8 @@ type Netgraph struct {
 	token          uint32
 	fragile        bool
 	encoded, reply []byte
-	// batch is the messages of the last Prefetch, and sent is those whose replies wait on the socket.
-	batch, sent []message
+	kernel         *Kernel
+	prefetched
 }
 
 type message struct {
@@ -22,6 +22,8 @@ type message struct {
 	to               ngmsg.ID
 	question         ngmsg.Question
 	token            uint32
+	// reply is set once Prefetch has it.
+	reply []byte
 }
 
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
@@ -39,7 +41,7 @@ func (k *Kernel) Netgraph() (*Netgraph, error) {
 	// The kernel keeps a ninth of kern.ipc.maxsockbuf for its own overhead.
 	const usual, most = 2 << 20, 72 << 20
 	allowed := min(max(k.number(ctlKern, kernIPC, kipcMaxSockBuf), usual), most) * 8 / 9
-	return &Netgraph{socket: s, reply: make([]byte, growReceiveBuffer(s, allowed)), fragile: hangsOnQueuedShutdown(release)}, nil
+	return &Netgraph{kernel: k, socket: s, reply: make([]byte, growReceiveBuffer(s, allowed)), fragile: hangsOnQueuedShutdown(release)}, nil
 }
 
 // hangsOnQueuedShutdown reports whether netgraph's thread handles messages inside the
@@ -52,8 +54,13 @@ func hangsOnQueuedShutdown(osRelDate int) bool {
 // Fragile implements [ngmsg.FragileConn].
 func (n *Netgraph) Fragile() bool { return n.fragile }
 
-// Close closes the socket, which removes its node.
-func (n *Netgraph) Close() { n.socket.Close() }
+// Close closes the sockets, which removes their nodes.
+func (n *Netgraph) Close() {
+	for _, helper := range n.helpers {
+		helper.Close()
+	}
+	n.socket.Close()
+}
 
 // Tell sends a message, and returns once the node has acted on it.
 func (n *Netgraph) Tell(to ngmsg.Address, q ngmsg.Question, payload []byte) error {
@@ -74,33 +81,13 @@ func (n *Netgraph) encode(to ngmsg.Address, q ngmsg.Question, payload []byte) me
 	middle := len(n.encoded)
 	n.encoded[start] = byte(middle - start)
 	n.encoded = ngmsg.Header{Question: q, Token: n.token}.AppendMessage(n.encoded, payload)
-	return message{n.encoded[start:middle], n.encoded[middle:], to.ID, q, n.token}
-}
-
-// Prefetch implements [ngmsg.Prefetcher]. Each send sleeps until a kernel thread
-// has queued the reply, and the switch leaves the caches cold. So the encoding is
-// all done before the sends, and the reading after. What fails is left to Ask.
-func (n *Netgraph) Prefetch(nodes []ngmsg.ID, q ngmsg.Question) {
-	n.encoded, n.batch = n.encoded[:0], n.batch[:0]
-	for _, id := range nodes {
-		n.batch = append(n.batch, n.encode(ngmsg.Address{ID: id}, q, nil))
-	}
-	n.sent = n.batch
-	for i := range n.batch {
-		if m := &n.batch[i]; n.socket.Send(m.request, m.address) != nil {
-			n.sent = n.batch[:i]
-			return
-		}
-	}
+	return message{n.encoded[start:middle], n.encoded[middle:], to.ID, q, n.token, nil}
 }
 
 // Ask implements [ngmsg.Conn].
 func (n *Netgraph) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
-	sent := n.sent
-	n.sent = nil
-	if len(sent) > 0 && to.ID == sent[0].to && to.Hook == "" && to.About == "" && q == sent[0].question {
-		n.sent = sent[1:]
-		return n.await(q, sent[0].token)
+	if reply := n.takePrefetched(to, q); reply != nil {
+		return reply, nil
 	}
 	var argument []byte
 	if to.About != "" {

@@ -1,10 +1,13 @@
 package kernel_test
 
 import (
+	"bytes"
 	"errors"
+	"runtime"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 )
@@ -31,5 +34,33 @@ func TestNetgraphIsNotOpenedOnAnUnknownRelease(t *testing.T) {
 	}
 	if _, err := kernel.New(fake).Netgraph(); !errors.Is(err, kernel.ENOMEM) || fake.Open != 0 {
 		t.Errorf("%d sockets are open: %v", fake.Open, err)
+	}
+}
+
+func TestEachPrefetchedQuestionGetsItsOwnReply(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	const gone = 7
+	r := synth.QinQ(200, 0)
+	fake := scripted.FromRouter(t, r)
+	socket, err := kernel.New(fake).Netgraph()
+	if err != nil {
+		t.Fatal(err)
+	}
+	eifaces := r.Interfaces[len(r.Interfaces)-200:]
+	var ids []ngmsg.ID
+	for _, ifc := range eifaces {
+		ids = append(ids, ifc.Node.ID)
+	}
+	ids[gone] = r.NextID + 1
+	socket.Prefetch(ids, ngmsg.EifaceAddress)
+	for i, id := range ids {
+		reply, err := socket.Ask(ngmsg.Address{ID: id}, ngmsg.EifaceAddress)
+		if i == gone && !errors.Is(err, ngmsg.ErrGone) || i != gone && !bytes.Contains(reply, append(bytes.Clone(eifaces[i].Name), eifaces[i].MAC...)) {
+			t.Errorf("the node of %s answers %q, %v", eifaces[i].Name, reply, err)
+		}
+	}
+	opened := fake.Open
+	if socket.Close(); opened != 4 || fake.Open != 0 || fake.Count("send netgraph") != len(ids)+1 {
+		t.Errorf("%d sockets sent %d questions, and %d stay open", opened, fake.Count("send netgraph"), fake.Open)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -71,6 +72,11 @@ func (b *bench) run(only []string, keep bool) (err error) {
 	if err := b.unpack(); err != nil {
 		return err
 	}
+	restore, err := switchForwardingOn()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, restore()) }()
 	chosen := workloads
 	reuse := b.trunk != ""
 	if reuse {
@@ -95,7 +101,7 @@ func (b *bench) run(only []string, keep bool) (err error) {
 		}
 		w.run(b)
 		err = b.lab.Err()
-		if !keep || err != nil {
+		if !keep {
 			err = errors.Join(err, b.lab.Close())
 		}
 		if err != nil || keep {
@@ -103,6 +109,17 @@ func (b *bench) run(only []string, keep bool) (err error) {
 		}
 	}
 	return nil
+}
+
+// switchForwardingOn keeps ngarp from finding every subscriber blocked.
+func switchForwardingOn() (restore func() error, err error) {
+	const name = "net.inet.ip.forwarding"
+	set := func(value uint32) error { return exec.Command("sysctl", fmt.Sprint(name, "=", value)).Run() }
+	was, err := syscall.SysctlUint32(name)
+	if err != nil {
+		return nil, err
+	}
+	return func() error { return set(was) }, set(1)
 }
 
 func (b *bench) unpack() error {

@@ -115,6 +115,8 @@ func (s *socket) Send(msg, to []byte) error {
 
 func (s *socket) askNode(msg, to []byte) error {
 	const longestAddress, genericCookie, ngmShutdown = 34, 1137070366, 1
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	header, err := ngmsg.ParseHeader(msg)
 	if err != nil || int(to[0]) != len(to) || len(to) > longestAddress || to[len(to)-1] != 0 {
 		s.tb.Errorf("bad netgraph request to %q: %v", to, err)
