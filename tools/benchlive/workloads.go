@@ -102,7 +102,8 @@ func (b *bench) raceWholeReadings() {
 	before := filepath.Join(b.folder, "before.tgz")
 	b.time(b.ours("capture --no-probe "+before, nil), false)
 	diff := b.ours("diff --no-probe --by subscriber "+before, nil)
-	diff.label = "ngarp diff --no-probe --by subscriber"
+	// It exits with 1, since no subscriber has sent anything since the capture.
+	diff.label, diff.argv = "ngarp diff --no-probe --by subscriber", append([]string{"sh", "-c", `"$0" "$@"; [ $? -le 1 ]`}, diff.argv...)
 	b.race(b.ours("list", nil), b.ours("capture --no-probe -", nil), diff, b.ours("metrics --no-probe", nil), b.ours("check --no-probe", nil))
 }
 
