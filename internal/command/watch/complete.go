@@ -78,7 +78,7 @@ func (l *link) applyFinding(f *finding, askedAt time.Time) {
 		l.setPort(f.port)
 	}
 	if hasCircuitOrTunnel(f.port) || lacksCircuit(f.port) {
-		l.located, l.hasLostCircuit = askedAt, lacksCircuit(f.port)
+		l.confirmCircuit(f.port, askedAt)
 	}
 	for en, port := range f.ports {
 		en.row.Port = port
@@ -145,7 +145,8 @@ func (w *watcher) appendChanges(events []Event, l *link, now time.Time) []Event 
 	for _, en := range l.entries {
 		moved, placed := portChanged(en.shown.Port, en.row.Port), en.placed
 		// A log must not go on naming a circuit that may by now be another's. A bridge only forgets where a silent host is.
-		if w.Log != nil && hasCircuitOrTunnel(en.shown.Port) && lacksCircuit(en.row.Port) && en.shown.Port.Member == nil && !l.isPointToPoint() {
+		hasLost := lacksCircuit(en.row.Port) || l.hasLostCircuit && !hasCircuitOrTunnel(en.row.Port)
+		if w.Log != nil && hasCircuitOrTunnel(en.shown.Port) && hasLost && en.shown.Port.Member == nil && !l.isPointToPoint() {
 			moved, en.absent = true, placed
 		}
 		port := en.shown.Port

@@ -9,19 +9,49 @@ import (
 )
 
 // The kernel announces no change of a description or a circuit, and not every loss of a route. So a log proves
-// them only up to its last reading. Its readings therefore come as often as is cheap.
+// them only up to its last reading, and its readings come as often as the router's size allows.
 const (
 	shortestLogInterval = time.Second
-	// idlePerReading keeps the readings to about one part in so many of the time.
-	idlePerReading = 100
+	// intervalPerRow is the pause that each interface, entry and route adds, since a reading takes locks that traffic needs.
+	intervalPerRow = time.Millisecond
+	// longestUnread is how long a circuit that cannot be read may hold back the confirmation of all the others.
+	longestUnread = 2 * intervalWithEvents
 )
 
-// pace sets the time until the next reading from what they take, unless the user has set it.
-// It at most doubles, since one slow reading more often means a busy CPU than a large router.
-func (w *watcher) pace(took time.Duration) {
-	if w.isPaced {
-		w.Interval = min(max(took*idlePerReading, shortestLogInterval), 2*w.Interval, intervalWithEvents)
+// pace sets the time until the next reading, unless the user has set it.
+func (w *watcher) pace() {
+	if !w.isPaced {
+		return
 	}
+	rows := len(w.links) + w.routes.walkedCount
+	for _, l := range w.links {
+		rows += len(l.entries)
+	}
+	w.Interval = min(max(time.Duration(rows)*intervalPerRow, shortestLogInterval), intervalWithEvents)
+}
+
+// confirmCircuit notes what netgraph said of the interface's port at some time.
+func (l *link) confirmCircuit(port *ngbridge.Port, at time.Time) {
+	switch {
+	case hasCircuitOrTunnel(port), !hasCircuitOrTunnel(l.port):
+		l.located, l.hasLostCircuit = at, false
+	case lacksCircuit(port), l.hasLostCircuit, at.Sub(l.located) > longestUnread:
+		l.located, l.hasLostCircuit = at, true
+	}
+}
+
+// lacksGraph reports whether the log has no circuits, since netgraph has not been read for long or ever.
+func (w *watcher) lacksGraph() bool { return w.lastRead.Sub(w.graphRead) > longestUnread }
+
+// markReading logs what a reading has confirmed. Only a start mark can say that the circuits have gone or come.
+func (w *watcher) markReading() {
+	if w.journal.lacksCircuits == w.lacksGraph() {
+		w.journal.markReading()
+		return
+	}
+	const reason = "netgraph came or went"
+	w.journal.stop(reason)
+	w.startLog(reason)
 }
 
 // confirmedAt returns the last time at which both the description and the circuit of an interface were as last known.

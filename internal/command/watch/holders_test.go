@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/command/watch"
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
 	"github.com/ngarp/ngarp/internal/watchlog"
@@ -24,8 +26,11 @@ import (
 type scene struct {
 	tables
 	ann, bob *synth.Interface
+	clock    server
 	began    time.Time
 	log      []byte
+	// fails, if set, picks the kernel calls that fail.
+	fails func(call string, isStopping bool) bool
 }
 
 func newScene(t *testing.T) *scene {
@@ -41,19 +46,17 @@ func (s *scene) watch(t *testing.T, steps ...func()) (runErr error) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithCancel(t.Context())
 		defer stop()
-		clock := &server{}
 		s.began = time.Now()
 		for i, step := range append(steps, stop) {
-			clock.plan(s.began.Add(time.Duration(i+1)*10*time.Second), step)
+			s.clock.plan(s.began.Add(time.Duration(i+1)*10*time.Second), step)
 		}
-		fail := s.fake.Before
 		s.fake.Become(s.router)
 		s.fake.Before = func(call string) error {
 			if call == "wait for events" {
-				clock.pass(100 * time.Millisecond)
+				s.clock.pass(100 * time.Millisecond)
 			}
-			if fail != nil && ctx.Err() != nil {
-				return fail(call)
+			if s.fails != nil && s.fails(call, ctx.Err() != nil) {
+				return kernel.EINVAL
 			}
 			return nil
 		}
@@ -144,15 +147,75 @@ func TestAnInterfaceWithManyRoutesHidesOnlyWhatTheyCanBe(t *testing.T) {
 	}
 }
 
+func TestALongerRouteOfACrowdedInterfaceCountsThoughItGoesBeforeTheNextReading(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	for i := range 1100 {
+		s.router.Routes = append(s.router.Routes, via(fmt.Sprintf("240.%d.%d.0/24", i>>8, i&255), trunk, "172.17.0.2"))
+	}
+	longer := s.router.Routes[len(s.router.Routes)-1100]
+	must(t, s.watch(t, func() {
+		s.add(via("240.0.0.0/16", s.bob.Index, "10.0.1.2"))
+		s.clock.plan(time.Now().Add(1500*time.Millisecond), func() { s.remove(longer) })
+	}))
+	s.want(t, "240.0.0.1", 11.2, "unknown")
+}
+
+func TestTheRoutersOwnAddressIsNoCustomers(t *testing.T) {
+	t.Parallel()
+	for others, want := range map[int]string{0: "nobody", 500_000: "unknown"} {
+		s := newScene(t)
+		s.fake.BGPRoutes = others
+		own := route("192.0.2.1/32", loopback, parse.RouteHost|parse.RoutePinned)
+		must(t, s.watch(t, func() { s.add(via("192.0.2.0/29", s.ann.Index, "10.0.0.2")) }, func() {
+			s.router.Routes = append(s.router.Routes, own)
+			s.fake.Become(s.router)
+			s.fake.Events = [][]byte{synth.NetlinkPeer(parse.NetlinkNewAddr, parse.Address{Prefix: own.Prefix, Peer: own.Prefix.Addr(), Index: loopback})}
+		}))
+		s.want(t, "192.0.2.1", 15, "ann")
+		s.want(t, "192.0.2.1", 20.1, "unknown")
+		s.want(t, "192.0.2.1", 28, want)
+	}
+}
+
+func TestCircuitsThatCannotBeReadHideNoName(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.router.Routes = append(s.router.Routes, via("192.0.2.0/29", s.ann.Index, "10.0.0.2"))
+	s.fails = func(call string, _ bool) bool {
+		return strings.Contains(call, "netgraph") && time.Since(s.began) > 10*time.Second
+	}
+	must(t, s.watch(t, slices.Repeat([]func(){func() {}}, 15)...))
+	s.want(t, "ix0:101.2", 140, "unknown")
+	for _, ip := range []string{"192.0.2.1", "10.0.0.2"} {
+		s.want(t, ip, 140, "ann")
+	}
+}
+
+func TestABGPTableIsNeitherWalkedNorLogged(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.fake.BGPRoutes = 500_000
+	flood := func(index uint16) func() {
+		return func() {
+			for i := range 3000 {
+				s.fake.RouteEvents = append(s.fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkNewRoute, 0, via(fmt.Sprintf("240.%d.%d.0/24", i>>8, i&255), index, "172.17.0.2")))
+			}
+		}
+	}
+	must(t, s.watch(t, flood(trunk), func() { s.fake.RouteEvents = [][]byte{nil} }, flood(s.ann.Index)))
+	recorded.Same(t, routeLinesOf(t, s.log), []string{"unfollowed 0.0.0.0/0", "unfollowed", "followed"})
+	if slices.Contains(s.fake.Calls, "BGP routes") {
+		t.Error("the table was walked")
+	}
+}
+
 func TestAPathThatIsDeletedLeavesTheOthers(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
 	path := via("192.0.2.0/29", s.bob.Index, "10.0.1.2")
 	s.router.Routes = append(s.router.Routes, via("192.0.2.0/29", s.ann.Index, "10.0.0.2"), path)
-	must(t, s.watch(t, func() {
-		s.expire(path)
-		s.fake.RouteEvents = [][]byte{synth.NetlinkRoute(parse.NetlinkDelRoute, 0, path)}
-	}))
+	must(t, s.watch(t, func() { s.remove(path) }))
 	s.want(t, "192.0.2.1", 5, "bob ann")
 	s.want(t, "192.0.2.1", 11, "ann")
 }
@@ -174,10 +237,25 @@ func TestANameThatChangesJustBeforeItsStayEndsIsNotVouchedFor(t *testing.T) {
 	}
 }
 
+func TestANameThatChangesJustBeforeEventsAreLostIsNotVouchedFor(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	session := s.router.AddInterface("ng0", parse.IfVirtual)
+	session.Description = "cy"
+	session.Addresses = []parse.Address{{Prefix: netip.MustParsePrefix("192.0.2.1/32"), Peer: netip.MustParseAddr("192.0.2.2"), Index: session.Index}}
+	must(t, s.watch(t, func() {
+		session.Description = "dee"
+		s.fake.Become(s.router)
+		s.clock.plan(time.Now().Add(time.Second), func() { s.fake.Events = [][]byte{nil} })
+	}))
+	s.want(t, "192.0.2.2", 7, "cy")
+	s.want(t, "192.0.2.2", 10.5, "unknown")
+}
+
 func TestALogGetsItsStopMarkThoughTheLastReadingFails(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	s.fake.Before = func(string) error { return kernel.EINVAL }
+	s.fails = func(_ string, isStopping bool) bool { return isStopping }
 	err := s.watch(t)
 	if !errors.Is(err, kernel.EINVAL) || !strings.Contains(string(s.log), `"event":"stop"`) {
 		t.Errorf("%v\n%s", err, s.log)

@@ -25,6 +25,8 @@ type journal struct {
 	// changed is when the table was last written or changed.
 	changed     time.Time
 	lacksEvents bool
+	// lacksCircuits is what the last start mark said.
+	lacksCircuits bool
 	// confirmed returns the time up to which the lines have every description and circuit right.
 	confirmed func() time.Time
 	// lastConfirmed is what the last mark said of that.
@@ -47,6 +49,7 @@ func (j *journal) mark(kind watchlog.Kind, reason string) {
 func (j *journal) start(mark watchlog.Record, table []Event, routes []*watchlog.Record, lacksEvents bool) {
 	mark.Time, mark.Kind, mark.Format = j.completeUntil, watchlog.Start, watchlog.Version
 	j.file.Add(&mark)
+	j.lacksCircuits = mark.NoCircuits
 	for i := range table {
 		e := &table[i]
 		e.Time, e.Since = j.completeUntil, j.completeUntil

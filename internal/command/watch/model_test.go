@@ -2,6 +2,7 @@ package watch_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -44,11 +45,24 @@ func prefixOf(ip netip.Addr) netip.Prefix {
 	return netip.PrefixFrom(netip.AddrFrom4([4]byte{198, 18, ip.As4()[3], 0}), 29)
 }
 
+// movable are the prefixes that pass from line to line, each within the one before. The longest that is routed has innermost.
+var (
+	movable   = [lines]netip.Prefix{netip.MustParsePrefix("203.0.113.0/24"), netip.MustParsePrefix("203.0.113.0/29"), netip.MustParsePrefix("203.0.113.1/32")}
+	innermost = movable[lines-1].Addr()
+)
+
+// lease is the truth about one route of a movable prefix.
+type lease struct {
+	parse.Route
+	line        string
+	from, until time.Time
+}
+
 // step is one thing that happens to the server or to its watcher, after a pause.
 type step struct {
 	Pause  time.Duration
 	Action string
-	// Line hangs up if it is busy, and is otherwise called for Address if that is free.
+	// Line hangs up if it is busy, and is otherwise called for Address if that is free. A move gives it the movable prefix of that number.
 	Line, Address int
 	// Script is how long the server takes to put the user into the description.
 	Script time.Duration
@@ -75,6 +89,7 @@ type server struct {
 	fake   *scripted.Kernel
 	calls  []*call
 	onLine [lines]*call
+	leases []*lease
 	// agenda is what is still to happen, in order of time.
 	agenda []appointment
 	// eventful has each time at which something happened, and outages has the times with no watcher.
@@ -130,13 +145,40 @@ func (s *server) toggle(st step) []byte {
 	}
 	// The route is announced as it comes, and goes unannounced with the address.
 	route := parse.Route{Prefix: prefixOf(c.ip), Gateway: c.ip, Index: ifc.Index, Flags: parse.RouteUp | parse.RouteGateway}
-	s.router.Routes = slices.DeleteFunc(s.router.Routes, func(r parse.Route) bool { return r == route })
+	s.unroute(func(r parse.Route) bool { return r.Index == ifc.Index })
 	if kind == parse.NetlinkNewAddr {
 		s.router.Routes = append(s.router.Routes, route)
 		s.fake.RouteEvents = append(s.fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkNewRoute, 0, route))
 	}
 	s.fake.Become(s.router)
 	return synth.NetlinkPeer(kind, address)
+}
+
+// unroute takes some routes away.
+func (s *server) unroute(goes func(parse.Route) bool) {
+	s.router.Routes = slices.DeleteFunc(s.router.Routes, goes)
+	for _, l := range s.leases {
+		if goes(l.Route) && l.until.After(time.Now()) {
+			l.until = time.Now()
+		}
+	}
+}
+
+// move routes a prefix to the caller on a line, or deletes its route if there is none. The kernel announces both.
+func (s *server) move(prefix netip.Prefix, line int) {
+	c := s.onLine[line]
+	for _, old := range s.router.Routes {
+		if old.Prefix == prefix && c == nil {
+			s.fake.RouteEvents = append(s.fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkDelRoute, 0, old))
+		}
+	}
+	s.unroute(func(r parse.Route) bool { return r.Prefix == prefix })
+	if c != nil {
+		route := via(prefix.String(), s.router.Interfaces[1+line].Index, c.ip.String())
+		s.router.Routes, s.leases = append(s.router.Routes, route), append(s.leases, &lease{route, c.line, time.Now(), time.Now().Add(24 * time.Hour)})
+		s.fake.RouteEvents = append(s.fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkNewRoute, 0, route))
+	}
+	s.fake.Become(s.router)
 }
 
 // handOver gives a settled call another user, which the kernel does not announce.
@@ -151,14 +193,14 @@ func (s *server) handOver(line int) {
 	s.fake.Become(s.router)
 }
 
-// expire takes a call's framed route away, which the kernel does not announce.
+// expire takes a call's routes away, which the kernel does not announce.
 func (s *server) expire(line int) {
 	c := s.onLine[line]
-	if c == nil || !c.expired.IsZero() {
+	if c == nil {
 		return
 	}
-	c.expired = time.Now()
-	s.router.Routes = slices.DeleteFunc(s.router.Routes, func(r parse.Route) bool { return r.Gateway == c.ip })
+	c.expired = cmp.Or(c.expired, time.Now())
+	s.unroute(func(r parse.Route) bool { return r.Gateway == c.ip })
 	s.fake.Become(s.router)
 }
 
@@ -197,6 +239,8 @@ func serve(t *testing.T, steps []step, hasNetlink bool) (s *server, logs [][]byt
 			case "unheard call":
 				s.toggle(st)
 				s.fake.Events = append(s.fake.Events, nil)
+			case "move":
+				s.move(movable[st.Address], st.Line)
 			case "expire":
 				s.expire(st.Line)
 			case "hand over":
@@ -251,7 +295,7 @@ func drawSteps(t *rapid.T, hasNetlink bool) []step {
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) step {
 		st := step{
 			Pause:  rapid.SampledFrom([]time.Duration{3 * time.Millisecond, 300 * time.Millisecond, 2 * time.Second, 13 * time.Second, 41 * time.Second}).Draw(t, "pause"),
-			Action: rapid.SampledFrom([]string{"call", "call", "call", "call", "unheard call", "hand over", "hand over", "expire", "rotate", "kill"}).Draw(t, "action"),
+			Action: rapid.SampledFrom([]string{"call", "call", "call", "call", "unheard call", "move", "move", "move", "hand over", "hand over", "expire", "rotate", "kill"}).Draw(t, "action"),
 			Line:   rapid.IntRange(0, lines-1).Draw(t, "line"), Address: rapid.IntRange(0, lines-1).Draw(t, "address"),
 			Script: rapid.SampledFrom([]time.Duration{2 * time.Millisecond, 3 * time.Second}).Draw(t, "script"),
 			Cut:    rapid.Int64Range(0, 60).Draw(t, "cut"),
@@ -282,8 +326,14 @@ func (c *call) isSlight() bool { return c.until.Sub(c.from) < 12*time.Second }
 func (s *server) judge(t *testing.T, logs [][]byte, ip netip.Addr, at time.Time) error {
 	stays, said := ask(t, logs, ip.String(), at)
 	var truth call
+	var longest lease
+	for _, l := range s.leases {
+		if l.Prefix.Contains(ip) && at.After(l.from) && at.Before(l.until) && l.Prefix.Bits() > longest.Prefix.Bits() {
+			longest = *l
+		}
+	}
 	for _, c := range s.calls {
-		isRouted := prefixOf(c.ip).Contains(ip) && (c.expired.IsZero() || at.Before(c.expired))
+		isRouted := c.line == longest.line || prefixOf(c.ip).Contains(ip) && (c.expired.IsZero() || at.Before(c.expired))
 		if (c.ip == ip || isRouted) && at.After(c.from) && at.Before(c.until) {
 			truth = *c
 		}
@@ -311,6 +361,10 @@ func (s *server) judge(t *testing.T, logs [][]byte, ip netip.Addr, at time.Time)
 }
 
 func TestHistoryOfALogIsTrueToAModel(t *testing.T) {
+	addresses := []netip.Addr{innermost}
+	for n := range lines {
+		addresses = append(addresses, addressOf(n), prefixOf(addressOf(n)).Addr().Next())
+	}
 	rapid.Check(t, func(rt *rapid.T) {
 		hasNetlink := rapid.IntRange(0, 3).Draw(rt, "kernel") < 3
 		steps := drawSteps(rt, hasNetlink)
@@ -332,11 +386,9 @@ func TestHistoryOfALogIsTrueToAModel(t *testing.T) {
 				if at.Before(began.Add(time.Second)) || slices.ContainsFunc(s.eventful, at.Equal) {
 					continue
 				}
-				for n := range lines {
-					for _, ip := range []netip.Addr{addressOf(n), prefixOf(addressOf(n)).Addr().Next()} {
-						if err := s.judge(t, logs, ip, at); err != nil {
-							rt.Fatalf("%v at %s: %v\n%s", ip, history.FormatTime(at), err, bytes.Join(logs, []byte("--\n")))
-						}
+				for _, ip := range addresses {
+					if err := s.judge(t, logs, ip, at); err != nil {
+						rt.Fatalf("%v at %s: %v\n%s", ip, history.FormatTime(at), err, bytes.Join(logs, []byte("--\n")))
 					}
 				}
 			}

@@ -107,7 +107,7 @@ func (w *watcher) table() (table []Event) {
 
 func (w *watcher) startLog(reason string) {
 	// A router with no host name goes by that of its log, which stays the same through rotations.
-	mark := watchlog.Record{Router: watchlog.Text(cmp.Or(w.kernel.Hostname(), w.Log.Name())), Reason: reason, NoCircuits: !w.hadGraph}
+	mark := watchlog.Record{Router: watchlog.Text(cmp.Or(w.kernel.Hostname(), w.Log.Name())), Reason: reason, NoCircuits: w.lacksGraph()}
 	if w.events == nil {
 		mark.PollSeconds = w.Interval.Seconds()
 	}

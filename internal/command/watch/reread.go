@@ -131,6 +131,9 @@ func (w *watcher) prepareAfterLoss(at time.Time) {
 func (w *watcher) reconcile(snap *router.Snapshot, touched map[join.Key]bool, began time.Time) {
 	w.since, w.now, w.lastRead, w.rereading = w.lastRead, w.Now(), began, true
 	defer func() { w.rereading = false }()
+	if w.hadGraph {
+		w.graphRead = began
+	}
 	for _, index := range slices.Sorted(maps.Keys(w.links)) {
 		l, now := w.links[index], snap.Interfaces.ByIndex(index)
 		if !touched[join.Key{Index: index}] && (now == nil || !l.is(&now.Interface) || l.mayBeReplacedBy(now)) {
@@ -157,10 +160,7 @@ func (w *watcher) reconcile(snap *router.Snapshot, touched map[join.Key]bool, be
 		l.isOld = int64(ifc.Epoch)+1 < snap.Clock.Uptime
 		w.reconcileEntries(l, ifc, rowsOf[ifc.Index], touched)
 		l.compared = nil
-		// A circuit that could not be read this time is not confirmed.
-		if hasCircuitOrTunnel(ifc.Port) || lacksCircuit(ifc.Port) || !hasCircuitOrTunnel(l.port) {
-			l.located, l.hasLostCircuit = began, lacksCircuit(ifc.Port)
-		}
+		l.confirmCircuit(ifc.Port, began)
 		l.subnets = l.subnets[:0]
 		for address := range ifc.Addresses() {
 			if subnet, exists := subnetOf(address); exists {

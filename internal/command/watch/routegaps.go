@@ -2,6 +2,7 @@ package watch
 
 import (
 	"maps"
+	"math/bits"
 	"slices"
 	"time"
 
@@ -29,6 +30,11 @@ func (r *routes) miss(set *routeSet, to destination) {
 		set.missing = map[destination]bool{}
 	}
 	set.missing[to] = true
+	r.searchAgain(to)
+}
+
+// searchAgain notes that the served prefixes at and around a destination may hold a route that no set has.
+func (r *routes) searchAgain(to destination) {
 	delete(r.searched, to)
 	for _, outer := range r.servedAround(to) {
 		delete(r.searched, outer)
@@ -45,7 +51,7 @@ func (w *watcher) wantedGaps(set *routeSet, lines map[destination]routeLine, lef
 		gaps[gap{destination: to}] = true
 	}
 	for to, line := range lines {
-		if !line.elsewhere && !to.prefix.IsSingleIP() && to.prefix.Addr().Is4() && r.large[to.table()] && !w.search(to, left) {
+		if !line.elsewhere && !to.prefix.IsSingleIP() && !w.search(to, left) {
 			gaps[gap{destination: to}] = true
 		}
 	}
@@ -92,20 +98,23 @@ func (s *routeSet) blurredGaps() map[gap]bool {
 	return gaps
 }
 
-// search reports whether every route within an IPv4 prefix of a large table is known. Events tell of the later
-// ones. An older one is ruled out by a lookup of each address, if enough lookups are left.
+// search reports whether every route within a prefix is known. Events tell of the later ones. Unless
+// the sets have the whole table, an older one is ruled out by a lookup of each address, if enough lookups are left.
 func (w *watcher) search(to destination, left *int) bool {
 	r, first := w.routes, to.prefix.Addr()
-	if r.searched[to] {
-		return true
-	}
-	if r.events == nil || int64(1)<<(first.BitLen()-to.prefix.Bits()) > int64(*left) {
+	switch {
+	case r.searched[to]:
+	case r.large[to.table()] && first.Is6():
+		return true // The gap of the whole table says that it is not.
+	case !r.large[to.table()] && !r.thinned[to.table()]:
+	case r.events == nil || first.BitLen()-to.prefix.Bits() >= bits.Len(uint(*left)):
 		return false
-	}
-	for ip := first; to.prefix.Contains(ip); ip = ip.Next() {
-		route, err := w.bestRoute(ip, to.fib, left)
-		if err != nil || route.Prefix != to.prefix && !isOwn(route) {
-			return false
+	default:
+		for ip := first; to.prefix.Contains(ip); ip = ip.Next() {
+			route, err := w.bestRoute(ip, to.fib, left)
+			if err != nil || route.Prefix != to.prefix && !r.repeatsEntry(route) {
+				return false
+			}
 		}
 	}
 	r.searched[to] = true

@@ -31,7 +31,7 @@ type loggedRoutes struct {
 	others map[uint16]bool
 	// reshaped says that served has changed since those were looked at.
 	reshaped bool
-	// searched has the served prefixes within which every route is known, even if their table is large.
+	// searched has the served prefixes within which every route is known, even if their table is large or thinned.
 	searched map[destination]bool
 	// gaps are those of the large tables.
 	gaps map[gap]bool
@@ -76,7 +76,7 @@ func (s *routeSet) mayServe(to destination, p path) bool {
 	upstream, isUplink := s.paths[to.table()]
 	isSubnet := !p.Gateway.IsValid() && !to.prefix.IsSingleIP()
 	switch {
-	case p.Discards(), s.link.ifc.Type == parse.IfLoopback, isSubnet && s.link.ifc.Type == parse.IfBridge:
+	case p.Discards(), isOwn(p.Route), s.link.ifc.Type == parse.IfLoopback, isSubnet && s.link.ifc.Type == parse.IfBridge:
 		return false
 	case isUplink && !upstream.Discards():
 		return !isSubnet && p.Gateway != upstream.Gateway
@@ -255,6 +255,7 @@ func (w *watcher) logSet(index uint16, left *int) {
 	for to := range set.paths {
 		if set.isCrowded && to != to.table() {
 			r.forget(index, to) // A BGP table is not kept.
+			r.thinned[to.table()] = true
 		}
 	}
 	set.changes = nil

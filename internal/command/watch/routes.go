@@ -64,7 +64,9 @@ type change struct {
 type routes struct {
 	// events is a socket of its own, so that a flood of routes costs no other event. It is nil if the kernel announces nothing.
 	events *kernel.Events
-	sets   map[uint16]*routeSet
+	// links are those of the watcher's state.
+	links map[uint16]*link
+	sets  map[uint16]*routeSet
 	// indexes has the sets that hold each destination.
 	indexes map[destination][]uint16
 	// dirty has the sets that may differ from the log, each with a time at which it did not.
@@ -72,16 +74,18 @@ type routes struct {
 	// Every route that changed before quiet is in the sets, unless lost is set.
 	quiet, walked time.Time
 	lost          bool
-	// large has the tables that the last walk left out.
-	large map[destination]bool
+	// walkedCount is how many routes the last walk read.
+	walkedCount int
+	// large has the tables that the last walk left out, and thinned has those of which a crowded set has forgotten routes since.
+	large, thinned map[destination]bool
 	// announced has the destinations with an event during a walk, and is nil at other times.
 	announced map[destination]bool
 	loggedRoutes
 }
 
-func newRoutes(events *kernel.Events, now time.Time) *routes {
+func newRoutes(links map[uint16]*link, now time.Time) *routes {
 	return &routes{
-		events: events, quiet: now, walked: now, lost: true,
+		links: links, quiet: now, walked: now, lost: true, thinned: map[destination]bool{},
 		sets: map[uint16]*routeSet{}, indexes: map[destination][]uint16{}, dirty: map[uint16]time.Time{},
 		loggedRoutes: loggedRoutes{served: map[destination]int{}, others: map[uint16]bool{}, searched: map[destination]bool{}},
 	}
@@ -121,7 +125,7 @@ func (r *routes) replace(to destination, paths []parse.Route, since, now time.Ti
 		}
 	}
 	for i, route := range paths {
-		if isOwn(route) {
+		if r.repeatsEntry(route) {
 			r.drop(route.Index, to, since)
 		} else if !slices.ContainsFunc(paths[:i], func(p parse.Route) bool { return p.Index == route.Index }) {
 			r.put(to, path{route, now}, since)
@@ -129,9 +133,15 @@ func (r *routes) replace(to destination, paths []parse.Route, since, now time.Ti
 	}
 }
 
-// isOwn reports whether a route is the kernel's own to the router or to a peer, which adds nothing to the entry of that address.
+// isOwn reports whether a route is the kernel's own to an address of the router or to a peer.
 func isOwn(route parse.Route) bool {
 	return route.Prefix.IsSingleIP() && route.Flags&parse.RoutePinned != 0 && !route.Gateway.IsValid()
+}
+
+// repeatsEntry reports whether a route adds nothing to the entry of its address. The router's address on a loopback or a tunnel has no entry.
+func (r *routes) repeatsEntry(route parse.Route) bool {
+	l := r.links[route.Index]
+	return isOwn(route) && (l == nil || l.entries[route.Prefix.Addr()] != nil)
 }
 
 func (r *routes) put(to destination, p path, since time.Time) {
@@ -255,6 +265,12 @@ func (w *watcher) followAddress(l *link, a parse.Address, added bool) {
 	if hasSubnet && added {
 		l.subnets = append(l.subnets, subnet)
 	}
+	// No event tells of the route to the router's own address, and in a large table no walk does.
+	if ip := a.Prefix.Addr(); added && a.Prefix.IsValid() && w.routes != nil {
+		for table := range w.routes.large {
+			w.routes.searchAgain(destination{netip.PrefixFrom(ip, ip.BitLen()), table.fib})
+		}
+	}
 	if hasSubnet || !added && a.Prefix.Addr().Is4() {
 		w.routes.doubt(l, !added, w.since, w.now)
 	}
@@ -282,7 +298,7 @@ func (w *watcher) check(index uint16, set *routeSet, left *int) {
 			if route.Prefix != prefix || route.Index != index {
 				r.drop(index, to, since)
 			}
-			if route.Prefix == prefix {
+			if route.Prefix == prefix && w.links[route.Index] != nil {
 				r.put(to, path{route, w.Now()}, since)
 			}
 		}

@@ -19,8 +19,8 @@ import (
 	"github.com/ngarp/ngarp/parse"
 )
 
-// routeLines plays some steps under a log, and returns its lines about routes outside 10.0.0.0/8.
-func routeLines(t *testing.T, fake *scripted.Kernel, steps ...func()) (lines []string) {
+// routeLines plays some steps under a log, and returns its lines about routes.
+func routeLines(t *testing.T, fake *scripted.Kernel, steps ...func()) []string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "log")
 	log, err := watchlog.Open(path, func(text string) { t.Error(text) })
@@ -29,7 +29,13 @@ func routeLines(t *testing.T, fake *scripted.Kernel, steps ...func()) (lines []s
 	must(t, log.Close())
 	text, err := os.ReadFile(path)
 	must(t, err)
-	for line := range strings.Lines(string(text)) {
+	return routeLinesOf(t, text)
+}
+
+// routeLinesOf returns the lines of a log about routes outside 10.0.0.0/8.
+func routeLinesOf(t *testing.T, log []byte) (lines []string) {
+	t.Helper()
+	for line := range strings.Lines(string(log)) {
 		var r watchlog.Record
 		must(t, json.Unmarshal([]byte(line), &r))
 		switch {
@@ -78,6 +84,12 @@ func (t tables) expire(r parse.Route) {
 	t.fake.Become(t.router)
 }
 
+// remove announces that one path of a route has gone.
+func (t tables) remove(r parse.Route) {
+	t.expire(r)
+	t.fake.RouteEvents = append(t.fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkDelRoute, 0, r))
+}
+
 func TestRoutesFollowTheirHolders(t *testing.T) {
 	r := synth.QinQ(2, 1)
 	ann, bob := r.Named("ngeth0"), r.Named("ngeth1")
@@ -112,24 +124,6 @@ func TestRoutesGoUnannouncedWithAnAddress(t *testing.T) {
 		fake.Become(r)
 	})
 	recorded.Same(t, got, []string{"routed 192.0.2.0/28 ngeth0", "unrouted 192.0.2.0/28 ngeth0"})
-}
-
-func TestABGPTableIsNeitherWalkedNorLogged(t *testing.T) {
-	fake := scripted.FromRouter(t, synth.QinQ(1, 1))
-	fake.BGPRoutes = 500_000
-	flood := func(index uint16) func() {
-		return func() {
-			for i := range 3000 {
-				fake.RouteEvents = append(fake.RouteEvents, synth.NetlinkRoute(parse.NetlinkNewRoute, 0, route(fmt.Sprintf("240.%d.%d.0/24", i>>8, i&255), index, parse.RouteGateway)))
-			}
-		}
-	}
-	const subscriber = 3
-	got := routeLines(t, fake, flood(trunk), func() {}, func() { fake.RouteEvents = [][]byte{nil} }, func() {}, func() {}, func() {}, flood(subscriber), func() {})
-	recorded.Same(t, got, []string{"unfollowed 0.0.0.0/0", "unfollowed", "followed"})
-	if slices.Contains(fake.Calls, "BGP routes") {
-		t.Error("the table was walked")
-	}
 }
 
 // After FreeBSD 15 nothing in the two messages marks them as a rename.

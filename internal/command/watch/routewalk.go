@@ -128,11 +128,8 @@ func (r *routes) applyWalk(dumps []source.RouteDump, began time.Time) {
 			r.replace(to, paths, r.walked, began)
 		}
 	}
-	for to := range r.served {
-		if !r.large[to.table()] {
-			r.searched[to] = true
-		}
-	}
+	r.walkedCount = len(found)
+	clear(r.thinned)
 }
 
 // compareCounts doubts an interface's routes in the large tables of a FIB if the kernel counts fewer than it should.
@@ -154,7 +151,9 @@ func (r *routes) compareCounts(dump source.RouteDump, afterLoss bool) {
 				r.forget(index, to)
 				continue
 			}
-			known = append(known, to.prefix)
+			if !r.announced[to] {
+				known = append(known, to.prefix)
+			}
 			if source.MayServe(p.Flags) {
 				surplus--
 			}

@@ -58,7 +58,7 @@ func (s *session) acceptDescription(description string, readAt time.Time) string
 // read at readAt and has changed since. One that changed within sessionSettles is taken to be the last caller's.
 func (s *session) validUntil(readAt time.Time) time.Time {
 	if !s.began.IsZero() && readAt.Sub(s.began) < sessionSettles {
-		return s.notBefore
+		return earliest(s.notBefore, readAt)
 	}
 	return readAt
 }

@@ -32,7 +32,7 @@ type link struct {
 	announced time.Time
 	// described is when the description was last asked for.
 	described time.Time
-	// located is when the circuit was last read, and hasLostCircuit says that there was none, though port keeps the last.
+	// located is when the circuit was last read, and hasLostCircuit says that none was found, though port keeps the last.
 	located        time.Time
 	hasLostCircuit bool
 	// confirmed is the time up to which the entries' reports have the right description and circuit.

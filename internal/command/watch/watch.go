@@ -62,7 +62,7 @@ type watcher struct {
 	journal *journal       // journal is nil without a log.
 	routes  *routes        // routes is nil without a log.
 	flaps   flaps
-	// isPaced says that the time between readings follows from what they cost.
+	// isPaced says that the time between readings follows from the size of the router.
 	isPaced bool
 	// filter is the selection, with its keys looked for in the first reading.
 	filter *match.Filter
@@ -71,6 +71,8 @@ type watcher struct {
 
 	// quiet is when the netlink queue was last found empty, and lastRead is when the last whole reading began.
 	quiet, lastRead time.Time
+	// graphRead is when the last reading began that could read netgraph.
+	graphRead time.Time
 	// lost says that events were dropped since the last reading, and stale has the
 	// indexes of the interfaces that no reading has covered since a loss.
 	lost  bool
@@ -104,7 +106,6 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 		defer w.events.Close()
 		w.isPaced = w.Log != nil && w.Interval == 0
 		w.Interval = cmp.Or(w.Interval, intervalWithEvents)
-		w.pace(0)
 	} else {
 		w.Interval = cmp.Or(w.Interval, intervalWithout)
 		w.Warn(fmt.Sprintf("%v, so the table is compared every %v; a shorter change can pass unseen", err, w.Interval))
@@ -113,7 +114,7 @@ func Run(ctx context.Context, k *kernel.Kernel, o Options) error {
 		}
 	}
 	if w.Log != nil {
-		w.routes = newRoutes(nil, w.quiet)
+		w.routes = newRoutes(w.links, w.quiet)
 	}
 	if w.Log != nil && w.events != nil {
 		w.routes.events, err = k.RouteEvents()
@@ -173,6 +174,7 @@ func (w *watcher) start(ctx context.Context) error {
 		}
 		w.journal = &journal{file: w.Log, completeUntil: w.completeUntil().Round(0), confirmed: w.confirmedUntil}
 		w.startLog("")
+		w.pace()
 	case w.Initial:
 		err = w.send(nil, slices.DeleteFunc(w.table(), func(e Event) bool { return !w.selects(&e) }))
 	}
@@ -197,7 +199,6 @@ func (w *watcher) follow(ctx context.Context) error {
 		if w.lost {
 			w.Warn("the kernel dropped events (overflow); reading the table again")
 		}
-		began := w.Now()
 		if err := w.reread(ctx); err != nil {
 			return err
 		}
@@ -205,9 +206,9 @@ func (w *watcher) follow(ctx context.Context) error {
 			return err
 		}
 		tried = w.Now()
-		w.pace(tried.Sub(began))
+		w.pace()
 		if w.journal != nil {
-			w.journal.markReading()
+			w.markReading()
 		}
 		if mustReopen {
 			<-w.Reopen

@@ -110,6 +110,11 @@ func TestNoSpellingOrDamageIsSkipped(t *testing.T) {
 		{"pool", "", "", history.Request{At: "Tue, 12 May 2026 09:00:30 UT"}, acct11},
 		{"pool", "", "", history.Request{At: "[12/May/2026:11:00:30 +0200]"}, acct11},
 		{"pool", "", "", history.Request{At: "1778576430"}, acct11},
+		{"pool", "", "", history.Request{At: "Tue May 12 09:00:30 UTC 2026"}, acct11},
+		{"pool", "", "", history.Request{At: "Tue May 12 2026 11:00:30 GMT+0200 (Central European Summer Time)"}, acct11},
+		{"pool", "", "", history.Request{At: "2026-05-12 11:00:30 +0200 CEST"}, acct11},
+		{"pool", "", "", history.Request{At: "2026/05/12 11:00:30 UTC+02:00"}, acct11},
+		{"pool", "", "", history.Request{At: "12-May-2026 09:00:30.250 GMT"}, acct11},
 		{"pool", "", "", history.Request{Until: at}, acct11},
 		{"pool", "", "", history.Request{Since: late.At}, acct12},
 	} {
@@ -132,8 +137,10 @@ func TestNoSpellingOrDamageIsSkipped(t *testing.T) {
 			t.Errorf("%+v: %s %v %v", c, got, outcome.Warnings, err)
 		}
 	}
-	if _, err := history.ParseTime("2026-05-12 11:00:30 CEST"); err == nil || !strings.Contains(err.Error(), "abbreviation CEST") {
-		t.Error(err)
+	for _, text := range []string{"2026-05-12 11:00:30 CEST", "Tue May 12 11:00:30 CEST 2026"} {
+		if _, err := history.ParseTime(text); err == nil || !strings.Contains(err.Error(), "abbreviation CEST") {
+			t.Error(err)
+		}
 	}
 }
 

@@ -17,19 +17,22 @@ import (
 func FormatTime(t time.Time) string { return t.UTC().Format(watchlog.TimeLayout) }
 
 // These are the ways in which abuse reports write a time: RFC 3339 and its
-// relatives, the date of a mail, and the log of a web server.
+// relatives, the date of a mail, the log of a web server, and the output of date(1).
 var (
 	dateLayouts = []string{
-		"2006-01-02T15:04:05", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02 15:04",
+		"2006-01-02T15:04:05", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02 15:04", "2006/01/02 15:04:05",
 		"Mon, 2 Jan 2006 15:04:05", "Mon, 2 Jan 2006 15:04", "2 Jan 2006 15:04:05", "2 Jan 2006 15:04", "2/Jan/2006:15:04:05",
+		"2-Jan-2006 15:04:05", "Mon Jan 2 2006 15:04:05", "Jan 2 2006 15:04:05",
 	}
 	// A zone's name other than UTC is left out, because names such as CST and IST stand for several offsets.
-	zoneLayouts = []string{"Z07:00", "Z0700", "Z07", "UTC", "GMT", "UT"}
+	zoneLayouts = []string{"Z07:00", "Z0700", "Z07", "UTC", "GMT", "UT", "UTC-07:00", "UTC-0700", "GMT-07:00", "GMT-0700"}
 
-	// A mail may repeat its zone as a comment, which adds nothing to the offset.
-	zoneComment = regexp.MustCompile(`([+-]\d\d:?\d\d|UTC?|GMT) ?\([^()]*\)$`)
-	zoneName    = regexp.MustCompile(`:\d\d(?:[.,]\d+)? ?\(?([A-Z]{2,5})\)?$`)
-	clock       = regexp.MustCompile(`(?:[T ]|\d{4}:)\d\d?:\d\d(:\d\d)?(?:[.,](\d+))?`)
+	// The name of a zone after its offset adds nothing.
+	zoneComment = regexp.MustCompile(`([+-]\d\d:?\d\d|UTC?|GMT)(?: ?\([^()]*\)| [A-Z]{2,5})$`)
+	// date(1) puts the year after the clock and the zone.
+	lateYear = regexp.MustCompile(`^([A-Z ]+ \d\d?) (\d\d:.*) (\d{4})$`)
+	zoneName = regexp.MustCompile(`:\d\d(?:[.,]\d+)? ?\(?([A-Z]{2,5})\)?$`)
+	clock    = regexp.MustCompile(`(?:[T ]|/\d{4}:)\d\d?:\d\d(:\d\d)?(?:[.,](\d+))?`)
 	// Nine or ten digits are the seconds since 1970 of any date from 1973 on. Three more are milliseconds.
 	unixTime = regexp.MustCompile(`^@?(\d{9,10})(?:\.(\d{1,9})|(\d{3}))?$`)
 )
@@ -45,7 +48,8 @@ func ParseTime(text string) (time.Time, error) {
 func parseSpan(text string) (span, error) {
 	const example = "2026-03-10T14:05:00Z or 2026-03-10T15:05:00+01:00"
 	tidy := strings.ToUpper(strings.Join(strings.Fields(text), " "))
-	tidy = zoneComment.ReplaceAllString(strings.Trim(tidy, `[]"' `), "$1")
+	tidy = lateYear.ReplaceAllString(strings.Trim(tidy, `[]"' `), "$1 $3 $2")
+	tidy = zoneComment.ReplaceAllString(tidy, "$1")
 	if m := unixTime.FindStringSubmatch(tidy); m != nil {
 		fraction := cmp.Or(m[2], m[3])
 		seconds, _ := strconv.ParseInt(m[1], 10, 64)
