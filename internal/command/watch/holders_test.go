@@ -252,6 +252,18 @@ func TestANameThatChangesJustBeforeEventsAreLostIsNotVouchedFor(t *testing.T) {
 	s.want(t, "192.0.2.2", 10.5, "unknown")
 }
 
+func TestACallerDoesNotGetANameThatTheLastOneGotLate(t *testing.T) {
+	t.Parallel()
+	steps := []step{
+		{Pause: 2 * time.Second, Action: "call"}, {Pause: 15 * time.Second, Action: "hand over"}, {Pause: time.Millisecond, Action: "call"},
+		{Pause: time.Millisecond, Action: "call", Script: 3 * time.Second}, {Pause: 2 * time.Second, Action: "call"},
+	}
+	synctest.Test(t, func(t *testing.T) {
+		s, logs := serve(t, steps, true)
+		must(t, s.judge(t, logs, addressOf(0), s.calls[2].from.Add(600*time.Millisecond)))
+	})
+}
+
 func TestALogGetsItsStopMarkThoughTheLastReadingFails(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)

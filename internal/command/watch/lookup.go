@@ -55,10 +55,13 @@ func (w *watcher) lookUp(events []Event, now time.Time) *findings {
 	all := &findings{askedAt: now, of: map[*link]*finding{}}
 	for i := range events {
 		e := &events[i]
-		if e.link.gone || e.Kind == Gone {
+		if e.link.gone || e.Kind == Gone && e.State != join.StatePeer {
 			continue
 		}
 		f := all.add(e.link)
+		if e.Kind == Gone {
+			continue // Only the description is wanted, to tell it from that of the next caller.
+		}
 		f.announced = f.announced || !e.Reread
 		if e.entry != nil {
 			f.entries = append(f.entries, e.entry)

@@ -28,19 +28,21 @@ type session struct {
 	isProvisional    bool
 	// lastRead is the description as the kernel last gave it, and previous is what that was when the session began.
 	lastRead, previous string
-	// followsProvisional says that the session before ended so soon that its description may never have been read.
-	followsProvisional bool
+	// ended is when the end of the last session was noticed, and is zero once the description has been read after that.
+	ended time.Time
+	// followsUnread says that the last description of the session before may never have been read.
+	followsUnread bool
 }
 
 func (s *session) begin(notBefore, now time.Time) {
-	s.previous, s.followsProvisional = s.lastRead, s.isProvisional
+	s.previous, s.followsUnread = s.lastRead, s.isProvisional || !s.ended.IsZero()
 	s.notBefore, s.began, s.isProvisional = notBefore, now, true
 }
 
 // recheck treats a session as new, because the events of another caller may have been lost.
 func (s *session) recheck(notBefore, now time.Time) {
 	if !s.isProvisional {
-		s.notBefore, s.previous, s.followsProvisional = notBefore, "", false
+		s.notBefore, s.previous, s.followsUnread = notBefore, "", false
 	}
 	s.began, s.isProvisional = now, true
 }
@@ -48,7 +50,10 @@ func (s *session) recheck(notBefore, now time.Time) {
 // acceptDescription records a description that was read at some time. It returns it, or nothing if it may still be the last caller's.
 func (s *session) acceptDescription(description string, readAt time.Time) string {
 	s.lastRead, s.isProvisional = description, s.isProvisional && readAt.Sub(s.began) < sessionSettles
-	if s.isProvisional && (s.followsProvisional || description == s.previous) {
+	if !readAt.Before(s.ended) {
+		s.ended = time.Time{}
+	}
+	if s.isProvisional && (s.followsUnread || description == s.previous) {
 		return ""
 	}
 	return description

@@ -203,6 +203,9 @@ func (s *state) remove(l *link, ip netip.Addr) {
 	if en := l.entries[ip]; en != nil {
 		delete(l.entries, ip)
 		en.gone = true
+		if en.row.State == join.StatePeer {
+			l.ended = s.now
+		}
 		s.addEntryEvent(Gone, l, en)
 	}
 }
