@@ -264,6 +264,19 @@ func TestACallerDoesNotGetANameThatTheLastOneGotLate(t *testing.T) {
 	})
 }
 
+func TestARouteThatExpiresIsNotVouchedForUntilItsSuccessorComes(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	old := via("192.0.2.0/29", trunk, "172.17.0.2")
+	s.router.Routes = append(s.router.Routes, old)
+	must(t, s.watch(t, func() {
+		s.expire(old)
+		s.clock.plan(time.Now().Add(time.Second), func() { s.add(via("192.0.2.0/29", s.bob.Index, "10.0.1.2")) })
+	}))
+	s.want(t, "192.0.2.1", 7, "ix0")
+	s.want(t, "192.0.2.1", 10.5, "unknown")
+}
+
 func TestALogGetsItsStopMarkThoughTheLastReadingFails(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)

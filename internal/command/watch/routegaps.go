@@ -76,19 +76,20 @@ func (r *routes) addDroppedGaps(set *routeSet, gaps map[gap]bool) {
 	for to, p := range set.paths {
 		leaveOut(to, set.mayServe(to, p))
 	}
-	for to, c := range set.changes {
+	for to, count := range set.changes {
 		if _, stays := set.paths[to]; !stays {
-			leaveOut(to, c.isRepeated)
+			leaveOut(to, count > 1)
 		}
 	}
 }
 
-// blurredGaps returns the destinations that changed more than once since the set was last logged, or of many their tables.
-func (s *routeSet) blurredGaps() map[gap]bool {
+// skippedGaps returns the destinations that changed more than once since the set was last logged,
+// since no line has what was in between. If there are many, it returns their tables.
+func (s *routeSet) skippedGaps() map[gap]bool {
 	gaps := map[gap]bool{}
-	for to, c := range s.changes {
+	for to, count := range s.changes {
 		switch {
-		case !c.isRepeated, s.isDropped(), to == to.table():
+		case count == 1, s.isDropped(), to == to.table():
 		case len(s.changes) > mostRoutes:
 			gaps[gap{destination: to.table()}] = true
 		default:

@@ -249,7 +249,7 @@ func (w *watcher) logSet(index uint16, left *int) {
 	lines := r.wantedLines(index, set)
 	gaps := w.wantedGaps(set, lines, left)
 	w.openGaps(index, &set.gaps, gaps, r.dirty[index])
-	w.openGaps(index, &set.gaps, set.blurredGaps(), r.dirty[index])
+	w.openGaps(index, &set.gaps, set.skippedGaps(), r.dirty[index])
 	w.logLines(index, set, lines)
 	w.closeGaps(index, set.gaps, gaps)
 	for to := range set.paths {
@@ -289,11 +289,9 @@ func (w *watcher) logLines(index uint16, set *routeSet, wanted map[destination]r
 		old, had := set.lines[to]
 		line, stays := wanted[to]
 		since := r.dirty[index]
-		if c, isChanged := set.changes[to]; isChanged {
-			since = c.since
-		}
-		if had && !old.elsewhere && (stays || old.description != "" || hasCircuitOrTunnel(old.port)) {
-			since = earliest(since, set.held)
+		// The old route may have lost its holder, or expired, unannounced before the change.
+		if had && !old.elsewhere {
+			since = earliest(since, set.held, r.walked)
 		}
 		if had && !old.elsewhere && stays {
 			since = earliest(since, set.link.validUntil(set.held))

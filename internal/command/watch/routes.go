@@ -48,16 +48,9 @@ type routeSet struct {
 	// doubts are the prefixes that may have come or gone unannounced, at doubted or shortly after.
 	doubts  map[netip.Prefix]bool
 	doubted time.Time
-	// changes has each destination that changed since the set was last logged.
-	changes map[destination]change
+	// changes counts those of each destination since the set was last logged.
+	changes map[destination]int
 	loggedSet
-}
-
-// change is what happened to a destination after a time.
-type change struct {
-	since time.Time
-	// isRepeated says that it changed more than once, so that no line will have what was in between.
-	isRepeated bool
 }
 
 // routes is the routing tables as last known. This file and routewalk.go keep them up to date, and routelog.go logs them.
@@ -102,16 +95,11 @@ func (r *routes) touch(index uint16, since time.Time) *routeSet {
 	return r.sets[index]
 }
 
-func (s *routeSet) note(to destination, since time.Time) {
-	c, isRepeat := s.changes[to]
-	c.isRepeated = isRepeat
-	if !isRepeat || since.Before(c.since) {
-		c.since = since
-	}
+func (s *routeSet) countChange(to destination) {
 	if s.changes == nil {
-		s.changes = map[destination]change{}
+		s.changes = map[destination]int{}
 	}
-	s.changes[to] = c
+	s.changes[to]++
 }
 
 // replace gives a destination its paths, which may be none.
@@ -151,14 +139,14 @@ func (r *routes) put(to destination, p path, since time.Time) {
 		r.indexes[to] = append(r.indexes[to], p.Index)
 	}
 	if !had || old.Gateway != p.Gateway || old.Discards() != p.Discards() {
-		set.note(to, since)
+		set.countChange(to)
 	}
 	set.paths[to] = p
 }
 
 func (r *routes) drop(index uint16, to destination, since time.Time) {
 	if slices.Contains(r.indexes[to], index) {
-		r.touch(index, since).note(to, since)
+		r.touch(index, since).countChange(to)
 		r.forget(index, to)
 	}
 }

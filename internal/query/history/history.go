@@ -97,6 +97,9 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 		s.Ongoing = !s.openAt.IsZero() && !s.openAt.Before(q.latest[s.Router])
 	}
 	sortByTime(q.stays)
+	if q.key.Address.IsValid() && !q.key.Address.IsLinkLocalUnicast() {
+		markShared(q.stays, q.asked)
+	}
 	o, stays := q.outcome, q.stays
 	if q.isPolled {
 		o.Warn("a log was kept without netlink, by comparing tables every few seconds; it lacks any stay that fell between two readings")

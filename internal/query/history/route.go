@@ -166,22 +166,27 @@ func reconcile(stays []Stay, asked span) []Stay {
 		return cmp.Or(cmp.Compare(a.Router, b.Router), a.IP.Compare(b.IP), a.From.Compare(b.From))
 	})
 	repeated := map[int][]span{}
-	var current []int
+	// One address can have an entry on every interface, so entries are compared only with routes.
+	var entries, routes []int
 	for i := range stays {
 		s := &stays[i]
 		if !s.IP.IsValid() || s.Proof == Glimpsed {
 			continue
 		}
-		current = slices.DeleteFunc(current, func(j int) bool {
+		own, others := &entries, &routes
+		if s.Prefix.IsValid() {
+			own, others = others, own
+		}
+		*own = append(*own, i)
+		*others = slices.DeleteFunc(*others, func(j int) bool {
 			return stays[j].Router != s.Router || stays[j].IP != s.IP || stays[j].Until.Before(s.From)
 		})
-		for _, j := range current {
+		for _, j := range *others {
 			entry, route, routeAt := s, &stays[j], j
 			if s.Prefix.IsValid() {
 				entry, route, routeAt = route, entry, i
 			}
 			switch {
-			case entry.Prefix.IsValid() || !route.Prefix.IsValid():
 			case isSameCustomer(entry, route):
 				repeated[routeAt] = append(repeated[routeAt], entry.span())
 			case entry.FIB.Known && route.FIB.Known && entry.FIB != route.FIB:
@@ -189,7 +194,6 @@ func reconcile(stays []Stay, asked span) []Stay {
 				entry.isDisputed, route.isDisputed = true, true
 			}
 		}
-		current = append(current, i)
 	}
 	kept := make([]Stay, 0, len(stays))
 	for i, s := range stays {

@@ -102,6 +102,7 @@ func TestNoSpellingOrDamageIsSkipped(t *testing.T) {
 		{"bad-byte", "", "", late, "damaged"},
 		{"pool", `"gone","ip":"203`, `"gone", "ip": "\u003203`, late, acct12},
 		{"pool", `"gone","ip":"203`, `"gone","ip":"::ffff:203`, late, acct12},
+		{"pool", `"gone","ip":"203`, `"gone","ip":"204`, late, acct11 + " too" + acct12 + " too"},
 		{"pool", `"gone"`, `"gonf"`, late, "damaged"},
 		{"pool", `"gone","ip"`, `"gone","iq"`, late, "damaged"},
 		{"pool", `09:01:04.000Z","event":"gone","ip":"203`, `09:61:04.000Z","event":"gone","ip":"204`, late, "damaged"},
@@ -129,6 +130,9 @@ func TestNoSpellingOrDamageIsSkipped(t *testing.T) {
 		got := ""
 		for _, s := range stays {
 			got += string(s.Description)
+			if strings.Contains(s.Note(), "had the address too") {
+				got += " too"
+			}
 		}
 		if strings.Contains(strings.Join(outcome.Warnings, ""), "line 5: the line is damaged") {
 			got += "damaged"

@@ -34,6 +34,8 @@ type Stay struct {
 	fit match.Rank
 	// isDisputed says that an entry and a route name different customers in the time that is asked about.
 	isDisputed bool
+	// isShared says that another interface had an entry for the address in the same FIB in that time.
+	isShared bool
 	// hasOldName says that the stay reaches into the last minute of a run of format 1, and that this minute is asked about.
 	hasOldName bool
 	// openAt is the end of the run, if the entry was still there. It is after Until if the name was not confirmed so long.
@@ -74,6 +76,7 @@ func (s *Stay) Note() string {
 	add(s.IsLocal, "the router's own address")
 	add(s.Prefix.IsValid(), "by a route")
 	add(s.isDisputed, "the entry and the route name different customers")
+	add(s.isShared, "another interface had the address too")
 	add(s.Unconfirmed && !s.IsLocal, "the circuit is unconfirmed")
 	add(s.hasOldName, "the name and circuit are unconfirmed in the last minute")
 	add(s.Proof == Captured, "from a capture")
@@ -133,6 +136,29 @@ func (s Stay) String() string {
 	add(s.Tunnel.IsValid(), "tunnel %v", s.Tunnel)
 	add(true, "of %s", s.Router)
 	return strings.Join(words, " ")
+}
+
+// markShared marks the entries of one address that overlap in one routing table. The stays are in order of their start.
+// The kernel allows that, and a log that has lost the end of a stay looks the same.
+func markShared(stays []Stay, asked span) {
+	type table struct {
+		router string
+		fib    join.FIB
+	}
+	lastToEnd := map[table]*Stay{}
+	for i := range stays {
+		s := &stays[i]
+		if s.IsLocal || s.Prefix.IsValid() || s.Proof != Logged {
+			continue
+		}
+		other := lastToEnd[table{s.Router, s.FIB}]
+		if other != nil && other.Interface != s.Interface && other.Until.After(s.From) && s.span().within(other.span()).overlaps(asked) {
+			s.isShared, other.isShared = true, true
+		}
+		if other == nil || s.Until.After(other.Until) {
+			lastToEnd[table{s.Router, s.FIB}] = s
+		}
+	}
 }
 
 func compareHolders(a, b *Stay) int {

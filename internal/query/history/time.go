@@ -22,10 +22,10 @@ var (
 	dateLayouts = []string{
 		"2006-01-02T15:04:05", "2006-01-02 15:04:05", "2006-01-02T15:04", "2006-01-02 15:04", "2006/01/02 15:04:05",
 		"Mon, 2 Jan 2006 15:04:05", "Mon, 2 Jan 2006 15:04", "2 Jan 2006 15:04:05", "2 Jan 2006 15:04", "2/Jan/2006:15:04:05",
-		"2-Jan-2006 15:04:05", "Mon Jan 2 2006 15:04:05", "Jan 2 2006 15:04:05",
+		"2-Jan-2006 15:04:05", "Mon Jan 2 2006 15:04:05", "Jan 2 2006 15:04:05", "Jan 2, 2006 15:04:05",
 	}
 	// A zone's name other than UTC is left out, because names such as CST and IST stand for several offsets.
-	zoneLayouts = []string{"Z07:00", "Z0700", "Z07", "UTC", "GMT", "UT", "UTC-07:00", "UTC-0700", "GMT-07:00", "GMT-0700"}
+	zoneLayouts = []string{"Z07:00", "Z0700", "Z07", "UTC", "GMT", "UT", "(UTC)", "UTC-07:00", "UTC-0700", "GMT-07:00", "GMT-0700"}
 
 	// The name of a zone after its offset adds nothing.
 	zoneComment = regexp.MustCompile(`([+-]\d\d:?\d\d|UTC?|GMT)(?: ?\([^()]*\)| [A-Z]{2,5})$`)
