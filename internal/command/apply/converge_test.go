@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
+	debug.SetGCPercent(1000) // Each run drops large buffers, and collecting them often would take most of the time.
 	os.Exit(m.Run())
 }
 
@@ -49,15 +51,31 @@ func TestFromAnyRouterToAnyFileWithEachCallFailing(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) { anyExample(rt).try(failing{t, rt}, journal, true) })
 }
 
+// The kernel forgets the protocol of an outer tag, so the first ng_vlan that has the tag takes the frames of both.
+func TestAnOuterTagHasOneProtocol(t *testing.T) {
+	t.Parallel()
+	on := func(circuit, kind, protocol string) row {
+		return blank.with(row{"circuit": circuit, "kind": kind, "vlanproto": protocol, "gateway": "100.64.0.1/32"}, columns...)
+	}
+	for _, oldKind := range []string{"ngeth", "vlan"} {
+		for _, kind := range []string{"ngeth", "vlan"} {
+			for _, circuit := range []string{"ix0:100.1", "ix0:100.2"} {
+				e := &example{router: []row{on("ix0:100.1", oldKind, "802.1q")}, file: []row{on(circuit, kind, "802.1ad")}, header: columns}
+				e.try(t, filepath.Join(t.TempDir(), "journal"), false)
+			}
+		}
+	}
+}
+
 // trial applies an example's file to copies of its router.
 type trial struct {
 	*example
 	t       testing.TB
 	journal string
 	start   *scripted.Machine
-	// want describes the router as the file has it, and bystanders has the lines of those who are right from the start.
-	want, bystanders []string
-	// untouchable has their interfaces' indexes.
+	// want describes the router as the file has it.
+	want []string
+	// untouchable has the interfaces' indexes of those who are right from the start.
 	untouchable []uint16
 	// story says what has happened to the present copy.
 	story string
@@ -77,14 +95,15 @@ func (e *example) try(t testing.TB, journal string, eachCallFailing bool) {
 	rows, same := e.outcome()
 	model, _ := build(t, rows)
 	tr.want = describe(model)
-	model, _ = build(t, same)
-	tr.bystanders = slices.DeleteFunc(describe(model), func(line string) bool { return strings.HasPrefix(line, "ix0:") || strings.HasPrefix(line, "ix1:") })
 	for _, r := range same {
-		tr.untouchable = append(tr.untouchable, built[r["circuit"]].Index)
+		if !e.mayLoseEntry(r) {
+			tr.untouchable = append(tr.untouchable, built[r["circuit"]].Index)
+		}
 	}
 	whole := tr.fresh("no call fails")
 	tr.finish(whole)
-	if eachCallFailing {
+	// A run puts such entries back at its end. After a kill, only a file that has them does.
+	if eachCallFailing && !slices.ContainsFunc(e.router, e.mayLoseEntry) {
 		tr.failEach()
 	}
 }
@@ -136,7 +155,7 @@ func (tr *trial) run(m *scripted.Machine) error {
 		return err
 	}
 	k := kernel.New(m)
-	_, err = apply.Run(tr.t.Context(), k, file, apply.Options{Prune: tr.prune, MaxRemove: len(tr.router), Journal: tr.journal})
+	result, err := apply.Run(tr.t.Context(), k, file, apply.Options{Prune: tr.prune, MaxRemove: len(tr.router), Journal: tr.journal})
 	k.Close()
 	if m.Open != 0 {
 		tr.fail(m, "%d sockets are open", m.Open)
@@ -145,6 +164,10 @@ func (tr *trial) run(m *scripted.Machine) error {
 		if w.Interface != nil && slices.Contains(tr.untouchable, w.Interface.Index) {
 			tr.fail(m, "%s was right, and got %s", w.Interface.Name, w.What)
 		}
+	}
+	// Nobody is removed of whom the reading does not tell all. The run then says so, and does not fail.
+	if err == nil && tr.prune && len(result.Left) > 0 {
+		return fmt.Errorf("%d extras were left", len(result.Left))
 	}
 	return err
 }

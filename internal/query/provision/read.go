@@ -77,7 +77,7 @@ func (e *Existing) readInterface() {
 	if !e.Subscriber.Session() {
 		e.Circuit = port.Place()
 	}
-	if !isKernelsName(ifc.Name) {
+	if !subfile.IsKernelsName(string(ifc.Name)) {
 		e.Interface = string(ifc.Name)
 	}
 	if !ifc.FIB.Known {
@@ -108,12 +108,6 @@ func (e *Existing) readInterface() {
 			e.Hosts = append(e.Hosts, row.IP)
 		}
 	}
-}
-
-// isKernelsName reports whether a name is ngethN, which the kernel gives to whoever comes next.
-func isKernelsName(name []byte) bool {
-	unit, found := bytes.CutPrefix(name, []byte("ngeth"))
-	return found && len(unit) > 0 && len(bytes.Trim(unit, "0123456789")) == 0
 }
 
 // isSetUp reports whether a route was set by hand for whoever is behind an interface. Those of a routing daemon are learned.
@@ -199,7 +193,7 @@ func (e *Existing) routingDiffers(row *subfile.Row) (differs subfile.Columns) {
 	if hosts != len(e.Hosts) {
 		differs |= subfile.IP
 	}
-	if entries != len(e.Entries) {
+	if entries != len(e.Entries) || entries == 0 && len(row.MAC) > 0 {
 		differs |= subfile.MAC
 	}
 	isRight := func(is Route, prefix netip.Prefix) bool {
