@@ -58,7 +58,7 @@ func eventually(t *testing.T, text string, isWanted bool, argv ...string) {
 	t.Helper()
 	for deadline := time.Now().Add(2 * time.Minute); strings.Contains(run(t, argv...).stdout, text) != isWanted; time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("%v: %q is not there: %v", argv, text, isWanted)
+			t.Fatalf("%v: the presence of %q never became %v", argv, text, isWanted)
 		}
 	}
 }
@@ -66,7 +66,7 @@ func eventually(t *testing.T, text string, isWanted bool, argv ...string) {
 // tellCustomers gives commands to the mpd5 that dials for the customers of bras.sh.
 func tellCustomers(t *testing.T, commands ...string) {
 	cmd := exec.Command("jexec", "cpe", "nc", "-w", "2", "127.0.0.1", "5005")
-	cmd.Stdin = strings.NewReader(strings.Join(append(commands, "exit", ""), "\r\n"))
+	cmd.Stdin = strings.NewReader("tester\rsecret\r" + strings.Join(commands, "\r") + "\rexit\r")
 	runCommand(t, cmd)
 }
 

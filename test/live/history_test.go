@@ -3,6 +3,7 @@
 package livetest
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,14 @@ import (
 	"testing"
 	"time"
 )
+
+func lastConfirmed(t *testing.T, log string) time.Time {
+	var mark struct{ Confirmed time.Time }
+	for line := range strings.Lines(logText(t, log)) {
+		_ = json.Unmarshal([]byte(line), &mark) // The last line may be half written.
+	}
+	return mark.Confirmed
+}
 
 func TestHistoryNamesEachCallerAndKnowsItsGaps(t *testing.T) {
 	l := newLab(t)
@@ -23,11 +32,14 @@ func TestHistoryNamesEachCallerAndKnowsItsGaps(t *testing.T) {
 		ok(t, "ifconfig", session, "description", user)
 	}
 	hangUp := func() { ok(t, "ifconfig", session, "inet", "198.19.0.1", "-alias") }
-	// A moment is a time at which nothing changes, with enough around it for a reading and a beat.
+	// A moment is a time at which nothing changes, and that a mark has since confirmed.
 	moment := func() string {
-		time.Sleep(3 * time.Second)
-		defer time.Sleep(4 * time.Second)
-		return time.Now().Format(time.RFC3339Nano)
+		time.Sleep(2 * time.Second)
+		at := time.Now()
+		for limit := at.Add(time.Minute); time.Now().Before(limit) && !lastConfirmed(t, log).After(at); {
+			time.Sleep(200 * time.Millisecond)
+		}
+		return at.Format(time.RFC3339Nano)
 	}
 
 	w := startWatch(t, "--log", log, "--interval", "1s")
