@@ -48,23 +48,18 @@ type routeSet struct {
 	// doubts are the prefixes that may have come or gone unannounced, at doubted or shortly after.
 	doubts  map[netip.Prefix]bool
 	doubted time.Time
-	// changes has each destination that changed since the set was last logged.
-	changes map[destination]change
+	// changes counts those of each destination since the set was last logged.
+	changes map[destination]int
 	loggedSet
-}
-
-// change is what happened to a destination after a time.
-type change struct {
-	since time.Time
-	// isRepeated says that it changed more than once, so that no line will have what was in between.
-	isRepeated bool
 }
 
 // routes is the routing tables as last known. This file and routewalk.go keep them up to date, and routelog.go logs them.
 type routes struct {
 	// events is a socket of its own, so that a flood of routes costs no other event. It is nil if the kernel announces nothing.
 	events *kernel.Events
-	sets   map[uint16]*routeSet
+	// links are those of the watcher's state.
+	links map[uint16]*link
+	sets  map[uint16]*routeSet
 	// indexes has the sets that hold each destination.
 	indexes map[destination][]uint16
 	// dirty has the sets that may differ from the log, each with a time at which it did not.
@@ -72,16 +67,18 @@ type routes struct {
 	// Every route that changed before quiet is in the sets, unless lost is set.
 	quiet, walked time.Time
 	lost          bool
-	// large has the tables that the last walk left out.
-	large map[destination]bool
+	// walkedCount is how many routes the last walk read.
+	walkedCount int
+	// large has the tables that the last walk left out, and thinned has those of which a crowded set has forgotten routes since.
+	large, thinned map[destination]bool
 	// announced has the destinations with an event during a walk, and is nil at other times.
 	announced map[destination]bool
 	loggedRoutes
 }
 
-func newRoutes(events *kernel.Events, now time.Time) *routes {
+func newRoutes(links map[uint16]*link, now time.Time) *routes {
 	return &routes{
-		events: events, quiet: now, walked: now, lost: true,
+		links: links, quiet: now, walked: now, lost: true, thinned: map[destination]bool{},
 		sets: map[uint16]*routeSet{}, indexes: map[destination][]uint16{}, dirty: map[uint16]time.Time{},
 		loggedRoutes: loggedRoutes{served: map[destination]int{}, others: map[uint16]bool{}, searched: map[destination]bool{}},
 	}
@@ -98,16 +95,11 @@ func (r *routes) touch(index uint16, since time.Time) *routeSet {
 	return r.sets[index]
 }
 
-func (s *routeSet) note(to destination, since time.Time) {
-	c, isRepeat := s.changes[to]
-	c.isRepeated = isRepeat
-	if !isRepeat || since.Before(c.since) {
-		c.since = since
-	}
+func (s *routeSet) countChange(to destination) {
 	if s.changes == nil {
-		s.changes = map[destination]change{}
+		s.changes = map[destination]int{}
 	}
-	s.changes[to] = c
+	s.changes[to]++
 }
 
 // replace gives a destination its paths, which may be none.
@@ -121,7 +113,7 @@ func (r *routes) replace(to destination, paths []parse.Route, since, now time.Ti
 		}
 	}
 	for i, route := range paths {
-		if isOwn(route) {
+		if r.repeatsEntry(route) {
 			r.drop(route.Index, to, since)
 		} else if !slices.ContainsFunc(paths[:i], func(p parse.Route) bool { return p.Index == route.Index }) {
 			r.put(to, path{route, now}, since)
@@ -129,9 +121,15 @@ func (r *routes) replace(to destination, paths []parse.Route, since, now time.Ti
 	}
 }
 
-// isOwn reports whether a route is the kernel's own to the router or to a peer, which adds nothing to the entry of that address.
+// isOwn reports whether a route is the kernel's own to an address of the router or to a peer.
 func isOwn(route parse.Route) bool {
 	return route.Prefix.IsSingleIP() && route.Flags&parse.RoutePinned != 0 && !route.Gateway.IsValid()
+}
+
+// repeatsEntry reports whether a route adds nothing to the entry of its address. The router's address on a loopback or a tunnel has no entry.
+func (r *routes) repeatsEntry(route parse.Route) bool {
+	l := r.links[route.Index]
+	return isOwn(route) && (l == nil || l.entries[route.Prefix.Addr()] != nil)
 }
 
 func (r *routes) put(to destination, p path, since time.Time) {
@@ -141,14 +139,14 @@ func (r *routes) put(to destination, p path, since time.Time) {
 		r.indexes[to] = append(r.indexes[to], p.Index)
 	}
 	if !had || old.Gateway != p.Gateway || old.Discards() != p.Discards() {
-		set.note(to, since)
+		set.countChange(to)
 	}
 	set.paths[to] = p
 }
 
 func (r *routes) drop(index uint16, to destination, since time.Time) {
 	if slices.Contains(r.indexes[to], index) {
-		r.touch(index, since).note(to, since)
+		r.touch(index, since).countChange(to)
 		r.forget(index, to)
 	}
 }
@@ -255,6 +253,12 @@ func (w *watcher) followAddress(l *link, a parse.Address, added bool) {
 	if hasSubnet && added {
 		l.subnets = append(l.subnets, subnet)
 	}
+	// No event tells of the route to the router's own address, and in a large table no walk does.
+	if ip := a.Prefix.Addr(); added && a.Prefix.IsValid() && w.routes != nil {
+		for table := range w.routes.large {
+			w.routes.searchAgain(destination{netip.PrefixFrom(ip, ip.BitLen()), table.fib})
+		}
+	}
 	if hasSubnet || !added && a.Prefix.Addr().Is4() {
 		w.routes.doubt(l, !added, w.since, w.now)
 	}
@@ -282,7 +286,7 @@ func (w *watcher) check(index uint16, set *routeSet, left *int) {
 			if route.Prefix != prefix || route.Index != index {
 				r.drop(index, to, since)
 			}
-			if route.Prefix == prefix {
+			if route.Prefix == prefix && w.links[route.Index] != nil {
 				r.put(to, path{route, w.Now()}, since)
 			}
 		}
