@@ -31,7 +31,7 @@ type loggedRoutes struct {
 	others map[uint16]bool
 	// reshaped says that served has changed since those were looked at.
 	reshaped bool
-	// searched has the served prefixes within which every route is known, even if their table is large.
+	// searched has the served prefixes within which every route is known, even if their table is large or thinned.
 	searched map[destination]bool
 	// gaps are those of the large tables.
 	gaps map[gap]bool
@@ -76,7 +76,7 @@ func (s *routeSet) mayServe(to destination, p path) bool {
 	upstream, isUplink := s.paths[to.table()]
 	isSubnet := !p.Gateway.IsValid() && !to.prefix.IsSingleIP()
 	switch {
-	case p.Discards(), s.link.ifc.Type == parse.IfLoopback, isSubnet && s.link.ifc.Type == parse.IfBridge:
+	case p.Discards(), isOwn(p.Route), s.link.ifc.Type == parse.IfLoopback, isSubnet && s.link.ifc.Type == parse.IfBridge:
 		return false
 	case isUplink && !upstream.Discards():
 		return !isSubnet && p.Gateway != upstream.Gateway
@@ -249,12 +249,13 @@ func (w *watcher) logSet(index uint16, left *int) {
 	lines := r.wantedLines(index, set)
 	gaps := w.wantedGaps(set, lines, left)
 	w.openGaps(index, &set.gaps, gaps, r.dirty[index])
-	w.openGaps(index, &set.gaps, set.blurredGaps(), r.dirty[index])
+	w.openGaps(index, &set.gaps, set.skippedGaps(), r.dirty[index])
 	w.logLines(index, set, lines)
 	w.closeGaps(index, set.gaps, gaps)
 	for to := range set.paths {
 		if set.isCrowded && to != to.table() {
 			r.forget(index, to) // A BGP table is not kept.
+			r.thinned[to.table()] = true
 		}
 	}
 	set.changes = nil
@@ -288,11 +289,9 @@ func (w *watcher) logLines(index uint16, set *routeSet, wanted map[destination]r
 		old, had := set.lines[to]
 		line, stays := wanted[to]
 		since := r.dirty[index]
-		if c, isChanged := set.changes[to]; isChanged {
-			since = c.since
-		}
-		if had && !old.elsewhere && (stays || old.description != "" || hasCircuitOrTunnel(old.port)) {
-			since = earliest(since, set.held)
+		// The old route may have lost its holder, or expired, unannounced before the change.
+		if had && !old.elsewhere {
+			since = earliest(since, set.held, r.walked)
 		}
 		if had && !old.elsewhere && stays {
 			since = earliest(since, set.link.validUntil(set.held))

@@ -32,7 +32,7 @@ type link struct {
 	announced time.Time
 	// described is when the description was last asked for.
 	described time.Time
-	// located is when the circuit was last read, and hasLostCircuit says that there was none, though port keeps the last.
+	// located is when the circuit was last read, and hasLostCircuit says that none was found, though port keeps the last.
 	located        time.Time
 	hasLostCircuit bool
 	// confirmed is the time up to which the entries' reports have the right description and circuit.
@@ -203,6 +203,9 @@ func (s *state) remove(l *link, ip netip.Addr) {
 	if en := l.entries[ip]; en != nil {
 		delete(l.entries, ip)
 		en.gone = true
+		if en.row.State == join.StatePeer {
+			l.ended = s.now
+		}
 		s.addEntryEvent(Gone, l, en)
 	}
 }
