@@ -2,6 +2,7 @@ package iface_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -75,6 +76,7 @@ func TestACircuitThatCannotBeReadStaysWhole(t *testing.T) {
 }
 
 func TestManyDestroysShareOneReadingOfTheGraph(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // Readings are counted by their sockets, and each CPU may open one.
 	m := newModel(t)
 	var lines []string
 	for i := range 100 {
