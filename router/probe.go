@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -123,7 +124,7 @@ func (s *Subscriber) appendTargets(targets []source.Target) []source.Target {
 	entries := s.Entries
 	if len(entries) > mostProbed {
 		entries = slices.Clone(entries)
-		slices.SortStableFunc(entries, func(a, b join.Row) int { return cmp.Compare(b.Expires, a.Expires) })
+		sorting.Stable(entries, func(a, b join.Row) int { return cmp.Compare(b.Expires, a.Expires) })
 	}
 	addEntries := func(inUse bool) {
 		for i := range entries {

@@ -2,8 +2,8 @@ package router
 
 import (
 	"maps"
-	"slices"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
@@ -36,5 +36,5 @@ func (s *Snapshot) Trunks() []Trunk {
 			add(line.Port, 0)
 		}
 	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b Trunk) int { return join.CompareNames(a.Name, b.Name) })
+	return sorting.Sorted(maps.Values(byName), func(a, b Trunk) int { return join.CompareNames(a.Name, b.Name) })
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 )
 
 const tarBlock = 512
@@ -136,7 +138,7 @@ func (c Contents) Pack() ([]byte, error) {
 	var packed bytes.Buffer
 	z, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // The level is valid.
 	archive := tar.NewWriter(z)
-	for _, s := range slices.SortedFunc(maps.Keys(files), compareSlots) {
+	for _, s := range sorting.Sorted(maps.Keys(files), compareSlots) {
 		header := tar.Header{Name: s.file(), Mode: 0o600, Size: int64(len(files[s])), ModTime: time.Unix(c.Meta.Unix, 0)}
 		if err := archive.WriteHeader(&header); err != nil {
 			return nil, err

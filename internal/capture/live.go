@@ -2,8 +2,8 @@ package capture
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/source"
 )
 
@@ -22,7 +22,7 @@ func ContentsOf(live source.Capture) Contents {
 	for key := range live.Doubted {
 		c.Meta.Doubted = append(c.Meta.Doubted, Entry(key))
 	}
-	slices.SortFunc(c.Meta.Doubted, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Index, b.Index), a.IP.Compare(b.IP)) })
+	sorting.Sort(c.Meta.Doubted, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Index, b.Index), a.IP.Compare(b.IP)) })
 
 	save := func(kind Kind, data []byte, err error) {
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/parse"
 )
 
@@ -257,7 +258,7 @@ func (r *Recording) addMembers(container string, members map[slot]member, texts 
 	if len(members) > mostFIBs {
 		return fmt.Errorf("%s: it holds the routes of more than %d FIBs, which is the limit", container, mostFIBs)
 	}
-	for _, s := range slices.SortedFunc(maps.Keys(members), compareSlots) {
+	for _, s := range sorting.Sorted(maps.Keys(members), compareSlots) {
 		if err := r.addMember(s, members[s], sizes); err != nil {
 			return err
 		}

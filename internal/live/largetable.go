@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/parse"
@@ -37,7 +38,7 @@ func (r *reader) countTables(first, fibs int) (tables []routeTable, err error) {
 			}
 		}
 	}
-	slices.SortStableFunc(tables, func(a, b routeTable) int { return cmp.Compare(a.routes, b.routes) })
+	sorting.Stable(tables, func(a, b routeTable) int { return cmp.Compare(a.routes, b.routes) })
 	return tables, nil
 }
 

@@ -3,7 +3,8 @@ package subfile
 import (
 	"errors"
 	"fmt"
-	"slices"
+
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 )
 
 // mostFaults is how many faults are named. One wrong column would otherwise give a message for every row.
@@ -37,7 +38,7 @@ func (f *Faults) Add(line int, column Columns, format string, args ...any) {
 
 // Err returns the faults as one error, in the order of their rows, or nil.
 func (f *Faults) Err() error {
-	slices.SortStableFunc(f.named, func(a, b fault) int { return a.line - b.line })
+	sorting.Stable(f.named, func(a, b fault) int { return a.line - b.line })
 	var all []error
 	for _, named := range f.named {
 		all = append(all, named.error)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/impact"
 	"github.com/ngarp/ngarp/internal/render"
@@ -59,7 +60,7 @@ func eventsOf(changes []impact.Change) (events []event) {
 		e := &events[positions[k]]
 		e.changes = append(e.changes, &changes[i])
 	}
-	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.kind, b.kind) })
+	sorting.Stable(events, func(a, b event) int { return cmp.Compare(a.kind, b.kind) })
 	return events
 }
 

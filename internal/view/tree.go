@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/nodes"
 	"github.com/ngarp/ngarp/internal/render"
@@ -21,7 +22,7 @@ const (
 // WriteTree draws trunks, outer tags and inner tags, with counts.
 func WriteTree(w io.Writer, rows []nodes.Row) error {
 	rows = slices.Clone(rows)
-	slices.SortStableFunc(rows, func(a, b nodes.Row) int { return join.CompareCircuits(a.Circuit(), b.Circuit()) })
+	sorting.Stable(rows, func(a, b nodes.Row) int { return join.CompareCircuits(a.Circuit(), b.Circuit()) })
 	var out strings.Builder
 	var lost []nodes.Row
 	for _, trunk := range split(rows, func(r *nodes.Row) string { return r.Circuit().Trunk }) {

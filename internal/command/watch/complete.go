@@ -2,9 +2,9 @@ package watch
 
 import (
 	"bytes"
-	"slices"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
@@ -180,7 +180,7 @@ func (w *watcher) appendChanges(events []Event, l *link, now time.Time) []Event 
 		}
 		events = append(events, e)
 	}
-	slices.SortFunc(events[first:], func(a, b Event) int { return a.IP.Compare(b.IP) })
+	sorting.Sort(events[first:], func(a, b Event) int { return a.IP.Compare(b.IP) })
 	return events
 }
 

@@ -3,9 +3,9 @@ package watch
 import (
 	"maps"
 	"math/bits"
-	"slices"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/watchlog"
 )
 
@@ -154,5 +154,5 @@ func (r *routes) gapRecord(kind watchlog.Kind, index uint16, g gap, since time.T
 }
 
 func sortedGaps(gaps map[gap]bool) []gap {
-	return slices.SortedFunc(maps.Keys(gaps), func(a, b gap) int { return compareDestinations(a.destination, b.destination) })
+	return sorting.Sorted(maps.Keys(gaps), func(a, b gap) int { return compareDestinations(a.destination, b.destination) })
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -284,7 +285,7 @@ func (w *watcher) logLines(index uint16, set *routeSet, wanted map[destination]r
 			differing = append(differing, to)
 		}
 	}
-	slices.SortFunc(differing, compareDestinations)
+	sorting.Sort(differing, compareDestinations)
 	for _, to := range differing {
 		old, had := set.lines[to]
 		line, stays := wanted[to]
@@ -362,7 +363,7 @@ func (r *routes) table(start time.Time) (lines []*watchlog.Record) {
 		for _, g := range sortedGaps(set.gaps) {
 			lines = append(lines, r.gapRecord(watchlog.Unfollowed, index, g, start))
 		}
-		for _, to := range slices.SortedFunc(maps.Keys(set.lines), compareDestinations) {
+		for _, to := range sorting.Sorted(maps.Keys(set.lines), compareDestinations) {
 			lines = append(lines, set.lines[to].record(watchlog.Routed, index, to, time.Time{}))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
@@ -123,7 +124,7 @@ func find(snap *router.Snapshot, o Options, canRun func(*Check) bool) *Result {
 			}
 		}
 	}
-	slices.SortStableFunc(result.Findings, worstFirst)
+	sorting.Stable(result.Findings, worstFirst)
 	return result
 }
 

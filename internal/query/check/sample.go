@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -86,7 +87,7 @@ func (r *tagRoll) sample(most int) (sample []router.Subscriber) {
 			candidates = append(candidates, candidate{m, slices.Index(likeliestFirst, m.Diagnosis.Status), quiet})
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.quiet, b.quiet)) })
+	sorting.Stable(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.quiet, b.quiet)) })
 	for _, c := range candidates {
 		if len(sample) < most && c.CanBeProbed() {
 			sample = append(sample, c.Subscriber)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/router"
 )
@@ -74,7 +75,7 @@ func (v *Verdict) Findings() (findings []Finding) {
 	for _, result := range v.Results {
 		findings = append(findings, result.Findings...)
 	}
-	slices.SortStableFunc(findings, worstFirst)
+	sorting.Stable(findings, worstFirst)
 	return findings
 }
 

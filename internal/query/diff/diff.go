@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
@@ -69,7 +70,7 @@ func compare(before, after *router.Snapshot, o options) []Change {
 	for _, row := range p.current.all() {
 		changes = append(changes, Change{Kind: New, After: row})
 	}
-	slices.SortFunc(changes, func(x, y Change) int {
+	sorting.Sort(changes, func(x, y Change) int {
 		a, b := x.Row(), y.Row()
 		if c := cmp.Or(join.CompareCircuits(a.Circuit(), b.Circuit()), a.IP.Compare(b.IP)); c != 0 {
 			return c

@@ -1,8 +1,9 @@
 package history
 
 import (
-	"slices"
 	"time"
+
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 )
 
 // Span is a time in which a log missed nothing.
@@ -26,6 +27,6 @@ func (q *Question) Coverage() Coverage {
 			c.Heard = append(c.Heard, Span{s.from, s.until})
 		}
 	}
-	slices.SortFunc(c.Heard, func(a, b Span) int { return a.From.Compare(b.From) })
+	sorting.Sort(c.Heard, func(a, b Span) int { return a.From.Compare(b.From) })
 	return c
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 )
 
@@ -76,7 +77,7 @@ func (q *Question) keep(s Stay) error {
 	q.stays = merge(q.stays)
 	if q.asked != always && len(q.stays) > MostStays/2 {
 		before, after := q.nearest()
-		slices.SortFunc(q.stays, func(a, b Stay) int { return cmp.Compare(a.distance(q.asked), b.distance(q.asked)) })
+		sorting.Sort(q.stays, func(a, b Stay) int { return cmp.Compare(a.distance(q.asked), b.distance(q.asked)) })
 		needed := MostStays / 2
 		for needed < len(q.stays) && q.stays[needed].distance(q.asked) < time.Second {
 			needed++

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
 )
@@ -162,7 +163,7 @@ func reconcile(stays []Stay, asked span) []Stay {
 	if !slices.ContainsFunc(stays, func(s Stay) bool { return s.Prefix.IsValid() && s.IP.IsValid() }) {
 		return stays
 	}
-	slices.SortFunc(stays, func(a, b Stay) int {
+	sorting.Sort(stays, func(a, b Stay) int {
 		return cmp.Or(cmp.Compare(a.Router, b.Router), a.IP.Compare(b.IP), a.From.Compare(b.From))
 	})
 	repeated := map[int][]span{}

@@ -1,9 +1,10 @@
 package history
 
 import (
-	"slices"
 	"sort"
 	"time"
+
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 )
 
 // tick is the finest step of a log's clock.
@@ -53,7 +54,7 @@ func (s span) without(cuts []span) (parts []span) {
 
 // union puts spans in order and joins those that touch.
 func union(spans []span) (joined []span) {
-	slices.SortFunc(spans, func(a, b span) int { return a.from.Compare(b.from) })
+	sorting.Sort(spans, func(a, b span) int { return a.from.Compare(b.from) })
 	for _, s := range spans {
 		switch last := len(joined) - 1; {
 		case s.isEmpty():

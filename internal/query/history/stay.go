@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/match"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -173,7 +174,7 @@ func compareHolders(a, b *Stay) int {
 // rotation of a log or if a file was given twice. It bridges no gap but the one
 // between a run's last confirmation and its end, if the next run starts then and confirms the same name.
 func merge(stays []Stay) []Stay {
-	slices.SortFunc(stays, func(a, b Stay) int {
+	sorting.Sort(stays, func(a, b Stay) int {
 		return cmp.Or(compareHolders(&a, &b), a.From.Compare(b.From), cmp.Compare(a.Proof, b.Proof))
 	})
 	merged := stays[:0]
@@ -201,5 +202,5 @@ func Join(stays []Stay) []Stay {
 }
 
 func sortByTime(stays []Stay) {
-	slices.SortStableFunc(stays, func(a, b Stay) int { return cmp.Or(a.From.Compare(b.From), a.Until.Compare(b.Until)) })
+	sorting.Stable(stays, func(a, b Stay) int { return cmp.Or(a.From.Compare(b.From), a.Until.Compare(b.Until)) })
 }

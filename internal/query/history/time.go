@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ngarp/ngarp/internal/watchlog"
@@ -28,14 +29,19 @@ var (
 	zoneLayouts = []string{"Z07:00", "Z0700", "Z07", "UTC", "GMT", "UT", "(UTC)", "UTC-07:00", "UTC-0700", "GMT-07:00", "GMT-0700"}
 
 	// The name of a zone after its offset adds nothing.
-	zoneComment = regexp.MustCompile(`([+-]\d\d:?\d\d|UTC?|GMT)(?: ?\([^()]*\)| [A-Z]{2,5})$`)
+	zoneComment = lazyRegexp(`([+-]\d\d:?\d\d|UTC?|GMT)(?: ?\([^()]*\)| [A-Z]{2,5})$`)
 	// date(1) puts the year after the clock and the zone.
-	lateYear = regexp.MustCompile(`^([A-Z ]+ \d\d?) (\d\d:.*) (\d{4})$`)
-	zoneName = regexp.MustCompile(`:\d\d(?:[.,]\d+)? ?\(?([A-Z]{2,5})\)?$`)
-	clock    = regexp.MustCompile(`(?:[T ]|/\d{4}:)\d\d?:\d\d(:\d\d)?(?:[.,](\d+))?`)
+	lateYear = lazyRegexp(`^([A-Z ]+ \d\d?) (\d\d:.*) (\d{4})$`)
+	zoneName = lazyRegexp(`:\d\d(?:[.,]\d+)? ?\(?([A-Z]{2,5})\)?$`)
+	clock    = lazyRegexp(`(?:[T ]|/\d{4}:)\d\d?:\d\d(:\d\d)?(?:[.,](\d+))?`)
 	// Nine or ten digits are the seconds since 1970 of any date from 1973 on. Three more are milliseconds.
-	unixTime = regexp.MustCompile(`^@?(\d{9,10})(?:\.(\d{1,9})|(\d{3}))?$`)
+	unixTime = lazyRegexp(`^@?(\d{9,10})(?:\.(\d{1,9})|(\d{3}))?$`)
 )
+
+// lazyRegexp compiles a pattern at its first use, so that other commands do not pay for it when they start.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // ParseTime reads a time that states its zone. One without is refused, because the
 // zones of the reporter, the router and this machine can all differ.
@@ -48,16 +54,16 @@ func ParseTime(text string) (time.Time, error) {
 func parseSpan(text string) (span, error) {
 	const example = "2026-03-10T14:05:00Z or 2026-03-10T15:05:00+01:00"
 	tidy := strings.ToUpper(strings.Join(strings.Fields(text), " "))
-	tidy = lateYear.ReplaceAllString(strings.Trim(tidy, `[]"' `), "$1 $3 $2")
-	tidy = zoneComment.ReplaceAllString(tidy, "$1")
-	if m := unixTime.FindStringSubmatch(tidy); m != nil {
+	tidy = lateYear().ReplaceAllString(strings.Trim(tidy, `[]"' `), "$1 $3 $2")
+	tidy = zoneComment().ReplaceAllString(tidy, "$1")
+	if m := unixTime().FindStringSubmatch(tidy); m != nil {
 		fraction := cmp.Or(m[2], m[3])
 		seconds, _ := strconv.ParseInt(m[1], 10, 64)
 		rest, _ := time.ParseDuration("0." + fraction + "s")
 		return spanFrom(time.Unix(seconds, 0).Add(rest), time.Second, fraction), nil
 	}
 	unit, fraction := time.Minute, ""
-	if m := clock.FindStringSubmatch(tidy); m != nil && m[1] != "" {
+	if m := clock().FindStringSubmatch(tidy); m != nil && m[1] != "" {
 		unit, fraction = time.Second, m[2]
 	}
 	for _, date := range dateLayouts {
@@ -73,7 +79,7 @@ func parseSpan(text string) (span, error) {
 			return span{}, fmt.Errorf("the time %q has no zone; write %sZ for UTC, or give the offset, as in %s+01:00", text, local, local)
 		}
 	}
-	if m := zoneName.FindStringSubmatch(tidy); m != nil && !slices.Contains(zoneLayouts, m[1]) {
+	if m := zoneName().FindStringSubmatch(tidy); m != nil && !slices.Contains(zoneLayouts, m[1]) {
 		return span{}, fmt.Errorf("the time %q has the abbreviation %s, and one abbreviation can stand for several zones; give the offset, as in %s", text, m[1], example)
 	}
 	return span{}, fmt.Errorf("%q is no time with a zone; write it like %s", text, example)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
@@ -140,7 +141,7 @@ func (c Comparison) Unprobed() (count int) {
 // Changes returns the changes, in order of router, place and kind.
 func (c Comparison) Changes() []Change {
 	changes := slices.DeleteFunc(c.pairs.changes(), func(ch Change) bool { return !c.selects(ch.Before, ch.After) })
-	slices.SortStableFunc(changes, func(x, y Change) int {
+	sorting.Stable(changes, func(x, y Change) int {
 		a, b := x.Subscriber(), y.Subscriber()
 		return cmp.Or(join.CompareNames(a.Snapshot.Router, b.Snapshot.Router), join.CompareCircuits(a.Port.Circuit, b.Port.Circuit),
 			a.Port.Tunnel.Compare(b.Port.Tunnel), cmp.Compare(x.Kind, y.Kind))

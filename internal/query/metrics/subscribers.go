@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
@@ -134,7 +135,7 @@ func (c *subscriberCounts) series(answers map[ngbridge.OuterTag]bool) (series []
 		series = append(series, trunkUp.series(oneIf(!trunk.Down), trunk.Name))
 	}
 	var active, byStatus, drops []Series
-	for _, g := range slices.SortedFunc(maps.Keys(c.groups), group.compare) {
+	for _, g := range sorting.Sorted(maps.Keys(c.groups), group.compare) {
 		t, labels := c.groups[g], g.labels()
 		series = append(series, subscribers.series(t.subscribers, labels...))
 		drops = t.appendDrops(drops, labels)
@@ -183,7 +184,7 @@ func (t *groupCount) appendDrops(series []Series, groupLabels []string) []Series
 }
 
 func answerSeries(answers map[ngbridge.OuterTag]bool) (series []Series) {
-	for _, tag := range slices.SortedFunc(maps.Keys(answers), compareTags) {
+	for _, tag := range sorting.Sorted(maps.Keys(answers), compareTags) {
 		series = append(series, tagAnswers.series(oneIf(answers[tag]), tag.Trunk, tagLabel(tag)))
 	}
 	return series

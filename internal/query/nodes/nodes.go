@@ -9,6 +9,7 @@ import (
 
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/router"
@@ -107,7 +108,7 @@ func appendRows(rows []Row, snap *router.Snapshot, nodes []router.Node) []Row {
 		}
 		rows = append(rows, row)
 	}
-	slices.SortStableFunc(rows[first:], func(a, b Row) int {
+	sorting.Stable(rows[first:], func(a, b Row) int {
 		if (a.Interface == nil) != (b.Interface == nil) {
 			return cmp.Compare(len(b.InterfaceName()), len(a.InterfaceName())) // A node with no interface comes last.
 		}

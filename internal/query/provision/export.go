@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/join"
@@ -38,7 +39,7 @@ func Export(snap *router.Snapshot, columns subfile.Columns) (rows []subfile.Row,
 	if sessions > 0 {
 		outcome.Warn("%s left out: the PPP server sets those up", query.Plural(sessions, "session is", "sessions are"))
 	}
-	slices.SortFunc(rows, func(a, b subfile.Row) int {
+	sorting.Sort(rows, func(a, b subfile.Row) int {
 		return cmp.Or(join.CompareNames(a.Circuit.Trunk, b.Circuit.Trunk), slices.Compare(a.Circuit.Tags, b.Circuit.Tags))
 	})
 	return rows, outcome, nil

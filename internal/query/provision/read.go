@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/join"
@@ -137,8 +138,8 @@ func (e *Existing) addRoute(fib uint16, route *parse.Route) {
 func (e *Existing) sumUp() {
 	slices.SortFunc(e.Hosts, netip.Addr.Compare)
 	e.Hosts = slices.Compact(e.Hosts)
-	slices.SortFunc(e.Entries, func(a, b Entry) int { return a.IP.Compare(b.IP) })
-	slices.SortFunc(e.Routed, func(a, b Route) int { return a.Prefix.Compare(b.Prefix) })
+	sorting.Sort(e.Entries, func(a, b Entry) int { return a.IP.Compare(b.IP) })
+	sorting.Sort(e.Routed, func(a, b Route) int { return a.Prefix.Compare(b.Prefix) })
 	e.IPs = slices.Clone(e.Hosts)
 	for _, entry := range e.Entries {
 		e.IPs, e.MAC = append(e.IPs, entry.IP), entry.MAC

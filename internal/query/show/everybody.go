@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/part"
+	"github.com/ngarp/ngarp/internal/plumbing/sorting"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -76,7 +77,7 @@ func Summarize(rows []Row) (counts []Count) {
 		counts[at].Subscribers++
 		counts[at].ByStatus[row.Diagnosis.Status]++
 	}
-	slices.SortFunc(counts, func(a, b Count) int {
+	sorting.Sort(counts, func(a, b Count) int {
 		return cmp.Or(cmp.Compare(routers[a.Router], routers[b.Router]), a.ComparePlace(b.Group))
 	})
 	return counts
