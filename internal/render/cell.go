@@ -196,7 +196,7 @@ func (c *Cell) value(write func()) {
 
 // Object writes a row as a JSON object. In a table or in CSV, the cell holds the
 // text of that object. The keys of the columns must need no escaping.
-func Object[R any](c *Cell, columns []Column[R], row *R) {
+func Object[P any](c *Cell, columns []ColumnOf[P], row P) {
 	if !c.InJSON() {
 		object := Cell{format: JSON}
 		Object(&object, columns, row)

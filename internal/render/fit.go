@@ -7,8 +7,8 @@ import (
 )
 
 // First returns the n rows that [Sheet.Sort] would put first, at about one comparison for each of the others.
-func (s *Sheet[R]) First(rows []R, keys []string, n int) ([]R, error) {
-	compare, err := s.comparer(keys)
+func First[R any](s *Sheet[R], rows []R, keys []string, n int) ([]R, error) {
+	compare, err := comparer(s.Columns, keys)
 	if err != nil || n <= 0 {
 		return nil, err
 	}

@@ -5,9 +5,14 @@
 // A listing can have millions of rows, so the package uses no reflection and makes
 // no allocation for a row of plain text. It also holds the one rule for showing a
 // name that is not plain text, which is [AppendPrintable].
+//
+// The compiler copies generic code for each type of struct, but all types of pointer
+// share one copy. To keep the program small, only a thin layer knows the type R of a
+// row, and the rest knows only the type P, which is a pointer to R.
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -45,40 +50,43 @@ type Options struct {
 }
 
 // Column is one key of a row.
-type Column[R any] struct {
+type Column[R any] = ColumnOf[*R]
+
+// ColumnOf is a [Column] that is named by the pointer to its row.
+type ColumnOf[P any] struct {
 	// Key is the column's name in JSON and CSV, and in capitals its heading.
 	Key string
 	// Write puts the row's value into the cell, or nothing if the row has none.
-	Write func(*Cell, *R)
+	Write func(*Cell, P)
 	// Compare orders two rows. It is nil if rows cannot be sorted by the column.
-	Compare func(a, b *R) int
+	Compare func(a, b P) int
 	// Notable, if set, says whether a row makes the column worth its room in a
 	// table. Without it, any value does.
-	Notable func(*R) bool
+	Notable func(P) bool
 	// Width, if set, gives a cell's width in a table at less cost than writing it.
 	// It may decline, with a negative number.
-	Width func(*R) int
+	Width func(P) int
 	// Shared says that the cell has no color, and is the same in rows that [Sheet.Alike] pairs.
 	Shared bool
 }
 
 // Adapt turns the columns of a part of a row into columns of the row, with a
 // prefix on their keys. Where part returns nil, the cells have no value.
-func Adapt[R, P any](columns []Column[P], prefix string, part func(*R) *P) []Column[R] {
-	adapted := make([]Column[R], len(columns))
+func Adapt[P, Part any](columns []Column[Part], prefix string, part func(P) *Part) []ColumnOf[P] {
+	adapted := make([]ColumnOf[P], len(columns))
 	for i, column := range columns {
-		adapted[i] = Column[R]{Key: prefix + column.Key, Write: func(c *Cell, row *R) {
+		adapted[i] = ColumnOf[P]{Key: prefix + column.Key, Write: func(c *Cell, row P) {
 			if p := part(row); p != nil {
 				column.Write(c, p)
 			}
 		}}
 		if column.Notable != nil {
-			adapted[i].Notable = func(row *R) bool { return part(row) != nil && column.Notable(part(row)) }
+			adapted[i].Notable = func(row P) bool { return part(row) != nil && column.Notable(part(row)) }
 		}
 		// A part with a prefix, such as one side of a difference, may be missing
 		// from a row, so rows cannot be sorted by it.
 		if column.Compare != nil && prefix == "" {
-			adapted[i].Compare = func(a, b *R) int { return column.Compare(part(a), part(b)) }
+			adapted[i].Compare = func(a, b P) int { return column.Compare(part(a), part(b)) }
 		}
 	}
 	return adapted
@@ -96,44 +104,46 @@ type Sheet[R any] struct {
 
 // Pick returns the columns that have the given keys, in that order. Case does not
 // matter, and a key that is repeated counts once.
-func (s *Sheet[R]) Pick(keys []string) ([]Column[R], error) {
-	var picked []Column[R]
+func (s *Sheet[R]) Pick(keys []string) ([]Column[R], error) { return pick(s.Columns, keys) }
+
+func pick[P any](columns []ColumnOf[P], keys []string) ([]ColumnOf[P], error) {
+	var picked []ColumnOf[P]
 	for _, key := range keys {
-		matches := func(c Column[R]) bool { return strings.EqualFold(c.Key, key) }
-		i := slices.IndexFunc(s.Columns, matches)
+		matches := func(c ColumnOf[P]) bool { return strings.EqualFold(c.Key, key) }
+		i := slices.IndexFunc(columns, matches)
 		if i < 0 {
 			var all []string
-			for _, c := range s.Columns {
+			for _, c := range columns {
 				all = append(all, c.Key)
 			}
 			return nil, fmt.Errorf("%q is no column; the columns are %s", key, strings.Join(all, ", "))
 		}
 		if !slices.ContainsFunc(picked, matches) {
-			picked = append(picked, s.Columns[i])
+			picked = append(picked, columns[i])
 		}
 	}
 	return picked, nil
 }
 
-// columnsFor returns the columns that were asked for, or else the format's usual ones.
-func (s *Sheet[R]) columnsFor(o Options) ([]Column[R], error) {
+// keysFor returns the keys that were asked for, or else the format's usual ones.
+func (s *Sheet[R]) keysFor(o Options) []string {
 	switch {
 	case len(o.Columns) > 0:
-		return s.Pick(o.Columns)
+		return o.Columns
 	case o.Format == Table:
-		return s.Pick(s.Table)
+		return s.Table
 	case o.Format == CSV:
-		return s.Pick(s.CSV)
+		return s.CSV
 	}
-	return s.Pick(s.JSON)
+	return s.JSON
 }
 
 // comparer returns the order that some keys give, descending where a key starts with a minus.
-func (s *Sheet[R]) comparer(keys []string) (func(a, b *R) int, error) {
-	var compare []func(a, b *R) int
+func comparer[P any](columns []ColumnOf[P], keys []string) (func(a, b P) int, error) {
+	var compare []func(a, b P) int
 	for _, key := range keys {
 		name, descending := strings.CutPrefix(key, "-")
-		picked, err := s.Pick([]string{name})
+		picked, err := pick(columns, []string{name})
 		if err != nil {
 			return nil, err
 		}
@@ -142,11 +152,11 @@ func (s *Sheet[R]) comparer(keys []string) (func(a, b *R) int, error) {
 			return nil, fmt.Errorf("rows cannot be sorted by %s", name)
 		}
 		if descending {
-			by = func(a, b *R) int { return picked[0].Compare(b, a) }
+			by = func(a, b P) int { return picked[0].Compare(b, a) }
 		}
 		compare = append(compare, by)
 	}
-	return func(a, b *R) int {
+	return func(a, b P) int {
 		for _, by := range compare {
 			if c := by(a, b); c != 0 {
 				return c
@@ -159,23 +169,23 @@ func (s *Sheet[R]) comparer(keys []string) (func(a, b *R) int, error) {
 // Sort orders rows by columns, descending where a key starts with a minus. Rows
 // that tie keep their order.
 func (s *Sheet[R]) Sort(rows []R, keys []string) error {
-	compare, err := s.comparer(keys)
+	compare, err := comparer(s.Columns, keys)
 	if err != nil || len(keys) == 0 {
 		return err
 	}
-	// Sorting positions keeps ties in order without the cost of a stable sort.
-	order := make([]int32, len(rows))
+	order := sortedPositions(len(rows), func(a, b int32) int { return cmp.Or(compare(&rows[a], &rows[b]), int(a-b)) })
+	permute(rows, order)
+	return nil
+}
+
+// sortedPositions orders the numbers below n. Sorting positions can keep ties in order without the cost of a stable sort.
+func sortedPositions(n int, compare func(a, b int32) int) []int32 {
+	order := make([]int32, n)
 	for i := range order {
 		order[i] = int32(i)
 	}
-	slices.SortFunc(order, func(a, b int32) int {
-		if c := compare(&rows[a], &rows[b]); c != 0 {
-			return c
-		}
-		return int(a - b)
-	})
-	permute(rows, order)
-	return nil
+	slices.SortFunc(order, compare)
+	return order
 }
 
 // permute moves the row at order[i] to position i, for every i. It follows each
@@ -195,15 +205,27 @@ func permute[R any](rows []R, order []int32) {
 
 // Write writes all rows in the format that the options name.
 func (s *Sheet[R]) Write(w io.Writer, o Options, rows []R) error {
+	return write(w, o, s.Columns, s.keysFor(o), listing[*R]{len(rows), func(r int) *R { return &rows[r] }, s.Alike})
+}
+
+// listing is the rows to write, reached by their numbers.
+type listing[P any] struct {
+	len int
+	at  func(r int) P
+	// alike is [Sheet.Alike].
+	alike func(a, b P) bool
+}
+
+func write[P any](w io.Writer, o Options, all []ColumnOf[P], keys []string, rows listing[P]) error {
 	if o.Format == Table {
-		return s.writeTable(w, o, rows)
+		return writeTable(w, o, all, keys, rows)
 	}
-	stream, err := s.Stream(w, o)
+	stream, err := newStream(w, o, all, keys)
 	if err != nil {
 		return err
 	}
-	for i := range rows {
-		stream.Row(&rows[i])
+	for r := range rows.len {
+		stream.Row(rows.at(r))
 	}
 	return stream.Close()
 }

@@ -47,19 +47,23 @@ func (b *Buffer) Flush() error {
 
 // Stream writes rows as they come. It cannot write a table, whose widths depend on
 // all the rows.
-type Stream[R any] struct {
-	*Buffer
-	columns []Column[R]
+type Stream[P any] struct {
+	out     *Buffer
+	columns []ColumnOf[P]
 	started bool // A row has been written, so the next one in a JSON array needs a comma.
 }
 
 // Stream starts the output with the header of CSV or the opening bracket of JSON.
-func (s *Sheet[R]) Stream(w io.Writer, o Options) (*Stream[R], error) {
-	columns, err := s.columnsFor(o)
+func (s *Sheet[R]) Stream(w io.Writer, o Options) (*Stream[*R], error) {
+	return newStream(w, o, s.Columns, s.keysFor(o))
+}
+
+func newStream[P any](w io.Writer, o Options, all []ColumnOf[P], keys []string) (*Stream[P], error) {
+	columns, err := pick(all, keys)
 	if err != nil {
 		return nil, err
 	}
-	out := &Stream[R]{Buffer: NewBuffer(w, o.Format), columns: columns}
+	out := NewBuffer(w, o.Format)
 	if o.Format == JSON {
 		out.buf = append(out.buf, '[')
 	}
@@ -69,43 +73,48 @@ func (s *Sheet[R]) Stream(w io.Writer, o Options) (*Stream[R], error) {
 		}
 		out.buf[len(out.buf)-1] = '\n'
 	}
-	return out, nil
+	return &Stream[P]{out: out, columns: columns}, nil
 }
 
 // Row writes one row.
-func (s *Stream[R]) Row(row *R) {
-	switch s.format {
+func (s *Stream[P]) Row(row P) {
+	out := s.out
+	switch out.format {
 	case JSON:
 		if s.started {
-			s.buf = append(s.buf, ',')
+			out.buf = append(out.buf, ',')
 		}
-		s.buf, s.started = append(s.buf, '\n'), true
-		Object(&s.Cell, s.columns, row)
+		out.buf, s.started = append(out.buf, '\n'), true
+		Object(&out.Cell, s.columns, row)
 	case JSONLines:
-		Object(&s.Cell, s.columns, row)
-		s.buf = append(s.buf, '\n')
+		Object(&out.Cell, s.columns, row)
+		out.buf = append(out.buf, '\n')
 	default:
-		start := len(s.buf)
+		start := len(out.buf)
 		for i := range s.columns {
-			s.columns[i].Write(&s.Cell, row)
-			if len(s.columns) == 1 && len(s.buf) == start {
-				s.buf = append(s.buf, `""`...) // CSV readers would skip an empty line.
+			s.columns[i].Write(&out.Cell, row)
+			if len(s.columns) == 1 && len(out.buf) == start {
+				out.buf = append(out.buf, `""`...) // CSV readers would skip an empty line.
 			}
-			s.buf = append(s.buf, ',')
+			out.buf = append(out.buf, ',')
 		}
 		// The comma after the last cell becomes the end of the line.
-		s.buf[len(s.buf)-1] = '\n'
+		out.buf[len(out.buf)-1] = '\n'
 	}
-	s.Keep(s.buf)
+	out.Keep(out.buf)
 }
 
+// Flush writes the rows so far, and returns the first error of any write.
+func (s *Stream[P]) Flush() error { return s.out.Flush() }
+
 // Close ends the output, and returns the first error of any write.
-func (s *Stream[R]) Close() error {
-	if s.format == JSON {
+func (s *Stream[P]) Close() error {
+	out := s.out
+	if out.format == JSON {
 		if s.started {
-			s.buf = append(s.buf, '\n')
+			out.buf = append(out.buf, '\n')
 		}
-		s.buf = append(s.buf, "]\n"...)
+		out.buf = append(out.buf, "]\n"...)
 	}
-	return s.Flush()
+	return out.Flush()
 }

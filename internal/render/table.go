@@ -16,8 +16,8 @@ const (
 )
 
 // tableColumn is a column that the table shows, with its width on a terminal.
-type tableColumn[R any] struct {
-	Column[R]
+type tableColumn[P any] struct {
+	ColumnOf[P]
 	// width is [lastColumn] for the column that ends the line.
 	width int
 	// shared has the cell of each run of alike rows, if the column is shared.
@@ -33,27 +33,28 @@ type sharedCells struct {
 
 // writeTable formats most cells twice, once to measure them, because keeping them
 // all would take more memory than the rows do. Only shared cells are kept.
-func (s *Sheet[R]) writeTable(w io.Writer, o Options, rows []R) error {
-	wanted, err := s.columnsFor(o)
-	if err != nil || len(rows) == 0 {
+func writeTable[P any](w io.Writer, o Options, all []ColumnOf[P], keys []string, rows listing[P]) error {
+	wanted, err := pick(all, keys)
+	if err != nil || rows.len == 0 {
 		return err
 	}
-	out, runs := NewBuffer(w, Table), s.runsOf(rows)
+	out, runs := NewBuffer(w, Table), runsOf(rows)
 	columns := measure(&out.Cell, wanted, o, rows, runs)
 	if !o.NoHeader {
 		writeHeader(out, columns, o.Color)
 	}
-	for r, run := 0, -1; r < len(rows); r++ {
-		if run+1 < len(runs) && runs[run+1] == &rows[r] {
+	for r, run := 0, -1; r < rows.len; r++ {
+		if run+1 < len(runs) && int(runs[run+1]) == r {
 			run++
 		}
+		row := rows.at(r)
 		for i := range columns {
 			column, start := &columns[i], len(out.buf)
 			if column.shared != nil {
 				out.endCell(column.width, column.shared.copyTo(&out.Cell, run))
 				continue
 			}
-			used := writeCell(&out.Cell, column.Write, &rows[r])
+			used := writeCell(&out.Cell, column.Write, row)
 			if o.Color && out.Color != "" && used > 0 {
 				out.paint(start)
 			}
@@ -70,53 +71,58 @@ func (k *sharedCells) copyTo(c *Cell, run int) int {
 	return int(k.widths[run])
 }
 
-// runsOf returns the first row of each run of alike rows. It returns none if they
+// runsOf returns the number of the first row of each run of alike rows. It returns none if they
 // are too many for their cells to be kept, as after a sort by address.
-func (s *Sheet[R]) runsOf(rows []R) (runs []*R) {
+func runsOf[P any](rows listing[P]) (runs []int32) {
 	const mostRuns = 1 << 16
-	if s.Alike == nil {
+	if rows.alike == nil {
 		return nil
 	}
-	runs = make([]*R, 0, min(len(rows), mostRuns))
-	for r := range rows {
-		if r > 0 && s.Alike(&rows[r-1], &rows[r]) {
+	runs = append(make([]int32, 0, min(rows.len, mostRuns)), 0)
+	row := rows.at(0)
+	for r := 1; r < rows.len; r++ {
+		previous := row
+		if row = rows.at(r); rows.alike(previous, row) {
 			continue
 		}
 		if len(runs) == mostRuns {
 			return nil
 		}
-		runs = append(runs, &rows[r])
+		runs = append(runs, int32(r))
 	}
 	return runs
 }
 
 // measure returns the columns that the table shows, with their widths. Unless the
 // user named the columns, it leaves out those in which no row has a notable value.
-func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R, runs []*R) []tableColumn[R] {
-	var columns []tableColumn[R]
+func measure[P any](c *Cell, wanted []ColumnOf[P], o Options, rows listing[P], runs []int32) []tableColumn[P] {
+	var columns []tableColumn[P]
 	asked := len(o.Columns) > 0
+	firsts := listing[P]{len: len(runs), at: func(run int) P { return rows.at(int(runs[run])) }}
 	for _, column := range wanted {
-		shown := tableColumn[R]{Column: column}
+		shown := tableColumn[P]{ColumnOf: column}
 		switch mustBeNotable := !asked && column.Notable != nil; {
 		case column.Shared && runs != nil:
-			if mustBeNotable && !slices.ContainsFunc(runs, column.Notable) {
+			if mustBeNotable && !anyRow(firsts, column.Notable) {
 				continue
 			}
-			shown.shared = formatShared(column.Write, runs)
+			shown.shared = formatShared(column.Write, firsts)
 			shown.width = int(slices.Max(shown.shared.widths))
 		case mustBeNotable && !anyRow(rows, column.Notable):
 			continue
-		default:
-			shown.width = widest(c, &column, rows)
-		}
-		if shown.width == 0 && !asked {
-			continue
-		}
-		shown.width = max(shown.width, 1)
-		if !o.NoHeader {
-			shown.width = max(shown.width, len(column.Key))
 		}
 		columns = append(columns, shown)
+	}
+	widen(c, columns, rows)
+	if !asked {
+		columns = slices.DeleteFunc(columns, func(column tableColumn[P]) bool { return column.width == 0 })
+	}
+	for i := range columns {
+		column := &columns[i]
+		column.width = max(column.width, 1)
+		if !o.NoHeader {
+			column.width = max(column.width, len(column.Key))
+		}
 	}
 	if len(columns) > 0 {
 		columns[len(columns)-1].width = lastColumn
@@ -124,35 +130,44 @@ func measure[R any](c *Cell, wanted []Column[R], o Options, rows []R, runs []*R)
 	return columns
 }
 
-func formatShared[R any](write func(*Cell, *R), runs []*R) *sharedCells {
+func formatShared[P any](write func(*Cell, P), firsts listing[P]) *sharedCells {
 	const usualCell = 16
-	shared := &sharedCells{ends: make([]int32, len(runs)+1), widths: make([]int32, len(runs))}
-	shared.buf = make([]byte, 0, usualCell*len(runs))
-	for i, row := range runs {
-		shared.widths[i] = int32(writeCell(&shared.Cell, write, row))
+	shared := &sharedCells{ends: make([]int32, firsts.len+1), widths: make([]int32, firsts.len)}
+	shared.buf = make([]byte, 0, usualCell*firsts.len)
+	for i := range firsts.len {
+		shared.widths[i] = int32(writeCell(&shared.Cell, write, firsts.at(i)))
 		shared.ends[i+1] = int32(len(shared.buf))
 	}
 	return shared
 }
 
-func widest[R any](c *Cell, column *Column[R], rows []R) (most int) {
-	for r := range rows {
-		used := -1
-		if column.Width != nil {
-			used = column.Width(&rows[r])
+// widen gives each column that is not shared the width of its widest cell.
+func widen[P any](c *Cell, columns []tableColumn[P], rows listing[P]) {
+	var unshared []*tableColumn[P]
+	for i := range columns {
+		if columns[i].shared == nil {
+			unshared = append(unshared, &columns[i])
 		}
-		if used < 0 {
-			used = writeCell(c, column.Write, &rows[r])
-			c.buf = c.buf[:0]
-		}
-		most = max(most, used)
 	}
-	return most
+	for r := range rows.len {
+		row := rows.at(r)
+		for _, column := range unshared {
+			used := -1
+			if column.Width != nil {
+				used = column.Width(row)
+			}
+			if used < 0 {
+				used = writeCell(c, column.Write, row)
+				c.buf = c.buf[:0]
+			}
+			column.width = max(column.width, used)
+		}
+	}
 }
 
-func anyRow[R any](rows []R, test func(*R) bool) bool {
-	for r := range rows {
-		if test(&rows[r]) {
+func anyRow[P any](rows listing[P], test func(P) bool) bool {
+	for r := range rows.len {
+		if test(rows.at(r)) {
 			return true
 		}
 	}
@@ -160,7 +175,7 @@ func anyRow[R any](rows []R, test func(*R) bool) bool {
 }
 
 // writeCell writes a cell and returns its width.
-func writeCell[R any](c *Cell, write func(*Cell, *R), row *R) int {
+func writeCell[P any](c *Cell, write func(*Cell, P), row P) int {
 	start := len(c.buf)
 	c.Color, c.unusual = "", false
 	write(c, row)
@@ -171,7 +186,7 @@ func writeCell[R any](c *Cell, write func(*Cell, *R), row *R) int {
 	return len(c.buf) - start
 }
 
-func writeHeader[R any](out *Buffer, columns []tableColumn[R], color bool) {
+func writeHeader[P any](out *Buffer, columns []tableColumn[P], color bool) {
 	for _, column := range columns {
 		start := len(out.buf)
 		out.buf = append(out.buf, strings.ToUpper(column.Key)...)

@@ -88,7 +88,7 @@ func placement() []column {
 }
 
 // Placement returns the columns that say where an interface is, for a row that embeds a [join.Row].
-func Placement[R any](row func(*R) *join.Row) []render.Column[R] {
+func Placement[P any](row func(P) *join.Row) []render.ColumnOf[P] {
 	return render.Adapt(placement(), "", row)
 }
 

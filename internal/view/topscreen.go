@@ -31,7 +31,7 @@ func (s *TopScreen) Lines(width, height int) ([]string, error) {
 		lines = append(lines, "! "+render.Message(warning))
 	}
 	sheet := Top(s.By)
-	visible, err := sheet.First(s.By.Rows(s.Subscribers), order, height-len(lines)-1)
+	visible, err := render.First(sheet, s.By.Rows(s.Subscribers), order, height-len(lines)-1)
 	if err != nil {
 		return nil, err
 	}

@@ -16,16 +16,16 @@ import (
 var RateKeys = strings.Fields("rate_in rate_out load_in load_out loss_in loss_out")
 
 // usageColumns returns the columns of both directions, for any row that has a usage.
-func usageColumns[R any](of func(*R) router.Usage) (columns []render.Column[R]) {
+func usageColumns[P any](of func(P) router.Usage) (columns []render.ColumnOf[P]) {
 	add := func(name string, value func(router.Direction) (uint64, bool), inTable func([]byte, uint64) []byte) {
 		columns = append(columns,
-			figureColumn(name+"_in", func(r *R) (uint64, bool) { return value(of(r).In) }, inTable),
-			figureColumn(name+"_out", func(r *R) (uint64, bool) { return value(of(r).Out) }, inTable))
+			figureColumn(name+"_in", func(r P) (uint64, bool) { return value(of(r).In) }, inTable),
+			figureColumn(name+"_out", func(r P) (uint64, bool) { return value(of(r).Out) }, inTable))
 	}
 	add("limit", func(d router.Direction) (uint64, bool) { return d.Limit, d.Limit != 0 }, appendShortRate)
 	add("rate", func(d router.Direction) (uint64, bool) { return d.Now.Rate, d.Measured }, appendShortRate)
 	rateOut := &columns[len(columns)-1]
-	rateOut.Compare = compareFigures(func(r *R) (uint64, bool) { return of(r).Out.Rank() })
+	rateOut.Compare = compareFigures(func(r P) (uint64, bool) { return of(r).Out.Rank() })
 	add("load", router.Direction.Load, appendPercent)
 	add("loss", router.Direction.Loss, appendPercent)
 	add("drops", func(d router.Direction) (uint64, bool) { return d.Drops.Packets, d.Drops.Known }, nil)
@@ -33,10 +33,10 @@ func usageColumns[R any](of func(*R) router.Usage) (columns []render.Column[R]) 
 }
 
 // figureColumn is a number that may be unknown, which sorts below zero. inTable may be nil.
-func figureColumn[R any](key string, of func(*R) (n uint64, known bool), inTable func([]byte, uint64) []byte) render.Column[R] {
-	return render.Column[R]{
+func figureColumn[P any](key string, of func(P) (n uint64, known bool), inTable func([]byte, uint64) []byte) render.ColumnOf[P] {
+	return render.ColumnOf[P]{
 		Key: key,
-		Write: func(c *render.Cell, r *R) {
+		Write: func(c *render.Cell, r P) {
 			switch n, known := of(r); {
 			case !known:
 			case c.InTable() && inTable != nil:
@@ -49,8 +49,8 @@ func figureColumn[R any](key string, of func(*R) (n uint64, known bool), inTable
 	}
 }
 
-func compareFigures[R any](of func(*R) (n uint64, known bool)) func(a, b *R) int {
-	return func(a, b *R) int {
+func compareFigures[P any](of func(P) (n uint64, known bool)) func(a, b P) int {
+	return func(a, b P) int {
 		x, knowsX := of(a)
 		y, knowsY := of(b)
 		switch {
