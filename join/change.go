@@ -48,7 +48,7 @@ func OneInterface(records []byte) *Interface {
 	if !s.Next() || s.Kind() != parse.KindInterface {
 		return nil
 	}
-	return &Interface{Interface: s.Interface(), abi: s.ABI(), records: records}
+	return &Interface{Interface: s.Interface(), abi: s.ABI(), records: records, addressesAt: uint16(len(s.Bytes()))}
 }
 
 // Recount returns the counters in newer records at the interface's index, unless they have another [Stamp]. The interface may be nil.

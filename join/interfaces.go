@@ -6,6 +6,7 @@
 package join
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"math"
@@ -31,6 +32,8 @@ type Interface struct {
 	// replaced says that the record must not be used to name an entry.
 	replaced bool
 	abi      parse.ABI
+	// addressesAt is the length of the first of records.
+	addressesAt uint16
 	// records is the interface's own record in the dump, followed by those of its
 	// addresses. They are decoded on demand, since most listings need none of them.
 	records []byte
@@ -49,12 +52,18 @@ func (i *Interface) Addresses() iter.Seq[parse.Address] {
 				}
 			}
 		}
-		for s := parse.NewScanner(i.records, i.abi); s.Next(); {
+		for s := parse.NewScanner(i.records[i.addressesAt:], i.abi); s.Next(); {
 			if address := s.Address(); address.Prefix.Addr().IsValid() && !yield(address) {
 				return
 			}
 		}
 	}
+}
+
+// SameAddresses reports whether two interfaces are sure to have the same addresses, at far less cost than listing them.
+func (i *Interface) SameAddresses(other *Interface) bool {
+	return i.described == nil && other.described == nil && i.abi == other.abi &&
+		bytes.Equal(i.records[i.addressesAt:], other.records[other.addressesAt:])
 }
 
 // Counters returns the interface's traffic counters.
@@ -93,7 +102,7 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 			if len(t.list) == cap(t.list) {
 				t.makeRoom(start, len(dump)-start)
 			}
-			t.add(Interface{Interface: s.Interface(), abi: s.ABI()})
+			t.add(Interface{Interface: s.Interface(), abi: s.ABI(), addressesAt: uint16(len(s.Bytes()))})
 		case parse.KindAddress:
 			if len(t.list) == 0 || s.AddressIndex() != t.list[len(t.list)-1].Index {
 				return t, &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: an address does not follow its interface", parse.ErrMalformed)}

@@ -38,3 +38,20 @@ func (p *stringPool) keep(b []byte) string {
 	p.chunk.Write(b)
 	return p.chunk.String()[start:]
 }
+
+// perInterface holds a pointer for each interface index. It takes a fifth of a map's memory, and far less time.
+type perInterface[T any] [256]*[256]*T
+
+func (p *perInterface[T]) get(index uint16) *T {
+	if page := p[index>>8]; page != nil {
+		return page[uint8(index)]
+	}
+	return nil
+}
+
+func (p *perInterface[T]) set(index uint16, value *T) {
+	if p[index>>8] == nil {
+		p[index>>8] = new([256]*T)
+	}
+	p[index>>8][uint8(index)] = value
+}

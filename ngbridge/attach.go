@@ -16,11 +16,11 @@ type attachment struct {
 
 // attach finds an interface's nodes and the way beneath it, only once.
 func (g *Graph) attach(ifc *parse.Interface) *attachment {
-	if a := g.attached[ifc.Index]; a != nil {
+	if a := g.attached.get(ifc.Index); a != nil {
 		return a
 	}
 	a := g.attachmentPool.keep(attachment{beneath: wayInLoop}) // A walk that comes back here finds this.
-	g.attached[ifc.Index] = a
+	g.attached.set(ifc.Index, a)
 	a.nodes = g.find(ifc)
 	a.beneath = g.descend(ifc, a.nodes)
 	if a.nodes.disputed {
@@ -87,7 +87,7 @@ func (g *Graph) throughParent(ifc *parse.Interface) way {
 // ownWay returns the node of an interface, and the way of the frames that the router itself sends on it.
 func (g *Graph) ownWay(ifc *parse.Interface) (*Node, way) {
 	// Most interfaces are a subscriber's, which no other way leads through, and need no attachment kept.
-	if s := g.nodesOf(ifc); s.hasOnlyMaker() && g.attached[ifc.Index] == nil {
+	if s := g.nodesOf(ifc); s.hasOnlyMaker() && g.attached.get(ifc.Index) == nil {
 		return s.maker, g.descend(ifc, s)
 	}
 	a := g.attach(ifc)

@@ -85,9 +85,9 @@ type Graph struct {
 	// order has the nodes in the order in which they were met.
 	order []*Node
 	// claims has the nodes that claim each interface index, chained through claim.next.
-	claims   map[uint16]*Node
-	attached map[uint16]*attachment
-	ports    map[uint16]*Port
+	claims   perInterface[Node]
+	attached perInterface[attachment]
+	ports    perInterface[Port]
 	// forks has the way of each interface whose port depends on a host's MAC.
 	forks map[uint16]*way
 	// byLabel finds an interface by the likely name of its node, for ngctl text.
@@ -140,8 +140,7 @@ type Graph struct {
 func New(conn Conn, host Host) *Graph {
 	g := &Graph{
 		conn: conn, host: host, loaded: conn == nil, fragile: ngmsg.IsFragile(conn), rules: nodeRules, unread: Port{Certainty: Unknown},
-		nodes: map[ID]*Node{}, unasked: map[string]*Node{}, claims: map[uint16]*Node{},
-		attached: map[uint16]*attachment{}, ports: map[uint16]*Port{}, forks: map[uint16]*way{},
+		nodes: map[ID]*Node{}, unasked: map[string]*Node{}, forks: map[uint16]*way{},
 		texts: map[clause]string{}, protocols: map[tagStack][]uint16{},
 	}
 	if payload, _, err := g.ask(Address{}, ngmsg.GetNodeInfo); err == nil {

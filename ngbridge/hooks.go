@@ -76,10 +76,14 @@ func (g *Graph) link(n *Node, hook string) (*Link, error) {
 
 // knownLink returns a hook that some list has shown, or nil.
 func (n *Node) knownLink(hook string) *Link {
-	// An ng_pppoe node is asked only for its one lower hook. Other nodes are
-	// asked for a different hook by each subscriber, and so need an index.
-	if len(n.links) > manyHooks && n.Type != TypePPPoE {
-		return n.indexedLink(hook)
+	// Most nodes are asked only for their one lower hook. One that is asked
+	// for a different hook by each subscriber needs an index.
+	const searchesWithoutIndex = 8
+	if len(n.links) > manyHooks {
+		t := n.ensureState()
+		if t.searches++; t.searches > searchesWithoutIndex {
+			return n.indexedLink(hook)
+		}
 	}
 	for i := range n.links {
 		if n.links[i].Hook == hook {

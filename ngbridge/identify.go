@@ -50,8 +50,8 @@ func (g *Graph) identify(n *Node) {
 
 func (g *Graph) acceptClaim(n *Node) {
 	n.claim.known = true
-	n.claim.next = g.claims[n.claim.index]
-	g.claims[n.claim.index] = n
+	n.claim.next = g.claims.get(n.claim.index)
+	g.claims.set(n.claim.index, n)
 	if g.eifaceHeader == 0 && n.Type == TypeEiface && !g.isText {
 		if ifc := g.Interface(n); ifc != nil {
 			g.eifaceHeader = ifc.HeaderLen
@@ -157,7 +157,7 @@ type ownNodes struct {
 }
 
 func (g *Graph) nodesOf(ifc *parse.Interface) (s ownNodes) {
-	for n := g.claims[ifc.Index]; n != nil; n = n.claim.next {
+	for n := g.claims.get(ifc.Index); n != nil; n = n.claim.next {
 		switch {
 		case !n.standsFor(ifc):
 		case n.Type == TypeEther:

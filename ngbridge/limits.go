@@ -25,6 +25,8 @@ type shaping struct {
 	unknown, blocked clause
 }
 
+func (s *shaping) isPlain() bool { return s.unknown.format == "" && s.blocked.format == "" }
+
 // then returns the effect of two shapers in a row.
 func (s shaping) then(next shaping) shaping {
 	return shaping{lowerRate(s.rate, next.rate), cmp.Or(s.unknown, next.unknown), cmp.Or(s.blocked, next.blocked)}
@@ -68,6 +70,8 @@ func (g *Graph) Limits(port *Port) Limits {
 			thisIn, thisOut = n.rule.shaping(g, n, step.entry != hookLower), n.rule.shaping(g, n, step.entry == hookLower)
 		case n.Type == typeBPF:
 			thisIn, thisOut = g.shapingAtBPF(n)
+		default:
+			continue
 		}
 		if shared {
 			thisIn, thisOut = shaping{blocked: thisIn.blocked}, shaping{blocked: thisOut.blocked}
@@ -76,6 +80,9 @@ func (g *Graph) Limits(port *Port) Limits {
 	}
 	if step := port.shaperIn; step != nil {
 		in = in.then(shaping{blocked: step.Node.rule.shaping(g, step.Node, step.entry == hookLower).blocked})
+	}
+	if in.isPlain() && out.isPlain() {
+		return Limits{In: in.rate, Out: out.rate}
 	}
 	return Limits{In: in.rate, Out: out.rate, Unknown: g.text(cmp.Or(in.unknown, out.unknown)), Blocked: g.text(cmp.Or(in.blocked, out.blocked))}
 }

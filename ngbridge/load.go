@@ -3,6 +3,7 @@ package ngbridge
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
@@ -20,7 +21,9 @@ func (g *Graph) Load() {
 		g.noteCoverage(g.discover())
 		return
 	}
-	g.order = slices.Grow(g.order, records.Len())
+	known := g.nodes
+	g.order, g.nodes = slices.Grow(g.order, records.Len()), make(map[ID]*Node, records.Len())
+	maps.Copy(g.nodes, known)
 	for info := range records.All() {
 		g.remember(info)
 	}

@@ -36,6 +36,8 @@ type nodeState struct {
 	// hookAt gives the position of each of the node's first links, up to indexed.
 	hookAt  map[string]int
 	indexed int
+	// searches counts the times that a hook was looked for among many.
+	searches int
 
 	peersListed bool
 }

@@ -111,7 +111,7 @@ func (g *Graph) Port(ifc *parse.Interface, mac parse.MAC) *Port {
 	if g.conn == nil && ifc.Type != parse.IfVLAN && ifc.Type != parse.IfBridge {
 		return &g.unread
 	}
-	shared := g.ports[ifc.Index]
+	shared := g.ports.get(ifc.Index)
 	if shared == nil {
 		shared = g.addPort(ifc)
 	}
@@ -140,7 +140,7 @@ func (g *Graph) addPort(ifc *parse.Interface) *Port {
 		g.forks[ifc.Index] = new(w)
 	}
 	port := g.portOf(n, ifc, w)
-	g.ports[ifc.Index] = port
+	g.ports.set(ifc.Index, port)
 	return port
 }
 

@@ -83,9 +83,13 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 }
 
 func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
+	if len(dump.Data) == 0 && dump.Unlisted == nil {
+		return
+	}
+	first := 0
 	r.eachRoute(dump, func(route *parse.Route) {
-		at, _ := slices.BinarySearchFunc(hosts, route.Prefix.Masked().Addr(), func(h routedHost, ip netip.Addr) int { return h.ip.Compare(ip) })
-		for ; at < len(hosts) && route.Prefix.Contains(hosts[at].ip); at++ {
+		first = firstFrom(hosts, route.Prefix.Masked().Addr(), first)
+		for at := first; at < len(hosts) && route.Prefix.Contains(hosts[at].ip); at++ {
 			// Of several paths, one that leads to the host counts.
 			h, length := &hosts[at], uint8(route.Prefix.Bits()+1)
 			if length > h.best.length || length == h.best.length && route.Index == h.link.Index {
@@ -107,6 +111,19 @@ func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
 		}
 		h.best = hostRoute{}
 	}
+}
+
+// firstFrom returns the position of the first host whose address is not below ip. A kernel lists
+// its routes in order, so that is usually the answer for the last route, or the place after it.
+func firstFrom(hosts []routedHost, ip netip.Addr, last int) int {
+	if last < len(hosts) && hosts[last].ip.Less(ip) {
+		last++
+	}
+	if (last == 0 || hosts[last-1].ip.Less(ip)) && (last == len(hosts) || !hosts[last].ip.Less(ip)) {
+		return last
+	}
+	at, _ := slices.BinarySearchFunc(hosts, ip, func(h routedHost, ip netip.Addr) int { return h.ip.Compare(ip) })
+	return at
 }
 
 // hasUplink reports whether the router has anywhere to forward to, other than its subscribers: a card

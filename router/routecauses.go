@@ -106,10 +106,7 @@ func hostIsNotRouted(s Subscriber) string {
 // nothingIsRouted finds an unnumbered link that has lost its host route. The kernel then learns no entry
 // there. One that never had a host, or whose host is known to be off, may only be waiting for a lease.
 func nothingIsRouted(s Subscriber) string {
-	if s.Session() || s.Bridged() || s.mayHaveRoutes() || !s.Interface.HasAddress() {
-		return ""
-	}
-	if life := s.signOfLife(); life == NeverHeard || life == NoAnswer {
+	if s.Session() || s.Bridged() || s.mayHaveRoutes() {
 		return ""
 	}
 	for own := range s.Interface.Addresses() {
@@ -117,6 +114,9 @@ func nothingIsRouted(s Subscriber) string {
 		if isRoutable(own.Prefix.Addr()) && leadsToHosts {
 			return ""
 		}
+	}
+	if life := s.signOfLife(); life == NeverHeard || life == NoAnswer || !s.Interface.HasAddress() {
+		return ""
 	}
 	return fmt.Sprintf("no address is routed to %s, which has no subnet", s.Interface.Name)
 }

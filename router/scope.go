@@ -181,7 +181,7 @@ func (r *reading) mark(matchesOfKeys [][]match.Match) {
 
 // wanted returns the interfaces in scope whose FIBs and limits are wanted: those that the keys find, or an entry of which they name.
 func (r *reading) wanted() []*join.Interface {
-	interfaces := slices.Collect(r.inScope())
+	interfaces := slices.AppendSeq(make([]*join.Interface, 0, r.Interfaces.Len()), r.inScope())
 	if r.found == nil {
 		return interfaces
 	}

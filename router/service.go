@@ -47,6 +47,7 @@ func (r *reading) addRoutes() {
 	}
 	for _, dump := range r.routeDumps(r.found) {
 		if dump.Unlisted != nil {
+			r.hasLargeTable = true
 			for index, count := range dump.Unlisted.ByInterface {
 				if ifc := r.Interfaces.ByIndex(index); ifc != nil && count > 0 {
 					r.serviceOf(ifc).Unlisted += count
@@ -93,7 +94,8 @@ func (s *Subscriber) KnowsRoutes() bool { return s.Snapshot.countsRoutes && !s.H
 
 // HasUnlistedRoutes reports whether routes to the subscriber, or to its bridge, are in a table that was too large to walk.
 func (s *Subscriber) HasUnlistedRoutes() bool {
-	return s.Service().Unlisted > 0 || slices.ContainsFunc(s.Entries, func(row join.Row) bool { return row.Interface.Service().Unlisted > 0 })
+	isCounted := func(row join.Row) bool { return row.Interface.Service().Unlisted > 0 }
+	return s.Snapshot.hasLargeTable && (s.Service().Unlisted > 0 || slices.ContainsFunc(s.Entries, isCounted))
 }
 
 // ServesSomebody reports whether a route was made for whoever is behind its interface.

@@ -71,6 +71,8 @@ type Snapshot struct {
 	hidesAddresses bool
 	// carriers holds the ngeth that only carry other VLANs.
 	carriers indexSet
+	// hasLargeTable says that the routes of some FIB were only counted.
+	hasLargeTable bool
 	// misrouted has the route to each host whose address does not lead to its interface. That may be no route.
 	misrouted map[join.Key]parse.Route
 	// allInterfaces has also those that Interfaces leaves out. It is set if a route in misrouted leads to one.
@@ -124,7 +126,10 @@ type Hook struct {
 
 // Searchable returns the snapshot in the form that keys are looked for in. It is for ngarp's own commands.
 func (s *Snapshot) Searchable() match.Router {
-	lines := slices.AppendSeq(make([]join.Line, 0, s.Interfaces.Len()), s.lines())
+	var lines []join.Line
+	if s.hasSubscribers {
+		lines = slices.AppendSeq(make([]join.Line, 0, s.Interfaces.Len()), s.lines())
+	}
 	return match.Router{Lines: lines, Lookups: s.Lookups, HasRoutes: s.Gaps.Has(part.Routes)}
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/parse"
@@ -23,13 +22,14 @@ type (
 
 // EncodeLinks returns links.json, with one link on each line.
 func EncodeLinks(links []Link) ([]byte, error) {
-	data := []byte{'['}
+	const usualLink = 64
+	data := append(make([]byte, 0, usualLink*len(links)), '[')
 	for i := range links {
 		line, err := json.Marshal(&links[i])
 		if err != nil {
 			return nil, err
 		}
-		data = fmt.Appendf(data, "\n%s,", line)
+		data = append(append(append(data, '\n'), line...), ',')
 	}
 	return append(bytes.TrimSuffix(data, []byte(",")), "\n]\n"...), nil
 }

@@ -120,14 +120,31 @@ type hexText struct {
 
 // MarshalJSON implements [json.Marshaler].
 func (t Text) MarshalJSON() ([]byte, error) {
+	if isPlain(t) {
+		return []byte(`"` + t + `"`), nil
+	}
 	if utf8.ValidString(string(t)) {
 		return json.Marshal(string(t))
 	}
 	return json.Marshal(hexText{hex.EncodeToString([]byte(t))})
 }
 
+// isPlain reports whether JSON spells a text as it is. Nearly every name is plain, and is spared a second encoder or decoder.
+func isPlain[T ~string | []byte](text T) bool {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
 // UnmarshalJSON implements [json.Unmarshaler].
 func (t *Text) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' && isPlain(data[1:len(data)-1]) {
+		*t = Text(data[1 : len(data)-1])
+		return nil
+	}
 	if data[0] != '{' {
 		return json.Unmarshal(data, (*string)(t))
 	}

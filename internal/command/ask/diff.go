@@ -55,7 +55,7 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 	if err != nil {
 		return nil, err
 	}
-	if later[0].Live {
+	if later[0].Live && !o.NoProbe {
 		outcome.Merge(o.probe(ctx, after[0], later[0], Each(comparison.WereActive())))
 	}
 	changes, calm := comparison.Changes(), "no changes"

@@ -98,6 +98,10 @@ func (r *Recorder) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 }
 
 func (r *Recorder) add(asked ngmsg.ID, reply []byte) {
+	if need := recordPrefixSize + len(reply); need > cap(r.Recording)-len(r.Recording) {
+		// Pages cost nothing until they are written, and append would copy a large recording many times.
+		r.Recording = append(make([]byte, 0, 4*(len(r.Recording)+need)), r.Recording...)
+	}
 	r.Recording = le.AppendUint32(r.Recording, uint32(asked))
 	r.Recording = le.AppendUint32(r.Recording, uint32(len(reply)))
 	r.Recording = append(r.Recording, reply...)

@@ -29,6 +29,9 @@ func (p *party) held() []router.Address {
 // addressChanged reports whether a subscriber's address is another, or is now
 // another's. A learned entry that merely aged out or appeared is neither.
 func (c *comparison) addressChanged(was, is *party, onlyLosses bool) bool {
+	if keptEveryAddress(was, is) {
+		return false
+	}
 	if was.KnowsRoutes() && is.KnowsRoutes() && differ(was.Service().Hosts, is.Service().Hosts, netip.Addr.Compare, onlyLosses) ||
 		differ(subnetsOf(was), subnetsOf(is), netip.Prefix.Compare, onlyLosses) {
 		return true
@@ -46,6 +49,13 @@ func (c *comparison) addressChanged(was, is *party, onlyLosses bool) bool {
 	// Hosts make up new IPv6 addresses all the time, so only IPv4 can be said to be replaced.
 	replaced := countIPv4(lost) > 0 && countIPv4(lost) == countIPv4(before) && countIPv4(gained) > 0
 	return replaced || slices.ContainsFunc(lost, isSet) || !onlyLosses && slices.ContainsFunc(gained, isSet) || slices.ContainsFunc(lost, passedOn)
+}
+
+// keptEveryAddress is a quick test that nearly all subscribers pass.
+func keptEveryAddress(was, is *party) bool {
+	sameEntry := func(a, b join.Row) bool { return a.IP == b.IP && a.State == b.State && a.Flags == b.Flags }
+	return was.Session() == is.Session() && was.Interface.SameAddresses(is.Interface) &&
+		slices.EqualFunc(was.Entries, is.Entries, sameEntry) && slices.Equal(was.Service().Hosts, is.Service().Hosts)
 }
 
 // subnetsOf returns the router's own subnets on a subscriber's link. A session has

@@ -81,7 +81,8 @@ func (c *comparison) holderOf(address holding) *party {
 	return c.holders[address]
 }
 
-func (c *comparison) changes() (changes []Change) {
+func (c *comparison) changes() []Change {
+	changes := make([]Change, 0, len(c.before))
 	for i := range c.before {
 		switch was, is := &c.before[i], c.before[i].partner; {
 		case !was.Infrastructure && (is == nil || leftItsBridge(was, is)):

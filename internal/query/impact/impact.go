@@ -120,7 +120,8 @@ func (c Comparison) wereActive(yield func(*party) bool) {
 }
 
 // WereActive returns those to probe: the later side of each selected subscriber who was active before.
-func (c Comparison) WereActive() (subscribers []router.Subscriber) {
+func (c Comparison) WereActive() []router.Subscriber {
+	subscribers := make([]router.Subscriber, 0, len(c.pairs.before))
 	for is := range c.wereActive {
 		subscribers = append(subscribers, is.Subscriber)
 	}
