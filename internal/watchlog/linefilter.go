@@ -14,15 +14,20 @@ type LineFilter struct {
 	prefixes []netip.Prefix
 	// circuits are spelled as in a line, and words are in lower case.
 	circuits, words []string
+	// hiddenNames says that the lines pass whose description is not known.
+	hiddenNames bool
 }
 
 // PassPrefix passes the lines whose address is within a prefix, or whose route shares an address with it.
 func (f *LineFilter) PassPrefix(prefix netip.Prefix) { f.prefixes = append(f.prefixes, prefix) }
 
-// PassCircuit passes the lines whose circuit is within one, whose trunk may be left out.
+// PassCircuit passes the lines whose circuit is within one, whose trunk may be left out, or is not known for certain.
 func (f *LineFilter) PassCircuit(c ngbridge.Circuit) {
 	f.circuits = append(f.circuits, string(appendTags(appendText(nil, "trunk", c.Trunk), c.Tags)))
 }
+
+// PassHiddenNames passes the lines whose description is not known.
+func (f *LineFilter) PassHiddenNames() { f.hiddenNames = true }
 
 // PassText passes the lines in which some name or MAC holds a text, whatever the case of its ASCII letters.
 func (f *LineFilter) PassText(text string) {
@@ -47,6 +52,10 @@ func (f *LineFilter) passesRoute(route netip.Prefix) bool {
 
 func (f *LineFilter) passesCircuit(line string) bool {
 	return slices.ContainsFunc(f.circuits, func(circuit string) bool { return strings.Contains(line, circuit) })
+}
+
+func (f *LineFilter) passesNote(note string) bool {
+	return f.hiddenNames && hidesName(note) || f.circuits != nil && isUnconfirmed(note) || f.passesText(note)
 }
 
 func (f *LineFilter) passesText(text string) bool {

@@ -3,6 +3,7 @@ package watchlog
 import (
 	"math"
 	"net/netip"
+	"slices"
 	"time"
 	"unicode/utf8"
 	"unsafe"
@@ -13,6 +14,8 @@ type valueKind uint8
 
 const (
 	textValue valueKind = iota
+	trunkValue
+	noteValue
 	macValue
 	addressValue
 	tunnelValue
@@ -33,8 +36,8 @@ type field struct {
 var usualFields = [...]field{
 	{`,"ip":`, addressValue}, {`,"prefix":`, prefixValue}, {`,"mac":`, macValue}, {`,"old_mac":`, macValue},
 	{`,"state":`, textValue}, {`,"interface":`, textValue}, {`,"old_interface":`, textValue}, {`,"ifindex":`, numberValue},
-	{`,"description":`, textValue}, {`,"trunk":`, textValue}, {`,"tags":`, tagsValue}, {`,"transport":`, textValue},
-	{`,"tunnel":`, tunnelValue}, {`,"fib":`, numberValue}, {`,"member":`, textValue}, {`,"note":`, textValue},
+	{`,"description":`, textValue}, {`,"trunk":`, trunkValue}, {`,"tags":`, tagsValue}, {`,"transport":`, textValue},
+	{`,"tunnel":`, tunnelValue}, {`,"fib":`, numberValue}, {`,"member":`, textValue}, {`,"note":`, noteValue},
 	{`,"source":`, textValue}, {`,"elsewhere":`, flagValue}, {`,"since":`, timeValue},
 }
 
@@ -65,12 +68,17 @@ func (s *skimmer) canSkip(bytes []byte) bool {
 	if !Kind(kind).isSkippable() || Kind(kind).isAboutRoute() != (len(rest) > 2 && rest[2] == 'p') {
 		return false
 	}
+	hasPlace := false
 	for i := range usualFields {
 		f := &usualFields[i]
 		if len(rest) <= len(f.key) || rest[2] != f.key[2] || rest[:len(f.key)] != f.key {
 			continue
 		}
 		rest = s.skipValue(f.kind, rest[len(f.key):])
+		hasPlace = hasPlace || f.kind == trunkValue || f.kind == tunnelValue
+	}
+	if !hasPlace && s.filter.circuits != nil && !slices.Contains(interfaceKinds, Kind(kind)) {
+		return false
 	}
 	return rest == "}" && !s.filter.passesCircuit(line)
 }
@@ -103,6 +111,8 @@ func (s *skimmer) skipValue(kind valueKind, rest string) string {
 	case prefixValue:
 		prefix, err := netip.ParsePrefix(text)
 		canSkip = err == nil && !s.filter.passesRoute(prefix)
+	case noteValue:
+		canSkip = !s.filter.passesNote(text)
 	default:
 		canSkip = (kind != macValue || isMAC(text)) && !s.filter.passesText(text)
 	}

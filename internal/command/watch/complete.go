@@ -5,12 +5,13 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/plumbing/sorting"
+	"github.com/ngarp/ngarp/internal/watchlog"
 	"github.com/ngarp/ngarp/join"
 	"github.com/ngarp/ngarp/ngbridge"
 )
 
 // notAsked is the port of an entry whose interface could not be asked about in time.
-var notAsked = &ngbridge.Port{Certainty: ngbridge.Unknown, Note: "the interface changed again before it could be asked about"}
+var notAsked = &ngbridge.Port{Certainty: ngbridge.Unknown, Note: watchlog.NotAskedNote}
 
 // fillIn gives events their descriptions and circuits, and adds an event for each
 // entry that turns out to have others than were reported. An entry that has gone keeps the
@@ -29,7 +30,7 @@ func (w *watcher) fillIn(events []Event, all *findings) []Event {
 		}
 		if e.entry == nil {
 			e.fillInInterface(f)
-		} else if !e.fillInEntry(f) {
+		} else if !e.fillInEntry(f, w.Log != nil) {
 			continue
 		}
 		if e.entry != nil && e.Kind != Gone && f != nil {
@@ -99,7 +100,7 @@ func (e *Event) fillInInterface(f *finding) {
 }
 
 // fillInEntry completes an event about an entry, and reports whether it is worth showing.
-func (e *Event) fillInEntry(f *finding) bool {
+func (e *Event) fillInEntry(f *finding, isLogged bool) bool {
 	en, isPeer := e.entry, e.link.isPointToPoint()
 	switch {
 	case e.Kind == Gone:
@@ -113,7 +114,7 @@ func (e *Event) fillInEntry(f *finding) bool {
 	case f == nil || isPeer && en.gone:
 		// The interface may by now serve another caller, so its answers say nothing about this one.
 		e.Interface = copyInterface(e.Interface.Interface, nil)
-		if !e.Reread || isPeer {
+		if !e.Reread || isPeer || isLogged { // Only the port can tell a log that the description is missing.
 			e.Port = notAsked
 		}
 		e.link.compared = nil
@@ -144,11 +145,11 @@ func (w *watcher) appendChanges(events []Event, l *link, now time.Time) []Event 
 	first := len(events)
 	for _, en := range l.entries {
 		moved, placed := portChanged(en.shown.Port, en.row.Port), en.placed
-		// A log must not go on naming a circuit that may by now be another's. A bridge only forgets where a silent host is.
-		hasLost := lacksCircuit(en.row.Port) || l.hasLostCircuit && !hasCircuitOrTunnel(en.row.Port)
-		if w.Log != nil && hasCircuitOrTunnel(en.shown.Port) && hasLost && en.shown.Port.Member == nil && !l.isPointToPoint() {
+		if w.Log != nil && l.hasLostPort(en) {
 			moved, en.absent = true, placed
 		}
+		isRejudged := w.Log != nil && en.row.State != join.StateLocal && certaintyChanged(en.shown.Port, en.row.Port)
+		moved = moved || isRejudged
 		port := en.shown.Port
 		if moved {
 			port = en.row.Port
@@ -167,6 +168,9 @@ func (w *watcher) appendChanges(events []Event, l *link, now time.Time) []Event 
 		// have done so at any time since the old one was last confirmed.
 		if moved && hasCircuitOrTunnel(before.Port) {
 			e.Since = placed
+		}
+		if isRejudged {
+			e.Since = latest(l.confirmed, en.absent)
 		}
 		if old := before.Interface.Description(); old != "" && old != ifc.Description() {
 			e.Since = earliest(e.Since, l.validUntil(l.described))

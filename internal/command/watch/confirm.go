@@ -32,6 +32,7 @@ func (w *watcher) pace() {
 
 // confirmCircuit notes what netgraph said of the interface's port at some time.
 func (l *link) confirmCircuit(port *ngbridge.Port, at time.Time) {
+	l.leadsNowhere = lacksCircuit(port)
 	switch {
 	case hasCircuitOrTunnel(port), !hasCircuitOrTunnel(l.port):
 		l.located, l.hasLostCircuit = at, false
@@ -80,6 +81,23 @@ func (w *watcher) confirmedUntil() time.Time {
 // lacksCircuit reports whether netgraph has said for certain that a port has no circuit.
 func lacksCircuit(port *ngbridge.Port) bool {
 	return port != nil && !hasCircuitOrTunnel(port) && !port.Unsure()
+}
+
+// hasLostPort reports whether a log must no longer give an entry the circuit that it was reported with, which may by now be another's.
+func (l *link) hasLostPort(en *entry) bool {
+	shown, port := en.shown.Port, en.row.Port
+	switch {
+	case !hasCircuitOrTunnel(shown), hasCircuitOrTunnel(port), l.isPointToPoint():
+		return false
+	case shown.Member != nil: // A bridge that names no member has only forgotten where a silent host is.
+		return port != nil && port.Member != nil
+	}
+	return lacksCircuit(port) || l.hasLostCircuit
+}
+
+// certaintyChanged reports whether one of two ports certainly has no circuit, and that of the other is not known.
+func certaintyChanged(earlier, port *ngbridge.Port) bool {
+	return !hasCircuitOrTunnel(earlier) && !hasCircuitOrTunnel(port) && lacksCircuit(earlier) != lacksCircuit(port)
 }
 
 // memberOf returns the member of an if_bridge that a log names a host by, or nil.

@@ -56,6 +56,8 @@ type Event struct {
 	before *join.Row
 	// confirmed, if set, is the time up to which the description and the circuit of before are proven.
 	confirmed time.Time
+	// isUnsettled says that a session has gone before its description was final.
+	isUnsettled bool
 	// held counts the changes that are being held back as flapping, this one included.
 	held int
 }

@@ -148,6 +148,13 @@ func (j *journal) record(e *Event) {
 			e.Since = e.lastNamed()
 			j.add(watchlog.Gone, e, e.before)
 		}
+		// A session that ended before its name could be read may have been anybody's.
+		if e.isUnsettled && e.held == 0 && e.before.Interface.Description() == "" {
+			whole := *e
+			whole.Since, whole.Last = e.entry.absent, Gone
+			j.add(watchlog.Unsure, &whole, e.before)
+			j.add(watchlog.Flapping, &whole, e.before)
+		}
 		if e.gainsDetails() {
 			e.Since = e.entry.absent // The entry may have had that description or circuit all along.
 		}
@@ -200,6 +207,9 @@ func (j *journal) add(kind watchlog.Kind, e *Event, row *join.Row) {
 	}
 	if port := row.Port; port != nil {
 		r.Transport, r.Member, r.Note = port.Transport.String(), watchlog.Text(memberOf(port)), watchlog.Text(port.Note)
+	}
+	if e.entry != nil && row.State != join.StateLocal {
+		r.Note = watchlog.NoteOf(row.Interface, row.Port)
 	}
 	j.file.Add(&r)
 }

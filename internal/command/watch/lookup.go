@@ -127,6 +127,9 @@ func (w *watcher) lookUpDetails(all []*finding, h *host) {
 			f.ifc = nil
 		case err != nil:
 			w.warnOnce("descriptions are missing: " + err.Error())
+			if w.Log != nil {
+				f.ifc = nil // A log would vouch that the interface had no description.
+			}
 		case fibs == 1:
 			f.fib = join.KnownFIB(0)
 		case len(all) <= fewLinks:

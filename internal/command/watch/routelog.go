@@ -65,10 +65,15 @@ type routeLine struct {
 type routeHolder struct {
 	name, description string
 	port              *ngbridge.Port
+	note              watchlog.Text
 }
 
+// leadingNowhere is the port of a route that is certainly on no circuit.
+var leadingNowhere = &ngbridge.Port{}
+
 func (h routeHolder) equal(other routeHolder) bool {
-	return h.name == other.name && h.description == other.description && !portChanged(h.port, other.port) && !portChanged(other.port, h.port)
+	return h.name == other.name && h.description == other.description &&
+		!portChanged(h.port, other.port) && !portChanged(other.port, h.port) && !certaintyChanged(h.port, other.port)
 }
 
 // mayServe reports whether a customer can be behind one of the set's paths. None is behind a
@@ -94,10 +99,13 @@ func (l *link) holderOf(route parse.Route) routeHolder {
 			h.description, h.port = en.shown.Interface.Description(), en.shown.Port
 		}
 	case l.ifc.Type == parse.IfVirtual && l.peers() == 0:
-		h.description, h.port = "", nil // The interface still has the name of its last caller.
+		h.description, h.port = "", leadingNowhere // The interface still has the name of its last caller.
+	case l.hasLostCircuit && l.leadsNowhere:
+		h.port = leadingNowhere
 	case l.hasLostCircuit:
 		h.port = nil
 	}
+	h.note = watchlog.NoteOf(l.ifc, h.port)
 	return h
 }
 
@@ -335,7 +343,7 @@ func (r *routes) count(to destination, line routeLine, more int) {
 func (line routeLine) record(kind watchlog.Kind, index uint16, to destination, since time.Time) *watchlog.Record {
 	record := &watchlog.Record{Kind: kind, Since: since, Prefix: to.prefix, FIB: &to.fib, Index: index, Elsewhere: line.elsewhere}
 	record.Holder = watchlog.HolderOf(&join.Row{Port: line.port})
-	record.Interface, record.Description = watchlog.Text(line.name), watchlog.Text(line.description)
+	record.Interface, record.Description, record.Note = watchlog.Text(line.name), watchlog.Text(line.description), line.note
 	if port := line.port; port != nil {
 		record.Transport, record.Member = port.Transport.String(), watchlog.Text(memberOf(port))
 	}

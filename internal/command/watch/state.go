@@ -35,6 +35,8 @@ type link struct {
 	// located is when the circuit was last read, and hasLostCircuit says that none was found, though port keeps the last.
 	located        time.Time
 	hasLostCircuit bool
+	// leadsNowhere says that netgraph was certain of that.
+	leadsNowhere bool
 	// confirmed is the time up to which the entries' reports have the right description and circuit.
 	confirmed time.Time
 	// The interface did not exist at absent, and still did at goneAfter.
@@ -206,7 +208,7 @@ func (s *state) remove(l *link, ip netip.Addr) {
 		if en.row.State == join.StatePeer {
 			l.ended = s.now
 		}
-		s.addEntryEvent(Gone, l, en)
+		s.addEntryEvent(Gone, l, en).isUnsettled = en.row.State == join.StatePeer && l.isProvisional
 	}
 }
 

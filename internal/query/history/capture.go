@@ -68,6 +68,7 @@ func (q *Question) AddSnapshot(snap *router.Snapshot) error {
 			s.fit = q.key.keys.Fit(row) // Unlike a log, a capture also knows nodes and the members of bridges.
 		}
 		if s.fit == match.NoFit {
+			q.doubtHidden(row, second)
 			continue
 		}
 		if err := q.keepCaptured(s, row.Port); err != nil {
@@ -75,6 +76,17 @@ func (q *Question) AddSnapshot(snap *router.Snapshot) error {
 		}
 	}
 	return q.addRoutes(snap, taken)
+}
+
+// doubtHidden judges a row that the key does not fit as its line in a log would be judged.
+func (q *Question) doubtHidden(row *join.Row, during span) {
+	rec := watchlog.Record{Holder: watchlog.HolderOf(row), State: row.State.String(), Note: watchlog.NoteOf(row.Interface, row.Port)}
+	if row.Port != nil {
+		rec.Transport = row.Port.Transport.String()
+	}
+	if why := q.key.whyHidden(&rec); why != "" {
+		q.doubt(during, why)
+	}
 }
 
 func (q *Question) keepCaptured(s Stay, port *ngbridge.Port) error {
@@ -97,6 +109,7 @@ func (q *Question) addRoutes(snap *router.Snapshot, taken time.Time) error {
 			fibs := []join.FIB{{}}
 			switch {
 			case s.fit == match.NoFit:
+				q.doubtHidden(&join.Row{Interface: sub.Interface, Port: sub.Port}, span{taken, taken.Add(time.Second - tick)})
 				continue
 			case q.key.isWithin(prefix):
 				fibs = fibsLeadingTo(snap, sub.Interface, prefix)

@@ -139,7 +139,7 @@ func (q *Question) Answer() ([]Stay, query.Outcome) {
 		o.Warn("unknown: %s is in none of the parts of the input that could be read", q.key.Text)
 		return nil, o
 	default:
-		if q.whyInDoubt == noRoutesInLog || q.whyInDoubt == noRoutesInCapture || q.whyInDoubt == notFollowed {
+		if q.hasLastingDoubt() {
 			o.Warn("unknown: %s is in none of these logs and captures, but %s", q.key.Text, q.whyInDoubt)
 		} else {
 			o.Warn("%s is in none of these logs and captures", q.key.Text)
@@ -162,6 +162,9 @@ const (
 	changing          = "an entry or a route was changing, or was not fully known, at that time"
 	notConfirmed      = "no reading confirmed the descriptions, circuits and routes after that time"
 	notFollowed       = "some routes were too many, or changed too fast, to be followed"
+	circuitHidden     = "the circuit of some entry or route was not known for certain"
+	nameHidden        = "the description of some entry or route was not known"
+	onlyTakenOver     = "a log took it over from the one before, and no reading confirmed it"
 	noRoutesInLog     = "a log of format 1 has no routes, and the address may have been routed to a customer"
 	noRoutesInCapture = "a capture lacks some or all routes, and the address may have been routed to a customer"
 )
@@ -234,9 +237,14 @@ func (q *Question) nearest() (before, after []Stay) {
 
 // doubt notes that somebody may have had the key during a time, without a stay.
 func (q *Question) doubt(during span, why string) {
-	if during.overlaps(q.asked) && (q.whyInDoubt == "" || q.whyInDoubt == changing || q.whyInDoubt == notConfirmed) {
+	if during.overlaps(q.asked) && !q.hasLastingDoubt() {
 		q.whyInDoubt = why
 	}
+}
+
+// hasLastingDoubt reports whether there is more doubt than every log has around its changes and at its end.
+func (q *Question) hasLastingDoubt() bool {
+	return q.whyInDoubt != "" && q.whyInDoubt != changing && q.whyInDoubt != notConfirmed
 }
 
 // vouch notes a router, and a time for which an input knows its whole table.

@@ -9,13 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/watchlog"
-	"github.com/ngarp/ngarp/ngbridge"
 )
 
 // mostComplaints is how many damaged places of one file are named.
@@ -65,6 +63,9 @@ type run struct {
 	routing     routing
 	// unsure has the lines that began the entries' flapping.
 	unsure map[entryKey]watchlog.Record
+	hidden map[entryKey]hiddenHolder
+	// isSequel says that the run took its table over from the one before, as at a rotation, and did not read it anew.
+	isSequel bool
 }
 
 // replay follows one file. It implements [watchlog.Visitor].
@@ -159,7 +160,7 @@ func (r *replay) startRun(rec *watchlog.Record) {
 	}
 	r.run = &run{
 		isPolled: rec.PollSeconds > 0, isBlind: rec.NoCircuits && r.key.Circuit != nil, heard: []span{{rec.Time, rec.Time}},
-		open: map[entryKey]Stay{}, unsure: map[entryKey]watchlog.Record{},
+		open: map[entryKey]Stay{}, unsure: map[entryKey]watchlog.Record{}, hidden: map[entryKey]hiddenHolder{}, isSequel: rec.Reason != "",
 		isOld: rec.Format < firstWithRoutes, confirmed: rec.Confirmed, routing: newRouting(),
 	}
 }
@@ -212,7 +213,10 @@ func (r *replay) restartClock(now time.Time) {
 	old := r.run
 	r.endRun()
 	r.run = &run{isPolled: old.isPolled, isBlind: old.isBlind, heard: []span{{now, now}}, open: old.open, unsure: old.unsure}
-	r.run.isOld, r.run.routing = old.isOld, newRouting()
+	r.run.isOld, r.run.routing, r.run.hidden = old.isOld, newRouting(), old.hidden
+	for key, h := range old.hidden {
+		old.hidden[key] = hiddenHolder{now, h.why}
+	}
 	for key, c := range old.routing.since {
 		r.run.routing.since[key] = claim{c.level, now}
 	}
@@ -239,7 +243,7 @@ func (r *replay) change(rec *watchlog.Record) {
 			rec.Trunk, rec.Tags = "", nil
 		}
 	}
-	if certaintyOf(rec) == ngbridge.Unconfirmed {
+	if rec.IsUnconfirmed() {
 		rec.Trunk, rec.Tags = "", nil // The watcher could not read netgraph, which may add tags.
 	}
 	stay := stayOf(rec.Holder, rec.State, r.router, rec.Time)
@@ -263,6 +267,8 @@ func (r *replay) change(rec *watchlog.Record) {
 			r.doubt(span{rec.Since, rec.Time}, changing)
 		}
 	}
+	r.followHidden(rec)
+	stay.isTakenOver = isOfTable && r.run.isSequel
 	key := keyOf(rec)
 	old, wasOpen := r.run.open[key]
 	if wasOpen {
@@ -336,6 +342,9 @@ func (r *replay) endRun() {
 	for _, began := range run.unsure {
 		r.endFlapping(&began, end)
 	}
+	for _, h := range run.hidden {
+		r.doubt(span{h.from, end}, h.why)
+	}
 	r.keepLongestMatches(whole)
 	r.doubt(unconfirmed, notConfirmed)
 	if run.isOld && r.key.addresses.IsValid() {
@@ -371,7 +380,11 @@ func (r *replay) keepHeardParts(s Stay) {
 		isProven = true
 		r.add(s.during(s.span().within(h)))
 	}
-	if !isProven {
+	switch {
+	case isProven:
+	case s.isTakenOver: // Nothing was noticed then, and the holder may already have been another.
+		r.doubt(span{s.From, s.From}, onlyTakenOver)
+	default:
 		s.Until, s.Proof = s.From, Glimpsed
 		r.add(s)
 	}
@@ -390,12 +403,4 @@ func (r *replay) keepOrFail(s Stay) {
 	if r.err == nil {
 		r.err = r.keep(s)
 	}
-}
-
-// certaintyOf decodes the certainty of a record's circuit, which format 1 stores only as the first word of the note.
-func certaintyOf(rec *watchlog.Record) ngbridge.Certainty {
-	if strings.HasPrefix(string(rec.Note), "unconfirmed") {
-		return ngbridge.Unconfirmed
-	}
-	return ngbridge.Confirmed
 }

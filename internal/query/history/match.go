@@ -113,6 +113,7 @@ func (s *subject) lineFilter() *watchlog.LineFilter {
 	case s.Circuit != nil:
 		filter.PassCircuit(ngbridge.Circuit(*s.Circuit))
 	}
+	filter.PassHiddenNames()
 	filter.PassText(s.Text)
 	return filter
 }

@@ -39,6 +39,8 @@ type Stay struct {
 	isShared bool
 	// hasOldName says that the stay reaches into the last minute of a run of format 1, and that this minute is asked about.
 	hasOldName bool
+	// isTakenOver says that the stay begins with a table that its run took over from the one before.
+	isTakenOver bool
 	// openAt is the end of the run, if the entry was still there. It is after Until if the name was not confirmed so long.
 	openAt time.Time
 }
