@@ -28,7 +28,7 @@ func (i *Interface) Stamp() Stamp {
 		up                       bool
 	}
 	sum := func(b []byte) uint64 { return maphash.Bytes(stampSeed, b) }
-	return Stamp(maphash.Comparable(stampSeed, state{sum(i.Name), sum(s.LastChange()), sum(i.records[len(s.Bytes()):]), i.Epoch, i.Up()}))
+	return Stamp(maphash.Comparable(stampSeed, state{sum(i.Name), sum(s.LastChange()), sum(i.addressRecords()), i.Epoch, i.Up()}))
 }
 
 // LastChange returns the Unix time at which the interface last got a setting, or went up or down, if its record tells.
@@ -48,7 +48,7 @@ func OneInterface(records []byte) *Interface {
 	if !s.Next() || s.Kind() != parse.KindInterface {
 		return nil
 	}
-	return &Interface{Interface: s.Interface(), abi: s.ABI(), records: records, addressesAt: uint16(len(s.Bytes()))}
+	return &Interface{Interface: s.Interface(), abi: s.ABI(), records: records}
 }
 
 // Recount returns the counters in newer records at the interface's index, unless they have another [Stamp]. The interface may be nil.

@@ -29,10 +29,10 @@ type Details struct {
 	Tag    uint16
 	// Bridged says that the interface is a member of an if_bridge.
 	Bridged bool
-	// Bridge is that if_bridge, if it is known.
-	Bridge *Interface
 	// Ended says that its session ended while the router was read.
 	Ended bool
+	// Bridge is the if_bridge that it is a member of, if that is known.
+	Bridge *Interface
 	// CARP has the addresses that the interface shares, and Probes what came of asking its hosts.
 	CARP   []CARP
 	Probes []Probe

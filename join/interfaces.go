@@ -7,6 +7,7 @@ package join
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"iter"
 	"math"
@@ -32,8 +33,6 @@ type Interface struct {
 	// replaced says that the record must not be used to name an entry.
 	replaced bool
 	abi      parse.ABI
-	// addressesAt is the length of the first of records.
-	addressesAt uint16
 	// records is the interface's own record in the dump, followed by those of its
 	// addresses. They are decoded on demand, since most listings need none of them.
 	records []byte
@@ -52,7 +51,7 @@ func (i *Interface) Addresses() iter.Seq[parse.Address] {
 				}
 			}
 		}
-		for s := parse.NewScanner(i.records[i.addressesAt:], i.abi); s.Next(); {
+		for s := parse.NewScanner(i.addressRecords(), i.abi); s.Next(); {
 			if address := s.Address(); address.Prefix.Addr().IsValid() && !yield(address) {
 				return
 			}
@@ -60,10 +59,18 @@ func (i *Interface) Addresses() iter.Seq[parse.Address] {
 	}
 }
 
+// addressRecords passes over the interface's own record, which was checked and starts with its length.
+func (i *Interface) addressRecords() []byte {
+	if len(i.records) == 0 {
+		return nil
+	}
+	return i.records[binary.LittleEndian.Uint16(i.records):]
+}
+
 // SameAddresses reports whether two interfaces are sure to have the same addresses, at far less cost than listing them.
 func (i *Interface) SameAddresses(other *Interface) bool {
 	return i.described == nil && other.described == nil && i.abi == other.abi &&
-		bytes.Equal(i.records[i.addressesAt:], other.records[other.addressesAt:])
+		bytes.Equal(i.addressRecords(), other.addressRecords())
 }
 
 // Counters returns the interface's traffic counters.
@@ -102,7 +109,7 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 			if len(t.list) == cap(t.list) {
 				t.makeRoom(start, len(dump)-start)
 			}
-			t.add(Interface{Interface: s.Interface(), abi: s.ABI(), addressesAt: uint16(len(s.Bytes()))})
+			t.add(Interface{Interface: s.Interface(), abi: s.ABI()})
 		case parse.KindAddress:
 			if len(t.list) == 0 || s.AddressIndex() != t.list[len(t.list)-1].Index {
 				return t, &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: an address does not follow its interface", parse.ErrMalformed)}

@@ -22,14 +22,19 @@ func (g *Graph) attach(ifc *parse.Interface) *attachment {
 	a := g.attachmentPool.keep(attachment{beneath: wayInLoop}) // A walk that comes back here finds this.
 	g.attached.set(ifc.Index, a)
 	a.nodes = g.find(ifc)
-	a.beneath = g.descend(ifc, a.nodes)
+	a.beneath = g.steppedFrom(ifc, g.descend(ifc, a.nodes))
 	if a.nodes.disputed {
 		a.nodes.maker = nil
 	}
 	return a
 }
 
-// descend works out the way beneath an interface, with the interface as its first step.
+// steppedFrom returns a way with an interface as its first step.
+func (g *Graph) steppedFrom(ifc *parse.Interface, w way) way {
+	return g.stepped(w, Step{Interface: ifc, onParent: ifc.Type == parse.IfVLAN})
+}
+
+// descend works out the way beneath an interface.
 func (g *Graph) descend(ifc *parse.Interface, s ownNodes) way {
 	w := wayTooDeep
 	if g.depth < deepestWay {
@@ -43,7 +48,7 @@ func (g *Graph) descend(ifc *parse.Interface, s ownNodes) way {
 	if !ifc.Up() {
 		w.outage = max(w.outage, LinkDown)
 	}
-	return g.stepped(w, Step{Interface: ifc, onParent: ifc.Type == parse.IfVLAN})
+	return w
 }
 
 func (g *Graph) beneath(ifc *parse.Interface, s ownNodes) way {
@@ -88,7 +93,11 @@ func (g *Graph) throughParent(ifc *parse.Interface) way {
 func (g *Graph) ownWay(ifc *parse.Interface) (*Node, way) {
 	// Most interfaces are a subscriber's, which no other way leads through, and need no attachment kept.
 	if s := g.nodesOf(ifc); s.hasOnlyMaker() && g.attached.get(ifc.Index) == nil {
-		return s.maker, g.descend(ifc, s)
+		w := g.descend(ifc, s)
+		if g.KeepPaths || !w.straight || w.end != endTrunk { // Otherwise nothing reads the path.
+			w = g.steppedFrom(ifc, w)
+		}
+		return s.maker, w
 	}
 	a := g.attach(ifc)
 	return cmp.Or(a.nodes.maker, a.nodes.ether), g.diverted(ifc, a)

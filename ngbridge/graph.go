@@ -29,11 +29,10 @@ type Node struct {
 	Hooks int
 	ID    ID
 
+	// listed says that the node was asked for its hooks.
+	listed bool
 	// rule is the type's row in nodeRules, or an empty one.
 	rule *nodeRule
-	// listed says that the node was asked for its hooks, and failure is why that failed.
-	listed  bool
-	failure error
 	// links is the node's own list of hooks, or else what its peers' lists said.
 	links []Link
 	claim claim

@@ -27,7 +27,7 @@ func (g *Graph) list(at Address) (*Node, error) {
 		info := ngmsg.LinkInfo(record)
 		link := Link{Hook: g.names.keep(info.Hook()), PeerHook: g.names.keep(info.PeerHook()), Peer: g.remember(info.Peer())}
 		n.links = append(n.links, link)
-		if peer := link.Peer; !peer.listed || peer.failure != nil {
+		if peer := link.Peer; !peer.listed || peer.failure() != nil {
 			if peer.links == nil {
 				room := 1
 				if peer.HooksKnown() {
@@ -46,13 +46,15 @@ func (n *Node) allLinksKnown() bool { return len(n.links) >= n.Hooks }
 // links returns the known hooks of a node, and why they are not all, if so.
 func (g *Graph) links(n *Node) ([]Link, error) {
 	if !n.allLinksKnown() && !n.listed {
-		_, n.failure = g.list(Address{ID: n.ID})
+		if _, err := g.list(Address{ID: n.ID}); err != nil {
+			n.ensureState().unlisted = err
+		}
 		n.listed = true
 	}
 	if n.allLinksKnown() {
 		return n.links, nil
 	}
-	return n.links, n.failure
+	return n.links, n.failure()
 }
 
 // link returns one hook of a node; nil and no error if it is not connected.

@@ -69,7 +69,10 @@ func (g *Graph) askEiface(n *Node) error {
 	if !attached {
 		return ngmsg.ErrGone
 	}
-	n.claim.index, n.claim.name, n.claim.mac = link.Index, g.names.keep(link.Name), g.names.keep(link.MAC)
+	n.claim.index, n.claim.name, n.claim.mac = link.Index, n.Name, g.names.keep(link.MAC)
+	if string(link.Name) != n.Name {
+		n.claim.name = g.names.keep(link.Name)
+	}
 	return nil
 }
 

@@ -40,6 +40,16 @@ type nodeState struct {
 	searches int
 
 	peersListed bool
+	// unlisted is why the node's hooks could not be listed.
+	unlisted error
+}
+
+// failure returns why the node's hooks could not be listed, if it was asked for them in vain.
+func (n *Node) failure() error {
+	if n.state == nil {
+		return nil
+	}
+	return n.state.unlisted
 }
 
 func (n *Node) ensureState() *nodeState {
