@@ -1,10 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query/diff"
@@ -31,7 +32,7 @@ Examples:
 	}
 }
 
-func (s *session) diff(c *cli.Context) error {
+func (s *session) diff(ctx context.Context, c *cli.Command) error {
 	o, err := s.outputOptions(c)
 	before, after := inputOf(c), inputOf(c)
 	var keys []string
@@ -60,6 +61,6 @@ func (s *session) diff(c *cli.Context) error {
 		if len(earlier) == 1 && len(after.paths) == 0 {
 			s.collect(neverCollect)
 		}
-		return ask.DiffBy(c.Context, c.String("by"), earlier, later, req, ask.Output{Options: o, Reach: reachOf(c)})
+		return ask.DiffBy(ctx, c.String("by"), earlier, later, req, ask.Output{Options: o, Reach: reachOf(c)})
 	})
 }

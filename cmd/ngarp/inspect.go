@@ -1,10 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/ngarp/ngarp/internal/command/inspect"
 )
@@ -25,7 +26,7 @@ Examples:
 			switchFlag("hex", "show the bytes beside the fields"),
 			switchFlag("summary", "give only the kind, ABI and counts of each file"),
 		}),
-		Action: func(c *cli.Context) error {
+		Action: func(_ context.Context, c *cli.Command) error {
 			in := inputOf(c)
 			o, err := s.outputOptions(c)
 			in.paths = slices.Concat(in.paths, c.Args().Slice())

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,7 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"github.com/ngarp/ngarp/internal/command/apply"
 	"github.com/ngarp/ngarp/internal/command/stock"
@@ -37,10 +38,10 @@ func (s *session) run(argv []string) int {
 	command, args, err := arrange(app, args)
 	if err == nil {
 		if command != nil && app.Command(args[0]) != nil {
-			// The other commands are dropped, because urfave/cli would run a regular expression for each of their flags.
+			// The other commands are dropped, because urfave/cli would set up each of them and check all their flags.
 			app.Commands = []*cli.Command{app.Command(args[0])}
 		}
-		err = app.Run(append([]string{app.Name}, args...))
+		err = app.Run(context.Background(), append([]string{app.Name}, args...))
 	}
 	if err != nil && command != nil && command.Name == "check" {
 		return s.checkFailed(err)
@@ -56,8 +57,8 @@ func (s *session) finish(err error) int {
 	return s.status
 }
 
-func (s *session) newApp() *cli.App {
-	app := &cli.App{
+func (s *session) newApp() *cli.Command {
+	app := &cli.Command{
 		Name:      "ngarp",
 		Usage:     "find the subscribers, entries and circuits of a FreeBSD router",
 		UsageText: "ngarp COMMAND [options] [arguments]",
@@ -69,22 +70,21 @@ Examples:
   ngarp list 100.64.0.2
   ngarp capture router.tgz
   ngarp --from router.tgz nodes --tree`,
-		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
+		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", HideDefault: true, Local: true}},
 		Commands: []*cli.Command{
 			s.subscriberCommand(), s.topCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
 			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.exportCommand(), s.applyCommand(), s.ifaceCommand(),
 			stockCommand(stock.ARP), stockCommand(stock.NDP),
 		},
-		Action: func(c *cli.Context) error {
+		Action: func(_ context.Context, c *cli.Command) error {
 			if !c.Bool("version") {
 				return needCommand(c, "ngarp")
 			}
 			return s.printVersion()
 		},
 		Writer: s.stdout, ErrWriter: s.stderr, HideVersion: true,
-		DisableSliceFlagSeparator: true, // Names and paths may hold commas.
-		ExitErrHandler:            func(*cli.Context, error) {},
-		OnUsageError:              passUsageError,
+		ExitErrHandler: func(context.Context, *cli.Command, error) {},
+		OnUsageError:   passUsageError,
 	}
 	for _, command := range app.Commands {
 		tidy(command)
@@ -92,19 +92,25 @@ Examples:
 	return app
 }
 
-// tidy keeps usage errors off stdout, and lets "help" be an argument.
+// tidy lets "help" be an argument, and lets names and paths hold commas.
 func tidy(command *cli.Command) {
-	command.OnUsageError, command.HideHelpCommand = passUsageError, true
-	for _, sub := range command.Subcommands {
+	command.HideHelpCommand, command.DisableSliceFlagSeparator = true, true
+	for _, sub := range command.Commands {
 		tidy(sub)
 	}
 }
 
-func passUsageError(_ *cli.Context, err error, _ bool) error { return err }
+// passUsageError keeps usage errors off stdout. Of a bad number it keeps the cause, without the Go function that found it.
+func passUsageError(_ context.Context, _ *cli.Command, err error, _ bool) error {
+	if problem, detail, ok := strings.Cut(err.Error(), ": strconv.Parse"); ok {
+		return errors.New(problem + detail[max(strings.LastIndex(detail, ": "), 0):])
+	}
+	return err
+}
 
-func needCommand(c *cli.Context, parent string) error {
+func needCommand(c *cli.Command, parent string) error {
 	var names []string
-	for _, command := range c.Command.VisibleCommands() {
+	for _, command := range c.VisibleCommands() {
 		names = append(names, command.Name)
 	}
 	problem := "a command is needed"
