@@ -20,7 +20,7 @@ import (
 // read from their definitions, and urfave/cli still parses the values.
 func arrange(app *cli.Command, args []string) (*cli.Command, []string, error) {
 	if len(args) > 0 && args[0] == "help" {
-		return nil, args, nil
+		return nil, slices.DeleteFunc(slices.Clone(args), asksForHelp), nil
 	}
 	command := &cli.Command{Flags: app.Flags, Commands: app.Commands}
 	var path []string
@@ -47,7 +47,7 @@ func arrange(app *cli.Command, args []string) (*cli.Command, []string, error) {
 		switch {
 		case awaitsValue(command, arguments):
 			arguments = append(arguments, word)
-		case word == "-h" || word == "--help" || word == "-help":
+		case asksForHelp(word):
 			return command, append(path, "--help"), nil
 		case !isOption(word), takesIfconfigWords(command) && !strings.HasPrefix(word, "--"):
 			arguments = append(arguments, word)
@@ -89,6 +89,8 @@ func refuseConflicts(flags []cli.Flag, options []string) error {
 	}
 	return nil
 }
+
+func asksForHelp(word string) bool { return word == "-h" || word == "--help" || word == "-help" }
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
