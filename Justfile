@@ -4,8 +4,8 @@ export CGO_ENABLED := "0"
 # A shared cache replays another checkout's findings, and misses their nolint lines once it is gone.
 export GOLANGCI_LINT_CACHE := justfile_directory() / ".cache/lint" / sha256(justfile_directory())
 
-# The tags keep the program small, and so quick to start: with text/template, the linker keeps every exported method.
-build_flags := "-trimpath -tags urfave_cli_no_template,urfave_cli_no_completion -ldflags '-s -w'"
+# The tag drops urfave/cli's Markdown renderer, which would run at every start.
+build_flags := "-trimpath -tags urfave_cli_no_docs -ldflags '-s -w'"
 
 # Show the recipes.
 default:

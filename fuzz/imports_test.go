@@ -99,7 +99,7 @@ func TestProgramsLinkOnlyWhatTheyNeed(t *testing.T) {
 		banned             []string
 	}{
 		{"cmd/ngarp", "freebsd", "amd64", forTests},
-		{"cmd/ngarp-plugin", "wasip1", "wasm", append(forTests, "internal/kernel", "internal/probe", "net", "github.com/urfave/cli/v3")},
+		{"cmd/ngarp-plugin", "wasip1", "wasm", append(forTests, "internal/kernel", "internal/probe", "net", "github.com/urfave/cli/v2")},
 	} {
 		for _, linked := range list(t, program.goos, program.goarch, `{{join .Deps " "}}`, program.path)[0] {
 			if within(linked, program.banned) && linked != "net/netip" {

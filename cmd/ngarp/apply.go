@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query/provision"
@@ -37,14 +36,14 @@ Examples:
 	}
 }
 
-func (s *session) apply(ctx context.Context, c *cli.Command) error {
+func (s *session) apply(c *cli.Context) error {
 	request := ask.ApplyRequest{Prune: c.Bool("prune"), MaxRemove: provision.NoMaxRemove}
 	switch {
 	case c.NArg() != 1:
 		return errors.New("apply takes one FILE, or - for stdin")
-	case c.IsSet("from") && !c.Bool("dry-run"):
+	case given(c, "from") && !c.Bool("dry-run"):
 		return errors.New("apply changes only the running kernel; to compare the file with --from, add --dry-run")
-	case !c.IsSet("max-remove"):
+	case !given(c, "max-remove"):
 	case !request.Prune || c.Int("max-remove") < 0:
 		return errors.New("--max-remove takes a number from 0, and goes with --prune")
 	default:
@@ -59,7 +58,7 @@ func (s *session) apply(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	if !c.Bool("dry-run") {
-		return s.applyLive(ctx, c, request)
+		return s.applyLive(c, request)
 	}
-	return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.DryRun(ctx, r, request, o) })
+	return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.DryRun(c.Context, r, request, o) })
 }

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os/signal"
 	"sync/atomic"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/apply"
 	"github.com/ngarp/ngarp/internal/command/ask"
@@ -15,7 +14,7 @@ import (
 )
 
 // applyLive makes the running kernel match a file, and prints the changes that it made.
-func (s *session) applyLive(ctx context.Context, c *cli.Command, request ask.ApplyRequest) error {
+func (s *session) applyLive(c *cli.Context, request ask.ApplyRequest) error {
 	format, err := s.outputOptions(c)
 	if err != nil {
 		return err
@@ -34,7 +33,7 @@ func (s *session) applyLive(ctx context.Context, c *cli.Command, request ask.App
 			all.Store(int64(ofAll))
 		},
 	}
-	ctx, release := signal.NotifyContext(ctx, stopSignals()...)
+	ctx, release := signal.NotifyContext(c.Context, stopSignals()...)
 	stop := s.progress(func() string {
 		if all.Load() == 0 {
 			return "reading"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/iface"
 )
@@ -15,16 +15,16 @@ import (
 // command, its options under their long names, and then its arguments. It
 // returns the command even with an error, if it got that far.
 //
-// urfave/cli reads only the options that follow their command, and users put them
+// urfave/cli stops reading options at the first argument, and users put them
 // anywhere. This only reorders: which options exist, and which take a value, is
 // read from their definitions, and urfave/cli still parses the values.
-func arrange(app *cli.Command, args []string) (*cli.Command, []string, error) {
+func arrange(app *cli.App, args []string) (*cli.Command, []string, error) {
 	if len(args) > 0 && args[0] == "help" {
-		return nil, slices.DeleteFunc(slices.Clone(args), asksForHelp), nil
+		return nil, args, nil
 	}
-	command := &cli.Command{Flags: app.Flags, Commands: app.Commands}
+	command := &cli.Command{Flags: app.Flags, Subcommands: app.Commands}
 	var path []string
-	for len(command.Commands) > 0 {
+	for len(command.Subcommands) > 0 {
 		at := firstArgument(allFlags(command), args)
 		if at < 0 {
 			break
@@ -47,7 +47,7 @@ func arrange(app *cli.Command, args []string) (*cli.Command, []string, error) {
 		switch {
 		case awaitsValue(command, arguments):
 			arguments = append(arguments, word)
-		case asksForHelp(word):
+		case word == "-h" || word == "--help" || word == "-help":
 			return command, append(path, "--help"), nil
 		case !isOption(word), takesIfconfigWords(command) && !strings.HasPrefix(word, "--"):
 			arguments = append(arguments, word)
@@ -73,7 +73,7 @@ func refuseConflicts(flags []cli.Flag, options []string) error {
 	values := map[cli.Flag]string{}
 	for _, option := range options {
 		flag, value, hasValue := findFlag(flags, option)
-		if list, ok := flag.(cli.DocGenerationMultiValueFlag); ok && list.IsMultiValueFlag() {
+		if list, ok := flag.(cli.DocGenerationSliceFlag); ok && list.IsSliceFlag() {
 			continue
 		}
 		if !hasValue {
@@ -89,8 +89,6 @@ func refuseConflicts(flags []cli.Flag, options []string) error {
 	}
 	return nil
 }
-
-func asksForHelp(word string) bool { return word == "-h" || word == "--help" || word == "-help" }
 
 func isOption(word string) bool { return len(word) > 1 && word[0] == '-' }
 
@@ -112,7 +110,7 @@ func takesValue(flag cli.Flag) bool {
 
 func allFlags(command *cli.Command) []cli.Flag {
 	flags := slices.Clone(command.Flags)
-	for _, sub := range command.Commands {
+	for _, sub := range command.Subcommands {
 		flags = append(flags, allFlags(sub)...)
 	}
 	return flags

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/iface"
 )
@@ -33,7 +32,7 @@ Examples:
 	}
 }
 
-func (s *session) batch(ctx context.Context, c *cli.Command) error {
+func (s *session) batch(c *cli.Context) error {
 	if err := refuseFrom(c); err != nil {
 		return err
 	}
@@ -54,7 +53,7 @@ func (s *session) batch(ctx context.Context, c *cli.Command) error {
 	if c.Bool("dry-run") {
 		return s.printCommands(commands...)
 	}
-	return s.runBatch(ctx, c, &iface.Batch{Name: name, Commands: commands})
+	return s.runBatch(c, &iface.Batch{Name: name, Commands: commands})
 }
 
 func (s *session) readBatch(path string) (name string, text []byte, err error) {
@@ -66,7 +65,7 @@ func (s *session) readBatch(path string) (name string, text []byte, err error) {
 	return name, text, err
 }
 
-func (s *session) runBatch(ctx context.Context, c *cli.Command, batch *iface.Batch) error {
+func (s *session) runBatch(c *cli.Context, batch *iface.Batch) error {
 	editor, err := s.openEditor()
 	if err != nil {
 		return err
@@ -75,7 +74,7 @@ func (s *session) runBatch(ctx context.Context, c *cli.Command, batch *iface.Bat
 	if c.Bool("keep-going") {
 		batch.Failed = s.complain
 	}
-	ctx, release := signal.NotifyContext(ctx, stopSignals()...)
+	ctx, release := signal.NotifyContext(c.Context, stopSignals()...)
 	defer release()
 	defer s.progress(func() string { return fmt.Sprintf("%d of %d commands", batch.Done.Load(), len(batch.Commands)) })()
 	return editor.Run(ctx, batch)

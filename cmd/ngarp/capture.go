@@ -1,14 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
@@ -33,7 +32,7 @@ Examples:
 	}
 }
 
-func (s *session) capture(ctx context.Context, c *cli.Command) error {
+func (s *session) capture(c *cli.Context) error {
 	path := c.Args().First()
 	switch {
 	case c.NArg() != 1:
@@ -46,7 +45,7 @@ func (s *session) capture(ctx context.Context, c *cli.Command) error {
 		}
 	}
 	stop := s.progress(func() string { return "capturing" })
-	contents, err := s.contents(ctx, c)
+	contents, err := s.contents(c)
 	var packed []byte
 	if err == nil {
 		packed, err = contents.Pack()
@@ -73,7 +72,7 @@ func (s *session) capture(ctx context.Context, c *cli.Command) error {
 	return nil
 }
 
-func (s *session) contents(ctx context.Context, c *cli.Command) (capture.Contents, error) {
+func (s *session) contents(c *cli.Context) (capture.Contents, error) {
 	if in := inputOf(c); len(in.paths) > 0 {
 		r, err := s.recording(in)
 		if err != nil {
@@ -91,7 +90,7 @@ func (s *session) contents(ctx context.Context, c *cli.Command) (capture.Content
 	if err != nil {
 		return capture.Contents{}, err
 	}
-	for _, warning := range ask.ProbeCapture(ctx, router.FromSource(live.Source{Kernel: k}), &taken, began, reachOf(c)).Warnings {
+	for _, warning := range ask.ProbeCapture(c.Context, router.FromSource(live.Source{Kernel: k}), &taken, began, reachOf(c)).Warnings {
 		s.warn(warning)
 	}
 	return capture.ContentsOf(taken), nil

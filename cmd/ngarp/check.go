@@ -1,14 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query/check"
@@ -42,7 +41,7 @@ Examples:
 			&cli.Float64Flag{Name: "timeout", Aliases: []string{"t"}, DefaultText: "none", Usage: "give up with UNKNOWN after so many `SECONDS`"},
 			switchFlag("version", "print the version and its commit", "V"),
 		}),
-		Action: func(ctx context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			format, err := render.ParseFormat(formatName(c))
 			s.wantsData = err == nil && format != render.Table
 			if c.Args().Present() {
@@ -53,16 +52,16 @@ Examples:
 			}
 			const longestTimeout = 24 * time.Hour
 			seconds := c.Float64("timeout")
-			if c.IsSet("timeout") && !(seconds > 0 && seconds <= longestTimeout.Seconds()) {
+			if given(c, "timeout") && !(seconds > 0 && seconds <= longestTimeout.Seconds()) {
 				return fmt.Errorf("--timeout takes a number of seconds above 0 and up to %v, not %v", longestTimeout.Seconds(), seconds)
 			}
 			s.timeout = time.Duration(seconds * float64(time.Second))
-			if s.timeout > 0 && !c.IsSet("from") && s.canUseChild() {
+			if s.timeout > 0 && !given(c, "from") && s.canUseChild() {
 				return s.checkInChild()
 			}
 			options := check.Options{Skip: commaList(c, "skip"), MaxMACs: c.Int("max-macs"), MinSilent: c.Int("min-silent"), Ignore: c.StringSlice("ignore")}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
-				return ask.Check(ctx, routers, options, o)
+				return ask.Check(c.Context, routers, options, o)
 			})
 		},
 	}

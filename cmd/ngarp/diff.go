@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query/diff"
@@ -32,7 +31,7 @@ Examples:
 	}
 }
 
-func (s *session) diff(ctx context.Context, c *cli.Command) error {
+func (s *session) diff(c *cli.Context) error {
 	o, err := s.outputOptions(c)
 	before, after := inputOf(c), inputOf(c)
 	var keys []string
@@ -61,6 +60,6 @@ func (s *session) diff(ctx context.Context, c *cli.Command) error {
 		if len(earlier) == 1 && len(after.paths) == 0 {
 			s.collect(neverCollect)
 		}
-		return ask.DiffBy(ctx, c.String("by"), earlier, later, req, ask.Output{Options: o, Reach: reachOf(c)})
+		return ask.DiffBy(c.Context, c.String("by"), earlier, later, req, ask.Output{Options: o, Reach: reachOf(c)})
 	})
 }

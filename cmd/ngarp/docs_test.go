@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 )
@@ -99,7 +99,7 @@ func TestHelpAndBothManualsAgree(t *testing.T) {
 	t.Chdir(recorded.Root())
 	app := new(session).newApp()
 	options := []string{"--help"}
-	for _, flag := range allFlags(&cli.Command{Flags: app.Flags, Commands: app.Commands}) {
+	for _, flag := range allFlags(&cli.Command{Flags: app.Flags, Subcommands: app.Commands}) {
 		options = append(options, "--"+flag.Names()[0])
 	}
 	sorted := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
@@ -128,7 +128,7 @@ func TestHelpAndBothManualsAgree(t *testing.T) {
 			}
 		}
 		for _, command := range commands {
-			visit(append(slices.Clone(path), command.Name), command.Commands)
+			visit(append(slices.Clone(path), command.Name), command.Subcommands)
 		}
 	}
 	visit(nil, app.Commands)

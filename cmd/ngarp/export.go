@@ -1,10 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/router"
@@ -21,11 +20,11 @@ Examples:
   ngarp export >subscribers.csv
   ngarp export --from router.tgz --columns circuit,description,limit_in,limit_out`,
 		Flags: append(inputFlags(), append(outputFlagsFor("csv", usualFormats), routesFlag())...),
-		Action: func(ctx context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return errors.New("export takes no arguments, and writes to stdout")
 			}
-			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Export(ctx, r, o) })
+			return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.Export(c.Context, r, o) })
 		},
 	}
 }

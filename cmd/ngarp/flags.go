@@ -2,24 +2,29 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/match"
 	"github.com/ngarp/ngarp/internal/render"
 )
 
 func switchFlag(name, usage string, aliases ...string) cli.Flag {
-	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, HideDefault: true}
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
 }
 
 func repeatedFlag(name, usage string, aliases ...string) cli.Flag {
-	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, Local: true}
+	return &cli.StringSliceFlag{Name: name, Aliases: aliases, Usage: usage, KeepSpace: true}
 }
 
+// given reports whether a flag is on the command line. [cli.Context.IsSet] would
+// run a regular expression over the name of every other flag when it is not.
+func given(c *cli.Context, name string) bool { return slices.Contains(c.FlagNames(), name) }
+
 // commaList returns the values of a repeated flag whose values hold no commas.
-func commaList(c *cli.Command, name string) []string {
+func commaList(c *cli.Context, name string) []string {
 	return strings.FieldsFunc(strings.Join(c.StringSlice(name), ","), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
@@ -36,9 +41,9 @@ func outputFlagsFor(usual, formats string) []cli.Flag {
 const usualFormats = "table, json, jsonl or csv"
 
 // formatName returns the value of --output, in which case does not count.
-func formatName(c *cli.Command) string { return strings.ToLower(c.String("output")) }
+func formatName(c *cli.Context) string { return strings.ToLower(c.String("output")) }
 
-func (s *session) outputOptions(c *cli.Command) (render.Options, error) {
+func (s *session) outputOptions(c *cli.Context) (render.Options, error) {
 	format, err := render.ParseFormat(formatName(c))
 	return render.Options{
 		Format: format, Columns: commaList(c, "columns"), NoHeader: c.Bool("no-header"),
@@ -67,7 +72,7 @@ func entryFlags() []cli.Flag {
 	}, placeFlags()...)
 }
 
-func selectionOf(c *cli.Command, args []string) match.Request {
+func selectionOf(c *cli.Context, args []string) match.Request {
 	return match.Request{
 		Keys: args, IPv4: c.Bool("ipv4"), IPv6: c.Bool("ipv6"), NoNetgraph: c.Bool("no-netgraph"), States: commaList(c, "state"),
 		Interfaces: c.StringSlice("interface"), Nodes: c.StringSlice("node"), Circuits: c.StringSlice("circuit"),

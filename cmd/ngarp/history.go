@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
@@ -40,13 +40,13 @@ Examples:
 	}
 }
 
-func (s *session) history(ctx context.Context, c *cli.Command) error {
+func (s *session) history(c *cli.Context) error {
 	paths := slices.Concat(c.Args().Tail(), c.StringSlice("from"))
 	if c.NArg() == 0 {
 		return errors.New("history takes a KEY and then logs or captures, as in: ngarp history 100.64.0.2 /var/log/ngarp.log*")
 	}
 	for _, flag := range []string{"at", "since", "until"} {
-		if c.IsSet(flag) && c.String(flag) == "" {
+		if given(c, flag) && c.String(flag) == "" {
 			return fmt.Errorf("--%s is empty; write a time like 2026-03-10T14:05:00Z", flag)
 		}
 	}
@@ -69,9 +69,9 @@ func (s *session) history(ctx context.Context, c *cli.Command) error {
 		s.collect(collectSooner)
 		for _, path := range paths {
 			if path == capture.StdinPath {
-				err = addToHistory(ctx, h, "stdin", s.stdin)
+				err = addToHistory(c.Context, h, "stdin", s.stdin)
 			} else {
-				err = addPathToHistory(ctx, h, path)
+				err = addPathToHistory(c.Context, h, path)
 			}
 			if err != nil {
 				return nil, err

@@ -1,12 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/command/iface"
@@ -33,8 +32,8 @@ Examples:
   ngarp iface set ngeth0 mtu 1492 up
   ngarp iface batch vlans.txt`,
 		Flags:  []cli.Flag{refusedFromFlag()},
-		Action: func(_ context.Context, c *cli.Command) error { return needCommand(c, "ngarp iface") },
-		Commands: []*cli.Command{
+		Action: func(c *cli.Context) error { return needCommand(c, "ngarp iface") },
+		Subcommands: []*cli.Command{
 			s.showCommand(),
 			s.changeCommand(iface.Set, "change an interface, in ifconfig's words", "NAME|CIRCUIT WORD...", circuitHelp+`The words are:
   up, down, mtu N, name NEW, description TEXT, -description, ether MAC, fib N, metric N
@@ -78,12 +77,12 @@ func (s *session) showCommand() *cli.Command {
   ngarp iface show ix0:100.12
   ngarp iface show vlan7 --from router.tgz -o json`,
 		Flags: slices.Concat(inputFlags(), outputFlags(usualFormats)),
-		Action: func(ctx context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			if c.NArg() != 1 {
 				return errors.New("iface show takes one interface NAME")
 			}
 			return s.query(c, func(r *router.Router, _ ask.Output) (*ask.Report, error) {
-				return iface.Show(ctx, r, c.Args().First())
+				return iface.Show(c.Context, r, c.Args().First())
 			})
 		},
 	}
@@ -97,9 +96,9 @@ func circuitSwitch() cli.Flag {
 	return switchFlag("circuit", "with a destroyed interface, remove the netgraph nodes and the VLAN filter that served only it")
 }
 
-func refuseFrom(c *cli.Command) error {
-	if c.IsSet("from") {
-		return fmt.Errorf("iface %s changes the running kernel, and takes no --from", c.Name)
+func refuseFrom(c *cli.Context) error {
+	if given(c, "from") {
+		return fmt.Errorf("iface %s changes the running kernel, and takes no --from", c.Command.Name)
 	}
 	return nil
 }
@@ -107,7 +106,7 @@ func refuseFrom(c *cli.Command) error {
 func (s *session) changeCommand(verb iface.Verb, usage, args, description string, flags ...cli.Flag) *cli.Command {
 	return &cli.Command{
 		Name: string(verb), Usage: usage, ArgsUsage: args, Description: description, Flags: append(changeFlags(), flags...),
-		Action: func(_ context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			if err := refuseFrom(c); err != nil {
 				return err
 			}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/command/ask"
@@ -43,7 +43,7 @@ func reachFlags() []cli.Flag {
 	}
 }
 
-func reachOf(c *cli.Command) ask.Reach {
+func reachOf(c *cli.Context) ask.Reach {
 	return ask.Reach{AllRoutes: c.Bool("routes"), NoProbe: c.Bool("no-probe"), ProbeAll: c.Bool("probe")}
 }
 
@@ -53,21 +53,21 @@ type input struct {
 	abi, limit string
 }
 
-func inputOf(c *cli.Command) input {
+func inputOf(c *cli.Context) input {
 	return input{c.StringSlice("from"), c.String("abi"), c.String("max-input")}
 }
 
 // queryAll runs a command that reads one router or several, and writes rows.
-func (s *session) queryAll(c *cli.Command, run func([]*router.Router, ask.Output) (*ask.Report, error)) error {
+func (s *session) queryAll(c *cli.Context, run func([]*router.Router, ask.Output) (*ask.Report, error)) error {
 	o, err := s.outputOptions(c)
 	if err != nil {
 		return err
 	}
-	if !c.IsSet("from") && !c.Bool("resolve") {
+	if !given(c, "from") && !c.Bool("resolve") {
 		s.collect(neverCollect)
 	}
 	return s.show(o, func() (*ask.Report, error) {
-		routers, err := s.routers(inputOf(c), c.FullName())
+		routers, err := s.routers(inputOf(c), c.Command.HelpName)
 		if err != nil {
 			return nil, err
 		}
@@ -76,9 +76,9 @@ func (s *session) queryAll(c *cli.Command, run func([]*router.Router, ask.Output
 }
 
 // query is queryAll for a command that reads only one router.
-func (s *session) query(c *cli.Command, run func(*router.Router, ask.Output) (*ask.Report, error)) error {
+func (s *session) query(c *cli.Context, run func(*router.Router, ask.Output) (*ask.Report, error)) error {
 	return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
-		r, err := ask.One(c.FullName(), routers)
+		r, err := ask.One(c.Command.HelpName, routers)
 		if err != nil {
 			return nil, err
 		}

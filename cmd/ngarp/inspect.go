@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/inspect"
 )
@@ -26,7 +25,7 @@ Examples:
 			switchFlag("hex", "show the bytes beside the fields"),
 			switchFlag("summary", "give only the kind, ABI and counts of each file"),
 		}),
-		Action: func(_ context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			in := inputOf(c)
 			o, err := s.outputOptions(c)
 			in.paths = slices.Concat(in.paths, c.Args().Slice())

@@ -1,10 +1,9 @@
 package main
 
 import (
-	"context"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/resolve"
@@ -34,9 +33,9 @@ Examples:
 			switchFlag("resolve", "look up host names in DNS"),
 			&cli.DurationFlag{Name: "resolve-timeout", Value: resolve.DefaultDeadline, Usage: "give all lookups together this `TIME`"},
 		}),
-		Action: func(ctx context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			req := list.Request{Request: selectionOf(c, c.Args().Slice()), Routes: commaList(c, "route")}
-			if c.IsSet("fib") {
+			if given(c, "fib") {
 				req.FIB = new(c.Int("fib"))
 			}
 			var resolver ask.Resolver
@@ -44,7 +43,7 @@ Examples:
 				resolver = resolve.System(c.Duration("resolve-timeout"))
 			}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
-				return ask.List(ctx, routers, req, resolver, o)
+				return ask.List(c.Context, routers, req, resolver, o)
 			})
 		},
 	}

@@ -4,7 +4,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -12,7 +11,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/apply"
 	"github.com/ngarp/ngarp/internal/command/stock"
@@ -38,10 +37,10 @@ func (s *session) run(argv []string) int {
 	command, args, err := arrange(app, args)
 	if err == nil {
 		if command != nil && app.Command(args[0]) != nil {
-			// The other commands are dropped, because urfave/cli would set up each of them and check all their flags.
+			// The other commands are dropped, because urfave/cli would run a regular expression for each of their flags.
 			app.Commands = []*cli.Command{app.Command(args[0])}
 		}
-		err = app.Run(context.Background(), append([]string{app.Name}, args...))
+		err = app.Run(append([]string{app.Name}, args...))
 	}
 	if err != nil && command != nil && command.Name == "check" {
 		return s.checkFailed(err)
@@ -57,8 +56,8 @@ func (s *session) finish(err error) int {
 	return s.status
 }
 
-func (s *session) newApp() *cli.Command {
-	app := &cli.Command{
+func (s *session) newApp() *cli.App {
+	app := &cli.App{
 		Name:      "ngarp",
 		Usage:     "find the subscribers, entries and circuits of a FreeBSD router",
 		UsageText: "ngarp COMMAND [options] [arguments]",
@@ -70,21 +69,22 @@ Examples:
   ngarp list 100.64.0.2
   ngarp capture router.tgz
   ngarp --from router.tgz nodes --tree`,
-		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", HideDefault: true, Local: true}},
+		Flags: []cli.Flag{fromFlag(), &cli.BoolFlag{Name: "version", Usage: "print the version and its commit", DisableDefaultText: true}},
 		Commands: []*cli.Command{
 			s.subscriberCommand(), s.topCommand(), s.listCommand(), s.nodesCommand(), s.captureCommand(), s.inspectCommand(), s.diffCommand(), s.checkCommand(),
 			s.metricsCommand(), s.watchCommand(), s.historyCommand(), s.exportCommand(), s.applyCommand(), s.ifaceCommand(),
 			stockCommand(stock.ARP), stockCommand(stock.NDP),
 		},
-		Action: func(_ context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			if !c.Bool("version") {
 				return needCommand(c, "ngarp")
 			}
 			return s.printVersion()
 		},
 		Writer: s.stdout, ErrWriter: s.stderr, HideVersion: true,
-		ExitErrHandler: func(context.Context, *cli.Command, error) {},
-		OnUsageError:   passUsageError,
+		DisableSliceFlagSeparator: true, // Names and paths may hold commas.
+		ExitErrHandler:            func(*cli.Context, error) {},
+		OnUsageError:              passUsageError,
 	}
 	for _, command := range app.Commands {
 		tidy(command)
@@ -92,25 +92,19 @@ Examples:
 	return app
 }
 
-// tidy lets "help" be an argument, and lets names and paths hold commas.
+// tidy keeps usage errors off stdout, and lets "help" be an argument.
 func tidy(command *cli.Command) {
-	command.HideHelpCommand, command.DisableSliceFlagSeparator = true, true
-	for _, sub := range command.Commands {
+	command.OnUsageError, command.HideHelpCommand = passUsageError, true
+	for _, sub := range command.Subcommands {
 		tidy(sub)
 	}
 }
 
-// passUsageError keeps usage errors off stdout. Of a bad number it keeps the cause, without the Go function that found it.
-func passUsageError(_ context.Context, _ *cli.Command, err error, _ bool) error {
-	if problem, detail, ok := strings.Cut(err.Error(), ": strconv.Parse"); ok {
-		return errors.New(problem + detail[max(strings.LastIndex(detail, ": "), 0):])
-	}
-	return err
-}
+func passUsageError(_ *cli.Context, err error, _ bool) error { return err }
 
-func needCommand(c *cli.Command, parent string) error {
+func needCommand(c *cli.Context, parent string) error {
 	var names []string
-	for _, command := range c.VisibleCommands() {
+	for _, command := range c.Command.VisibleCommands() {
 		names = append(names, command.Name)
 	}
 	problem := "a command is needed"

@@ -3,13 +3,12 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
@@ -35,7 +34,7 @@ Examples:
 	}
 }
 
-func (s *session) metrics(ctx context.Context, c *cli.Command) error {
+func (s *session) metrics(c *cli.Context) error {
 	path := c.Args().First()
 	toFile := c.Args().Present() && path != "-"
 	switch {
@@ -47,7 +46,7 @@ func (s *session) metrics(ctx context.Context, c *cli.Command) error {
 		}
 	}
 	return s.show(render.Options{}, func() (*ask.Report, error) {
-		report, err := s.readMetrics(ctx, c)
+		report, err := s.readMetrics(c)
 		if err == nil && toFile {
 			report.Rows = filePrinter{report.Rows, path}
 		}
@@ -55,15 +54,15 @@ func (s *session) metrics(ctx context.Context, c *cli.Command) error {
 	})
 }
 
-func (s *session) readMetrics(ctx context.Context, c *cli.Command) (*ask.Report, error) {
-	if !c.IsSet("from") {
+func (s *session) readMetrics(c *cli.Context) (*ask.Report, error) {
+	if !given(c, "from") {
 		s.collect(neverCollect)
 	}
-	r, err := s.router(inputOf(c), c.FullName())
+	r, err := s.router(inputOf(c), c.Command.HelpName)
 	if err != nil {
 		return ask.FailedMetrics(err), nil
 	}
-	return ask.Metrics(ctx, r, metrics.Options{PerSubscriber: c.Bool("per-subscriber")}, ask.Output{Reach: reachOf(c)})
+	return ask.Metrics(c.Context, r, metrics.Options{PerSubscriber: c.Bool("per-subscriber")}, ask.Output{Reach: reachOf(c)})
 }
 
 // readableByAll lets node_exporter, which does not run as root, read the file.

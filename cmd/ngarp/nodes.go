@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/query/nodes"
@@ -30,13 +29,13 @@ Examples:
 			switchFlag("all", "list every node, as ngctl list does"),
 			switchFlag("tree", "draw trunks, outer tags and inner tags, with counts"),
 		}),
-		Action: func(ctx context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			req := nodes.Request{Request: selectionOf(c, c.Args().Slice()), All: c.Bool("all")}
 			as := ask.NodeRows
 			switch format := formatName(c); {
 			case c.Bool("tree") && format != "table":
 				return errors.New("--tree is text, and takes no -o")
-			case (c.Bool("tree") || format == "dot") && (c.IsSet("columns") || c.IsSet("sort")):
+			case (c.Bool("tree") || format == "dot") && (given(c, "columns") || given(c, "sort")):
 				return errors.New("--columns and --sort are for rows, not for --tree or -o dot")
 			case c.Bool("tree"):
 				as = ask.NodeTree
@@ -47,7 +46,7 @@ Examples:
 				}
 			}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
-				return ask.Nodes(ctx, routers, req, as, o)
+				return ask.Nodes(c.Context, routers, req, as, o)
 			})
 		},
 	}

@@ -1,11 +1,10 @@
 package main
 
 import (
-	"context"
 	"os"
 	"slices"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/plumbing/oui"
@@ -39,18 +38,18 @@ Examples:
 			&cli.StringFlag{Name: "log", Usage: "look for past sessions in the log at `PATH` (default on a router: " + watchlog.ServiceLog + ")"},
 			repeatedFlag("vendors", "name the makers of MACs from `FILE`, a list of the IEEE, nmap or Wireshark"),
 		}),
-		Action: func(ctx context.Context, c *cli.Command) error {
+		Action: func(c *cli.Context) error {
 			makers, err := readMakers(c.StringSlice("vendors"))
 			if err != nil {
 				return err
 			}
 			req := show.Request{Keys: c.Args().Slice(), Statuses: c.StringSlice("status"), Summary: c.Bool("summary")}
 			req.Log, req.IsLogGiven = c.String("log"), c.String("log") != ""
-			if !c.IsSet("log") && !c.IsSet("from") {
+			if !given(c, "log") && !given(c, "from") {
 				req.Log = watchlog.ServiceLog
 			}
 			return s.queryAll(c, func(routers []*router.Router, o ask.Output) (*ask.Report, error) {
-				return ask.Show(ctx, routers, req, makers, o)
+				return ask.Show(c.Context, routers, req, makers, o)
 			})
 		},
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/command/topscreen"
@@ -43,14 +42,14 @@ Examples:
 	}
 }
 
-func (s *session) top(ctx context.Context, c *cli.Command) error {
+func (s *session) top(c *cli.Context) error {
 	options, err := s.outputOptions(c)
 	if err := errors.Join(err, checkTopFlags(c)); err != nil {
 		return err
 	}
 	request, o := ask.TopRequest{Keys: c.Args().Slice(), By: c.String("by")}, ask.Output{Options: options, Sort: commaList(c, "sort")}
-	if c.IsSet("since") {
-		return s.show(options, func() (*ask.Report, error) { return s.topSince(ctx, c, request, o) })
+	if given(c, "since") {
+		return s.show(options, func() (*ask.Report, error) { return s.topSince(c, request, o) })
 	}
 	question, err := ask.PrepareTop(request, o)
 	if err != nil {
@@ -61,12 +60,12 @@ func (s *session) top(ctx context.Context, c *cli.Command) error {
 		return err
 	}
 	stop := s.progress(func() string { return "reading" })
-	meter, err := question.Start(ctx, r)
+	meter, err := question.Start(c.Context, r)
 	stop()
 	if err != nil {
 		return err
 	}
-	outcome, err := s.followTop(ctx, c, r, question, meter)
+	outcome, err := s.followTop(c, r, question, meter)
 	s.status = outcome.Status
 	for _, warning := range outcome.Warnings {
 		s.warn(warning)
@@ -74,14 +73,14 @@ func (s *session) top(ctx context.Context, c *cli.Command) error {
 	return errors.Join(append(outcome.Faults, err)...)
 }
 
-func checkTopFlags(c *cli.Command) error {
+func checkTopFlags(c *cli.Context) error {
 	const shortestInterval = 100 * time.Millisecond
 	switch {
-	case c.IsSet("since") && (c.IsSet("count") || c.IsSet("interval")):
+	case given(c, "since") && (given(c, "count") || given(c, "interval")):
 		return errors.New("--since gives one average, and takes neither --count nor --interval")
-	case c.IsSet("from") && !c.IsSet("since"):
+	case given(c, "from") && !given(c, "since"):
 		return fmt.Errorf("%w, and a rate takes two; name an earlier capture with --since", router.ErrNotLive)
-	case c.IsSet("count") && c.Int("count") < 1:
+	case given(c, "count") && c.Int("count") < 1:
 		return fmt.Errorf("--count takes 1 or more, not %d", c.Int("count"))
 	case c.Duration("interval") < shortestInterval:
 		return fmt.Errorf("--interval takes %v or more, not %v", shortestInterval, c.Duration("interval"))
@@ -89,7 +88,7 @@ func checkTopFlags(c *cli.Command) error {
 	return nil
 }
 
-func (s *session) topSince(ctx context.Context, c *cli.Command, request ask.TopRequest, o ask.Output) (*ask.Report, error) {
+func (s *session) topSince(c *cli.Context, request ask.TopRequest, o ask.Output) (*ask.Report, error) {
 	before, after := inputOf(c), inputOf(c)
 	before.paths = []string{c.String("since")}
 	if len(after.paths) == 0 {
@@ -103,16 +102,16 @@ func (s *session) topSince(ctx context.Context, c *cli.Command, request ask.TopR
 	if err != nil {
 		return nil, err
 	}
-	return ask.TopSince(ctx, earlier, later, request, o)
+	return ask.TopSince(c.Context, earlier, later, request, o)
 }
 
 // followTop shows a meter's samples on the terminal, or prints them.
-func (s *session) followTop(ctx context.Context, c *cli.Command, r *router.Router, question *ask.Top, meter *ask.TopMeter) (query.Outcome, error) {
-	ctx, release := signal.NotifyContext(ctx, stopSignals()...)
+func (s *session) followTop(c *cli.Context, r *router.Router, question *ask.Top, meter *ask.TopMeter) (query.Outcome, error) {
+	ctx, release := signal.NotifyContext(c.Context, stopSignals()...)
 	defer release()
 	in, _ := s.stdin.(*os.File)
 	out, _ := s.stdout.(*os.File)
-	if c.IsSet("output") || in == nil || out == nil || !terminal.CanOpen(in, out) || meter.FoundNobody() {
+	if given(c, "output") || in == nil || out == nil || !terminal.CanOpen(in, out) || meter.FoundNobody() {
 		err := question.Print(ctx, s.stdout, meter, c.Duration("interval"), max(c.Int("count"), 1))
 		return meter.Outcome, err
 	}

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/urfave/cli/v3"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/command/watch"
 	"github.com/ngarp/ngarp/internal/watchlog"
@@ -42,11 +42,11 @@ Examples:
 // refusedFromFlag lets a command say why it takes no --from.
 func refusedFromFlag() cli.Flag { return &cli.StringSliceFlag{Name: "from", Hidden: true} }
 
-func (s *session) watch(ctx context.Context, c *cli.Command) error {
+func (s *session) watch(c *cli.Context) error {
 	switch {
-	case c.IsSet("from"):
+	case given(c, "from"):
 		return errors.New("watch follows a live kernel, and takes no --from; diff compares captures, and inspect decodes saved events")
-	case c.IsSet("interval") && c.Duration("interval") <= 0:
+	case given(c, "interval") && c.Duration("interval") <= 0:
 		return errors.New("--interval must be more than zero")
 	}
 	request := selectionOf(c, c.Args().Slice())
@@ -63,14 +63,14 @@ func (s *session) watch(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return fmt.Errorf("%w; elsewhere, compare two captures with: ngarp diff BEFORE AFTER", err)
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	options := watch.Options{
 		Selection: selection, NoNetgraph: request.NoNetgraph, Interval: c.Duration("interval"), Initial: c.Bool("initial"),
 		Report: report, Warn: s.warn, Now: time.Now,
 	}
 	return untilStopped(ctx, func() (err error) {
-		if !c.IsSet("log") {
+		if !given(c, "log") {
 			return watch.Run(ctx, k, options)
 		}
 		if err := watch.CanLog(k); err != nil {
@@ -91,13 +91,13 @@ func (s *session) watch(ctx context.Context, c *cli.Command) error {
 const sighup = syscall.Signal(1)
 
 // checkLogFlags refuses what would make a log say less than history takes it to.
-func checkLogFlags(c *cli.Command) error {
+func checkLogFlags(c *cli.Context) error {
 	isFiltered := c.Args().Present() || slices.ContainsFunc([]string{"ipv4", "ipv6", "state", "interface", "node", "circuit"}, c.IsSet)
 	switch {
-	case !c.IsSet("log"):
+	case !given(c, "log"):
 	case isFiltered:
 		return errors.New("--log takes no filter, since history would take an entry that was left out for one that was not there")
-	case c.IsSet("columns"), c.IsSet("output") && !strings.HasPrefix(formatName(c), "json"):
+	case given(c, "columns"), given(c, "output") && !strings.HasPrefix(formatName(c), "json"):
 		return errors.New("a log is always JSON lines with the same keys; leave out --output and --columns")
 	}
 	return nil

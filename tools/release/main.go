@@ -102,8 +102,8 @@ func (r *release) build(goos, goarch string, args ...string) ([]byte, error) {
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, "out")
 	cmd := exec.Command("go", append([]string{
-		// The tags keep the program small, and so quick to start: with text/template, the linker keeps every exported method.
-		"build", "-o", path, "-trimpath", "-buildvcs=false", "-tags", "urfave_cli_no_template,urfave_cli_no_completion",
+		// The tag drops urfave/cli's Markdown renderer, which would run at every start.
+		"build", "-o", path, "-trimpath", "-buildvcs=false", "-tags", "urfave_cli_no_docs",
 		"-ldflags", fmt.Sprintf("-s -w -buildid= -X main.version=%s -X main.commit=%s", r.version, r.commit),
 	}, args...)...)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch, "GOARM=7", "GOAMD64=v1", "GOFLAGS=")
