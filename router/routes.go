@@ -32,7 +32,7 @@ const anyLength = 128
 
 // lookUpCovers fills in the snapshot's Covers.
 func (r *reading) lookUpCovers() {
-	prefix := r.Need.Covering
+	prefix := r.Covering
 	if !prefix.IsValid() {
 		return
 	}

@@ -22,8 +22,9 @@ type message struct {
 	to               ngmsg.ID
 	question         ngmsg.Question
 	token            uint32
-	// reply is set once Prefetch has it.
+	// One of these is set once Prefetch has waited for the answer.
 	reply []byte
+	err   error
 }
 
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
@@ -81,13 +82,13 @@ func (n *Netgraph) encode(to ngmsg.Address, q ngmsg.Question, payload []byte) me
 	middle := len(n.encoded)
 	n.encoded[start] = byte(middle - start)
 	n.encoded = ngmsg.Header{Question: q, Token: n.token}.AppendMessage(n.encoded, payload)
-	return message{n.encoded[start:middle], n.encoded[middle:], to.ID, q, n.token, nil}
+	return message{address: n.encoded[start:middle], request: n.encoded[middle:], to: to.ID, question: q, token: n.token}
 }
 
 // Ask implements [ngmsg.Conn].
 func (n *Netgraph) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
-	if reply := n.takePrefetched(to, q); reply != nil {
-		return reply, nil
+	if m := n.takePrefetched(to, q); m.reply != nil || m.err != nil {
+		return m.reply, m.err
 	}
 	var argument []byte
 	if to.About != "" {

@@ -29,7 +29,7 @@ const (
 )
 
 // Prefetch implements [ngmsg.Prefetcher]. Each send sleeps until a kernel thread has queued
-// the reply, so several CPUs ask side by side. What fails is left to Ask.
+// the reply, so several CPUs ask side by side. What cannot be sent is left to Ask.
 func (n *Netgraph) Prefetch(nodes []ngmsg.ID, q ngmsg.Question) {
 	n.encoded, n.batch = n.encoded[:0], n.batch[:0]
 	for _, id := range nodes {
@@ -71,6 +71,7 @@ func (n *Netgraph) exchange(batch []message, taken *atomic.Int32) {
 	for _, m := range n.sent {
 		reply, err := n.await(m.question, m.token)
 		if err != nil {
+			m.err = err
 			return
 		}
 		n.replies = append(n.replies, reply...)
@@ -78,13 +79,12 @@ func (n *Netgraph) exchange(batch []message, taken *atomic.Int32) {
 	}
 }
 
-// takePrefetched returns the reply to the next question of the batch, if that is what is asked. Any other question ends the batch.
-func (n *Netgraph) takePrefetched(to ngmsg.Address, q ngmsg.Question) []byte {
+// takePrefetched returns the next message of the batch, if that is what is asked. Any other question ends the batch.
+func (n *Netgraph) takePrefetched(to ngmsg.Address, q ngmsg.Question) (m message) {
 	if len(n.unread) == 0 || to != (ngmsg.Address{ID: n.unread[0].to}) || q != n.unread[0].question {
 		n.unread = nil
-		return nil
+		return m
 	}
-	reply := n.unread[0].reply
-	n.unread = n.unread[1:]
-	return reply
+	m, n.unread = n.unread[0], n.unread[1:]
+	return m
 }

@@ -235,6 +235,13 @@ func (r *reader) interfaceNamed(name []byte) (*Interface, uint16) {
 	return ifc, uint16(len(r.Interfaces))
 }
 
+// hasAddressAt reports whether a line has the ") at " that follows an address in the output of arp.
+func hasAddressAt(text []byte) bool {
+	before, _, found := bytes.Cut(text, []byte(") at "))
+	// In prose, such as a README beside the captures, the brackets hold a link.
+	return found && !has(before, "](")
+}
+
 // likelyTable returns the table that a line which was not understood is likely to be
 // from, and the cause if that can be told.
 func likelyTable(text []byte) (_ Table, why string) {
@@ -244,7 +251,7 @@ func likelyTable(text []byte) (_ Table, why string) {
 	_, isIPv6 := parseIPv6(first)
 	var n neighbor
 	switch {
-	case has(text, ") at "), startsWith(text, "? (", "arp: "), len(last) > 2 && typesByWord[string(last[1:len(last)-1])] != 0 && last[0] == '[':
+	case hasAddressAt(text), startsWith(text, "? (", "arp: "), len(last) > 2 && typesByWord[string(last[1:len(last)-1])] != 0 && last[0] == '[':
 		return ARP, Foreign(text)
 	case isMaskedNDP(text):
 		return NDP, ""

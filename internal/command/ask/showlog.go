@@ -204,6 +204,8 @@ func (s *logSearch) past(now time.Time) (*show.Past, error) {
 	return p, s.err
 }
 
+const mayBeOffline = "a PPP user is found only while online, so they may not be dialled in"
+
 var errLogTooSlow = errors.New("the log is too large to search at once; ngarp history reads it")
 
 // consultLog adds to the cards and to the keys that found nobody what the log knows of them.
@@ -219,7 +221,7 @@ func (s *showing) consultLog(ctx context.Context, search *logSearch, snaps []*ro
 	}
 	if past == nil {
 		if s.question.MayHaveMissedCaller(snaps) {
-			s.outcome.Warn("a PPP user is found only while online, so they may not be dialled in")
+			s.outcome.Warn(mayBeOffline)
 		}
 		return
 	}

@@ -52,7 +52,11 @@ func (t *Top) judge(snap *router.Snapshot) (query.Outcome, error) {
 	if err != nil {
 		return query.Outcome{}, err
 	}
-	found, outcome, err := q.Answer([]*router.Snapshot{snap})
+	snaps := []*router.Snapshot{snap}
+	found, outcome, err := q.Answer(snaps)
+	if q.MayHaveMissedCaller(snaps) {
+		outcome.Warn(mayBeOffline)
+	}
 	for _, row := range found {
 		if row.Infrastructure {
 			outcome.Negative()
