@@ -57,8 +57,11 @@ func (s *session) apply(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if !c.Bool("dry-run") {
+	switch {
+	case !c.Bool("dry-run"):
 		return s.applyLive(c, request)
+	case len(inputOf(c).paths) == 0:
+		return s.dryRunLive(c, request)
 	}
 	return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.DryRun(c.Context, r, request, o) })
 }

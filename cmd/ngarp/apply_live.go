@@ -13,6 +13,24 @@ import (
 	"github.com/ngarp/ngarp/internal/view"
 )
 
+// dryRunLive prints how the running kernel differs from a file, and why applyLive would refuse that file.
+func (s *session) dryRunLive(c *cli.Context, request ask.ApplyRequest) error {
+	format, err := s.outputOptions(c)
+	if err != nil {
+		return err
+	}
+	s.collect(neverCollect)
+	return s.show(format, func() (*ask.Report, error) {
+		k, err := s.liveKernel(inputOf(c), c.Command.HelpName+" --dry-run")
+		if err != nil {
+			return nil, err
+		}
+		defer k.Close()
+		output := ask.Output{Options: format, Sort: commaList(c, "sort"), Reach: reachOf(c)}
+		return apply.DryRun(c.Context, k, request.File, apply.Options{Prune: request.Prune, MaxRemove: request.MaxRemove, Output: output})
+	})
+}
+
 // applyLive makes the running kernel match a file, and prints the changes that it made.
 func (s *session) applyLive(c *cli.Context, request ask.ApplyRequest) error {
 	format, err := s.outputOptions(c)
@@ -26,7 +44,7 @@ func (s *session) applyLive(c *cli.Context, request ask.ApplyRequest) error {
 	defer k.Close()
 	var done, all atomic.Int64
 	options := apply.Options{
-		Prune: request.Prune, MaxRemove: request.MaxRemove, Journal: s.journal,
+		Prune: request.Prune, MaxRemove: request.MaxRemove,
 		Output: ask.Output{Options: format, Reach: reachOf(c)},
 		Progress: func(nowDone, ofAll int) {
 			done.Store(int64(nowDone))

@@ -13,14 +13,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/ngarp/ngarp/internal/command/apply"
 	"github.com/ngarp/ngarp/internal/command/stock"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/query"
 )
 
 func main() {
-	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: kernel.Open, journal: apply.JournalPath, setGCPercent: debug.SetGCPercent}
+	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, openKernel: kernel.Open, setGCPercent: debug.SetGCPercent}
 	os.Exit(s.run(os.Args))
 }
 

@@ -22,7 +22,6 @@ type session struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	openKernel     func() (*kernel.Kernel, error)
-	journal        string        // journal is the path of apply's journal.
 	setGCPercent   func(int) int // setGCPercent is nil in tests, which leave the collector alone.
 
 	timeout   time.Duration // timeout limits a query, unless it is zero.

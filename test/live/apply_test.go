@@ -6,7 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ngarp/ngarp/internal/command/apply"
+	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/testkit/lab"
 )
 
@@ -251,7 +252,7 @@ func (v vnet) killAfter(wait time.Duration, argv ...string) bool {
 	must(v.t, cmd.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	for len(ended) == 0 && !hasJournal() {
+	for len(ended) == 0 && !hasJournal(v.t) {
 		time.Sleep(time.Millisecond)
 	}
 	time.Sleep(wait)
@@ -259,9 +260,17 @@ func (v vnet) killAfter(wait time.Duration, argv ...string) bool {
 	return <-ended != nil
 }
 
-func hasJournal() bool {
-	_, err := os.Stat(apply.JournalPath)
-	return err == nil
+// hasJournal reports whether some jail has a journal beside the host's.
+func hasJournal(t *testing.T) bool {
+	t.Helper()
+	k, err := kernel.Open()
+	must(t, err)
+	defer k.Close()
+	own, err := apply.JournalPath(k)
+	must(t, err)
+	found, err := filepath.Glob(filepath.Join(filepath.Dir(own), "ngarp-apply-vnet*.csv"))
+	must(t, err)
+	return len(found) > 0
 }
 
 func TestASecondRunFinishesAfterAKill(t *testing.T) {
@@ -294,7 +303,7 @@ func TestASecondRunFinishesAfterAKill(t *testing.T) {
 		}
 		router.sh("%s apply %s", ngarp, strings.Join(step, " "))
 		sameView(t, fmt.Sprintf("run %d", i), view(router), views[min(i, len(steps)+i%len(steps))])
-		if hasJournal() {
+		if hasJournal(t) {
 			t.Error("the journal is still there")
 		}
 	}

@@ -26,7 +26,7 @@ type Options struct {
 	MaxRemove int
 	// Output says whether a very large routing table is walked. Its columns are checked before any change.
 	Output ask.Output
-	// Journal is the path of the file that holds what a killed run would otherwise lose.
+	// Journal, if set, replaces [JournalPath].
 	Journal string
 	// Progress, if set, hears how many of the changes are done.
 	Progress func(done, all int)
@@ -46,7 +46,7 @@ var ErrRunning = errors.New("another ngarp apply is running")
 // lockName is the name of a run's netgraph socket. No two nodes can have one name, and this node ends with its process.
 const lockName = "ngarp_apply"
 
-// run is the state of one [Run].
+// run is the state of one [Run] or [DryRun].
 type run struct {
 	Options
 	Result
@@ -55,6 +55,8 @@ type run struct {
 	graph  *kernel.Netgraph
 	editor *iface.Editor
 	tables map[uint16]*kernel.Table
+	// hasJournal says that the run has read or written one.
+	hasJournal bool
 
 	snap     *router.Snapshot
 	existing []provision.Existing
@@ -65,8 +67,7 @@ type run struct {
 // Run makes the router match a file. If the file is refused, no subscriber has been changed. If a subscriber's
 // change fails, the others are still made. When ctx ends, the subscribers that were begun are finished.
 func Run(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (Result, error) {
-	r := &run{Options: o, file: file, kernel: k, tables: map[uint16]*kernel.Table{}, faults: subfile.Faults{File: file.Name}}
-	r.editor = iface.NewEditor(k, iface.Listener{Note: func(text string) { r.Notes = append(r.Notes, text) }})
+	r := newRun(k, file, o)
 	err := r.lock()
 	if err == nil {
 		err = r.prepare(ctx)
@@ -78,17 +79,29 @@ func Run(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (
 	return r.Result, err
 }
 
-func (r *run) lock() (err error) {
+func newRun(k *kernel.Kernel, file *subfile.File, o Options) *run {
+	r := &run{Options: o, file: file, kernel: k, tables: map[uint16]*kernel.Table{}, faults: subfile.Faults{File: file.Name}}
+	r.editor = iface.NewEditor(k, iface.Listener{Note: func(text string) { r.Notes = append(r.Notes, text) }})
+	return r
+}
+
+func (r *run) openGraph() (err error) {
 	r.graph, err = r.kernel.Netgraph()
-	if err == nil {
-		err = r.graph.SetName(ngbridge.Address{}, lockName)
-	}
 	switch {
 	case errors.Is(err, kernel.EPERM):
 		return iface.ErrNeedsRoot
 	case errors.Is(err, kernel.EAFNOSUPPORT):
 		return errors.New("apply needs netgraph; load it with: kldload ng_socket ng_ether")
-	case errors.Is(err, kernel.EADDRINUSE):
+	}
+	return err
+}
+
+func (r *run) lock() error {
+	if err := r.openGraph(); err != nil {
+		return err
+	}
+	err := r.graph.SetName(ngbridge.Address{}, lockName)
+	if errors.Is(err, kernel.EADDRINUSE) {
 		return ErrRunning
 	}
 	return err

@@ -63,7 +63,8 @@ func (r *run) restoreEntries() error {
 		}
 	}
 	for _, j := range r.jobs {
-		if j.err == nil {
+		// A job that failed gets its entries from the next run only if it is in the journal.
+		if j.err == nil || !j.reroutes() && r.identify(j) == nil {
 			restore(j.name, j.index, j.has)
 		}
 	}

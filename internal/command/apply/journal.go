@@ -14,14 +14,37 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
+	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
+	"github.com/ngarp/ngarp/internal/plumbing/safefile"
 	"github.com/ngarp/ngarp/internal/subfile"
 )
 
-// JournalPath is in the folder that FreeBSD empties at boot, when the router loses its subscribers too.
-const JournalPath = "/var/run/ngarp-apply.csv"
+// runFolder is emptied at boot, when the router loses its subscribers too. A rescue system may lack it.
+const runFolder = "/var/run"
+
+// JournalPath returns where the journal of the caller's network stack is kept.
+func JournalPath(k *kernel.Kernel) (string, error) { return journalIn(runFolder, k) }
+
+func journalIn(folder string, k *kernel.Kernel) (string, error) {
+	if _, err := os.Stat(folder); errors.Is(err, fs.ErrNotExist) {
+		folder = os.TempDir()
+	}
+	jailed, err := k.Setting("security.jail.jailed")
+	if err != nil || jailed == 0 {
+		return filepath.Join(folder, "ngarp-apply.csv"), err
+	}
+	// Jails may share their files, and none is told its own name or number. But each
+	// vnet has an lo0, and since FreeBSD 14 no two interfaces of a machine have one index.
+	index, err := k.Index("lo0")
+	if err != nil {
+		return "", fmt.Errorf("asking lo0, whose index names a jail's journal: %w", err)
+	}
+	return filepath.Join(folder, fmt.Sprintf("ngarp-apply-vnet%d.csv", index)), nil
+}
 
 var journalKind = atomicfile.Kind{Mode: atomicfile.Private, Recognize: func(io.Reader) error { return nil }}
 
@@ -59,20 +82,53 @@ func (r *run) writeJournal() error {
 	if err := journalKind.Write(r.Journal, text.Bytes()); err != nil {
 		return fmt.Errorf("nothing was changed, since the journal cannot be written: %w", err)
 	}
+	r.hasJournal = true
 	return nil
 }
 
-func (r *run) recallJournal() error {
-	text, err := os.ReadFile(r.Journal)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// readTrusted reads a file that no other user can have written or chosen.
+func readTrusted(path string) ([]byte, error) {
+	place, err := safefile.Find(path)
+	if err != nil {
+		return nil, err
 	}
-	var journal *subfile.File
+	defer place.Close()
+	// Nothing is written, but only with this flag is a file refused that everyone can write to.
+	file, err := place.Open(os.O_RDWR)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(file)
+}
+
+// readJournal returns nil if there is none.
+func (r *run) readJournal() (journal *subfile.File, err error) {
+	if r.Journal == "" {
+		r.Journal, err = JournalPath(r.kernel)
+		if err != nil {
+			return nil, err
+		}
+	}
+	text, err := readTrusted(r.Journal)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	err = safefile.Explain(r.Journal, err)
 	if err == nil {
 		journal, err = subfile.Read(r.Journal, text, nil)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\n%s is the journal of a run that was cut short; remove it to go on without it", err, r.Journal)
+		return nil, fmt.Errorf("%w\n%s is where a run that was cut short leaves its journal; remove it to go on without it", err, r.Journal)
+	}
+	r.hasJournal = true
+	return journal, nil
+}
+
+func (r *run) recallJournal() error {
+	journal, err := r.readJournal()
+	if journal == nil {
+		return err
 	}
 	byCircuit := map[string]*subfile.Row{}
 	for i := range journal.Rows {
@@ -96,6 +152,9 @@ func (r *run) recallJournal() error {
 }
 
 func (r *run) removeJournal() error {
+	if !r.hasJournal {
+		return nil
+	}
 	if err := os.Remove(r.Journal); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -43,30 +43,48 @@ func (r *run) unmark(l *line) error {
 	return nil
 }
 
+// repair finishes or removes one thing that a killed run left.
+type repair func() error
+
 // clearLeftovers reports whether it found any, so that the reading is out of date.
 func (r *run) clearLeftovers() (found bool, err error) {
+	repairs, err := r.findLeftovers()
+	for _, do := range repairs {
+		if err == nil {
+			err = do()
+		}
+	}
+	return len(repairs) > 0, err
+}
+
+// findLeftovers only reads.
+func (r *run) findLeftovers() (repairs []repair, err error) {
 	trunks := map[string]bool{}
 	for i := range r.file.Rows {
 		trunks[r.file.Rows[i].Circuit.Trunk] = true
 	}
 	for sub := range r.snap.EveryInterface() {
-		node, changed := sub.Port.Node, false
-		switch {
+		var found repair
+		switch node := sub.Port.Node; {
 		case node == nil:
 		case node.Type == ngbridge.TypeEther && node.Hooks > 0 && trunks[string(sub.Interface.Name)]:
-			changed, err = r.finishHooking(node.ID)
+			found, err = r.unfinishedHooking(node.ID)
 		case node.Type != ngbridge.TypeEiface:
 		case strings.HasPrefix(node.Name, markPrefix) && sub.Port.Circuit.Known():
-			changed, err = true, r.unmark(new(lineOf(&sub)))
+			l := lineOf(&sub)
+			found = func() error { return r.unmark(&l) }
 		case strings.HasPrefix(node.Name, markPrefix), r.isJustMade(&sub):
-			changed, err = true, r.destroy(new(lineOf(&sub)))
+			l := lineOf(&sub)
+			found = func() error { return r.destroy(&l) }
 		}
 		if err != nil {
-			return false, err
+			return nil, err
 		}
-		found = found || changed
+		if found != nil {
+			repairs = append(repairs, found)
+		}
 	}
-	return found, nil
+	return repairs, nil
 }
 
 // isJustMade reports whether an ngeth was made for a row, and not yet marked. It then has nothing that could be lost.

@@ -229,39 +229,39 @@ func (r *run) peerAt(id ngbridge.ID, hook string) (*ngbridge.Node, error) {
 	return peer, err
 }
 
-// finishHooking completes what hookTrunk or extendChain began, and reports whether there was any such thing.
-func (r *run) finishHooking(ether ngbridge.ID) (bool, error) {
+// unfinishedHooking returns what completes the work that hookTrunk or extendChain began, or nil if there is none.
+func (r *run) unfinishedHooking(ether ngbridge.ID) (repair, error) {
 	hooks, err := r.hooksOf(ether)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	lower, upper := hooks[hookLower], hooks[hookUpper]
 	if lower.Peer == nil && upper.PeerHook == hookNomatch && upper.Peer.Type == ngbridge.TypeVLAN && upper.Peer.Hooks == 1 {
-		return true, r.graph.Connect(at(ether), hookLower, at(upper.Peer.ID), hookDownstream)
+		return func() error { return r.graph.Connect(at(ether), hookLower, at(upper.Peer.ID), hookDownstream) }, nil
 	}
 	if !leadsToVLAN(lower) {
-		return false, nil
+		return nil, nil
 	}
 	// A chain is only ever extended after its first node.
 	for _, hook := range []string{hookNext, hookNextIsLast} {
 		next, err := r.peerAt(lower.Peer.ID, hook)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		if next == nil {
 			continue
 		}
 		first, err := r.graph.VLANProtocol(lower.Peer.ID)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		second := kernel.Dot1Q
 		if first == kernel.Dot1Q {
 			second = kernel.Dot1AD
 		}
-		return true, r.splice(ether, lower.Peer.ID, next.ID, hook, second)
+		return func() error { return r.splice(ether, lower.Peer.ID, next.ID, hook, second) }, nil
 	}
-	return false, nil
+	return nil, nil
 }
 
 // passMulticast makes the trunk's card take the neighbor solicitations for an ngeth, whose groups it never hears of.

@@ -85,12 +85,17 @@ func Compare(ctx context.Context, r *router.Router, request ApplyRequest, o Outp
 	return c, nil
 }
 
-// DryRun answers apply --dry-run.
+// DryRun answers apply --dry-run with the checks that any reading allows.
 func DryRun(ctx context.Context, r *router.Router, request ApplyRequest, o Output) (*Report, error) {
 	c, err := Compare(ctx, r, request, o)
 	if err != nil {
 		return nil, err
 	}
+	return c.Report(), nil
+}
+
+// Report returns the differences as a dry run prints them.
+func (c *Comparison) Report() *Report {
 	rows := view.Differences(c.Changes)
 	switch {
 	case len(c.Changes) > 0:
@@ -98,5 +103,5 @@ func DryRun(ctx context.Context, r *router.Router, request ApplyRequest, o Outpu
 	case len(c.Faults) > 0:
 		rows.Text = nil // It would say that there are no differences, which is not known.
 	}
-	return &Report{c.Outcome, rows}, nil
+	return &Report{c.Outcome, rows}
 }

@@ -1,0 +1,98 @@
+package apply_test
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ngarp/ngarp/internal/command/apply"
+	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/subfile"
+	"github.com/ngarp/ngarp/internal/testkit/scripted"
+	"github.com/ngarp/ngarp/internal/testkit/synth"
+)
+
+func fileOf(t *testing.T, text string) *subfile.File {
+	t.Helper()
+	file, err := subfile.Read("file", []byte(text), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return file
+}
+
+// dryRun fails if the run changes anything, or leaves a socket open.
+func dryRun(t *testing.T, m *scripted.Machine, text, journal string) query.Outcome {
+	t.Helper()
+	m = m.Clone()
+	k := kernel.New(m)
+	report, err := apply.DryRun(t.Context(), k, fileOf(t, text), apply.Options{Journal: journal})
+	k.Close()
+	if err != nil || len(m.Writes) > 0 || slices.Contains(m.Calls, "change") || m.Open != 0 {
+		t.Fatalf("%v, with %d open sockets, after the calls %v", err, m.Open, m.Calls)
+	}
+	return report.Outcome
+}
+
+func realRun(t *testing.T, m *scripted.Machine, text, journal string) error {
+	t.Helper()
+	k := kernel.New(m)
+	defer k.Close()
+	_, err := apply.Run(t.Context(), k, fileOf(t, text), apply.Options{Journal: journal})
+	return err
+}
+
+func TestADryRunRefusesWhatARunRefuses(t *testing.T) {
+	t.Parallel()
+	journal := filepath.Join(t.TempDir(), "journal")
+	m, built := build(t, []row{
+		blank.with(row{"circuit": "ix0:7", "kind": "vlan", "gateway": "10.0.1.1/24"}, columns...),
+		blank.with(row{"circuit": "ix0:100.1", "gateway": "10.0.2.1/24"}, columns...),
+	})
+	synth.Connect(m.Named("ix1").Node, "lower", m.AddNode("", "tee"), "left")
+	b := builder{Machine: m, t: t}
+	table, err := kernel.New(m).Table(0)
+	b.must(err)
+	// With the default route, it is no subscriber that apply could build again.
+	b.must(table.AddRoute(netip.MustParsePrefix("0.0.0.0/0"), netip.MustParseAddr("10.0.2.2"), built["ix0:100.1"].Index))
+	table.Close()
+	m.Edited()
+	for cells, want := range map[string]string{
+		"ix1:100.1,":   "hook lower of ix1 leads to tee node",
+		"ix0:7.10,":    "would take the frames of outer tag 7 from ix0.7",
+		"ix0:100.1,5M": "could not build it again",
+	} {
+		setUp, billing := "circuit,limit_in,kind\n"+cells+",ngeth\n", "circuit,limit_in,state\n"+cells+",up\n"
+		refusal := fmt.Sprint(realRun(t, m.Clone(), setUp, journal))
+		if got := dryRun(t, m, setUp, journal); !strings.Contains(refusal, want) || fmt.Sprint(errors.Join(got.Faults...)) != refusal || got.Status != query.StatusError {
+			t.Errorf("want %q; a run gave %q, and a dry run %+v", want, refusal, got)
+		}
+		if got := dryRun(t, m, billing, journal); got.Status != query.StatusNegative || !slices.Contains(got.Warnings, refusal) {
+			t.Errorf("want a warning of %q; a list from billing gave %+v", want, got)
+		}
+	}
+}
+
+func TestADryRunRefusesNothingThatAKilledRunLeft(t *testing.T) {
+	t.Parallel()
+	const text = "circuit,vlanproto,limit_in\nix0:100.1,802.1q,5M\nix0:200.1,802.1ad,\n"
+	start, _ := build(t, nil)
+	for changes, isDone := 0, false; !isDone; changes++ {
+		m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
+		m.Before = func(string) error {
+			if len(m.Writes) >= changes {
+				return kernel.ENOBUFS
+			}
+			return nil
+		}
+		isDone = realRun(t, m, text, journal) == nil
+		if got := dryRun(t, m, text, journal); len(got.Faults) > 0 || changes > 1000 {
+			t.Fatalf("%v after:\n%s", got.Faults, writesOf(m))
+		}
+	}
+}
