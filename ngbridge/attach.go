@@ -94,7 +94,7 @@ func (g *Graph) ownWay(ifc *parse.Interface) (*Node, way) {
 	// Most interfaces are a subscriber's, which no other way leads through, and need no attachment kept.
 	if s := g.nodesOf(ifc); s.hasOnlyMaker() && g.attached.get(ifc.Index) == nil {
 		w := g.descend(ifc, s)
-		if g.KeepPaths || !w.straight || w.end != endTrunk { // Otherwise nothing reads the path.
+		if g.KeepPaths || !w.isStraightToTrunk() { // Otherwise nothing reads the path.
 			w = g.steppedFrom(ifc, w)
 		}
 		return s.maker, w

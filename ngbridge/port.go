@@ -227,7 +227,7 @@ func (g *Graph) findBreak(port *Port, ifc *parse.Interface, w way) {
 	// A session is put together and taken apart hook by hook, so only a break below its PPPoE server is a fault.
 	mayBeSession := ifc == nil || ifc.Type == parse.IfVirtual
 	switch {
-	case w.straight && ifc != nil && g.nodesOf(ifc).hasOnlyMaker() && w.end == endTrunk:
+	case w.isStraightToTrunk() && ifc != nil && g.nodesOf(ifc).hasOnlyMaker():
 	case w.end == endTrunk:
 		lost, shaper := g.followIn(ifc, w)
 		port.Unplugged = lost

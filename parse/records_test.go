@@ -25,3 +25,20 @@ func TestInterfaceRecordsAndTheirNewCounters(t *testing.T) {
 		t.Errorf("%d interfaces took %d of %d bytes", count, at, len(newer))
 	}
 }
+
+func TestAnInterfacesHeadAgreesWithTheModel(t *testing.T) {
+	r := synth.QinQ(2, 0)
+	models := r.Interfaces
+	for s := parse.NewScanner(r.InterfaceDump(), parse.Auto); s.Next(); {
+		var want parse.Interface
+		if s.Kind() == parse.KindInterface {
+			want, models = models[0].Interface, models[1:]
+		}
+		if index, flags := s.InterfaceHead(); index != want.Index || flags != want.Flags {
+			t.Errorf("the message at %d has index %d and flags %v, not those of %+v", s.Offset(), index, flags, want)
+		}
+	}
+	if len(models) > 0 {
+		t.Errorf("%d interfaces were not found", len(models))
+	}
+}

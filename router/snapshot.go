@@ -75,7 +75,7 @@ type Snapshot struct {
 	hasLargeTable bool
 	// misrouted has the route to each host whose address does not lead to its interface. That may be no route.
 	misrouted map[join.Key]parse.Route
-	// allInterfaces has also those that Interfaces leaves out. It is set if a route in misrouted leads to one.
+	// allInterfaces has also those that Interfaces leaves out. It is nil until a check of the routes needs one of them.
 	allInterfaces *join.Interfaces
 	// routeUnchecked holds the interfaces with a host whose route was not looked up in a table that is too large to walk.
 	routeUnchecked indexSet

@@ -3,6 +3,7 @@ package kernel
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 )
@@ -29,7 +30,10 @@ type message struct {
 
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
 // (else EAFNOSUPPORT); no module is loaded for it.
-func (k *Kernel) Netgraph() (*Netgraph, error) {
+func (k *Kernel) Netgraph() (*Netgraph, error) { return k.openNetgraph(math.MaxInt) }
+
+// openNetgraph opens a socket for replies of up to largestReply bytes, or of as many as the kernel allows.
+func (k *Kernel) openNetgraph(largestReply int) (*Netgraph, error) {
 	release, err := k.OSRelDate()
 	if err != nil {
 		return nil, err
@@ -42,7 +46,8 @@ func (k *Kernel) Netgraph() (*Netgraph, error) {
 	// The kernel keeps a ninth of kern.ipc.maxsockbuf for its own overhead.
 	const usual, most = 2 << 20, 72 << 20
 	allowed := min(max(k.number(ctlKern, kernIPC, kipcMaxSockBuf), usual), most) * 8 / 9
-	return &Netgraph{kernel: k, socket: s, reply: make([]byte, growReceiveBuffer(s, allowed)), fragile: hangsOnQueuedShutdown(release)}, nil
+	reply := make([]byte, min(growReceiveBuffer(s, allowed), largestReply))
+	return &Netgraph{kernel: k, socket: s, reply: reply, fragile: hangsOnQueuedShutdown(release)}, nil
 }
 
 // hangsOnQueuedShutdown reports whether netgraph's thread handles messages inside the
@@ -57,9 +62,7 @@ func (n *Netgraph) Fragile() bool { return n.fragile }
 
 // Close closes the sockets, which removes their nodes.
 func (n *Netgraph) Close() {
-	for _, helper := range n.helpers {
-		helper.Close()
-	}
+	n.closeHelpers()
 	n.socket.Close()
 }
 
@@ -89,6 +92,10 @@ func (n *Netgraph) encode(to ngmsg.Address, q ngmsg.Question, payload []byte) me
 func (n *Netgraph) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
 	if m := n.takePrefetched(to, q); m.reply != nil || m.err != nil {
 		return m.reply, m.err
+	}
+	// Each further socket is a node, which would be listed and counted as one of the router's.
+	if q == ngmsg.ListNodes || q == ngmsg.ListTypes {
+		n.closeHelpers()
 	}
 	var argument []byte
 	if to.About != "" {

@@ -59,8 +59,14 @@ func TestEachPrefetchedQuestionGetsItsOwnReply(t *testing.T) {
 			t.Errorf("the node of %s answers %q, %v", eifaces[i].Name, reply, err)
 		}
 	}
-	opened := fake.Open
-	if socket.Close(); opened != 4 || fake.Open != 0 || fake.Count("send netgraph") != len(ids)+1 {
-		t.Errorf("%d sockets sent %d questions, and %d stay open", opened, fake.Count("send netgraph"), fake.Open)
+	if fake.Open != 4 || fake.Count("send netgraph") != len(ids)+1 {
+		t.Errorf("%d sockets sent %d questions", fake.Open, fake.Count("send netgraph"))
+	}
+	if _, err := socket.Ask(ngmsg.Address{}, ngmsg.ListTypes); err != nil || fake.Open != 1 {
+		t.Errorf("%d sockets are open while the nodes are counted: %v", fake.Open, err)
+	}
+	socket.Prefetch(ids, ngmsg.EifaceAddress)
+	if socket.Close(); fake.Open != 0 {
+		t.Errorf("%d sockets stay open", fake.Open)
 	}
 }

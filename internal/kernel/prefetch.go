@@ -14,7 +14,7 @@ import (
 type prefetched struct {
 	// batch is the messages of the last call, and unread is those that Ask has not come to.
 	batch, unread []message
-	// helpers are further sockets, since one socket can have only one question under way.
+	// helpers are further sockets, since a send blocks its socket until the node has answered.
 	helpers []*Netgraph
 	// sent is the messages of the batch that went through this socket, and replies holds their answers.
 	sent    []*message
@@ -26,10 +26,12 @@ const (
 	mostSockets = 4
 	// leastPerSocket is the number of questions that is worth another socket.
 	leastPerSocket = 32
+	// largestPrefetched is far more than the reply to any question that is put in batches.
+	largestPrefetched = 64 << 10
 )
 
-// Prefetch implements [ngmsg.Prefetcher]. Each send sleeps until a kernel thread has queued
-// the reply, so several CPUs ask side by side. What cannot be sent is left to Ask.
+// Prefetch implements [ngmsg.Prefetcher]. Most of the time goes to waiting for a kernel
+// thread to answer, so several CPUs ask side by side. What cannot be sent is left to Ask.
 func (n *Netgraph) Prefetch(nodes []ngmsg.ID, q ngmsg.Question) {
 	n.encoded, n.batch = n.encoded[:0], n.batch[:0]
 	for _, id := range nodes {
@@ -47,10 +49,13 @@ func (n *Netgraph) Prefetch(nodes []ngmsg.ID, q ngmsg.Question) {
 	n.unread = n.batch
 }
 
-// openHelpers returns so many further sockets, or as many as can be opened.
+// openHelpers returns so many further sockets, or as many as can be opened. A kernel that can hang gets none.
 func (n *Netgraph) openHelpers(count int) []*Netgraph {
+	if n.fragile {
+		return nil
+	}
 	for len(n.helpers) < count {
-		helper, err := n.kernel.Netgraph()
+		helper, err := n.kernel.openNetgraph(largestPrefetched)
 		if err != nil {
 			return n.helpers
 		}
@@ -59,8 +64,15 @@ func (n *Netgraph) openHelpers(count int) []*Netgraph {
 	return n.helpers[:max(count, 0)]
 }
 
-// exchange sends messages of a batch until all are taken, and gives those their replies. The switch
-// to the kernel's thread leaves the caches cold, so all sending is done before the reading.
+func (n *Netgraph) closeHelpers() {
+	for _, helper := range n.helpers {
+		helper.Close()
+	}
+	n.helpers = nil
+}
+
+// exchange sends messages of a batch until all are taken, and gives those their replies.
+// Reading after each send is slower, since each send switches to a kernel thread and back.
 func (n *Netgraph) exchange(batch []message, taken *atomic.Int32) {
 	n.sent, n.replies = n.sent[:0], n.replies[:0]
 	for at := int(taken.Add(1)) - 1; at < len(batch); at = int(taken.Add(1)) - 1 {

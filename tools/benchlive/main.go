@@ -1,7 +1,8 @@
 //go:build freebsd
 
 // Command benchlive measures ngarp beside the stock tools on a live FreeBSD
-// kernel. It needs root, builds each workload, and removes it again.
+// kernel. It needs root, builds each workload, and removes it again. While it
+// runs, IPv4 forwarding is switched on.
 package main
 
 import (

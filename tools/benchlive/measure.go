@@ -31,6 +31,8 @@ type entrant struct {
 	// rows reduces the output to what all entrants must agree on; nil if it has none.
 	rows func(output string) []string
 	once bool // once marks a command that is too slow to repeat, or cannot be repeated.
+	// status is an exit status that is as good as 0.
+	status int
 
 	repeats int // repeats is how many runs in a row make one timing.
 	times   []time.Duration
@@ -112,7 +114,15 @@ func repeatsFor(warmUp []time.Duration) int {
 	return int(time.Second / 2 / warmUp[0])
 }
 
-const repeatScript = `n=$0; while [ $((n -= 1)) -ge 0 ]; do "$@" || exit; done`
+const repeatScript = `n=$0 good=$1; shift; while [ $((n -= 1)) -ge 0 ]; do "$@" || { s=$?; [ $s = $good ] || exit $s; }; done`
+
+// run runs a command that ends with the entrant's exit status.
+func (e *entrant) run(cmd *exec.Cmd) error {
+	if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != e.status {
+		return fmt.Errorf("%s: %w", e.label, err)
+	}
+	return nil
+}
 
 // time takes one timing. The command's output goes to /dev/null unless it is wanted.
 func (b *bench) time(e *entrant, wantOutput bool) string {
@@ -122,7 +132,7 @@ func (b *bench) time(e *entrant, wantOutput bool) string {
 	var output strings.Builder
 	argv, runs := e.argv, time.Duration(max(e.repeats, 1))
 	if e.repeats > 1 {
-		argv = append([]string{"sh", "-c", repeatScript, strconv.Itoa(e.repeats)}, argv...)
+		argv = append([]string{"sh", "-c", repeatScript, strconv.Itoa(e.repeats), strconv.Itoa(e.status)}, argv...)
 	}
 	cmd := exec.CommandContext(b.ctx, argv[0], argv[1:]...)
 	cmd.Stderr = os.Stderr
@@ -130,8 +140,8 @@ func (b *bench) time(e *entrant, wantOutput bool) string {
 		cmd.Stdout = &output
 	}
 	start := time.Now()
-	if err := cmd.Run(); err != nil {
-		b.lab.Do(fmt.Errorf("%s: %w", e.label, err))
+	if err := e.run(cmd); err != nil {
+		b.lab.Do(err)
 		return ""
 	}
 	if len(e.times) == 0 {
@@ -147,7 +157,7 @@ func (b *bench) weigh(e *entrant) {
 	var report strings.Builder
 	cmd := exec.CommandContext(b.ctx, "time", append([]string{"-l"}, e.argv...)...)
 	cmd.Stderr = &report
-	b.lab.Do(cmd.Run())
+	b.lab.Do(e.run(cmd))
 	for line := range strings.Lines(report.String()) {
 		if number, found := strings.CutSuffix(strings.TrimSpace(line), "maximum resident set size"); found {
 			kibibytes, err := strconv.Atoi(strings.TrimSpace(number))

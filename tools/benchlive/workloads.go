@@ -103,7 +103,7 @@ func (b *bench) raceWholeReadings() {
 	b.time(b.ours("capture --no-probe "+before, nil), false)
 	diff := b.ours("diff --no-probe --by subscriber "+before, nil)
 	// It exits with 1, since no subscriber has sent anything since the capture.
-	diff.label, diff.argv = "ngarp diff --no-probe --by subscriber", append([]string{"sh", "-c", `"$0" "$@"; [ $? -le 1 ]`}, diff.argv...)
+	diff.label, diff.status = "ngarp diff --no-probe --by subscriber", 1
 	b.race(b.ours("list", nil), b.ours("capture --no-probe -", nil), diff, b.ours("metrics --no-probe", nil), b.ours("check --no-probe", nil))
 }
 
