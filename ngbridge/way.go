@@ -169,5 +169,5 @@ func (a *agreement) result() way {
 	return a.way
 }
 
-// isStraightToTrunk reports whether frames from the trunk are sure to come back by the same way, so that it need not be followed in.
+// isStraightToTrunk reports whether the way is straight, and has reached its trunk.
 func (w way) isStraightToTrunk() bool { return w.straight && w.end == endTrunk }
