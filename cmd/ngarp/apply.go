@@ -60,7 +60,7 @@ func (s *session) apply(c *cli.Context) error {
 	switch {
 	case !c.Bool("dry-run"):
 		return s.applyLive(c, request)
-	case len(inputOf(c).paths) == 0:
+	case !given(c, "from"):
 		return s.dryRunLive(c, request)
 	}
 	return s.query(c, func(r *router.Router, o ask.Output) (*ask.Report, error) { return ask.DryRun(c.Context, r, request, o) })

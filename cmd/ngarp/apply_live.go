@@ -26,8 +26,7 @@ func (s *session) dryRunLive(c *cli.Context, request ask.ApplyRequest) error {
 			return nil, err
 		}
 		defer k.Close()
-		output := ask.Output{Options: format, Sort: commaList(c, "sort"), Reach: reachOf(c)}
-		return apply.DryRun(c.Context, k, request.File, apply.Options{Prune: request.Prune, MaxRemove: request.MaxRemove, Output: output})
+		return apply.DryRun(c.Context, k, request.File, apply.Options{Prune: request.Prune, MaxRemove: request.MaxRemove, Output: outputOf(c, format)})
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/live"
+	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
@@ -47,6 +48,10 @@ func reachOf(c *cli.Context) ask.Reach {
 	return ask.Reach{AllRoutes: c.Bool("routes"), NoProbe: c.Bool("no-probe"), ProbeAll: c.Bool("probe")}
 }
 
+func outputOf(c *cli.Context, format render.Options) ask.Output {
+	return ask.Output{Options: format, Sort: commaList(c, "sort"), Reach: reachOf(c)}
+}
+
 // input is the flags that say what to read.
 type input struct {
 	paths      []string
@@ -71,7 +76,7 @@ func (s *session) queryAll(c *cli.Context, run func([]*router.Router, ask.Output
 		if err != nil {
 			return nil, err
 		}
-		return run(routers, ask.Output{Options: o, Sort: commaList(c, "sort"), Reach: reachOf(c)})
+		return run(routers, outputOf(c, o))
 	})
 }
 

@@ -3,6 +3,7 @@ package apply
 // This file makes the checks of a run, and none of its changes.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/ngarp/ngarp/internal/command/ask"
 	"github.com/ngarp/ngarp/internal/command/iface"
 	"github.com/ngarp/ngarp/internal/kernel"
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/subfile"
 )
 
@@ -21,50 +23,58 @@ const setUpColumns = subfile.Interface | subfile.FIB | subfile.Kind | subfile.VL
 func DryRun(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (*ask.Report, error) {
 	r := newRun(k, file, o)
 	defer r.close()
+	graphErr, journalErr := r.openGraph(), r.recallJournal()
 	c, err := r.compare(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(c.Faults) > 0 {
-		return c.Report(), nil // The further checks rely on rows that have passed these.
-	}
-	switch refusal := r.rehearse(c); {
-	case refusal == nil:
-	case errors.Is(refusal, iface.ErrNeedsRoot):
-		c.Warn("only root can check whether apply could make these changes")
-	case o.Prune || file.Columns.Has(setUpColumns):
-		c.Fail(refusal)
-	default:
-		c.Warn("without --dry-run, apply would refuse this file:")
-		for line := range strings.Lines(refusal.Error()) {
-			c.Warn("%s", strings.TrimSuffix(line, "\n"))
+	var repairs []repair
+	if graphErr == nil {
+		repairs, err = r.findLeftovers()
+		if err != nil {
+			return nil, err
 		}
+	}
+	if r.hasJournal || len(repairs) > 0 {
+		c.Warn("a run was cut short or has not ended; apply finishes its work first, and may then find other differences and faults")
+	}
+	switch {
+	case len(repairs) > 0:
+		// The checks take what is half built for somebody's, so their faults may go with it.
+		for _, fault := range c.Faults {
+			for line := range strings.Lines(fault.Error()) {
+				c.Warn("%s", strings.TrimSuffix(line, "\n"))
+			}
+		}
+		c.Faults, c.Status = nil, query.StatusNegative
+	case len(c.Faults) == 0: // The further checks rely on rows that have passed these.
+		r.reportRefusal(c, r.rehearse(c, graphErr, journalErr))
 	}
 	return c.Report(), nil
 }
 
 // rehearse returns why a run would refuse to make the changes of a comparison.
-func (r *run) rehearse(c *ask.Comparison) error {
+func (r *run) rehearse(c *ask.Comparison, graphErr, journalErr error) error {
 	r.makePlan(c.Changes)
-	if len(r.jobs) == 0 {
+	if len(r.jobs) == 0 && journalErr == nil {
 		return nil
 	}
-	if err := r.openGraph(); err != nil {
+	if err := cmp.Or(graphErr, journalErr); err != nil {
 		return err
-	}
-	if _, err := r.readJournal(); err != nil {
-		return err
-	}
-	repairs, err := r.findLeftovers()
-	if err != nil {
-		return err
-	}
-	if r.hasJournal || len(repairs) > 0 {
-		c.Warn("a run was cut short or has not ended; apply finishes its work first, and may then find other differences and faults")
-	}
-	if len(repairs) > 0 {
-		return nil // The checks would take what is half built for somebody's.
 	}
 	r.checkPlan()
 	return r.faults.Err()
+}
+
+func (r *run) reportRefusal(c *ask.Comparison, refusal error) {
+	switch {
+	case refusal == nil:
+	case errors.Is(refusal, iface.ErrNeedsRoot):
+		c.Warn("only root can check whether apply could make these changes")
+	case r.Prune || r.file.Columns.Has(setUpColumns):
+		c.Fail(refusal)
+	default:
+		firstReason, _, _ := strings.Cut(refusal.Error(), "\n")
+		c.Warn("without --dry-run, apply would refuse this file: %s", firstReason)
+	}
 }

@@ -72,27 +72,40 @@ func TestADryRunRefusesWhatARunRefuses(t *testing.T) {
 		if got := dryRun(t, m, setUp, journal); !strings.Contains(refusal, want) || fmt.Sprint(errors.Join(got.Faults...)) != refusal || got.Status != query.StatusError {
 			t.Errorf("want %q; a run gave %q, and a dry run %+v", want, refusal, got)
 		}
-		if got := dryRun(t, m, billing, journal); got.Status != query.StatusNegative || !slices.Contains(got.Warnings, refusal) {
+		if got := dryRun(t, m, billing, journal); got.Status != query.StatusNegative || len(got.Warnings) != 1 || !strings.HasSuffix(got.Warnings[0], refusal) {
 			t.Errorf("want a warning of %q; a list from billing gave %+v", want, got)
 		}
 	}
 }
 
-func TestADryRunRefusesNothingThatAKilledRunLeft(t *testing.T) {
+func TestADryRunTellsOfAKilledRunAndRefusesNothingThatItLeft(t *testing.T) {
 	t.Parallel()
-	const text = "circuit,vlanproto,limit_in\nix0:100.1,802.1q,5M\nix0:200.1,802.1ad,\n"
-	start, _ := build(t, nil)
-	for changes, isDone := 0, false; !isDone; changes++ {
-		m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
-		m.Before = func(string) error {
-			if len(m.Writes) >= changes {
-				return kernel.ENOBUFS
+	ann := blank.with(row{"circuit": "ix0:100.1", "description": "ann", "gateway": "10.0.2.1/32", "ip": "10.0.2.2"}, columns...)
+	for name, example := range map[string]struct {
+		router []row
+		text   string
+	}{
+		"new":     {nil, "circuit,vlanproto,limit_in\nix0:100.1,802.1q,5M\nix0:200.1,802.1ad,\n"},
+		"moved":   {[]row{ann}, "circuit,description,gateway,ip\nix0:100.2,ann,10.0.2.1/32,10.0.2.2\n"},
+		"gateway": {[]row{ann}, "circuit,gateway\nix0:100.1,10.0.3.1/32\n"},
+	} {
+		start, _ := build(t, example.router)
+		for changes, isDone := 0, false; !isDone; changes++ {
+			m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
+			m.Before = func(string) error {
+				if len(m.Writes) >= changes {
+					return kernel.ENOBUFS
+				}
+				return nil
 			}
-			return nil
-		}
-		isDone = realRun(t, m, text, journal) == nil
-		if got := dryRun(t, m, text, journal); len(got.Faults) > 0 || changes > 1000 {
-			t.Fatalf("%v after:\n%s", got.Faults, writesOf(m))
+			isDone = realRun(t, m, example.text, journal) == nil
+			got, finished := dryRun(t, m, example.text, journal), m.Clone()
+			if err := realRun(t, finished, example.text, journal); err != nil || changes > 1000 {
+				t.Fatalf("%s: the second run gave %v after:\n%s", name, err, writesOf(m))
+			}
+			if len(got.Faults) > 0 || got.Status == query.StatusOK && !slices.Equal(describe(m), describe(finished)) {
+				t.Fatalf("%s: %+v after:\n%s", name, got, writesOf(m))
+			}
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (r *run) restoreEntries() error {
 		}
 	}
 	for _, j := range r.jobs {
-		// A job that failed gets its entries from the next run only if it is in the journal.
+		// If a job that sets routes and entries failed, the next run sets them anyway.
 		if j.err == nil || !j.reroutes() && r.identify(j) == nil {
 			restore(j.name, j.index, j.has)
 		}
