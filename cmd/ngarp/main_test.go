@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"regexp"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/urfave/cli/v2"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
@@ -27,8 +29,14 @@ func TestMain(m *testing.M) {
 	}
 	const rarely = 400 // Each command leaves a few large buffers, for which the collector would run every time.
 	debug.SetGCPercent(rarely)
+	cli.HelpFlag = unwrittenFlag{cli.HelpFlag.(*cli.BoolFlag)}
 	testscript.Main(m, map[string]func(){"ngarp": program, "arp": program, "ndp": program})
 }
+
+// unwrittenFlag lets commands run side by side in one process. urfave/cli has one help flag for all, and writes to it in each run.
+type unwrittenFlag struct{ *cli.BoolFlag }
+
+func (f unwrittenFlag) Apply(set *flag.FlagSet) error { return new(*f.BoolFlag).Apply(set) }
 
 func noKernel() (*kernel.Kernel, error) { return nil, kernel.ErrNotFreeBSD }
 
