@@ -13,6 +13,10 @@ import (
 	"github.com/ngarp/ngarp/internal/view"
 )
 
+func applyOptions(request ask.ApplyRequest, output ask.Output) apply.Options {
+	return apply.Options{Prune: request.Prune, MaxRemove: request.MaxRemove, Output: output}
+}
+
 // dryRunLive prints how the running kernel differs from a file, and why applyLive would refuse that file.
 func (s *session) dryRunLive(c *cli.Context, request ask.ApplyRequest) error {
 	format, err := s.outputOptions(c)
@@ -26,7 +30,7 @@ func (s *session) dryRunLive(c *cli.Context, request ask.ApplyRequest) error {
 			return nil, err
 		}
 		defer k.Close()
-		return apply.DryRun(c.Context, k, request.File, apply.Options{Prune: request.Prune, MaxRemove: request.MaxRemove, Output: outputOf(c, format)})
+		return apply.DryRun(c.Context, k, request.File, applyOptions(request, outputOf(c, format)))
 	})
 }
 
@@ -42,13 +46,10 @@ func (s *session) applyLive(c *cli.Context, request ask.ApplyRequest) error {
 	}
 	defer k.Close()
 	var done, all atomic.Int64
-	options := apply.Options{
-		Prune: request.Prune, MaxRemove: request.MaxRemove,
-		Output: ask.Output{Options: format, Reach: reachOf(c)},
-		Progress: func(nowDone, ofAll int) {
-			done.Store(int64(nowDone))
-			all.Store(int64(ofAll))
-		},
+	options := applyOptions(request, outputOf(c, format))
+	options.Progress = func(nowDone, ofAll int) {
+		done.Store(int64(nowDone))
+		all.Store(int64(ofAll))
 	}
 	ctx, release := signal.NotifyContext(c.Context, stopSignals()...)
 	stop := s.progress(func() string {

@@ -18,12 +18,17 @@ import (
 // setUpColumns say how a circuit is built, which a billing system does not know.
 const setUpColumns = subfile.Interface | subfile.FIB | subfile.Kind | subfile.VLANProto | subfile.Gateway
 
+func (r *run) isBillingList() bool { return !r.Prune && !r.file.Columns.Has(setUpColumns) }
+
 // DryRun compares the running kernel with a file, and adds why [Run] would refuse that file. It only reads, and takes no lock.
 // A list from billing is there to be compared, so for that a refusal is only a warning.
 func DryRun(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (*ask.Report, error) {
 	r := newRun(k, file, o)
 	defer r.close()
 	graphErr, journalErr := r.openGraph(), r.recallJournal()
+	if r.isBillingList() {
+		r.file = file // What the journal adds would pass for billing's values.
+	}
 	c, err := r.compare(ctx)
 	if err != nil {
 		return nil, err
@@ -47,20 +52,23 @@ func DryRun(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options
 			}
 		}
 		c.Faults, c.Status = nil, query.StatusNegative
-	case len(c.Faults) == 0: // The further checks rely on rows that have passed these.
-		r.reportRefusal(c, r.rehearse(c, graphErr, journalErr))
+	case len(c.Faults) == 0 && journalErr == nil: // The further checks rely on rows that have passed these.
+		r.reportRefusal(c, r.rehearse(c, graphErr))
+	}
+	if journalErr != nil {
+		r.reportRefusal(c, cmp.Or(graphErr, journalErr)) // Only root can read the journal, and graphErr says so.
 	}
 	return c.Report(), nil
 }
 
 // rehearse returns why a run would refuse to make the changes of a comparison.
-func (r *run) rehearse(c *ask.Comparison, graphErr, journalErr error) error {
+func (r *run) rehearse(c *ask.Comparison, graphErr error) error {
 	r.makePlan(c.Changes)
-	if len(r.jobs) == 0 && journalErr == nil {
+	if len(r.jobs) == 0 {
 		return nil
 	}
-	if err := cmp.Or(graphErr, journalErr); err != nil {
-		return err
+	if graphErr != nil {
+		return graphErr
 	}
 	r.checkPlan()
 	return r.faults.Err()
@@ -71,7 +79,7 @@ func (r *run) reportRefusal(c *ask.Comparison, refusal error) {
 	case refusal == nil:
 	case errors.Is(refusal, iface.ErrNeedsRoot):
 		c.Warn("only root can check whether apply could make these changes")
-	case r.Prune || r.file.Columns.Has(setUpColumns):
+	case !r.isBillingList():
 		c.Fail(refusal)
 	default:
 		firstReason, _, _ := strings.Cut(refusal.Error(), "\n")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -45,6 +46,19 @@ func realRun(t *testing.T, m *scripted.Machine, text, journal string) error {
 	defer k.Close()
 	_, err := apply.Run(t.Context(), k, fileOf(t, text), apply.Options{Journal: journal})
 	return err
+}
+
+// runKilledAfter lets every call fail once some changes are made.
+func runKilledAfter(t *testing.T, changes int, m *scripted.Machine, text, journal string) error {
+	t.Helper()
+	m.Before = func(string) error {
+		if len(m.Writes) >= changes {
+			return kernel.ENOBUFS
+		}
+		return nil
+	}
+	defer func() { m.Before = nil }()
+	return realRun(t, m, text, journal)
 }
 
 func TestADryRunRefusesWhatARunRefuses(t *testing.T) {
@@ -92,13 +106,7 @@ func TestADryRunTellsOfAKilledRunAndRefusesNothingThatItLeft(t *testing.T) {
 		start, _ := build(t, example.router)
 		for changes, isDone := 0, false; !isDone; changes++ {
 			m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
-			m.Before = func(string) error {
-				if len(m.Writes) >= changes {
-					return kernel.ENOBUFS
-				}
-				return nil
-			}
-			isDone = realRun(t, m, example.text, journal) == nil
+			isDone = runKilledAfter(t, changes, m, example.text, journal) == nil
 			got, finished := dryRun(t, m, example.text, journal), m.Clone()
 			if err := realRun(t, finished, example.text, journal); err != nil || changes > 1000 {
 				t.Fatalf("%s: the second run gave %v after:\n%s", name, err, writesOf(m))
@@ -107,5 +115,43 @@ func TestADryRunTellsOfAKilledRunAndRefusesNothingThatItLeft(t *testing.T) {
 				t.Fatalf("%s: %+v after:\n%s", name, got, writesOf(m))
 			}
 		}
+	}
+}
+
+func TestGoingBackToAnOlderFileAfterAKillLosesNothing(t *testing.T) {
+	t.Parallel()
+	const move, older = "circuit,description,kind\nix0:100.2,ann,ngeth\n", "circuit,description,kind\nix0:100.1,ann,ngeth\n"
+	start, _ := build(t, []row{
+		blank.with(row{"circuit": "ix0:100.1", "description": "ann", "gateway": "10.0.2.1/32", "ip": "10.0.2.2", "routes": "198.18.0.0/29"}, columns...),
+	})
+	for changes := 1; ; changes++ {
+		m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
+		if runKilledAfter(t, changes, m, move, journal) == nil {
+			break
+		}
+		killed, dry := describe(m), dryRun(t, m, older, journal)
+		refusal := fmt.Sprint(realRun(t, m, older, journal))
+		if !strings.Contains(refusal, "file has no row for ix0:100.2") || !slices.Equal(describe(m), killed) {
+			t.Fatalf("the older file gave %s after:\n%s", refusal, writesOf(m))
+		}
+		if dry.Status != query.StatusError || !strings.Contains(fmt.Sprint(dry.Faults), refusal) {
+			t.Fatalf("want %q; a dry run gave %+v", refusal, dry)
+		}
+		saved, err := os.ReadFile(journal)
+		if err := errors.Join(err, realRun(t, m, string(saved), journal), realRun(t, m, older, journal)); err != nil || !slices.Equal(describe(m), describe(start)) {
+			t.Fatalf("the journal and then the older file gave %v and\n%q; want\n%q", err, describe(m), describe(start))
+		}
+	}
+}
+
+func TestAListFromBillingIsComparedWithoutTheJournal(t *testing.T) {
+	t.Parallel()
+	start, _ := build(t, []row{blank.with(row{"circuit": "ix0:100.1", "gateway": "10.0.2.1/32", "ip": "10.0.2.2"}, columns...)})
+	m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
+	if runKilledAfter(t, 2, m, "circuit,gateway\nix0:100.1,10.0.3.1/32\n", journal) == nil {
+		t.Fatal("the run was not cut short")
+	}
+	if got := dryRun(t, m, "circuit,state\nix0:100.1,up\n", journal); got.Status != query.StatusOK || !strings.Contains(fmt.Sprint(got.Warnings), "cut short") {
+		t.Errorf("want no difference and a warning, got %+v", got)
 	}
 }

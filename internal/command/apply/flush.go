@@ -63,7 +63,8 @@ func (r *run) restoreEntries() error {
 		}
 	}
 	for _, j := range r.jobs {
-		// If a job that sets routes and entries failed, the next run sets them anyway.
+		// A failed job gets its entries back too, if its interface is still there.
+		// One that reroutes is in the journal, from which the next run sets them.
 		if j.err == nil || !j.reroutes() && r.identify(j) == nil {
 			restore(j.name, j.index, j.has)
 		}

@@ -4,7 +4,7 @@ package apply
 //
 // Some changes take away more than the file gives back: a new gateway takes the routes with it, which a
 // file need not list. Before any such change, the whole rows of those subscribers are written to a
-// journal. A run that finds one takes from it the columns that its file lacks.
+// journal. A run that finds one takes from it the columns that its file lacks, and refuses a file that lacks a row.
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
 	"github.com/ngarp/ngarp/internal/plumbing/safefile"
+	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/subfile"
 )
 
@@ -138,15 +140,23 @@ func (r *run) recallJournal() error {
 	r.file.Rows = slices.Clone(r.file.Rows)
 	for i := range r.file.Rows {
 		row := &r.file.Rows[i]
-		saved := byCircuit[row.Circuit.String()]
+		circuit := row.Circuit.String()
+		saved := byCircuit[circuit]
 		if saved == nil {
 			continue
 		}
+		delete(byCircuit, circuit)
 		row.Recalled = subfile.AllColumns &^ r.file.Columns
 		if row.Interface == "" {
 			row.Recalled |= subfile.Interface
 		}
 		row.Take(row.Recalled, saved)
+	}
+	if len(byCircuit) > 0 {
+		const shown = 5
+		lacking := query.Few(slices.Sorted(maps.Keys(byCircuit)), shown, func(circuit string) string { return circuit })
+		return fmt.Errorf("%s has no row for %s, which an earlier run began to change; first apply that run's file or its journal %s, or remove the journal to give up what it holds",
+			r.file.Name, lacking, r.Journal)
 	}
 	return nil
 }
