@@ -61,12 +61,7 @@ func TestApplyGivesWhatTheScriptGives(t *testing.T) {
 	byScript.isRight(file)
 	byApply.isRight(file)
 
-	far := newVnet(t)
-	byApply.sh("ifconfig epair0b name wire")
-	ok(t, "ifconfig", "wire", "-vnet", byApply.name)
-	ok(t, "ifconfig", "wire", "vnet", far.name)
-	t.Cleanup(func() { far.sh("ifconfig wire destroy") })
-	far.sh("ifconfig wire mtu 1600 up")
+	far := byApply.newFarEnd()
 	far.plugIn(host{101, 2, "802.1q", []string{"100.64.1.1/32", "198.18.0.3/32"}, "100.64.0.1", "02:5b:00:00:10:10"})
 	if !byApply.reaches(0, "100.64.1.1") || !byApply.reaches(0, "198.18.0.3") {
 		t.Error("the first subscriber does not answer")

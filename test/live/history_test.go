@@ -49,6 +49,7 @@ func TestHistoryNamesEachCallerAndKnowsItsGaps(t *testing.T) {
 	must(t, os.Rename(log, log+".0"))
 	must(t, w.cmd.Process.Signal(syscall.SIGHUP))
 	nobody := moment()
+	time.Sleep(3 * time.Second) // Within five seconds of ann's call, a new description might still be hers.
 	call("bob")
 	bob := moment()
 	w.kill()

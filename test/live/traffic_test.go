@@ -318,6 +318,9 @@ func TestTheKernelSurvivesCountingShapersThatAreGoing(t *testing.T) {
 	for end := time.Now().Add(*churnTime); time.Now().Before(end); {
 		for i, question := range []ngmsg.Question{ngmsg.CarCounters, ngmsg.PipeCounters} {
 			id := ngbridge.ID(newest[i].Load())
+			if id == 0 {
+				continue // None has been made yet, and 0 would address the test's own socket.
+			}
 			batch := []ngbridge.ID{id, id, id, id}
 			conn.Prefetch(batch, question)
 			for range len(batch) + 1 {

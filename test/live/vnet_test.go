@@ -44,15 +44,22 @@ func newVnet(t *testing.T) vnet {
 // newRouter returns a vnet with the trunk epair0a, and the vnet at the trunk's far end.
 func newRouter(t *testing.T) (router, far vnet) {
 	t.Helper()
-	router, far = newVnet(t), newVnet(t)
-	trunk := strings.TrimSpace(ok(t, "ifconfig", "epair", "create", "mtu", "1600"))
-	other := strings.TrimSuffix(trunk, "a") + "b"
-	ok(t, "ifconfig", trunk, "vnet", router.name)
-	ok(t, "ifconfig", other, "vnet", far.name)
-	router.sh("ifconfig %s name epair0a; ifconfig epair0a up", trunk)
-	far.sh("ifconfig %s name wire; ifconfig wire mtu 1600 up", other)
-	t.Cleanup(func() { far.sh("ifconfig wire destroy") })
-	return router, far
+	router = newVnet(t)
+	router.sh("ifconfig epair0 create mtu 1600 up")
+	return router, router.newFarEnd()
+}
+
+// newFarEnd moves the other end of epair0a to a new vnet, under the name wire.
+func (v vnet) newFarEnd() vnet {
+	v.t.Helper()
+	far := newVnet(v.t)
+	v.sh("ifconfig epair0b name wire")
+	ok(v.t, "ifconfig", "wire", "-vnet", v.name)
+	ok(v.t, "ifconfig", "wire", "vnet", far.name)
+	far.sh("ifconfig wire mtu 1600 up")
+	// FreeBSD 13 destroys an epair only in the vnet that made it.
+	v.t.Cleanup(func() { v.sh("ifconfig epair0a destroy") })
+	return far
 }
 
 func (v vnet) command(argv ...string) *exec.Cmd {
