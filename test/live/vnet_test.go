@@ -131,7 +131,9 @@ var (
 	filter   = regexp.MustCompile(`hook="(\w+)"[^}]*?(?:vlan|vid)=(\d+)`)
 	// The arp -s of FreeBSD 14.0 leaves a negative expiry, which arp then shows as permanent or in one of these ways.
 	longExpired = regexp.MustCompile(`expired|expires in -\d+ seconds`)
-	word        = regexp.MustCompile(`[\w.#]+`)
+	// sending takes away the flag that an ngeth has on FreeBSD 13 while a frame leaves it.
+	sending = strings.NewReplacer("=8c43<", "=8843<", "OACTIVE,", "")
+	word    = regexp.MustCompile(`[\w.#]+`)
 )
 
 // tableText writes out the table of an ng_vlan node from the hex dump that ngctl prints when it is too long for text.
@@ -246,7 +248,7 @@ func (v vnet) stockView() []string {
 	mac := strings.TrimSpace(v.sh("ifconfig epair0a | awk '$1 == \"ether\" { print $2 }'"))
 	automatic := regexp.MustCompile(`fe80::[0-9a-f:]*ff:fe[0-9a-f:]*`)
 	for i, line := range lines {
-		line = automatic.ReplaceAllString(strings.ReplaceAll(line, mac, "TRUNK"), "LINKLOCAL")
+		line = automatic.ReplaceAllString(strings.ReplaceAll(sending.Replace(line), mac, "TRUNK"), "LINKLOCAL")
 		line = word.ReplaceAllStringFunc(line, func(w string) string {
 			switch {
 			case strings.HasPrefix(w, "link#"):
