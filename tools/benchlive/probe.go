@@ -35,7 +35,8 @@ func (b *bench) raceProbes() {
 	floor := &entrant{label: "floor: one frame each, at the same pace", argv: []string{b.self, "frames", b.trunk, file}}
 	for _, rival := range []*entrant{
 		{label: "package probe alone", argv: []string{b.self, "probe", b.trunk, file}},
-		b.ours("show "+b.trunk+": --probe", nil),
+		b.ours("show --probe", nil),
+		b.ours("show "+b.trunk+": --probe", nil), // This prints a card for each, with its present rate.
 	} {
 		floor.times = nil
 		var lost, silent []int
