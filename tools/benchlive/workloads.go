@@ -184,7 +184,7 @@ func (b *bench) sessions() {
 	}
 	_, users := b.lab.AddMPD(200, b.folder)
 	floor := &entrant{label: "floor: the dumps, and each node's hooks", argv: []string{b.self, "sessions"}}
-	b.race(floor, b.ours("list", nil), b.ours("show "+users[len(users)/2].User, nil))
+	b.race(floor, b.ours("list", nil), b.ours("show --no-probe "+users[len(users)/2].User, nil))
 }
 
 func (b *bench) dualStack() {
