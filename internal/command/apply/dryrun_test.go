@@ -120,18 +120,24 @@ func TestADryRunTellsOfAKilledRunAndRefusesNothingThatItLeft(t *testing.T) {
 
 func TestGoingBackToAnOlderFileAfterAKillLosesNothing(t *testing.T) {
 	t.Parallel()
-	const move, older = "circuit,description,kind\nix0:100.2,ann,ngeth\n", "circuit,description,kind\nix0:100.1,ann,ngeth\n"
+	t.Run("move", func(t *testing.T) { goBackAfterEachKill(t, "ix0:100.3,ann,ngeth\nix0:100.2,bob,ngeth\n") })
+	t.Run("swap", func(t *testing.T) { goBackAfterEachKill(t, "ix0:100.2,ann,ngeth\nix0:100.1,bob,ngeth\n") })
+}
+
+func goBackAfterEachKill(t *testing.T, newerRows string) {
+	const header, older = "circuit,description,kind\n", "circuit,description,kind\nix0:100.1,ann,ngeth\nix0:100.2,bob,ngeth\n"
 	start, _ := build(t, []row{
 		blank.with(row{"circuit": "ix0:100.1", "description": "ann", "gateway": "10.0.2.1/32", "ip": "10.0.2.2", "routes": "198.18.0.0/29"}, columns...),
+		blank.with(row{"circuit": "ix0:100.2", "description": "bob", "gateway": "10.0.2.1/32", "ip": "10.0.2.3"}, columns...),
 	})
 	for changes := 1; ; changes++ {
 		m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
-		if runKilledAfter(t, changes, m, move, journal) == nil {
+		if runKilledAfter(t, changes, m, header+newerRows, journal) == nil {
 			break
 		}
 		killed, dry := describe(m), dryRun(t, m, older, journal)
 		refusal := fmt.Sprint(realRun(t, m, older, journal))
-		if !strings.Contains(refusal, "file has no row for ix0:100.2") || !slices.Equal(describe(m), killed) {
+		if !strings.Contains(refusal, "an earlier run began to change ix0:100.") || !slices.Equal(describe(m), killed) {
 			t.Fatalf("the older file gave %s after:\n%s", refusal, writesOf(m))
 		}
 		if dry.Status != query.StatusError || !strings.Contains(fmt.Sprint(dry.Faults), refusal) {

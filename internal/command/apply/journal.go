@@ -142,7 +142,8 @@ func (r *run) recallJournal() error {
 		row := &r.file.Rows[i]
 		circuit := row.Circuit.String()
 		saved := byCircuit[circuit]
-		if saved == nil {
+		// A row with another description may be another customer, who must not get this one's addresses.
+		if saved == nil || r.file.Columns.Has(subfile.Description) && row.Description != saved.Description {
 			continue
 		}
 		delete(byCircuit, circuit)
@@ -155,8 +156,9 @@ func (r *run) recallJournal() error {
 	if len(byCircuit) > 0 {
 		const shown = 5
 		lacking := query.Few(slices.Sorted(maps.Keys(byCircuit)), shown, func(circuit string) string { return circuit })
-		return fmt.Errorf("%s has no row for %s, which an earlier run began to change; first apply that run's file or its journal %s, or remove the journal to give up what it holds",
-			r.file.Name, lacking, r.Journal)
+		return fmt.Errorf("an earlier run began to change %s, and %s has no such row with the same description; "+
+			"first apply that run's file or, without --prune, its journal %s; or remove the journal to give up what it holds",
+			lacking, r.file.Name, r.Journal)
 	}
 	return nil
 }
