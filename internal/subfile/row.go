@@ -64,6 +64,8 @@ type Row struct {
 	Suspended bool
 	// Recalled has the columns that the file lacks, and whose values come from the journal of a run that was cut short.
 	Recalled Columns
+	// DescriptionWasShared says that such a run found the description on several rows or interfaces, so the row is no move.
+	DescriptionWasShared bool
 }
 
 // NeedsHostRoute reports whether only a route of its own leads to one of the subscriber's addresses.

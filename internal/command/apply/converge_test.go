@@ -67,6 +67,29 @@ func TestAnOuterTagHasOneProtocol(t *testing.T) {
 	}
 }
 
+// A kill can leave a shared description on one interface, which is then still not the row's to move.
+func TestASharedDescriptionMakesNoMoveAfterAKill(t *testing.T) {
+	t.Parallel()
+	on := func(circuit, description, kind, ip string) row {
+		return blank.with(row{"circuit": circuit, "description": description, "kind": kind, "gateway": "100.64.0.1/32", "ip": ip}, columns...)
+	}
+	first, second := on("ix0:10", "anna", "ngeth", "100.64.1.1"), on("ix0:20", "anna", "ngeth", "100.64.1.2")
+	newcomer, asVLAN := on("ix0:100.1", "anna", "ngeth", "100.64.1.3"), first.with(row{"kind": "vlan"}, "kind")
+	few := []string{"circuit", "description"}
+	for name, e := range map[string]*example{
+		"both are pruned":      {file: []row{newcomer}, header: few, prune: true},
+		"one gets another":     {file: []row{first.with(row{"description": "boris"}, "description"), newcomer}, header: few},
+		"one is built again":   {file: []row{asVLAN}, header: columns},
+		"the journal gives it": {file: []row{asVLAN}, header: []string{"circuit", "kind"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e.router = []row{first, second}
+			e.try(t, filepath.Join(t.TempDir(), "journal"), true)
+		})
+	}
+}
+
 // trial applies an example's file to copies of its router.
 type trial struct {
 	*example

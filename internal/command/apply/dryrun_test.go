@@ -161,3 +161,20 @@ func TestAListFromBillingIsComparedWithoutTheJournal(t *testing.T) {
 		t.Errorf("want no difference and a warning, got %+v", got)
 	}
 }
+
+// The journal lacks the rows of those who are right, so in it a description that the file has twice looks unique.
+func TestApplyingTheJournalMovesNobodyWhoSharesADescription(t *testing.T) {
+	t.Parallel()
+	const file = "circuit,description,kind,gateway\nix0:10,ann,ngeth,10.0.2.1/32\nix0:20,ann,vlan,10.0.2.1/32\n"
+	ann := blank.with(row{"circuit": "ix0:10", "description": "ann", "gateway": "10.0.2.1/32"}, columns...)
+	start, _ := build(t, []row{ann})
+	want, _ := build(t, []row{ann, ann.with(row{"circuit": "ix0:20", "kind": "vlan"}, "circuit", "kind")})
+	m, journal := start.Clone(), filepath.Join(t.TempDir(), "journal")
+	if runKilledAfter(t, 1, m, file, journal) == nil {
+		t.Fatal("the run was not cut short")
+	}
+	saved, err := os.ReadFile(journal)
+	if err := errors.Join(err, realRun(t, m, string(saved), journal)); err != nil || !slices.Equal(describe(m), describe(want)) {
+		t.Errorf("the journal gave %v and\n%q; want\n%q", err, describe(m), describe(want))
+	}
+}

@@ -5,6 +5,9 @@ package apply
 // Some changes take away more than the file gives back: a new gateway takes the routes with it, which a
 // file need not list. Before any such change, the whole rows of those subscribers are written to a
 // journal. A run that finds one takes from it the columns that its file lacks, and refuses a file that lacks a row.
+//
+// A description that two interfaces share makes no move. A kill can leave it on only one of them, whom the
+// next run would then move to another customer's circuit. So the journal also says which descriptions were shared.
 
 import (
 	"bytes"
@@ -22,6 +25,7 @@ import (
 	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
 	"github.com/ngarp/ngarp/internal/plumbing/safefile"
 	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/subfile"
 )
 
@@ -50,12 +54,15 @@ func journalIn(folder string, k *kernel.Kernel) (string, error) {
 
 var journalKind = atomicfile.Kind{Mode: atomicfile.Private, Recognize: func(io.Reader) error { return nil }}
 
-// needsJournal reports whether the job passes through a state that a file with fewer columns would leave alone.
+// sharedHeader heads a column that repeats each description that was shared. A journal with none lacks the column.
+const sharedHeader = "shared_description"
+
+// needsJournal reports whether the job passes through a state from which the file alone would lead to another end.
 func (j *job) needsJournal() bool {
 	switch {
 	case j.want == nil:
 		return false
-	case j.want.Recalled != 0:
+	case j.want.Recalled != 0, j.SharesDescription:
 		return true
 	case j.Is == nil:
 		return j.want.IsVLAN // It is down at first, like one that is suspended.
@@ -68,6 +75,7 @@ func (r *run) writeJournal() error {
 	for _, j := range r.jobs {
 		if j.needsJournal() {
 			row := *j.want
+			row.DescriptionWasShared = j.SharesDescription
 			if j.Is != nil && !j.destroys {
 				row.Interface = cmp.Or(row.Interface, j.Is.Interface)
 			}
@@ -78,7 +86,7 @@ func (r *run) writeJournal() error {
 		return nil
 	}
 	var text bytes.Buffer
-	if err := subfile.Write(&text, rows); err != nil {
+	if err := formatJournal(&text, rows); err != nil {
 		return err
 	}
 	if err := journalKind.Write(r.Journal, text.Bytes()); err != nil {
@@ -86,6 +94,32 @@ func (r *run) writeJournal() error {
 	}
 	r.hasJournal = true
 	return nil
+}
+
+func formatJournal(w io.Writer, rows []subfile.Row) error {
+	if !slices.ContainsFunc(rows, func(row subfile.Row) bool { return row.DescriptionWasShared }) {
+		return subfile.Write(w, rows)
+	}
+	return subfile.Write(w, rows, render.Column[subfile.Row]{Key: sharedHeader, Write: func(c *render.Cell, row *subfile.Row) {
+		if row.DescriptionWasShared {
+			render.Text(c, row.Description)
+		}
+	}})
+}
+
+func parseJournal(name string, text []byte) (*subfile.File, error) {
+	journal, err := subfile.Read(name, text, nil)
+	if err != nil || !slices.Contains(journal.Ignored, sharedHeader) {
+		return journal, err
+	}
+	shared, err := subfile.Read(name, text, []string{"description=" + sharedHeader})
+	if err != nil {
+		return nil, err
+	}
+	for i := range journal.Rows {
+		journal.Rows[i].DescriptionWasShared = shared.Rows[i].Description != ""
+	}
+	return journal, nil
 }
 
 // readTrusted reads a file that no other user can have written or chosen.
@@ -118,7 +152,7 @@ func (r *run) readJournal() (journal *subfile.File, err error) {
 	}
 	err = safefile.Explain(r.Journal, err)
 	if err == nil {
-		journal, err = subfile.Read(r.Journal, text, nil)
+		journal, err = parseJournal(r.Journal, text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w\n%s is where a run that was cut short leaves its journal; remove it to go on without it", err, r.Journal)
@@ -147,7 +181,7 @@ func (r *run) recallJournal() error {
 			continue
 		}
 		delete(byCircuit, circuit)
-		row.Recalled = subfile.AllColumns &^ r.file.Columns
+		row.Recalled, row.DescriptionWasShared = subfile.AllColumns&^r.file.Columns, saved.DescriptionWasShared
 		if row.Interface == "" {
 			row.Recalled |= subfile.Interface
 		}

@@ -72,6 +72,8 @@ type Change struct {
 	Should *subfile.Row
 	// Differs has the columns in which the two differ.
 	Differs subfile.Columns
+	// SharesDescription says that the description of Should is, or was, on several rows or on several interfaces.
+	SharesDescription bool
 }
 
 // Row returns the file's row, or for an extra the router's.

@@ -19,6 +19,22 @@ type comparison struct {
 	pairs []Change
 	// paired has the subscribers that the file has a row for.
 	paired map[*Existing]*Change
+	// inFile and onRouter have the descriptions of the rows and of the existing subscribers.
+	inFile, onRouter descriptions
+}
+
+// descriptions has the place in a list of the one subscriber who has each description, or several.
+type descriptions map[string]int
+
+const several = -1
+
+func (d descriptions) note(row *subfile.Row, at int) {
+	if _, seen := d[row.Description]; seen || row.DescriptionWasShared {
+		at = several
+	}
+	if row.Description != "" && row.Circuit.Known() {
+		d[row.Description] = at
+	}
 }
 
 // Compare returns how a router differs from a file: the file's rows in their order, and then the extras.
@@ -36,6 +52,7 @@ func Compare(snap *router.Snapshot, file *subfile.File, existing []Existing, pru
 		if pair := &c.pairs[i]; file.Rows[i].Circuit.Known() {
 			c.compare(pair, &file.Rows[i])
 			if pair.Kind != 0 {
+				pair.SharesDescription = c.inFile[pair.Should.Description] == several || c.onRouter[pair.Should.Description] == several
 				changes = append(changes, *pair)
 			}
 		}
@@ -73,24 +90,15 @@ func (c *comparison) pair(row int, e *Existing, kind Kind) {
 
 // pairMoved pairs each description that is unique on both sides, and on another circuit.
 func (c *comparison) pairMoved() {
-	const several = -1
-	rows, described := make(map[string]int, len(c.file.Rows)), make(map[string]int, len(c.existing))
-	note := func(places map[string]int, row *subfile.Row, at int) {
-		if _, seen := places[row.Description]; seen {
-			at = several
-		}
-		if row.Description != "" && row.Circuit.Known() {
-			places[row.Description] = at
-		}
-	}
+	c.inFile, c.onRouter = make(descriptions, len(c.file.Rows)), make(descriptions, len(c.existing))
 	for i := range c.file.Rows {
-		note(rows, &c.file.Rows[i], i)
+		c.inFile.note(&c.file.Rows[i], i)
 	}
 	for i := range c.existing {
-		note(described, &c.existing[i].Row, i)
+		c.onRouter.note(&c.existing[i].Row, i)
 	}
-	for description, row := range rows {
-		at, found := described[description]
+	for description, row := range c.inFile {
+		at, found := c.onRouter[description]
 		if found && at != several && row != several && !c.existing[at].Circuit.Equal(c.file.Rows[row].Circuit) {
 			c.pair(row, &c.existing[at], Move)
 		}
