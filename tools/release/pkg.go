@@ -14,8 +14,10 @@ const (
 	sha256HexTag = "1$"
 )
 
-// freebsdArch gives FreeBSD's name for each GOARCH.
-var freebsdArch = map[string]string{"amd64": "amd64", "arm64": "aarch64", "386": "i386", "arm": "armv7"}
+// freebsdArch gives FreeBSD's name for each GOARCH, and pkg's older one, without which pkg install crashes.
+var freebsdArch = map[string]struct{ name, legacy string }{
+	"amd64": {"amd64", "x86:64"}, "arm64": {"aarch64", "aarch64:64"}, "386": {"i386", "x86:32"}, "arm": {"armv7", "armv7:32:el:eabi:hardfp"},
+}
 
 // pkg returns a package for pkg-add(8). That is a tar archive of two manifests, and
 // then the files under their absolute names.
@@ -42,12 +44,12 @@ func (r *release) pkg(goarch string, program []byte) ([]byte, error) {
 		"comment":    "Find the subscribers, entries and circuits of a router",
 		"desc":       "ngarp finds subscribers and their ARP and NDP entries, netgraph nodes and VLAN circuits,\non routers with tens of thousands of interfaces.",
 		"maintainer": r.maintainer, "www": "https://github.com/ngarp/ngarp", "licenselogic": "single", "licenses": []string{"BSD2CLAUSE"},
-		"abi": "FreeBSD:*:" + freebsdArch[goarch], "flatsize": size,
+		"abi": "FreeBSD:*:" + freebsdArch[goarch].name, "arch": "freebsd:*:" + freebsdArch[goarch].legacy, "flatsize": size,
 	}
 	// The compact manifest is the full one without the list of files.
 	compact, compactErr := json.Marshal(manifest)
 	manifest["files"] = sums
-	// An upgrade keeps the operator's changes to a file that is listed here.
+	// An upgrade by pkg install keeps the operator's changes to a file that is listed here.
 	manifest["config"] = []string{prefix + "/etc/newsyslog.conf.d/ngarp.conf"}
 	full, fullErr := json.Marshal(manifest)
 	if err := errors.Join(compactErr, fullErr); err != nil {
