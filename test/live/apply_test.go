@@ -44,6 +44,8 @@ func TestApplyGivesWhatTheScriptGives(t *testing.T) {
 		script = saved(t, lab.ProvisionScript)
 	}
 	file := ok(t, "sh", script, fmt.Sprint(*provisioned), "csv")
+	// The other lookup algorithms can lag behind the routing table, and stock route and arp then fail.
+	byScript.sh("sysctl -i net.route.algo.inet.algo=radix4")
 	start := time.Now()
 	byScript.sh("sh %s %d", script, *provisioned)
 	t.Logf("the script took %v", time.Since(start))
