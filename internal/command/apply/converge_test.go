@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -87,6 +88,50 @@ func TestASharedDescriptionMakesNoMoveAfterAKill(t *testing.T) {
 			e.router = []row{first, second}
 			e.try(t, filepath.Join(t.TempDir(), "journal"), true)
 		})
+	}
+}
+
+func TestARemovalThatFailsHalfwayIsFinished(t *testing.T) {
+	t.Parallel()
+	on := func(circuit, kind string) row {
+		return blank.with(row{"circuit": circuit, "kind": kind, "gateway": "2001:db8:1::1/64", "state": "suspended"}, columns...)
+	}
+	for name, e := range map[string]*example{
+		"its subnet goes to another":    {router: []row{on("ix1:100.1", "ngeth")}, file: []row{on("ix0:100.1", "ngeth")}},
+		"a vlan(4) loses its addresses": {router: []row{on("ix0:100.2", "vlan")}, file: []row{on("ix0:100.1", "ngeth")}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e.header, e.prune = columns, true
+			e.try(t, filepath.Join(t.TempDir(), "journal"), true)
+		})
+	}
+}
+
+// A real kernel refuses an entry until its forwarding table has caught up with the host route.
+func TestAStaticEntryWaitsForItsRoute(t *testing.T) {
+	t.Parallel()
+	ann := blank.with(row{"circuit": "ix0:10", "gateway": "100.64.0.1/32", "ip": "100.64.1.1"}, columns...)
+	fixed := []row{ann.with(row{"mac": "02:5b:00:00:00:01"}, "mac")}
+	start, _ := build(t, []row{ann})
+	want, _ := build(t, fixed)
+	for lag, isMade := range map[time.Duration]bool{time.Second: true, time.Minute: false} {
+		m := start.Clone()
+		ready, changes := m.SinceBoot()+lag, 0
+		m.Before = func(call string) error {
+			if call == "change" {
+				changes++
+			}
+			// The first change names the run's own socket.
+			if call == "change" && changes > 1 && m.SinceBoot() < ready {
+				return kernel.ENOMEM
+			}
+			return nil
+		}
+		err := realRun(t, m, text(columns, fixed), filepath.Join(t.TempDir(), "journal"))
+		if (err == nil) != isMade || slices.Equal(describe(m), describe(want)) != isMade {
+			t.Errorf("a lag of %v gave %v and\n%q", lag, err, describe(m))
+		}
 	}
 }
 

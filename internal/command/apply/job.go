@@ -97,15 +97,19 @@ func (r *run) makePlan(changes []provision.Change) {
 			r.leaving[j.eiface], r.leaving[j.car] = true, true
 		}
 		if j.reroutes() && !j.destroys {
-			for to := range j.has.without(j.kept()).destinations() {
-				r.givers[to] = append(r.givers[to], j)
-			}
+			r.noteGiver(j, j.has.without(j.kept()))
 		}
 	}
 	if len(r.jobs) > 0 {
 		for ifc := range r.snap.Interfaces.All() {
 			r.names[string(ifc.Name)] = r.byIndex[ifc.Index]
 		}
+	}
+}
+
+func (r *run) noteGiver(j *job, given setup) {
+	for to := range given.destinations() {
+		r.givers[to] = append(r.givers[to], j)
 	}
 }
 
@@ -160,6 +164,12 @@ func (r *run) carryOut(ctx context.Context) error {
 			if j.err != nil {
 				r.outer(j.Is.Circuit).stuck = j.Is
 			}
+		}
+		if j.destroys && (j.err != nil || !j.begun) {
+			// It is still there, so nobody may take its subnets or routes. A gateway of one address can be shared.
+			held := j.has
+			held.gateways = slices.DeleteFunc(slices.Clone(held.gateways), netip.Prefix.IsSingleIP)
+			r.noteGiver(j, held)
 		}
 		if j.want == nil {
 			count()
@@ -225,6 +235,11 @@ func (r *run) leave(j *job) error {
 	}
 	if !j.destroys {
 		return r.unplug(&j.line)
+	}
+	if j.want == nil && j.Is.IsVLAN && j.mayHaveIPv6 {
+		if err := r.kernel.SetDescription(j.name, markPrefix+j.Is.Subscriber.Interface.Description()); err != nil {
+			return fmt.Errorf("marking %s: %w", j.name, err)
+		}
 	}
 	if err := r.destroy(&j.line); err != nil {
 		return err

@@ -5,6 +5,9 @@ package apply
 // While an ngeth is being built, moved or removed, its node's name has a mark. A marked ngeth that
 // is on a circuit only lacked the last step. Any other serves nobody, so it is removed, and its row
 // is then built like a new one. Nodes with no interface above them are left to [run.freeHook].
+//
+// A vlan(4) can lose its IPv6 addresses just before it is removed, and --prune spares one with no address.
+// So its description has the mark meanwhile. If it still has an address, it only loses the mark.
 
 import (
 	"cmp"
@@ -15,10 +18,11 @@ import (
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/ngbridge"
+	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
-// markPrefix is put before the name that the node had.
+// markPrefix is put before the name that the node had, or the description that the vlan(4) had.
 const markPrefix = "ngarp~"
 
 func (r *run) mark(l *line) error {
@@ -66,6 +70,8 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 	for sub := range r.snap.EveryInterface() {
 		var found repair
 		switch node := sub.Port.Node; {
+		case sub.Interface.Type == parse.IfVLAN && strings.HasPrefix(sub.Interface.Description(), markPrefix):
+			found = r.unfinishedRemoval(&sub)
 		case node == nil:
 		case node.Type == ngbridge.TypeEther && node.Hooks > 0 && trunks[string(sub.Interface.Name)]:
 			found, err = r.unfinishedHooking(node.ID)
@@ -85,6 +91,14 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 		}
 	}
 	return repairs, nil
+}
+
+func (r *run) unfinishedRemoval(vlan *router.Subscriber) repair {
+	l, description := lineOf(vlan), strings.TrimPrefix(vlan.Interface.Description(), markPrefix)
+	if !vlan.Infrastructure {
+		return func() error { return r.kernel.SetDescription(l.name, description) }
+	}
+	return func() error { return r.destroy(&l) }
 }
 
 // isJustMade reports whether an ngeth was made for a row, and not yet marked. It then has nothing that could be lost.
