@@ -96,7 +96,9 @@ func TestARemovalThatFailsHalfwayIsFinished(t *testing.T) {
 	on := func(circuit, kind string) row {
 		return blank.with(row{"circuit": circuit, "kind": kind, "gateway": "2001:db8:1::1/64", "state": "suspended"}, columns...)
 	}
+	routed := row{"ip": "2001:db8:1::2", "routes": "2001:db8:200::/48"}
 	for name, e := range map[string]*example{
+		"an ngeth loses its addresses":  {router: []row{on("ix0:100.2", "ngeth").with(routed, "ip", "routes")}},
 		"its subnet goes to another":    {router: []row{on("ix1:100.1", "ngeth")}, file: []row{on("ix0:100.1", "ngeth")}},
 		"a vlan(4) loses its addresses": {router: []row{on("ix0:100.2", "vlan")}, file: []row{on("ix0:100.1", "ngeth")}},
 	} {
@@ -106,6 +108,15 @@ func TestARemovalThatFailsHalfwayIsFinished(t *testing.T) {
 			e.try(t, filepath.Join(t.TempDir(), "journal"), true)
 		})
 	}
+}
+
+// What was built of a subscriber is removed after a failure, and the kernel then deletes all entries in its subnet.
+func TestAFailedBuildTakesNobodysEntry(t *testing.T) {
+	t.Parallel()
+	old := blank.with(row{"circuit": "ix0:10", "gateway": "100.64.0.1/32", "ip": "10.0.1.2", "mac": "02:5b:00:00:00:01"}, columns...)
+	added := blank.with(row{"circuit": "ix0:20", "fib": "1", "gateway": "10.0.1.1/24"}, columns...)
+	e := &example{router: []row{old}, file: []row{added}, header: columns}
+	e.try(t, filepath.Join(t.TempDir(), "journal"), true)
 }
 
 // A real kernel refuses an entry until its forwarding table has caught up with the host route.
@@ -164,14 +175,14 @@ func (e *example) try(t testing.TB, journal string, eachCallFailing bool) {
 	model, _ := build(t, rows)
 	tr.want = describe(model)
 	for _, r := range same {
-		if !e.mayLoseEntry(r) {
+		if !r.mayLoseEntry(e.router) && !r.mayLoseEntry(rows) {
 			tr.untouchable = append(tr.untouchable, built[r["circuit"]].Index)
 		}
 	}
 	whole := tr.fresh("no call fails")
 	tr.finish(whole)
 	// A run puts such entries back at its end. After a kill, only a file that has them does.
-	if eachCallFailing && !slices.ContainsFunc(e.router, e.mayLoseEntry) {
+	if eachCallFailing && !slices.ContainsFunc(e.router, func(r row) bool { return r.mayLoseEntry(e.router) }) {
 		tr.failEach()
 	}
 }

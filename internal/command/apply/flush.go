@@ -16,9 +16,13 @@ type flushes struct {
 	count int
 	// last has the count at which each was last deleted.
 	last map[netip.Prefix]int
+	// discarded has the indexes of the interfaces that a killed run left, and whose own entries went with them.
+	discarded map[uint16]bool
 }
 
-func (f *flushes) note(gateways []netip.Prefix) {
+func newFlushes() flushes { return flushes{last: map[netip.Prefix]int{}, discarded: map[uint16]bool{}} }
+
+func (f *flushes) note(gateways ...netip.Prefix) {
 	for _, gateway := range gateways {
 		if !subfile.IsLinkLocal(gateway.Addr()) {
 			f.count++
@@ -58,7 +62,7 @@ func (r *run) restoreEntries() error {
 		}
 	}
 	for i := range r.existing {
-		if ifc := r.existing[i].Subscriber.Interface; r.byIndex[ifc.Index] == nil {
+		if ifc := r.existing[i].Subscriber.Interface; r.byIndex[ifc.Index] == nil && !r.flushes.discarded[ifc.Index] {
 			restore(string(ifc.Name), ifc.Index, setupOf(&r.existing[i]))
 		}
 	}

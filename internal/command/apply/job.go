@@ -75,7 +75,7 @@ type plan struct {
 func (r *run) makePlan(changes []provision.Change) {
 	r.plan = plan{
 		byIndex: map[uint16]*job{}, names: map[string]*job{}, wantedNames: map[string]bool{}, givers: map[destination][]*job{},
-		flushes: flushes{last: map[netip.Prefix]int{}}, trunks: map[string]*trunk{}, outers: map[outerTag]*outerUse{},
+		flushes: newFlushes(), trunks: map[string]*trunk{}, outers: map[outerTag]*outerUse{},
 		vlans: map[ngbridge.ID]*vlanNode{}, leaving: map[ngbridge.ID]bool{},
 	}
 	for _, change := range changes {
@@ -236,15 +236,15 @@ func (r *run) leave(j *job) error {
 	if !j.destroys {
 		return r.unplug(&j.line)
 	}
-	if j.want == nil && j.Is.IsVLAN && j.mayHaveIPv6 {
-		if err := r.kernel.SetDescription(j.name, markPrefix+j.Is.Subscriber.Interface.Description()); err != nil {
-			return fmt.Errorf("marking %s: %w", j.name, err)
+	if j.mayHaveIPv6 {
+		if err := r.beginRemoval(&j.line); err != nil {
+			return err
 		}
 	}
 	if err := r.destroy(&j.line); err != nil {
 		return err
 	}
-	r.flushes.note(j.has.gateways)
+	r.flushes.note(j.has.gateways...)
 	j.line, j.has = line{}, setup{}
 	return nil
 }

@@ -6,8 +6,8 @@ package apply
 // is on a circuit only lacked the last step. Any other serves nobody, so it is removed, and its row
 // is then built like a new one. Nodes with no interface above them are left to [run.freeHook].
 //
-// A vlan(4) can lose its IPv6 addresses just before it is removed, and --prune spares one with no address.
-// So its description has the mark meanwhile. If it still has an address, it only loses the mark.
+// An interface can lose its IPv6 addresses just before it is removed, and --prune would spare what is left.
+// So such an ngeth is unplugged first, and such a vlan(4) gets a description by which the next run removes it.
 
 import (
 	"cmp"
@@ -22,8 +22,22 @@ import (
 	"github.com/ngarp/ngarp/router"
 )
 
-// markPrefix is put before the name that the node had, or the description that the vlan(4) had.
-const markPrefix = "ngarp~"
+const (
+	// markPrefix is put before the name that the node had.
+	markPrefix = "ngarp~"
+	// removalMark is the description of a vlan(4) that is being removed.
+	removalMark = markPrefix + "removed"
+)
+
+func (r *run) beginRemoval(l *line) error {
+	if l.eiface != 0 {
+		return r.unplug(l)
+	}
+	if err := r.kernel.SetDescription(l.name, removalMark); err != nil {
+		return fmt.Errorf("marking %s: %w", l.name, err)
+	}
+	return nil
+}
 
 func (r *run) mark(l *line) error {
 	if strings.HasPrefix(l.nodeName, markPrefix) {
@@ -52,11 +66,16 @@ type repair func() error
 
 // clearLeftovers reports whether it found any, so that the reading is out of date.
 func (r *run) clearLeftovers() (found bool, err error) {
+	r.flushes = newFlushes()
 	repairs, err := r.findLeftovers()
 	for _, do := range repairs {
 		if err == nil {
 			err = do()
 		}
+	}
+	// This is no reason to stop, since the file may have those entries.
+	if lost := r.restoreEntries(); lost != nil {
+		r.Notes = append(r.Notes, lost.Error())
 	}
 	return len(repairs) > 0, err
 }
@@ -70,8 +89,8 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 	for sub := range r.snap.EveryInterface() {
 		var found repair
 		switch node := sub.Port.Node; {
-		case sub.Interface.Type == parse.IfVLAN && strings.HasPrefix(sub.Interface.Description(), markPrefix):
-			found = r.unfinishedRemoval(&sub)
+		case sub.Interface.Type == parse.IfVLAN && sub.Interface.Description() == removalMark:
+			found = func() error { return r.discard(&sub) }
 		case node == nil:
 		case node.Type == ngbridge.TypeEther && node.Hooks > 0 && trunks[string(sub.Interface.Name)]:
 			found, err = r.unfinishedHooking(node.ID)
@@ -80,8 +99,7 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 			l := lineOf(&sub)
 			found = func() error { return r.unmark(&l) }
 		case strings.HasPrefix(node.Name, markPrefix), r.isJustMade(&sub):
-			l := lineOf(&sub)
-			found = func() error { return r.destroy(&l) }
+			found = func() error { return r.discard(&sub) }
 		}
 		if err != nil {
 			return nil, err
@@ -93,12 +111,15 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 	return repairs, nil
 }
 
-func (r *run) unfinishedRemoval(vlan *router.Subscriber) repair {
-	l, description := lineOf(vlan), strings.TrimPrefix(vlan.Interface.Description(), markPrefix)
-	if !vlan.Infrastructure {
-		return func() error { return r.kernel.SetDescription(l.name, description) }
+func (r *run) discard(sub *router.Subscriber) error {
+	if err := r.destroy(new(lineOf(sub))); err != nil {
+		return err
 	}
-	return func() error { return r.destroy(&l) }
+	r.flushes.discarded[sub.Interface.Index] = true
+	for own := range sub.Interface.Addresses() {
+		r.flushes.note(own.Prefix)
+	}
+	return nil
 }
 
 // isJustMade reports whether an ngeth was made for a row, and not yet marked. It then has nothing that could be lost.

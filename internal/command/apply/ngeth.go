@@ -61,6 +61,7 @@ func (r *run) buildNgeth(j *job) error {
 		// The next run removes all that is left. It could not find an eiface that was taken off its hook.
 		if j.eiface != 0 {
 			_ = r.destroy(&j.line)
+			r.flushes.note(j.has.gateways...)
 		}
 		return err
 	}

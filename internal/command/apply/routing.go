@@ -166,7 +166,7 @@ func (r *run) release(j *job) error {
 			return fmt.Errorf("deleting the route to %v: %w", route.Prefix, err)
 		}
 	}
-	r.flushes.note(gone.gateways)
+	r.flushes.note(gone.gateways...)
 	for _, gateway := range gone.gateways {
 		if err := r.editor.DeleteAddress(j.name, gateway.Addr()); err != nil {
 			return fmt.Errorf("deleting %v: %w", gateway, err)

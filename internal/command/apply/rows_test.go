@@ -204,9 +204,9 @@ func (e *example) outcome() (rows, same []row) {
 	return rows, same
 }
 
-// mayLoseEntry reports whether a subscriber has a static entry in another's subnet, which the kernel deletes with that subnet.
-func (e *example) mayLoseEntry(r row) bool {
-	return r["mac"] != "" && slices.ContainsFunc(e.router, func(other row) bool {
+// mayLoseEntry reports whether a subscriber has a static entry in the subnet of another, which the kernel deletes with that subnet.
+func (r row) mayLoseEntry(others []row) bool {
+	return r["mac"] != "" && slices.ContainsFunc(others, func(other row) bool {
 		isInside := func(ip netip.Prefix) bool { return other.inSubnet(ip.Addr()) }
 		return other["circuit"] != r["circuit"] && slices.ContainsFunc(r.prefixes("ip"), isInside)
 	})
