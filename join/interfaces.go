@@ -109,7 +109,11 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 			if len(t.list) == cap(t.list) {
 				t.makeRoom(start, len(dump)-start)
 			}
-			t.add(Interface{Interface: s.Interface(), abi: s.ABI()})
+			// The record is decoded into its place, since copying it there would cost as much again.
+			t.list = t.list[:len(t.list)+1]
+			ifc := &t.list[len(t.list)-1]
+			ifc.Interface, ifc.abi = s.Interface(), s.ABI()
+			t.indexLast()
 		case parse.KindAddress:
 			if len(t.list) == 0 || s.AddressIndex() != t.list[len(t.list)-1].Index {
 				return t, &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: an address does not follow its interface", parse.ErrMalformed)}
@@ -150,7 +154,8 @@ func (t *Interfaces) With(more []Described) *Interfaces {
 		all.list, all.slots = append(all.list, t.list...), slices.Clone(t.slots)
 	}
 	for i := range more {
-		all.add(Interface{Interface: more[i].Interface, Lacks: more[i].Lacks, described: &more[i]})
+		all.list = append(all.list, Interface{Interface: more[i].Interface, Lacks: more[i].Lacks, described: &more[i]})
+		all.indexLast()
 	}
 	return all
 }
@@ -159,7 +164,9 @@ func misplaced(s *parse.Scanner, dump string) error {
 	return &parse.Error{Offset: s.Offset(), Err: fmt.Errorf("%w: %s cannot hold this %v record (%v)", parse.ErrMalformed, dump, s.Kind(), s.Type())}
 }
 
-func (t *Interfaces) add(ifc Interface) {
+// indexLast lets the newest interface of the list be found by its index.
+func (t *Interfaces) indexLast() {
+	ifc := &t.list[len(t.list)-1]
 	// An index can pass to a new interface while the kernel writes the list.
 	if old := t.ByIndex(ifc.Index); old != nil {
 		old.replaced = true
@@ -168,7 +175,6 @@ func (t *Interfaces) add(ifc Interface) {
 		t.slots = append(t.slots, make([]int32, max(missing, len(t.slots)))...)
 	}
 	ifc.replaced = len(ifc.Name) == 0 // An interface has no name while it is being attached.
-	t.list = append(t.list, ifc)
 	t.slots[ifc.Index] = int32(len(t.list))
 }
 

@@ -216,7 +216,10 @@ func (l *listing) inStockOrder(entries []parse.Neighbor, visit func(*parse.Neigh
 }
 
 func (l *listing) entry(n *parse.Neighbor, ifc *join.Interface) {
-	e := entry{Neighbor: n, left: l.snap.Clock.Lifetime(n), ifType: n.IfType, hostname: l.hostnames[n.IP]}
+	e := entry{Neighbor: n, left: l.snap.Clock.Lifetime(n), ifType: n.IfType}
+	if !l.numeric {
+		e.hostname = l.hostnames[n.IP]
+	}
 	if ifc != nil {
 		e.interfaceName, e.ifType = ifc.Name, ifc.Type
 	}
