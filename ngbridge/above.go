@@ -49,8 +49,8 @@ func (g *Graph) Above(c Circuit, most int) map[uint16]bool {
 	return up.found
 }
 
-// etherNodes finds the ether nodes by the names of their interfaces, and reports
-// whether they are as many as the kernel counts. On the way it keeps the
+// etherNodes finds the ether nodes by the names of their interfaces, or if those are fewer than
+// the kernel counts, in the list of all nodes. It reports whether it has them all. On the way it keeps the
 // interfaces that can have a circuit with no node of their own.
 func (up *upwardWalk) etherNodes() (ethers []*Node, all bool) {
 	const mostTries = 256
@@ -74,17 +74,28 @@ func (up *upwardWalk) etherNodes() (ethers []*Node, all bool) {
 			ethers = append(ethers, n)
 		}
 	}
-	return ethers, len(ethers) == counted
+	if len(ethers) == counted || len(up.found) > up.most {
+		return ethers, len(ethers) == counted
+	}
+	// The count takes in the nodes of jails, which the list leaves out.
+	_, records, err := up.ask(Address{}, ngmsg.ListNodes)
+	ethers = ethers[:0]
+	for info := range records.All() {
+		if string(ngmsg.NodeInfo(info).Type()) == string(TypeEther) {
+			ethers = append(ethers, up.remember(info))
+		}
+	}
+	return ethers, err == nil
 }
 
 // start walks up from one ether node, unless its interface is known to be elsewhere.
 func (up *upwardWalk) start(ether *Node) bool {
+	if ether.Hooks == 0 {
+		return true
+	}
 	ifc := up.Interface(ether)
 	if ifc == nil {
 		return false
-	}
-	if ether.Hooks == 0 {
-		return true
 	}
 	up.found[ifc.Index] = true // Its own frames may be diverted to any circuit.
 	tags := anyTags
