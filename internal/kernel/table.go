@@ -4,10 +4,7 @@ package kernel
 // index, so that the kernel need not search for them.
 
 import (
-	"context"
-	"errors"
 	"net/netip"
-	"time"
 
 	"github.com/ngarp/ngarp/parse"
 )
@@ -23,12 +20,7 @@ const (
 type slots [rtaxIfp + 1][]byte
 
 // Table changes the routes and static entries of one FIB.
-type Table struct {
-	kernel *Kernel
-	socket Socket
-	// waitedInVain says that an entry was refused for longer than a new route can take.
-	waitedInVain bool
-}
+type Table struct{ socket Socket }
 
 // Table opens a FIB, or fails with EINVAL if the kernel lacks it.
 func (k *Kernel) Table(fib uint16) (*Table, error) {
@@ -40,7 +32,7 @@ func (k *Kernel) Table(fib uint16) (*Table, error) {
 		s.Close()
 		return nil, err
 	}
-	return &Table{kernel: k, socket: s}, nil
+	return &Table{s}, nil
 }
 
 // Close closes the socket.
@@ -64,19 +56,8 @@ func (t *Table) DeleteRoute(to netip.Prefix, via netip.Addr, index uint16) error
 }
 
 // SetStatic gives an address a permanent ARP or NDP entry, in place of any other. It fails with ENOMEM if the address has no route.
-//
-// The kernel seeks that route in the copy of the table that packets use. While the copy is being built
-// again, it lacks new routes for up to net.route.algo.fib_max_sync_delay_ms, which is a second by default.
 func (t *Table) SetStatic(ip netip.Addr, mac parse.MAC, index uint16) error {
-	const pause, patience = 10 * time.Millisecond, 2 * time.Second
-	for waited := time.Duration(0); ; waited += pause {
-		err := t.write(parse.TypeAdd, rtfHost|rtfStatic|rtfLLData, slots{ipSockaddr(ip, index), linkSockaddr(index, mac)})
-		if !errors.Is(err, ENOMEM) || t.waitedInVain {
-			return err
-		}
-		t.kernel.Sleep(context.Background(), pause)
-		t.waitedInVain = waited >= patience
-	}
+	return t.write(parse.TypeAdd, rtfHost|rtfStatic|rtfLLData, slots{ipSockaddr(ip, index), linkSockaddr(index, mac)})
 }
 
 // DeleteEntry deletes an ARP or NDP entry. It fails with ENOENT if there is none.

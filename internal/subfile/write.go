@@ -16,11 +16,7 @@ func Sheet() *render.Sheet[Row] {
 	return sheet
 }
 
-// Write writes a file with every column, and then the caller's own. No spreadsheet runs a cell of it as a formula.
-func Write(w io.Writer, rows []Row, own ...render.Column[Row]) error {
-	sheet := Sheet()
-	for _, column := range own {
-		sheet.Columns, sheet.CSV = append(sheet.Columns, column), append(sheet.CSV, column.Key)
-	}
-	return sheet.Write(w, render.Options{Format: render.CSV}, rows)
+// Write writes a file with every column. No spreadsheet runs a cell of it as a formula.
+func Write(w io.Writer, rows []Row) error {
+	return Sheet().Write(w, render.Options{Format: render.CSV}, rows)
 }

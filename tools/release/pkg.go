@@ -19,7 +19,7 @@ var freebsdArch = map[string]struct{ name, legacy string }{
 	"amd64": {"amd64", "x86:64"}, "arm64": {"aarch64", "aarch64:64"}, "386": {"i386", "x86:32"}, "arm": {"armv7", "armv7:32:el:eabi:hardfp"},
 }
 
-// pkg returns a package for pkg-add(8). That is a tar archive of two manifests, and
+// pkg returns a package for pkg(8). That is a tar archive of two manifests, and
 // then the files under their absolute names.
 func (r *release) pkg(goarch string, program []byte) ([]byte, error) {
 	entries, err := readExtras(func(e extra) string { return prefix + "/" + e.installed })

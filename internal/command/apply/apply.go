@@ -57,6 +57,8 @@ type run struct {
 	tables map[uint16]*kernel.Table
 	// hasJournal says that the run has read or written one.
 	hasJournal bool
+	// waitedInVain says that a static entry was refused for longer than its route can take, so later ones do not wait.
+	waitedInVain bool
 
 	snap     *router.Snapshot
 	existing []provision.Existing
@@ -64,7 +66,7 @@ type run struct {
 	plan
 }
 
-// Run makes the router match a file. If the file is refused, no subscriber has been changed. If a subscriber's
+// Run makes the router match a file. If the file is refused, only what a killed run left has been cleared up. If a subscriber's
 // change fails, the others are still made. When ctx ends, the subscribers that were begun are finished.
 func Run(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (Result, error) {
 	r := newRun(k, file, o)

@@ -96,9 +96,14 @@ func TestARemovalThatFailsHalfwayIsFinished(t *testing.T) {
 	on := func(circuit, kind string) row {
 		return blank.with(row{"circuit": circuit, "kind": kind, "gateway": "2001:db8:1::1/64", "state": "suspended"}, columns...)
 	}
+	mover := blank.with(row{"circuit": "ix0:20", "description": "anna"}, columns...)
 	routed := row{"ip": "2001:db8:1::2", "routes": "2001:db8:200::/48"}
 	for name, e := range map[string]*example{
-		"an ngeth loses its addresses":  {router: []row{on("ix0:100.2", "ngeth").with(routed, "ip", "routes")}},
+		"an ngeth loses its addresses": {router: []row{on("ix0:100.2", "ngeth").with(routed, "ip", "routes")}},
+		"another moves to its circuit": {
+			router: []row{on("ix0:10", "ngeth").with(row{"interface": "cust1"}, "interface"), mover},
+			file:   []row{mover.with(row{"circuit": "ix0:10"}, "circuit")},
+		},
 		"its subnet goes to another":    {router: []row{on("ix1:100.1", "ngeth")}, file: []row{on("ix0:100.1", "ngeth")}},
 		"a vlan(4) loses its addresses": {router: []row{on("ix0:100.2", "vlan")}, file: []row{on("ix0:100.1", "ngeth")}},
 	} {

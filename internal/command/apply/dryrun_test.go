@@ -16,6 +16,7 @@ import (
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/parse"
 )
 
 func fileOf(t *testing.T, text string) *subfile.File {
@@ -176,5 +177,31 @@ func TestApplyingTheJournalMovesNobodyWhoSharesADescription(t *testing.T) {
 	saved, err := os.ReadFile(journal)
 	if err := errors.Join(err, realRun(t, m, string(saved), journal)); err != nil || !slices.Equal(describe(m), describe(want)) {
 		t.Errorf("the journal gave %v and\n%q; want\n%q", err, describe(m), describe(want))
+	}
+}
+
+// No row can say that a subscriber has two MACs, so a whole row in the journal would take one away.
+func TestASharedDescriptionPutsNoRowInTheJournal(t *testing.T) {
+	t.Parallel()
+	const file = "circuit,state\nix0:10,suspended\nix0:20,suspended\n"
+	shop := blank.with(row{"circuit": "ix0:10", "description": "shop", "gateway": "100.64.0.1/32"}, columns...)
+	start, _ := build(t, []row{shop.with(row{"ip": "100.64.1.1 100.64.1.2", "mac": "02:5b:00:00:00:01"}, "ip", "mac"), shop.with(row{"circuit": "ix0:20"}, "circuit")})
+	last := slices.IndexFunc(start.Neighbors, func(n parse.Neighbor) bool { return n.IP == netip.MustParseAddr("100.64.1.2") })
+	start.Neighbors[last].MAC = parse.MAC{2, 0x5b, 0, 0, 0, 2}
+	whole, m, journal := start.Clone(), start.Clone(), filepath.Join(t.TempDir(), "journal")
+	if err := realRun(t, whole, file, journal); err != nil || runKilledAfter(t, 1, m, file, journal) == nil {
+		t.Fatal("want one whole run and one that is cut short, got", err)
+	}
+	if err := realRun(t, m, file, journal); err != nil || !slices.Equal(describe(m), describe(whole)) {
+		t.Errorf("the second run gave %v and\n%q; want\n%q", err, describe(m), describe(whole))
+	}
+}
+
+func TestAFileCannotHaveTheMarkOfARemoval(t *testing.T) {
+	t.Parallel()
+	m, _ := build(t, nil)
+	err := realRun(t, m, "circuit,description,kind\nix0:10,ngarp~removed,vlan\n", filepath.Join(t.TempDir(), "journal"))
+	if !strings.Contains(fmt.Sprint(err), "row 2, column description: ngarp~removed is how apply marks") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -16,11 +16,13 @@ type flushes struct {
 	count int
 	// last has the count at which each was last deleted.
 	last map[netip.Prefix]int
-	// discarded has the indexes of the interfaces that a killed run left, and whose own entries went with them.
-	discarded map[uint16]bool
+	// discarded has, by their indexes, the names of the interfaces that a killed run left, and whose own entries went with them.
+	discarded map[uint16]string
 }
 
-func newFlushes() flushes { return flushes{last: map[netip.Prefix]int{}, discarded: map[uint16]bool{}} }
+func newFlushes() flushes {
+	return flushes{last: map[netip.Prefix]int{}, discarded: map[uint16]string{}}
+}
 
 func (f *flushes) note(gateways ...netip.Prefix) {
 	for _, gateway := range gateways {
@@ -62,7 +64,7 @@ func (r *run) restoreEntries() error {
 		}
 	}
 	for i := range r.existing {
-		if ifc := r.existing[i].Subscriber.Interface; r.byIndex[ifc.Index] == nil && !r.flushes.discarded[ifc.Index] {
+		if ifc := r.existing[i].Subscriber.Interface; r.byIndex[ifc.Index] == nil && r.flushes.discarded[ifc.Index] == "" {
 			restore(string(ifc.Name), ifc.Index, setupOf(&r.existing[i]))
 		}
 	}

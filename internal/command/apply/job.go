@@ -46,6 +46,8 @@ type line struct {
 	// eiface and car are zero if there is no such node.
 	eiface, car ngbridge.ID
 	nodeName    string
+	// isMarked says that the node's name has [markPrefix] now.
+	isMarked bool
 	// mayHaveIPv6 is false if the interface is known to have no IPv6 address.
 	mayHaveIPv6 bool
 }
@@ -61,6 +63,8 @@ type plan struct {
 	wantedNames map[string]bool
 	// givers has the jobs that give up each prefix.
 	givers map[destination][]*job
+	// unremoved has, by their circuits, those who were to be removed and are still there.
+	unremoved map[string]*provision.Existing
 	// urgent has the jobs that have made way for another, and whose subscribers wait.
 	urgent  []*job
 	flushes flushes
@@ -76,7 +80,7 @@ func (r *run) makePlan(changes []provision.Change) {
 	r.plan = plan{
 		byIndex: map[uint16]*job{}, names: map[string]*job{}, wantedNames: map[string]bool{}, givers: map[destination][]*job{},
 		flushes: newFlushes(), trunks: map[string]*trunk{}, outers: map[outerTag]*outerUse{},
-		vlans: map[ngbridge.ID]*vlanNode{}, leaving: map[ngbridge.ID]bool{},
+		vlans: map[ngbridge.ID]*vlanNode{}, leaving: map[ngbridge.ID]bool{}, unremoved: map[string]*provision.Existing{},
 	}
 	for _, change := range changes {
 		isSession := change.Is != nil && change.Is.Subscriber.Session()
@@ -161,15 +165,9 @@ func (r *run) carryOut(ctx context.Context) error {
 	for _, j := range queue {
 		if j.leaves() && ctx.Err() == nil {
 			j.begun, j.err = true, r.leave(j)
-			if j.err != nil {
-				r.outer(j.Is.Circuit).stuck = j.Is
-			}
 		}
-		if j.destroys && (j.err != nil || !j.begun) {
-			// It is still there, so nobody may take its subnets or routes. A gateway of one address can be shared.
-			held := j.has
-			held.gateways = slices.DeleteFunc(slices.Clone(held.gateways), netip.Prefix.IsSingleIP)
-			r.noteGiver(j, held)
+		if j.leaves() && (j.err != nil || !j.begun) {
+			r.noteStuck(j)
 		}
 		if j.want == nil {
 			count()
@@ -193,6 +191,20 @@ func (r *run) carryOut(ctx context.Context) error {
 		err = r.removeJournal()
 	}
 	return err
+}
+
+// noteStuck keeps others from taking the place of an interface that was to leave its circuit, and has not.
+func (r *run) noteStuck(j *job) {
+	r.outer(j.Is.Circuit).stuck = j.Is
+	if j.want == nil {
+		r.unremoved[j.Is.Circuit.String()] = j.Is
+	}
+	if j.destroys {
+		// It still has its subnets and routes. A gateway of one address can be shared.
+		held := j.has
+		held.gateways = slices.DeleteFunc(slices.Clone(held.gateways), netip.Prefix.IsSingleIP)
+		r.noteGiver(j, held)
+	}
 }
 
 // rank keeps short the time for which those who move are cut off. Removals are slow, and so come before them.
@@ -230,6 +242,10 @@ func (r *run) sumUp() error {
 
 // leave takes an interface off its circuit.
 func (r *run) leave(j *job) error {
+	// Once unplugged it would be discarded, and the next run would take the other's interface for its own.
+	if j.want != nil && r.unremoved[j.want.Circuit.String()] != nil {
+		return fmt.Errorf("%s is still there", r.unremoved[j.want.Circuit.String()].Name())
+	}
 	if err := r.identify(j); err != nil {
 		return err
 	}
@@ -241,10 +257,10 @@ func (r *run) leave(j *job) error {
 			return err
 		}
 	}
+	r.flushes.note(j.has.gateways...) // Even a failure can have deleted an address for a moment.
 	if err := r.destroy(&j.line); err != nil {
 		return err
 	}
-	r.flushes.note(j.has.gateways...)
 	j.line, j.has = line{}, setup{}
 	return nil
 }

@@ -6,12 +6,13 @@ package apply
 // file need not list. Before any such change, the whole rows of those subscribers are written to a
 // journal. A run that finds one takes from it the columns that its file lacks, and refuses a file that lacks a row.
 //
-// A description that two interfaces share makes no move. A kill can leave it on only one of them, whom the
-// next run would then move to another customer's circuit. So the journal also says which descriptions were shared.
+// A description that two interfaces share makes no move. A kill can leave it on only one of them, whom the next
+// run would then move to another customer's circuit. So a title above the journal's header lists such descriptions.
 
 import (
 	"bytes"
 	"cmp"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -20,12 +21,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/plumbing/atomicfile"
 	"github.com/ngarp/ngarp/internal/plumbing/safefile"
 	"github.com/ngarp/ngarp/internal/query"
-	"github.com/ngarp/ngarp/internal/render"
 	"github.com/ngarp/ngarp/internal/subfile"
 )
 
@@ -54,15 +55,53 @@ func journalIn(folder string, k *kernel.Kernel) (string, error) {
 
 var journalKind = atomicfile.Kind{Mode: atomicfile.Private, Recognize: func(io.Reader) error { return nil }}
 
-// sharedHeader heads a column that repeats each description that was shared. A journal with none lacks the column.
-const sharedHeader = "shared_description"
+// sharedTitle starts that title. The descriptions are in hex, so that none can pass for a header.
+const sharedTitle = "Descriptions that several subscribers had:"
 
-// needsJournal reports whether the job passes through a state from which the file alone would lead to another end.
+// journal is what a run leaves for the next.
+type journal struct {
+	rows   []subfile.Row
+	shared map[string]bool
+}
+
+func (j *journal) format() ([]byte, error) {
+	var text bytes.Buffer
+	if len(j.shared) > 0 {
+		text.WriteString(sharedTitle)
+		for description := range j.shared {
+			fmt.Fprintf(&text, " %x", description)
+		}
+		text.WriteString("\n")
+	}
+	err := subfile.Write(&text, j.rows)
+	return text.Bytes(), err
+}
+
+func parseJournal(name string, text []byte) (*journal, error) {
+	file, err := subfile.Read(name, text, nil)
+	if err != nil {
+		return nil, err
+	}
+	j := &journal{rows: file.Rows, shared: map[string]bool{}}
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	if list, isTitle := strings.CutPrefix(string(firstLine), sharedTitle); isTitle {
+		for word := range strings.FieldsSeq(list) {
+			description, err := hex.DecodeString(word)
+			if err != nil {
+				return nil, fmt.Errorf("%s: row 1: %.20q is not a description in hex", name, word)
+			}
+			j.shared[string(description)] = true
+		}
+	}
+	return j, nil
+}
+
+// needsJournal reports whether the job passes through a state that a file with fewer columns would leave alone.
 func (j *job) needsJournal() bool {
 	switch {
 	case j.want == nil:
 		return false
-	case j.want.Recalled != 0, j.SharesDescription:
+	case j.want.Recalled != 0:
 		return true
 	case j.Is == nil:
 		return j.want.IsVLAN // It is down at first, like one that is suspended.
@@ -71,55 +110,31 @@ func (j *job) needsJournal() bool {
 }
 
 func (r *run) writeJournal() error {
-	var rows []subfile.Row
+	saved := journal{shared: map[string]bool{}}
 	for _, j := range r.jobs {
+		if j.SharesDescription {
+			saved.shared[j.want.Description] = true
+		}
 		if j.needsJournal() {
 			row := *j.want
-			row.DescriptionWasShared = j.SharesDescription
 			if j.Is != nil && !j.destroys {
 				row.Interface = cmp.Or(row.Interface, j.Is.Interface)
 			}
-			rows = append(rows, row)
+			saved.rows = append(saved.rows, row)
 		}
 	}
-	if len(rows) == 0 {
+	if len(saved.rows)+len(saved.shared) == 0 {
 		return nil
 	}
-	var text bytes.Buffer
-	if err := formatJournal(&text, rows); err != nil {
+	text, err := saved.format()
+	if err != nil {
 		return err
 	}
-	if err := journalKind.Write(r.Journal, text.Bytes()); err != nil {
+	if err := journalKind.Write(r.Journal, text); err != nil {
 		return fmt.Errorf("nothing was changed, since the journal cannot be written: %w", err)
 	}
 	r.hasJournal = true
 	return nil
-}
-
-func formatJournal(w io.Writer, rows []subfile.Row) error {
-	if !slices.ContainsFunc(rows, func(row subfile.Row) bool { return row.DescriptionWasShared }) {
-		return subfile.Write(w, rows)
-	}
-	return subfile.Write(w, rows, render.Column[subfile.Row]{Key: sharedHeader, Write: func(c *render.Cell, row *subfile.Row) {
-		if row.DescriptionWasShared {
-			render.Text(c, row.Description)
-		}
-	}})
-}
-
-func parseJournal(name string, text []byte) (*subfile.File, error) {
-	journal, err := subfile.Read(name, text, nil)
-	if err != nil || !slices.Contains(journal.Ignored, sharedHeader) {
-		return journal, err
-	}
-	shared, err := subfile.Read(name, text, []string{"description=" + sharedHeader})
-	if err != nil {
-		return nil, err
-	}
-	for i := range journal.Rows {
-		journal.Rows[i].DescriptionWasShared = shared.Rows[i].Description != ""
-	}
-	return journal, nil
 }
 
 // readTrusted reads a file that no other user can have written or chosen.
@@ -139,7 +154,7 @@ func readTrusted(path string) ([]byte, error) {
 }
 
 // readJournal returns nil if there is none.
-func (r *run) readJournal() (journal *subfile.File, err error) {
+func (r *run) readJournal() (saved *journal, err error) {
 	if r.Journal == "" {
 		r.Journal, err = JournalPath(r.kernel)
 		if err != nil {
@@ -152,23 +167,23 @@ func (r *run) readJournal() (journal *subfile.File, err error) {
 	}
 	err = safefile.Explain(r.Journal, err)
 	if err == nil {
-		journal, err = parseJournal(r.Journal, text)
+		saved, err = parseJournal(r.Journal, text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w\n%s is where a run that was cut short leaves its journal; remove it to go on without it", err, r.Journal)
 	}
 	r.hasJournal = true
-	return journal, nil
+	return saved, nil
 }
 
 func (r *run) recallJournal() error {
-	journal, err := r.readJournal()
-	if journal == nil {
+	earlier, err := r.readJournal()
+	if earlier == nil {
 		return err
 	}
 	byCircuit := map[string]*subfile.Row{}
-	for i := range journal.Rows {
-		byCircuit[journal.Rows[i].Circuit.String()] = &journal.Rows[i]
+	for i := range earlier.rows {
+		byCircuit[earlier.rows[i].Circuit.String()] = &earlier.rows[i]
 	}
 	r.file = new(*r.file)
 	r.file.Rows = slices.Clone(r.file.Rows)
@@ -181,17 +196,20 @@ func (r *run) recallJournal() error {
 			continue
 		}
 		delete(byCircuit, circuit)
-		row.Recalled, row.DescriptionWasShared = subfile.AllColumns&^r.file.Columns, saved.DescriptionWasShared
+		row.Recalled = subfile.AllColumns &^ r.file.Columns
 		if row.Interface == "" {
 			row.Recalled |= subfile.Interface
 		}
 		row.Take(row.Recalled, saved)
 	}
+	for i := range r.file.Rows {
+		r.file.Rows[i].DescriptionWasShared = earlier.shared[r.file.Rows[i].Description]
+	}
 	if len(byCircuit) > 0 {
 		const shown = 5
 		lacking := query.Few(slices.Sorted(maps.Keys(byCircuit)), shown, func(circuit string) string { return circuit })
 		return fmt.Errorf("an earlier run began to change %s, and %s has no such row with the same description; "+
-			"first apply that run's file or, without --prune, its journal %s; or remove the journal to give up what it holds",
+			"first apply that run's file or, if it did not prune, its journal %s without --prune; or remove the journal to give up what it holds",
 			lacking, r.file.Name, r.Journal)
 	}
 	return nil

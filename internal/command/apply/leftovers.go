@@ -6,41 +6,41 @@ package apply
 // is on a circuit only lacked the last step. Any other serves nobody, so it is removed, and its row
 // is then built like a new one. Nodes with no interface above them are left to [run.freeHook].
 //
-// An interface can lose its IPv6 addresses just before it is removed, and --prune would spare what is left.
-// So such an ngeth is unplugged first, and such a vlan(4) gets a description by which the next run removes it.
+// An interface can lose its IPv6 addresses just before it is removed. --prune would spare what is left, since
+// it takes no vlan(4) without an address, and nobody whom a row cannot describe. So an ngeth that has IPv6
+// is unplugged first, and a vlan(4) that has it gets a description by which the next run removes it.
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
+	"github.com/ngarp/ngarp/internal/query"
+	"github.com/ngarp/ngarp/internal/query/provision"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
-const (
-	// markPrefix is put before the name that the node had.
-	markPrefix = "ngarp~"
-	// removalMark is the description of a vlan(4) that is being removed.
-	removalMark = markPrefix + "removed"
-)
+// markPrefix is put before the name that the node had.
+const markPrefix = "ngarp~"
 
 func (r *run) beginRemoval(l *line) error {
 	if l.eiface != 0 {
 		return r.unplug(l)
 	}
-	if err := r.kernel.SetDescription(l.name, removalMark); err != nil {
+	if err := r.kernel.SetDescription(l.name, provision.RemovalMark); err != nil {
 		return fmt.Errorf("marking %s: %w", l.name, err)
 	}
 	return nil
 }
 
 func (r *run) mark(l *line) error {
-	if strings.HasPrefix(l.nodeName, markPrefix) {
+	if l.isMarked {
 		return nil
 	}
 	name := markPrefix + l.nodeName
@@ -50,7 +50,7 @@ func (r *run) mark(l *line) error {
 	if err := r.graph.SetName(at(l.eiface), name); err != nil {
 		return fmt.Errorf("marking node %v: %w", l.eiface, err)
 	}
-	l.nodeName = cmp.Or(l.nodeName, strings.TrimPrefix(name, markPrefix))
+	l.nodeName, l.isMarked = cmp.Or(l.nodeName, strings.TrimPrefix(name, markPrefix)), true
 	return nil
 }
 
@@ -58,6 +58,7 @@ func (r *run) unmark(l *line) error {
 	if err := r.graph.SetName(at(l.eiface), strings.TrimPrefix(l.nodeName, markPrefix)); err != nil {
 		return fmt.Errorf("naming node %v: %w", l.eiface, err)
 	}
+	l.isMarked = false
 	return nil
 }
 
@@ -73,7 +74,12 @@ func (r *run) clearLeftovers() (found bool, err error) {
 			err = do()
 		}
 	}
-	// This is no reason to stop, since the file may have those entries.
+	if len(r.flushes.discarded) > 0 {
+		const shown = 5
+		names := query.Few(slices.Sorted(maps.Values(r.flushes.discarded)), shown, func(name string) string { return name })
+		r.Notes = append(r.Notes, "removed what an earlier run left half built, moved or removed: "+names)
+	}
+	// An entry that cannot be put back is no reason to stop, since the file may have it.
 	if lost := r.restoreEntries(); lost != nil {
 		r.Notes = append(r.Notes, lost.Error())
 	}
@@ -89,7 +95,7 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 	for sub := range r.snap.EveryInterface() {
 		var found repair
 		switch node := sub.Port.Node; {
-		case sub.Interface.Type == parse.IfVLAN && sub.Interface.Description() == removalMark:
+		case sub.Interface.Type == parse.IfVLAN && sub.Interface.Description() == provision.RemovalMark:
 			found = func() error { return r.discard(&sub) }
 		case node == nil:
 		case node.Type == ngbridge.TypeEther && node.Hooks > 0 && trunks[string(sub.Interface.Name)]:
@@ -112,13 +118,13 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 }
 
 func (r *run) discard(sub *router.Subscriber) error {
-	if err := r.destroy(new(lineOf(sub))); err != nil {
-		return err
-	}
-	r.flushes.discarded[sub.Interface.Index] = true
 	for own := range sub.Interface.Addresses() {
 		r.flushes.note(own.Prefix)
 	}
+	if err := r.destroy(new(lineOf(sub))); err != nil {
+		return err
+	}
+	r.flushes.discarded[sub.Interface.Index] = string(sub.Interface.Name)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/ngarp/ngarp/ngbridge"
 	"github.com/ngarp/ngarp/router"
@@ -31,7 +32,7 @@ func lineOf(sub *router.Subscriber) line {
 		l.mayHaveIPv6 = l.mayHaveIPv6 || own.Prefix.Addr().Is6()
 	}
 	if node := sub.Port.Node; node != nil && node.Type == ngbridge.TypeEiface {
-		l.eiface, l.nodeName = node.ID, node.Name
+		l.eiface, l.nodeName, l.isMarked = node.ID, node.Name, strings.HasPrefix(node.Name, markPrefix)
 		for step := range sub.Port.Path() {
 			if step.Node != nil && step.Node.ID != l.eiface {
 				if step.Node.Type == typeCar {

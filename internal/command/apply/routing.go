@@ -4,11 +4,13 @@ package apply
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/query/provision"
@@ -272,5 +274,15 @@ func (r *run) addEntry(j *job, table *kernel.Table, entry provision.Entry) error
 			return err
 		}
 	}
-	return table.SetStatic(entry.IP, entry.MAC, j.index)
+	// The kernel seeks that route in the copy of the table that packets use. While the copy is being built
+	// again, it lacks new routes for up to net.route.algo.fib_max_sync_delay_ms, which is a second by default.
+	const pause, patience = 10 * time.Millisecond, 2 * time.Second
+	for waited := time.Duration(0); ; waited += pause {
+		err := table.SetStatic(entry.IP, entry.MAC, j.index)
+		if !errors.Is(err, kernel.ENOMEM) || r.waitedInVain {
+			return err
+		}
+		r.kernel.Sleep(context.Background(), pause)
+		r.waitedInVain = waited >= patience
+	}
 }

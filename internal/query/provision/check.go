@@ -48,6 +48,9 @@ func (c *comparison) check() {
 // checkRow checks the cells of a row against each other.
 func (c *comparison) checkRow(pair *Change) {
 	row := pair.Should
+	if row.Description == RemovalMark && pair.writes(subfile.Description) {
+		c.faults.Add(row.Line, subfile.Description, "%s is how apply marks what it removes", RemovalMark)
+	}
 	if len(row.MAC) > 0 && len(row.IPs) == 0 {
 		c.faults.Add(row.Line, subfile.MAC, "a static entry for %v needs an ip", row.MAC)
 	}

@@ -20,6 +20,9 @@ const (
 	typeCar ngbridge.NodeType = "car"
 )
 
+// RemovalMark is the description that apply gives a vlan(4) which it is about to remove.
+const RemovalMark = "ngarp~removed"
+
 // carriersOf returns the indexes of the interfaces that the frames of another pass through.
 func carriersOf(snap *router.Snapshot) map[uint16]bool {
 	carriers := map[uint16]bool{}
@@ -39,6 +42,8 @@ func whyForeign(sub *router.Subscriber, carriers map[uint16]bool) string {
 	switch {
 	case sub.Session():
 		return "it is a session"
+	case sub.Interface.Description() == RemovalMark:
+		return "apply has begun to remove it"
 	case port.Unplugged != "":
 		return port.Unplugged
 	case !port.Circuit.Known() || port.Certainty != ngbridge.Confirmed:
