@@ -3,6 +3,7 @@ package apply_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -187,7 +188,11 @@ func (e *example) try(t testing.TB, journal string, eachCallFailing bool) {
 	whole := tr.fresh("no call fails")
 	tr.finish(whole)
 	// A run puts such entries back at its end. After a kill, only a file that has them does.
-	if eachCallFailing && !slices.ContainsFunc(e.router, func(r row) bool { return r.mayLoseEntry(e.router) }) {
+	isUnlisted := func(r row) bool {
+		isItsRow := func(other row) bool { at := e.holder(other); return at >= 0 && maps.Equal(e.router[at], r) }
+		return !slices.Contains(e.header, "ip") || !slices.Contains(e.header, "mac") || !slices.ContainsFunc(e.file, isItsRow)
+	}
+	if eachCallFailing && !slices.ContainsFunc(e.router, func(r row) bool { return r.mayLoseEntry(e.router) && isUnlisted(r) }) {
 		tr.failEach()
 	}
 }
