@@ -34,11 +34,16 @@ func (r *reader) neighbors() (dumps []source.Dump, err error) {
 		case ok:
 		case r.verbatim:
 			dump.Data, err = r.Kernel.Neighbors(t.family)
+		case r.need.Keep == nil && r.need.Addresses: // Only arp and ndp read no addresses, and they need the entries as a list.
+			dump.Decoded, dump.Fault, err = r.packedNeighbors(t)
 		default:
 			dump.Entries, dump.Fault, err = r.decodedNeighbors(t, r.need.Keep)
 		}
 		if err != nil {
 			return nil, err
+		}
+		if dump.Fault != nil {
+			dump.Fault = fmt.Errorf("%s: %w", t.name, dump.Fault)
 		}
 		dump.Name, dump.Parts = t.name, t.part
 		dumps = append(dumps, dump)
@@ -64,6 +69,16 @@ func (r *reader) neighborsInFocus(t table) (dump source.Dump, ok bool) {
 	return dump, true
 }
 
+func (r *reader) packedNeighbors(t table) (entries *source.Decoded, fault, err error) {
+	data, err := r.Kernel.Neighbors(t.family)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries, free, fault := packInPlace(data)
+	r.Kernel.GiveBack(free)
+	return entries, fault, nil
+}
+
 // decodedNeighbors returns the entries that pass a test, which may be nil. They take
 // a third of the dump's room, and the next dump can then have its memory.
 func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (entries []parse.Neighbor, fault, err error) {
@@ -81,9 +96,6 @@ func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (ent
 				entries = append(entries, *n)
 			}
 		})
-		if fault != nil {
-			fault = fmt.Errorf("%s: %w", t.name, fault)
-		}
 	})
 	return entries, fault, err
 }

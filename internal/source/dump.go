@@ -23,10 +23,10 @@ type Dump struct {
 	// Saved says that Data comes from a file. A netlink dump must then have its end
 	// mark, which the live reader checks by itself and leaves out.
 	Saved bool
-	// Decoded takes the place of Data for a table that was read from text.
+	// Decoded takes the place of Data for a table that was read from text, or that the live reader has packed.
 	Decoded *Decoded
 	// Entries takes the place of Data, unless it is nil, for a table that the live
-	// reader has decoded. Fault is what stopped that early.
+	// reader has decoded. Fault is what stopped the live reader early.
 	Entries []parse.Neighbor
 	Fault   error
 }
@@ -70,6 +70,7 @@ func (d *Dump) Each(visit func(*parse.Neighbor)) error {
 		return d.Fault
 	case d.Decoded != nil:
 		d.Decoded.Each(visit)
+		return d.Fault
 	case d.Netlink:
 		err = eachFromNetlink(d.Data, d.Saved, visit)
 	default:
