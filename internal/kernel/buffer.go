@@ -28,5 +28,5 @@ func (k *Kernel) GiveBack(dump []byte) {
 	}
 }
 
-// Release lets go of the memory that [Kernel.BorrowNeighbors] has kept for further dumps.
+// Release lets go of the memory that is kept for further dumps.
 func (k *Kernel) Release() { k.buffers = buffers{} }

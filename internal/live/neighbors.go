@@ -25,6 +25,7 @@ var (
 
 // neighbors reads the tables that are needed.
 func (r *reader) neighbors() (dumps []source.Dump, err error) {
+	isStockListing := !r.need.Addresses // It takes the entries as a list, and makes no rows of them.
 	for _, t := range []table{arpTable, ndpTable} {
 		if t == arpTable && !r.need.IPv4 || t == ndpTable && !r.need.IPv6 {
 			continue
@@ -34,7 +35,7 @@ func (r *reader) neighbors() (dumps []source.Dump, err error) {
 		case ok:
 		case r.verbatim:
 			dump.Data, err = r.Kernel.Neighbors(t.family)
-		case r.need.Keep == nil && r.need.Addresses: // Only arp and ndp read no addresses, and they need the entries as a list.
+		case r.need.Keep == nil && !isStockListing:
 			dump.Decoded, dump.Fault, err = r.packedNeighbors(t)
 		default:
 			dump.Entries, dump.Fault, err = r.decodedNeighbors(t, r.need.Keep)

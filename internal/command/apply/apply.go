@@ -57,6 +57,8 @@ type run struct {
 	tables map[uint16]*kernel.Table
 	// hasJournal says that the run has read or written one.
 	hasJournal bool
+	// stillShared has the journal's shared descriptions that no row of the file has.
+	stillShared map[string]bool
 	// waitedInVain says that a static entry was refused for longer than its route can take, so later ones do not wait.
 	waitedInVain bool
 
@@ -67,7 +69,7 @@ type run struct {
 }
 
 // Run makes the router match a file. If the file is refused, only what a killed run left has been cleared up. If a subscriber's
-// change fails, the others are still made. When ctx ends, the subscribers that were begun are finished.
+// change fails, the others are still made. When ctx ends, the subscribers that were begun are finished, and all moves if one was.
 func Run(ctx context.Context, k *kernel.Kernel, file *subfile.File, o Options) (Result, error) {
 	r := newRun(k, file, o)
 	err := r.lock()

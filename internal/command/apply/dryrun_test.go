@@ -1,6 +1,7 @@
 package apply_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -203,5 +204,45 @@ func TestAFileCannotHaveTheMarkOfARemoval(t *testing.T) {
 	err := realRun(t, m, "circuit,description,kind\nix0:10,ngarp~removed,vlan\n", filepath.Join(t.TempDir(), "journal"))
 	if !strings.Contains(fmt.Sprint(err), "row 2, column description: ngarp~removed is how apply marks") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnotherFileLeavesASharedDescriptionInTheJournal(t *testing.T) {
+	t.Parallel()
+	const file = "circuit,description\nix0:10,boris\nix0:30,anna\n"
+	anna := blank.with(row{"circuit": "ix0:10", "description": "anna", "gateway": "100.64.0.1/32"}, columns...)
+	start, _ := build(t, []row{anna, anna.with(row{"circuit": "ix0:20", "ip": "100.64.1.2"}, "circuit", "ip")})
+	whole, m, journal := start.Clone(), start.Clone(), filepath.Join(t.TempDir(), "journal")
+	if err := realRun(t, whole, file, journal); err != nil || runKilledAfter(t, 1, m, file, journal) == nil {
+		t.Fatal("want one whole run and one that is cut short, got", err)
+	}
+	err := errors.Join(realRun(t, m, "circuit,state\nix0:10,up\n", journal), realRun(t, m, file, journal))
+	if _, gone := os.Stat(journal); err != nil || gone == nil || !slices.Equal(describe(m), describe(whole)) {
+		t.Errorf("got %v, for the journal %v, and\n%q; want\n%q", err, gone, describe(m), describe(whole))
+	}
+}
+
+func TestAnInterruptFinishesAllMovesOnceOneHasBegun(t *testing.T) {
+	t.Parallel()
+	on := func(circuit, description, ip string) row {
+		return blank.with(row{"circuit": circuit, "description": description, "gateway": "100.64.0.1/32", "ip": ip}, columns...)
+	}
+	swapped := []row{on("ix0:30", "anna", "100.64.1.2"), on("ix0:40", "boris", "100.64.1.1")}
+	start, _ := build(t, []row{on("ix0:10", "anna", "100.64.1.1"), on("ix0:20", "boris", "100.64.1.2")})
+	want, _ := build(t, swapped)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	m := start.Clone()
+	m.Before = func(string) error {
+		if len(m.Writes) > 0 {
+			interrupt()
+		}
+		return nil
+	}
+	k := kernel.New(m)
+	defer k.Close()
+	_, err := apply.Run(ctx, k, fileOf(t, text(columns, swapped)), apply.Options{Journal: filepath.Join(t.TempDir(), "journal")})
+	if err != nil || !slices.Equal(describe(m), describe(want)) {
+		t.Errorf("got %v and\n%q; want\n%q", err, describe(m), describe(want))
 	}
 }

@@ -63,8 +63,8 @@ type plan struct {
 	wantedNames map[string]bool
 	// givers has the jobs that give up each prefix.
 	givers map[destination][]*job
-	// unremoved has, by their circuits, those who were to be removed and are still there.
-	unremoved map[string]*provision.Existing
+	// stuck has, by their circuits, those who were to leave them and could not.
+	stuck map[string]*provision.Existing
 	// urgent has the jobs that have made way for another, and whose subscribers wait.
 	urgent  []*job
 	flushes flushes
@@ -80,7 +80,7 @@ func (r *run) makePlan(changes []provision.Change) {
 	r.plan = plan{
 		byIndex: map[uint16]*job{}, names: map[string]*job{}, wantedNames: map[string]bool{}, givers: map[destination][]*job{},
 		flushes: newFlushes(), trunks: map[string]*trunk{}, outers: map[outerTag]*outerUse{},
-		vlans: map[ngbridge.ID]*vlanNode{}, leaving: map[ngbridge.ID]bool{}, unremoved: map[string]*provision.Existing{},
+		vlans: map[ngbridge.ID]*vlanNode{}, leaving: map[ngbridge.ID]bool{}, stuck: map[string]*provision.Existing{},
 	}
 	for _, change := range changes {
 		isSession := change.Is != nil && change.Is.Subscriber.Session()
@@ -162,12 +162,13 @@ func (r *run) carryOut(ctx context.Context) error {
 	}
 	queue := slices.Clone(r.jobs)
 	slices.SortStableFunc(queue, func(a, b *job) int { return a.rank() - b.rank() })
+	movesBegun := false // Those who move can wait for each other's names and addresses, so it is all of them or none.
 	for _, j := range queue {
-		if j.leaves() && ctx.Err() == nil {
-			j.begun, j.err = true, r.leave(j)
-		}
-		if j.leaves() && (j.err != nil || !j.begun) {
-			r.noteStuck(j)
+		if j.leaves() && (movesBegun || ctx.Err() == nil) {
+			j.begun, j.err, movesBegun = true, r.leave(j), j.want != nil
+			if j.err != nil {
+				r.noteStuck(j)
+			}
 		}
 		if j.want == nil {
 			count()
@@ -195,10 +196,7 @@ func (r *run) carryOut(ctx context.Context) error {
 
 // noteStuck keeps others from taking the place of an interface that was to leave its circuit, and has not.
 func (r *run) noteStuck(j *job) {
-	r.outer(j.Is.Circuit).stuck = j.Is
-	if j.want == nil {
-		r.unremoved[j.Is.Circuit.String()] = j.Is
-	}
+	r.outer(j.Is.Circuit).stuck, r.stuck[j.Is.Circuit.String()] = j.Is, j.Is
 	if j.destroys {
 		// It still has its subnets and routes. A gateway of one address can be shared.
 		held := j.has
@@ -242,9 +240,9 @@ func (r *run) sumUp() error {
 
 // leave takes an interface off its circuit.
 func (r *run) leave(j *job) error {
-	// Once unplugged it would be discarded, and the next run would take the other's interface for its own.
-	if j.want != nil && r.unremoved[j.want.Circuit.String()] != nil {
-		return fmt.Errorf("%s is still there", r.unremoved[j.want.Circuit.String()].Name())
+	// The next run would discard a mover that was left unplugged, and could give its row the interface that is stuck.
+	if j.want != nil && r.stuck[j.want.Circuit.String()] != nil {
+		return fmt.Errorf("%s is still there", r.stuck[j.want.Circuit.String()].Name())
 	}
 	if err := r.identify(j); err != nil {
 		return err

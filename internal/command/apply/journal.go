@@ -6,8 +6,8 @@ package apply
 // file need not list. Before any such change, the whole rows of those subscribers are written to a
 // journal. A run that finds one takes from it the columns that its file lacks, and refuses a file that lacks a row.
 //
-// A description that two interfaces share makes no move. A kill can leave it on only one of them, whom the next
-// run would then move to another customer's circuit. So a title above the journal's header lists such descriptions.
+// Two interfaces that share a description are never taken for a customer who moved. A kill can leave it on only one,
+// whom the next run would then move to another customer's circuit. So the journal lists such descriptions too.
 
 import (
 	"bytes"
@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -55,7 +56,7 @@ func journalIn(folder string, k *kernel.Kernel) (string, error) {
 
 var journalKind = atomicfile.Kind{Mode: atomicfile.Private, Recognize: func(io.Reader) error { return nil }}
 
-// sharedTitle starts that title. The descriptions are in hex, so that none can pass for a header.
+// sharedTitle starts the line above the header that lists the shared descriptions. They are in hex, so that none can pass for a header.
 const sharedTitle = "Descriptions that several subscribers had:"
 
 // journal is what a run leaves for the next.
@@ -64,17 +65,19 @@ type journal struct {
 	shared map[string]bool
 }
 
-func (j *journal) format() ([]byte, error) {
+func (j *journal) write(path string) error {
 	var text bytes.Buffer
 	if len(j.shared) > 0 {
 		text.WriteString(sharedTitle)
-		for description := range j.shared {
+		for _, description := range slices.Sorted(maps.Keys(j.shared)) {
 			fmt.Fprintf(&text, " %x", description)
 		}
 		text.WriteString("\n")
 	}
-	err := subfile.Write(&text, j.rows)
-	return text.Bytes(), err
+	if err := subfile.Write(&text, j.rows); err != nil {
+		return err
+	}
+	return journalKind.Write(path, text.Bytes())
 }
 
 func parseJournal(name string, text []byte) (*journal, error) {
@@ -111,8 +114,9 @@ func (j *job) needsJournal() bool {
 
 func (r *run) writeJournal() error {
 	saved := journal{shared: map[string]bool{}}
+	maps.Copy(saved.shared, r.stillShared)
 	for _, j := range r.jobs {
-		if j.SharesDescription {
+		if j.SharesDescription && (r.file.Columns.Has(subfile.Description) || j.needsJournal()) {
 			saved.shared[j.want.Description] = true
 		}
 		if j.needsJournal() {
@@ -126,11 +130,7 @@ func (r *run) writeJournal() error {
 	if len(saved.rows)+len(saved.shared) == 0 {
 		return nil
 	}
-	text, err := saved.format()
-	if err != nil {
-		return err
-	}
-	if err := journalKind.Write(r.Journal, text); err != nil {
+	if err := saved.write(r.Journal); err != nil {
 		return fmt.Errorf("nothing was changed, since the journal cannot be written: %w", err)
 	}
 	r.hasJournal = true
@@ -202,22 +202,33 @@ func (r *run) recallJournal() error {
 		}
 		row.Take(row.Recalled, saved)
 	}
+	r.stillShared = maps.Clone(earlier.shared)
 	for i := range r.file.Rows {
-		r.file.Rows[i].DescriptionWasShared = earlier.shared[r.file.Rows[i].Description]
+		row := &r.file.Rows[i]
+		row.DescriptionWasShared = earlier.shared[row.Description]
+		delete(r.stillShared, row.Description)
 	}
 	if len(byCircuit) > 0 {
-		const shown = 5
-		lacking := query.Few(slices.Sorted(maps.Keys(byCircuit)), shown, func(circuit string) string { return circuit })
 		return fmt.Errorf("an earlier run began to change %s, and %s has no such row with the same description; "+
 			"first apply that run's file or, if it did not prune, its journal %s without --prune; or remove the journal to give up what it holds",
-			lacking, r.file.Name, r.Journal)
+			few(maps.Keys(byCircuit)), r.file.Name, r.Journal)
 	}
 	return nil
 }
 
+// few lists some names for a message.
+func few(names iter.Seq[string]) string {
+	const shown = 5
+	return query.Few(slices.Sorted(names), shown, func(name string) string { return name })
+}
+
+// removeJournal leaves what only the earlier run's own file can settle. A file that prunes replaces that one.
 func (r *run) removeJournal() error {
 	if !r.hasJournal {
 		return nil
+	}
+	if len(r.stillShared) > 0 && !r.Prune {
+		return (&journal{shared: r.stillShared}).write(r.Journal)
 	}
 	if err := os.Remove(r.Journal); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -5,10 +5,6 @@ package apply
 // While an ngeth is being built, moved or removed, its node's name has a mark. A marked ngeth that
 // is on a circuit only lacked the last step. Any other serves nobody, so it is removed, and its row
 // is then built like a new one. Nodes with no interface above them are left to [run.freeHook].
-//
-// An interface can lose its IPv6 addresses just before it is removed. --prune would spare what is left, since
-// it takes no vlan(4) without an address, and nobody whom a row cannot describe. So an ngeth that has IPv6
-// is unplugged first, and a vlan(4) that has it gets a description by which the next run removes it.
 
 import (
 	"cmp"
@@ -18,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
-	"github.com/ngarp/ngarp/internal/query"
 	"github.com/ngarp/ngarp/internal/query/provision"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/ngbridge"
@@ -29,6 +24,8 @@ import (
 // markPrefix is put before the name that the node had.
 const markPrefix = "ngarp~"
 
+// beginRemoval makes sure that the next run would remove an interface. One with IPv6 can lose its addresses just
+// before it goes. --prune would then spare it, as a vlan(4) with no address or as one that no row can describe.
 func (r *run) beginRemoval(l *line) error {
 	if l.eiface != 0 {
 		return r.unplug(l)
@@ -75,9 +72,7 @@ func (r *run) clearLeftovers() (found bool, err error) {
 		}
 	}
 	if len(r.flushes.discarded) > 0 {
-		const shown = 5
-		names := query.Few(slices.Sorted(maps.Values(r.flushes.discarded)), shown, func(name string) string { return name })
-		r.Notes = append(r.Notes, "removed what an earlier run left half built, moved or removed: "+names)
+		r.Notes = append(r.Notes, "removed what an earlier run left half built, moved or removed: "+few(maps.Values(r.flushes.discarded)))
 	}
 	// An entry that cannot be put back is no reason to stop, since the file may have it.
 	if lost := r.restoreEntries(); lost != nil {

@@ -42,7 +42,7 @@ func whyForeign(sub *router.Subscriber, carriers map[uint16]bool) string {
 	switch {
 	case sub.Session():
 		return "it is a session"
-	case sub.Interface.Description() == RemovalMark:
+	case sub.Interface.Type == parse.IfVLAN && sub.Interface.Description() == RemovalMark:
 		return "apply has begun to remove it"
 	case port.Unplugged != "":
 		return port.Unplugged
