@@ -111,7 +111,8 @@ func (v vnet) visit(far vnet, visits ...visit) {
 		unplug := far.plugIn(to.host)
 		for target := range strings.FieldsSeq(to.targets) {
 			if !v.reaches(to.fib, target) {
-				v.t.Errorf("%s on %d.%d does not answer", target, to.outer, to.inner)
+				state := "ifconfig -a; netstat -rnF %d; arp -an; ndp -an; netstat -ss -p icmp6"
+				v.t.Errorf("%s on %d.%d does not answer; the router has\n%s\nand the host\n%s", target, to.outer, to.inner, v.sh(state, to.fib), far.sh(state, 0))
 			}
 		}
 		unplug()

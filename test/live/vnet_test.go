@@ -90,10 +90,11 @@ type host struct {
 // plugIn sets a host up, and returns what takes it away again.
 func (v vnet) plugIn(h host) (unplug func()) {
 	v.t.Helper()
-	v.sh("ifconfig vlan create vlan %d vlanproto %s vlandev wire name o%[1]d up", h.outer, h.protocol)
+	// A vlan(4) that is renamed the moment it is made can get its MAC shifted by a byte, so a second ifconfig does that.
+	v.sh("ifconfig $(ifconfig vlan create vlan %d vlanproto %s vlandev wire) name o%[1]d up", h.outer, h.protocol)
 	name, remove := fmt.Sprint("o", h.outer), fmt.Sprintf("ifconfig o%d destroy", h.outer)
 	if h.inner != 0 {
-		v.sh("ifconfig vlan create vlan %d vlandev %s name %[2]si up", h.inner, name)
+		v.sh("ifconfig $(ifconfig vlan create vlan %d vlandev %s) name %[2]si up", h.inner, name)
 		name += "i"
 		remove = fmt.Sprintf("ifconfig %s destroy; %s", name, remove)
 	}
