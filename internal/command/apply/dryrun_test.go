@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/command/apply"
 	"github.com/ngarp/ngarp/internal/kernel"
@@ -244,5 +245,19 @@ func TestAnInterruptFinishesAllMovesOnceOneHasBegun(t *testing.T) {
 	_, err := apply.Run(ctx, k, fileOf(t, text(columns, swapped)), apply.Options{Journal: filepath.Join(t.TempDir(), "journal")})
 	if err != nil || !slices.Equal(describe(m), describe(want)) {
 		t.Errorf("got %v and\n%q; want\n%q", err, describe(m), describe(want))
+	}
+}
+
+func TestOnFreeBSD13ANewIPv6GatewayWaitsUntilTheOldOneHasLeftItsGroups(t *testing.T) {
+	t.Parallel()
+	start, _ := build(t, []row{blank.with(row{"circuit": "ix0:10", "gateway": "2001:db8:1::1/64"}, columns...)})
+	for release, waits := range map[int]bool{1302001: true, 1400097: false} {
+		m := start.Clone()
+		m.Layout.OSRelDate = release
+		began := m.SinceBoot()
+		err := realRun(t, m, "circuit,gateway\nix0:10,2001:db8:2::1/64\n", filepath.Join(t.TempDir(), "journal"))
+		if took := m.SinceBoot() - began; err != nil || took > 3400*time.Millisecond != waits {
+			t.Errorf("release %d gave %v after %v", release, err, took)
+		}
 	}
 }

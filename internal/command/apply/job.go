@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"time"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/query/provision"
@@ -33,6 +34,9 @@ type job struct {
 	has setup
 	// destroys says that the interface goes, and places that an old or a new one is put on the row's circuit.
 	destroys, places bool
+
+	// groupsLeftAt is the uptime before which the interface must get no IPv6 address, or zero.
+	groupsLeftAt time.Duration
 
 	begun, released, ended bool
 	err                    error

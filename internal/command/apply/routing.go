@@ -148,6 +148,13 @@ func (r *run) makeWay(j *job) error {
 	return r.release(j)
 }
 
+// FreeBSD 13.2 takes up to 3.4 s to leave the multicast groups of a deleted IPv6 address. An address that
+// joins one of them meanwhile loses it at the end of that time, and then answers no neighbor solicitation.
+const (
+	firstToRejoinGroups = 1400000
+	leavingGroups       = 4 * time.Second
+)
+
 // release deletes what cannot stay.
 func (r *run) release(j *job) error {
 	if j.released || j.name == "" {
@@ -174,10 +181,14 @@ func (r *run) release(j *job) error {
 			return fmt.Errorf("deleting %v: %w", gateway, err)
 		}
 	}
-	if j.has.fib != j.want.FIB && hasIPv6(j.want) {
+	losesAutomatic := j.has.fib != j.want.FIB && hasIPv6(j.want)
+	if losesAutomatic {
 		if err := r.deleteAutomatic(j); err != nil {
 			return fmt.Errorf("deleting the link-local address: %w", err)
 		}
+	}
+	if r.snap.Clock.OSRelDate < firstToRejoinGroups && (losesAutomatic || hasFamily(gone.gateways, netip.IPv6Unspecified())) {
+		j.groupsLeftAt = r.kernel.SinceBoot() + leavingGroups
 	}
 	j.has, j.released = j.has.without(gone), true
 	return nil
@@ -204,6 +215,7 @@ func (r *run) takeAddresses(j *job) error {
 	}
 	missing := j.goal().without(j.has)
 	if missing.hasIPv6() {
+		r.kernel.Sleep(context.Background(), j.groupsLeftAt-r.kernel.SinceBoot())
 		if err := r.enableIPv6(j); err != nil {
 			return fmt.Errorf("switching IPv6 on: %w", err)
 		}
