@@ -116,10 +116,11 @@ func (r *run) writeJournal() error {
 	saved := journal{shared: map[string]bool{}}
 	maps.Copy(saved.shared, r.stillShared)
 	for _, j := range r.jobs {
-		if j.SharesDescription && (r.file.Columns.Has(subfile.Description) || j.needsJournal()) {
+		needsRow := j.needsJournal()
+		if j.SharesDescription && (r.file.Columns.Has(subfile.Description) || needsRow) {
 			saved.shared[j.want.Description] = true
 		}
-		if j.needsJournal() {
+		if needsRow {
 			row := *j.want
 			if j.Is != nil && !j.destroys {
 				row.Interface = cmp.Or(row.Interface, j.Is.Interface)

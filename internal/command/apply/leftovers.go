@@ -17,7 +17,6 @@ import (
 	"github.com/ngarp/ngarp/internal/query/provision"
 	"github.com/ngarp/ngarp/internal/subfile"
 	"github.com/ngarp/ngarp/ngbridge"
-	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -90,7 +89,7 @@ func (r *run) findLeftovers() (repairs []repair, err error) {
 	for sub := range r.snap.EveryInterface() {
 		var found repair
 		switch node := sub.Port.Node; {
-		case sub.Interface.Type == parse.IfVLAN && sub.Interface.Description() == provision.RemovalMark:
+		case provision.IsBeingRemoved(&sub):
 			found = func() error { return r.discard(&sub) }
 		case node == nil:
 		case node.Type == ngbridge.TypeEther && node.Hooks > 0 && trunks[string(sub.Interface.Name)]:

@@ -133,7 +133,7 @@ func (r *run) makeWay(j *job) error {
 	}
 	for _, to := range wanted {
 		for _, giver := range r.givers[to] {
-			if giver != j && !giver.released && !giver.destroys && giver.err == nil {
+			if giver != j && !giver.released && giver.err == nil {
 				giver.err = r.identify(giver)
 				if giver.err == nil {
 					giver.err = r.release(giver)

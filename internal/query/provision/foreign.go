@@ -23,6 +23,11 @@ const (
 // RemovalMark is the description that apply gives a vlan(4) which it is about to remove.
 const RemovalMark = "ngarp~removed"
 
+// IsBeingRemoved reports whether an interface is a vlan(4) with the [RemovalMark].
+func IsBeingRemoved(sub *router.Subscriber) bool {
+	return sub.Interface.Type == parse.IfVLAN && sub.Interface.Description() == RemovalMark
+}
+
 // carriersOf returns the indexes of the interfaces that the frames of another pass through.
 func carriersOf(snap *router.Snapshot) map[uint16]bool {
 	carriers := map[uint16]bool{}
@@ -42,7 +47,7 @@ func whyForeign(sub *router.Subscriber, carriers map[uint16]bool) string {
 	switch {
 	case sub.Session():
 		return "it is a session"
-	case sub.Interface.Type == parse.IfVLAN && sub.Interface.Description() == RemovalMark:
+	case IsBeingRemoved(sub):
 		return "apply has begun to remove it"
 	case port.Unplugged != "":
 		return port.Unplugged
