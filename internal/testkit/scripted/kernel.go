@@ -66,7 +66,7 @@ type Kernel struct {
 	Changes []Change
 	Open    int // Open counts the sockets that are not closed.
 
-	// mu guards Calls, Open and Netgraph, since nodes and the parents of VLANs are asked side by side.
+	// mu guards Calls, Open, Departed and Netgraph, since nodes and the parents of VLANs are asked side by side.
 	mu     sync.Mutex
 	tb     testing.TB
 	tables source.Tables

@@ -33,16 +33,16 @@ func (k *Kernel) Socket(domain, _, _ int) (kernel.Socket, error) {
 	if err := k.call("open " + family); err != nil {
 		return nil, err
 	}
-	k.countOpen(1)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.Open++
 	return &socket{Kernel: k, family: family, buffer: 20480, heard: len(k.Departed)}, nil
 }
 
-func (s *socket) Close() { s.countOpen(-1) }
-
-func (k *Kernel) countOpen(more int) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.Open += more
+func (s *socket) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.Open--
 }
 
 const solNetlink, soSetFIB, soRError = 270, 0x1014, 0x20000
