@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -92,6 +93,9 @@ func FuzzRouting(f *testing.F) {
 				s := parse.NewScanner(data, abi)
 				checkProgress(t, data, &s, 1, func() {
 					_, _, _, _, _ = s.Route(), s.Interface(), s.Counters(), s.Address(), s.Announcement()
+					if alone := parse.NewScanner(s.Bytes(), cmp.Or(s.ABI(), parse.LP64)); !alone.Next() || alone.Kind() != s.Kind() {
+						t.Fatalf("the message at %d is read only after another: %v", s.Offset(), alone.Err())
+					}
 					if n := s.Neighbor(); s.Kind() == parse.KindNeighbor && len(n.MAC) <= 46 {
 						again := parse.NewScanner(synth.AMD64.AppendNeighbor(nil, n), parse.LP64)
 						again.Next()
@@ -100,6 +104,7 @@ func FuzzRouting(f *testing.F) {
 						}
 					}
 				})
+				checkSkippedRoutes(t, data, abi)
 			}
 			_, _ = parse.DecodeIfMIB(data)
 			list, _ := join.NewInterfaces(data, parse.Auto)
@@ -110,6 +115,25 @@ func FuzzRouting(f *testing.F) {
 			}
 		})
 	})
+}
+
+// checkSkippedRoutes checks that the test of a route is shown what the decoder then finds.
+func checkSkippedRoutes(t *testing.T, data []byte, abi parse.ABI) {
+	s := parse.NewScanner(data, abi)
+	for {
+		var shown parse.Route
+		s.SkipRoutes(func(index uint16, destination []byte) bool {
+			ip, _ := netip.AddrFromSlice(destination)
+			shown = parse.Route{Index: index, Prefix: netip.PrefixFrom(ip, 0)}
+			return true
+		})
+		if !s.Next() {
+			return
+		}
+		if r := s.Route(); r.Prefix.IsValid() && shown.Prefix.IsValid() && (r.Index != shown.Index || r.Prefix.Addr() != shown.Prefix.Addr()) {
+			t.Fatalf("%+v was shown as %+v", r, shown)
+		}
+	}
 }
 
 func FuzzNetlink(f *testing.F) {

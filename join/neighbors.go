@@ -10,7 +10,7 @@ func EachNeighbor(dump []byte, abi parse.ABI, visit func(*parse.Neighbor)) error
 	for s.Next() {
 		switch {
 		case s.Kind() == parse.KindNeighbor && s.Type() == parse.TypeGet:
-			n = s.Neighbor()
+			s.NeighborInto(&n)
 			visit(&n)
 		case s.Kind() != parse.KindUnknown: // A later kernel may add records of other kinds.
 			return misplaced(&s, "an ARP or NDP dump")

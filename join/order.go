@@ -11,6 +11,9 @@ import (
 // Sort orders the rows by interface name, as [CompareNames] does, and then by
 // address. Rows without a name come last, by index.
 func (t *Table) Sort() {
+	if len(t.Rows) == 0 {
+		return
+	}
 	// Only the interfaces are compared by name. The rows are then dealt into
 	// their groups in place, which takes one move each.
 	type group struct{ next, end int32 }

@@ -1,6 +1,9 @@
 package join
 
 import (
+	"encoding/binary"
+	"iter"
+	"math"
 	"net/netip"
 	"slices"
 
@@ -38,4 +41,28 @@ func SomeInterfaces(dump []byte, indexes []uint16, wanted func(peer netip.Addr) 
 		}
 	}
 	return few, s.Err() == nil && most >= 0
+}
+
+// RoutesThatMayHold returns a test that passes every route which holds one of some addresses, and
+// few others if those lie close together. The host bits of each destination must be zero, as a kernel's are.
+func RoutesThatMayHold(addresses iter.Seq[netip.Addr]) parse.RouteTest {
+	type span struct{ lowest, highest uint64 }
+	ipv4, ipv6 := span{lowest: math.MaxUint64}, span{lowest: math.MaxUint64}
+	spanFor := func(ip []byte) (*span, uint64) {
+		const ipv4Size = 4
+		if len(ip) == ipv4Size {
+			return &ipv4, uint64(binary.BigEndian.Uint32(ip)) << 32
+		}
+		return &ipv6, binary.BigEndian.Uint64(ip) // The first half of an address tells subscribers apart.
+	}
+	for ip := range addresses {
+		s, number := spanFor(ip.AsSlice())
+		s.lowest, s.highest = min(s.lowest, number), max(s.highest, number)
+	}
+	return func(_ uint16, destination []byte) bool {
+		s, first := spanFor(destination)
+		// Whatever the mask, only the zeros at the end of the destination can be host bits.
+		last := first | (first - 1)
+		return first <= s.highest && last >= s.lowest
+	}
 }

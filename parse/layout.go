@@ -59,21 +59,39 @@ func (l *layout) readRoute(msg []byte, word int) problem {
 	return ""
 }
 
-// fitsNext reports whether the layout of one neighbor holds for the next, as it
-// does throughout an undamaged dump. It makes every check that readRoute would, at
-// less cost, because it only compares and has nothing to search for.
+// fitsNext reports whether the layout of one neighbor or interface holds for the next
+// message. It makes every check that read would, at less cost, because it only
+// compares and has nothing to search for.
 func (l *layout) fitsNext(last, next []byte) bool {
-	const onlyDstAndGateway = 1<<rtaxDst | 1<<rtaxGateway
-	dst, link := int(l.slots[rtaxDst]), next[l.slots[rtaxGateway]:]
 	// The first four bytes of a message are its length, version and type.
-	return le.Uint32(next) == le.Uint32(last) &&
-		le.Uint32(next[rtmAddrs:]) == onlyDstAndGateway && le.Uint32(last[rtmAddrs:]) == onlyDstAndGateway &&
-		RouteFlags(le.Uint32(next[rtmFlags:]))&RouteLLInfo != 0 &&
+	if le.Uint32(next) != le.Uint32(last) {
+		return false
+	}
+	var linkAt, index uint16
+	switch l.kind {
+	case KindNeighbor:
+		const onlyDstAndGateway = 1<<rtaxDst | 1<<rtaxGateway
 		// The first two bytes of an address are its length and family.
-		le.Uint16(next[dst:]) == le.Uint16(last[dst:]) &&
-		le.Uint16(link) == le.Uint16(last[l.slots[rtaxGateway]:]) &&
-		// The link address must name the header's interface, and hold its name and MAC.
-		le.Uint16(link[sdlIndex:]) == le.Uint16(next[rtmIndex:]) &&
+		if dst := l.slots[rtaxDst]; le.Uint16(next[dst:]) != le.Uint16(last[dst:]) ||
+			le.Uint32(next[rtmAddrs:]) != onlyDstAndGateway || le.Uint32(last[rtmAddrs:]) != onlyDstAndGateway ||
+			RouteFlags(le.Uint32(next[rtmFlags:]))&RouteLLInfo == 0 {
+			return false
+		}
+		linkAt, index = l.slots[rtaxGateway], le.Uint16(next[rtmIndex:])
+	case KindInterface:
+		// These bytes say which header it is, and how long its if_data.
+		const from, to = ifmData, ifmlData + oldIfiDatalen + 1
+		if [to - from]byte(next[from:]) != [to - from]byte(last[from:]) || l.slots[rtaxIfp] == 0 ||
+			le.Uint32(next[ifmAddrs:]) != 1<<rtaxIfp || le.Uint32(last[ifmAddrs:]) != 1<<rtaxIfp {
+			return false
+		}
+		linkAt, index = l.slots[rtaxIfp], le.Uint16(next[ifmIndex:])
+	default:
+		return false
+	}
+	// The link address must name the header's interface, and hold its name and MAC.
+	link := next[linkAt:]
+	return le.Uint16(link) == le.Uint16(last[linkAt:]) && le.Uint16(link[sdlIndex:]) == index &&
 		sdlData+int(link[sdlNlen])+int(link[sdlAlen]) <= int(link[saLen])
 }
 
@@ -161,13 +179,16 @@ func (l *layout) readSlots(msg []byte, maskAt, at, word, padding int) problem {
 			return "an address is too short for its family"
 		}
 		l.slots[slot] = uint16(at)
-		at += max(word, (length+word-1)&^(word-1))
+		at += padded(length, word)
 	}
 	if len(msg)-at >= padding {
 		return "bytes are left after its last address"
 	}
 	return ""
 }
+
+// padded returns the room that a socket address of some length takes in a message.
+func padded(length, word int) int { return max(word, (length+word-1)&^(word-1)) }
 
 // address returns the socket address in a slot, or nil if there is none.
 func (l *layout) address(msg []byte, slot int) sockaddr {

@@ -41,19 +41,6 @@ const (
 	NDProbe      NDState = 4  // NDProbe means that the kernel is asking whether it is still there.
 )
 
-// Route is an entry of the routing table, or one next hop of it.
-type Route struct {
-	Prefix  netip.Prefix // Prefix is not valid if the route is not for IP, or its mask has holes.
-	Gateway netip.Addr   // Gateway is not valid if the destination is on the link itself.
-	Flags   RouteFlags   // Flags say what kind of route it is.
-	// Index is the interface that the route leads to. For the router's own
-	// address that is the interface which has it, not the loopback.
-	Index uint16
-}
-
-// Discards reports whether the route is a blackhole, or rejects its traffic.
-func (r Route) Discards() bool { return r.Flags&(RouteReject|RouteBlackhole) != 0 }
-
 // metricAt returns the offset of one of the words of rt_msghdr, such as rmxExpire.
 func (s *Scanner) metricAt(position int) int { return rtmInits + position*s.abi.word() }
 
@@ -67,8 +54,15 @@ func (s *Scanner) metric(msg []byte, position int) int64 {
 
 // Neighbor decodes a message of [KindNeighbor].
 func (s *Scanner) Neighbor() (n Neighbor) {
+	s.NeighborInto(&n)
+	return n
+}
+
+// NeighborInto is [Scanner.Neighbor] for a long table, where copying each result would cost as much as decoding it.
+func (s *Scanner) NeighborInto(n *Neighbor) {
 	if s.Kind() != KindNeighbor {
-		return n
+		*n = Neighbor{}
+		return
 	}
 	msg := s.dump[s.start:s.end]
 	// This runs for every entry of a listing, so it reads the two addresses in place.
@@ -85,26 +79,5 @@ func (s *Scanner) Neighbor() (n Neighbor) {
 	n.Flags = RouteFlags(le.Uint32(msg[rtmFlags:]))
 	n.Expire = s.metric(msg, rmxExpire)
 	n.Probes, n.State = le.Uint32(msg[s.metricAt(rmxPksent):]), NDState(le.Uint16(msg[s.metricAt(rmxState):]))
-	return n
-}
-
-// Route decodes a message of [KindRoute].
-func (s *Scanner) Route() Route {
-	if s.Kind() != KindRoute {
-		return Route{}
-	}
-	msg := s.Bytes()
-	gateway := s.layout.address(msg, rtaxGateway)
-	route := Route{Gateway: gateway.ip(), Flags: RouteFlags(le.Uint32(msg[rtmFlags:])), Index: le.Uint16(msg[rtmIndex:])}
-	mask := s.layout.address(msg, rtaxNetmask)
-	if route.Flags&RouteHost != 0 {
-		mask = nil
-	}
-	route.Prefix = mask.prefix(s.layout.address(msg, rtaxDst).ip())
-	// The header of a route to the router's own address names the loopback. The link
-	// address in the gateway's slot names the interface that has the address.
-	if index := gateway.link().Index; index != 0 {
-		route.Index = index
-	}
-	return route
+	n.WallClock, n.Countdown = false, false
 }

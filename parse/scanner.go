@@ -51,8 +51,8 @@ func NewScanner(dump []byte, abi ABI) Scanner {
 
 // Next moves to the next message. It returns false at the end and at a fault.
 func (s *Scanner) Next() bool {
-	// The neighbors in a dump all have one layout, so the last one's is tried first.
-	if length := s.end - s.start; s.layout.kind == KindNeighbor && length <= len(s.dump)-s.end &&
+	// The neighbors in a dump all have one layout, as do most interfaces, so the last one's is tried first.
+	if length := s.end - s.start; length > 0 && length <= len(s.dump)-s.end &&
 		s.layout.fitsNext(s.dump[s.start:s.end], s.dump[s.end:s.end+length]) {
 		s.start, s.end = s.end, s.end+length
 		return true

@@ -173,6 +173,22 @@ func TestDamageIsReportedAfterTheWholeRecords(t *testing.T) {
 	}
 }
 
+func TestAMessageIsReadAlikeAloneAndAfterItsLike(t *testing.T) {
+	for _, record := range [][]byte{arpRecord, ndpRecord, ifRecord} {
+		for at := range record {
+			for _, value := range []byte{0, 1, 20, 24, 0x7f, 0xff} {
+				changed := patched(record, at, value)
+				alone, after := parse.NewScanner(changed, parse.LP64), parse.NewScanner(slices.Concat(record, changed), parse.LP64)
+				after.Next()
+				got := fmt.Sprint(after.Next(), after.Kind(), after.Neighbor(), after.Interface(), after.Counters())
+				if want := fmt.Sprint(alone.Next(), alone.Kind(), alone.Neighbor(), alone.Interface(), alone.Counters()); got != want {
+					t.Fatalf("with %d at offset %d: got %s, want %s", value, at, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestEverySockaddrLengthIsDecodedOrRefused(t *testing.T) {
 	const everySlot = 0xff
 	for _, family := range []byte{0, 2, 18, 28} {

@@ -60,9 +60,14 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 		}
 	}
 	slices.SortFunc(hosts, func(a, b routedHost) int { return a.ip.Compare(b.ip) })
+	wanted := join.RoutesThatMayHold(func(yield func(netip.Addr) bool) {
+		for i := 0; i < len(hosts) && yield(hosts[i].ip); i++ {
+			continue
+		}
+	})
 	for _, dump := range dumps {
 		if len(hosts) > 0 {
-			r.matchHosts(dump, hosts)
+			r.matchHosts(dump, hosts, wanted)
 		}
 	}
 	r.misrouted = map[join.Key]parse.Route{}
@@ -82,12 +87,12 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 	}
 }
 
-func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost) {
+func (r *reading) matchHosts(dump source.RouteDump, hosts []routedHost, wanted parse.RouteTest) {
 	if len(dump.Data) == 0 && dump.Unlisted == nil {
 		return
 	}
 	first := 0
-	r.eachRoute(dump, func(route *parse.Route) {
+	r.eachRoute(dump, wanted, func(route *parse.Route) {
 		first = firstFrom(hosts, route.Prefix.Masked().Addr(), first)
 		for at := first; at < len(hosts) && route.Prefix.Contains(hosts[at].ip); at++ {
 			// Of several paths, one that leads to the host counts.
@@ -133,7 +138,7 @@ func (r *reading) hasUplink(dumps []source.RouteDump) bool {
 	for _, dump := range dumps {
 		found = found || dump.Unlisted != nil
 		if !found {
-			r.eachRoute(dump, func(route *parse.Route) { found = found || route.Gateway.IsValid() && !route.Discards() })
+			r.eachRoute(dump, nil, func(route *parse.Route) { found = found || route.Gateway.IsValid() && !route.Discards() })
 		}
 	}
 	if found {

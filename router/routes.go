@@ -85,19 +85,15 @@ func (r *reading) routeDumps(interfaces *indexSet) []source.RouteDump {
 	return r.routes
 }
 
-// eachRoute calls visit for each route of a dump, and records the dump's fault once.
-func (r *reading) eachRoute(dump source.RouteDump, visit func(*parse.Route)) {
-	var route parse.Route
-	s := parse.NewScanner(dump.Data, dump.ABI)
-	for s.Next() {
-		route = s.Route()
-		if route.Prefix.IsValid() {
-			visit(&route)
-		}
+// eachRoute calls visit for at least the routes of a dump that pass a test, which may be nil, and records the dump's fault once.
+func (r *reading) eachRoute(dump source.RouteDump, wanted parse.RouteTest, visit func(*parse.Route)) {
+	// Few routes fail the test in a reading of everybody, and a file may be damaged anywhere.
+	if !r.narrowed {
+		wanted = nil
 	}
-	if s.Err() != nil && !slices.Contains(r.damagedFIBs, dump.FIB) {
+	if err := dump.Each(wanted, visit); err != nil && !slices.Contains(r.damagedFIBs, dump.FIB) {
 		r.damagedFIBs = append(r.damagedFIBs, dump.FIB)
-		r.Gaps.Damage(part.Routes, fmt.Errorf("%s: %w", dump.Name, s.Err()))
+		r.Gaps.Damage(part.Routes, err)
 	}
 }
 
@@ -109,7 +105,7 @@ func (r *reading) longestMatches(dump source.RouteDump, addresses []netip.Addr, 
 		lookups[i], sorted[i] = join.Lookup{Address: ip, FIB: join.KnownFIB(dump.FIB)}, &lookups[i]
 	}
 	slices.SortFunc(sorted, func(a, b *join.Lookup) int { return a.Address.Compare(b.Address) })
-	r.eachRoute(dump, func(route *parse.Route) {
+	r.eachRoute(dump, join.RoutesThatMayHold(slices.Values(addresses)), func(route *parse.Route) {
 		at, _ := slices.BinarySearchFunc(sorted, route.Prefix.Masked().Addr(), func(l *join.Lookup, ip netip.Addr) int { return l.Address.Compare(ip) })
 		for ; at < len(sorted) && route.Prefix.Contains(sorted[at].Address); at++ {
 			switch best := &sorted[at].Routes; {

@@ -45,6 +45,7 @@ func (r *reading) addRoutes() {
 			members[join.Key{IP: row.IP, Index: row.Index}] = row.Owner()
 		}
 	}
+	wanted := func(index uint16, _ []byte) bool { return r.Setup || r.scope.has(index) }
 	for _, dump := range r.routeDumps(r.found) {
 		if dump.Unlisted != nil {
 			r.hasLargeTable = true
@@ -58,7 +59,7 @@ func (r *reading) addRoutes() {
 		for r.Setup && len(r.Routing) <= int(dump.FIB) {
 			r.Routing = append(r.Routing, nil)
 		}
-		r.eachRoute(dump, func(route *parse.Route) {
+		r.eachRoute(dump, wanted, func(route *parse.Route) {
 			if r.Setup {
 				r.Routing[dump.FIB] = append(r.Routing[dump.FIB], *route)
 			}

@@ -83,16 +83,14 @@ func (r *reader) ledTo() map[uint16]bool {
 		return nil
 	}
 	for _, dump := range r.routing.dumps {
-		s := parse.NewScanner(dump.Data, parse.Auto)
-		for s.Next() {
-			route := s.Route()
+		fault := dump.Each(join.RoutesThatMayHold(slices.Values(addresses)), func(route *parse.Route) {
 			for _, ip := range addresses {
 				if route.Prefix.Bits() > 0 && route.Prefix.Contains(ip) {
 					found[route.Index], settled[ip] = true, settled[ip] || route.Gateway.IsValid() || route.Prefix.IsSingleIP()
 				}
 			}
-		}
-		if s.Err() != nil {
+		})
+		if fault != nil {
 			return nil
 		}
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"net/netip"
 
 	"github.com/ngarp/ngarp/parse"
@@ -18,6 +19,29 @@ type RouteDump struct {
 	ABI  parse.ABI
 	// Unlisted is nil unless the table was too large to walk.
 	Unlisted *Unlisted
+}
+
+// Each calls visit for each IP route up to the first fault, whose error names the dump. The route is valid only
+// during the call. A test that is not nil spares decoding those that fail it, and misses any fault within them.
+func (d *RouteDump) Each(wanted parse.RouteTest, visit func(*parse.Route)) error {
+	var route parse.Route
+	s := parse.NewScanner(d.Data, d.ABI)
+	for {
+		if wanted != nil {
+			s.SkipRoutes(wanted)
+		}
+		if !s.Next() {
+			break
+		}
+		route = s.Route()
+		if route.Prefix.IsValid() {
+			visit(&route)
+		}
+	}
+	if s.Err() != nil {
+		return fmt.Errorf("%s: %w", d.Name, s.Err())
+	}
+	return nil
 }
 
 // Unlisted says what the dump of a table lacks that was too large to walk. A capture's meta.json holds it as it is.
