@@ -1,6 +1,7 @@
 package join
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/maphash"
 	"slices"
@@ -20,26 +21,38 @@ func (i *Interface) Stamp() Stamp {
 	if i == nil {
 		return 0
 	}
-	s := parse.NewScanner(i.records, i.abi)
-	s.Next()
 	type state struct {
 		name, changed, addresses uint64
 		epoch                    uint32
 		up                       bool
 	}
 	sum := func(b []byte) uint64 { return maphash.Bytes(stampSeed, b) }
-	return Stamp(maphash.Comparable(stampSeed, state{sum(i.Name), sum(s.LastChange()), sum(i.addressRecords()), i.Epoch, i.Up()}))
+	return Stamp(maphash.Comparable(stampSeed, state{sum(i.Name), sum(i.lastChange()), sum(i.addressRecords()), i.Epoch, i.Up()}))
 }
 
 // LastChange returns the Unix time at which the interface last got a setting, or went up or down, if its record tells.
 func (i *Interface) LastChange() (unix int64, known bool) {
-	s := parse.NewScanner(i.records, i.abi)
-	s.Next()
 	// The seconds come first, and their low 32 bits are enough whatever the size of time_t.
 	var seconds [4]byte
-	copy(seconds[:], s.LastChange())
+	copy(seconds[:], i.lastChange())
 	unix = int64(binary.LittleEndian.Uint32(seconds[:]))
 	return unix, unix != 0
+}
+
+// IsUnchangedSince reports whether an interface is the very one that an earlier reading has, with no setting changed. The kernel notes
+// to the microsecond when an interface was made or last changed, so that also tells it from its twin after a boot or on another router.
+func (i *Interface) IsUnchangedSince(earlier *Interface) bool {
+	if i == nil || i.Index != earlier.Index || i.Epoch != earlier.Epoch || !bytes.Equal(i.Name, earlier.Name) || !bytes.Equal(i.MAC, earlier.MAC) {
+		return false
+	}
+	changed := i.lastChange()
+	return bytes.Equal(changed, earlier.lastChange()) && slices.ContainsFunc(changed, func(b byte) bool { return b != 0 })
+}
+
+func (i *Interface) lastChange() []byte {
+	s := parse.NewScanner(i.records, i.abi)
+	s.Next()
+	return s.LastChange()
 }
 
 // OneInterface returns the interface that some of [parse.InterfaceRecords] are about, which it keeps, or nil if they are damaged.

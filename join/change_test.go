@@ -41,3 +41,32 @@ func TestRecountingAnInterface(t *testing.T) {
 		t.Error("no records are an interface")
 	}
 }
+
+func TestOnlyTheSameTimeOfChangeProvesAnInterfaceUnchanged(t *testing.T) {
+	const microsecondsAt = 8
+	read := func(change func(*synth.Interface)) *join.Interface {
+		r := synth.QinQ(1, 0)
+		model := r.Named("ngeth0")
+		model.LastChange = [16]byte{0: 1, microsecondsAt: 7}
+		change(model)
+		list, _ := join.NewInterfaces(r.InterfaceDump(), parse.Auto)
+		return list.ByIndex(model.Index)
+	}
+	earlier := read(func(*synth.Interface) {})
+	if !read(func(i *synth.Interface) { i.Counters.InPackets++ }).IsUnchangedSince(earlier) {
+		t.Error("traffic counts as a change")
+	}
+	for name, change := range map[string]func(*synth.Interface){
+		"microsecond": func(i *synth.Interface) { i.LastChange[microsecondsAt]++ },
+		"epoch":       func(i *synth.Interface) { i.Epoch++ },
+		"name":        func(i *synth.Interface) { i.Name = []byte("other") },
+		"MAC":         func(i *synth.Interface) { i.MAC = parse.MAC("newmac") },
+	} {
+		if read(change).IsUnchangedSince(earlier) {
+			t.Errorf("an interface with another %s passes", name)
+		}
+	}
+	if timeless := read(func(i *synth.Interface) { i.LastChange = [16]byte{} }); timeless.IsUnchangedSince(timeless) {
+		t.Error("an interface with no time of change passes")
+	}
+}

@@ -68,6 +68,9 @@ type Graph struct {
 	// never searches for one. The node is still asked to confirm.
 	Locate func(ifc *parse.Interface) (Address, bool)
 
+	// Known has the eiface nodes whose interface is certain already, so that they need not be asked for it.
+	Known map[ID]*parse.Interface
+
 	// KeepPaths, if set before the first question, makes each [Port] keep the steps
 	// of its way down. That costs memory, and a few questions. [Graph.Limits] needs it.
 	KeepPaths bool

@@ -61,6 +61,10 @@ func (g *Graph) acceptClaim(n *Node) {
 
 // askEiface gets index, name and MAC with one question.
 func (g *Graph) askEiface(n *Node) error {
+	if ifc := g.Known[n.ID]; ifc != nil {
+		n.claim.index, n.claim.name, n.claim.mac = ifc.Index, g.names.keep(ifc.Name), g.names.keep(ifc.MAC)
+		return nil
+	}
 	payload, _, err := g.ask(Address{ID: n.ID}, ngmsg.EifaceAddress)
 	if err != nil {
 		return err

@@ -81,7 +81,10 @@ func (g *Graph) countTypes() (map[NodeType]int, error) {
 
 func (g *Graph) identifyAll(nodes []*Node) {
 	if len(nodes) > 1 && !g.fragile {
-		g.inBatches(nodes, ngmsg.EifaceAddress, func(n *Node) bool { return n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) }, func(n *Node) { g.identify(n) })
+		isDue := func(n *Node) bool {
+			return n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) && g.Known[n.ID] == nil
+		}
+		g.inBatches(nodes, ngmsg.EifaceAddress, isDue, g.identify)
 	}
 	for _, n := range nodes {
 		g.identify(n)

@@ -25,6 +25,10 @@ type Need struct {
 	// in the caller's own table, or in FIB 0 of a capture; with Routes, in every table.
 	FIB join.FIB
 
+	// Earlier is a reading that may be of the same router. A live reading then does not ask
+	// again which node has made an interface, if that is sure to be the same one.
+	Earlier *Snapshot
+
 	// Neighbors asks for [Snapshot.Neighbors] in place of [Snapshot.Entries].
 	Neighbors bool
 	// OptionalEntries lets a capture lack both neighbor tables, which is otherwise an error.

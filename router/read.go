@@ -51,6 +51,7 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	}}
 	if r.graph != nil {
 		r.graph.KeepPaths = p.Limits || p.Selection.Searches()
+		r.graph.Known = r.knownNodes()
 	}
 	steps := []func(){
 		func() { r.addEntries(tables.Neighbors) },
@@ -158,6 +159,25 @@ func (r *reading) findCircuits() {
 			r.noteCarrier(ifc)
 		}
 	}
+}
+
+// knownNodes returns the eiface nodes that [Need.Earlier] has asked, and whose interfaces are still here.
+// Such a node makes one interface and goes with it, so its answer still holds.
+func (r *reading) knownNodes() map[ngbridge.ID]*parse.Interface {
+	if r.Earlier == nil || !r.Live {
+		return nil
+	}
+	known := make(map[ngbridge.ID]*parse.Interface, r.Interfaces.Len())
+	for was := range r.Earlier.Interfaces.All() {
+		port := was.Port
+		if port == nil || port.Node == nil || port.Node.Type != ngbridge.TypeEiface || port.Certainty != ngbridge.Confirmed {
+			continue
+		}
+		if is := r.Interfaces.ByIndex(was.Index); is.IsUnchangedSince(was) {
+			known[port.Node.ID] = &is.Interface
+		}
+	}
+	return known
 }
 
 // noteCarrier notes an ngeth that has no address and only carries other VLANs, and so is no subscriber.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -241,6 +242,41 @@ func TestAVLANThatIsMadeAgainGetsNoneOfItsTwinsFacts(t *testing.T) {
 		for _, row := range runOn(fake, nil, "list", "-o", "json").rows(t) {
 			if isTwin := row["interface"] == "ix0.2"; (row["trunk"] == nil) != isTwin || (row["note"] != nil) != isTwin {
 				t.Errorf("among %d: %v", count, row)
+			}
+		}
+	}
+}
+
+func TestDiffAsksOnlyTheNodesWhoseInterfacesMayHaveChanged(t *testing.T) {
+	t.Parallel()
+	const count = 200
+	booted := func(microsecond byte) *synth.Router {
+		r := synth.QinQ(count, 1)
+		for _, ifc := range r.Interfaces {
+			ifc.LastChange = [16]byte{0: 1, 8: microsecond}
+		}
+		return r
+	}
+	before := t.TempDir()
+	must(t, synth.WriteFolder(before, booted(1).Files()))
+	// After a boot all names and numbers can be the same, while two nodes stand for each other's interfaces.
+	exchanged := booted(2)
+	a, b := exchanged.Named("ngeth3").Node, exchanged.Named("ngeth4").Node
+	a.Interface, b.Interface = b.Interface, a.Interface
+	rewired := booted(1)
+	filters := rewired.Named("ngeth3").Node.Hooks[0].Peer.Hooks
+	filters[3].Tag, filters[4].Tag = filters[4].Tag, filters[3].Tag
+	for name, c := range map[string]struct {
+		after    *synth.Router
+		asksAll  bool
+		wantRows int
+	}{"unchanged": {booted(1), false, 0}, "rewired": {rewired, false, 2}, "exchanged": {exchanged, true, 2}} {
+		for _, by := range []string{"entry", "subscriber"} {
+			fake := scripted.FromRouter(t, c.after)
+			rows := runOn(fake, nil, "diff", "--no-probe", "--by", by, "-o", "json", before).rows(t)
+			moved := slices.DeleteFunc(rows, func(r row) bool { return r["change"] != "moved" })
+			if questions := fake.Count("send netgraph"); len(moved) != c.wantRows || questions >= count != c.asksAll {
+				t.Errorf("%s, by %s: %d have moved, after %d questions", name, by, len(moved), questions)
 			}
 		}
 	}

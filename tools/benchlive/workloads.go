@@ -98,13 +98,23 @@ func (b *bench) raceShow(name string) {
 }
 
 // raceWholeReadings sets the commands that read everything beside list. The workload "probe" times the probes.
-func (b *bench) raceWholeReadings() {
-	before := filepath.Join(b.folder, "before.tgz")
-	b.time(b.ours("capture --no-probe "+before, nil), false)
-	diff := b.ours("diff --no-probe --by subscriber "+before, nil)
-	// It exits with 1, since no subscriber has sent anything since the capture.
-	diff.label, diff.status = "ngarp diff --no-probe --by subscriber", 1
-	b.race(b.ours("list", nil), b.ours("capture --no-probe -", nil), diff, b.ours("metrics --no-probe", nil), b.ours("check --no-probe", nil))
+func (b *bench) raceWholeReadings(count int) {
+	diffWithNow := func(file, label string) *entrant {
+		file = filepath.Join(b.folder, file)
+		b.time(b.ours("capture --no-probe "+file, nil), false)
+		diff := b.ours("diff --no-probe --by subscriber "+file, nil)
+		// It exits with 1, since no subscriber has sent anything since the capture.
+		diff.label, diff.status = label, 1
+		return diff
+	}
+	outdated := diffWithNow("outdated.tgz", "the same, with every interface changed")
+	subscribers := make([]lab.Subscriber, count)
+	for n := range subscribers {
+		subscribers[n].Name = fmt.Sprint("ngeth", n)
+	}
+	b.describe(subscribers) // The kernel notes the time, though the text is the same.
+	diff := diffWithNow("before.tgz", "ngarp diff --no-probe --by subscriber")
+	b.race(b.ours("list", nil), b.ours("capture --no-probe -", nil), diff, outdated, b.ours("metrics --no-probe", nil), b.ours("check --no-probe", nil))
 }
 
 // raceEarlier sets a command beside the same one of an earlier release, if one was given.
@@ -131,7 +141,7 @@ func (b *bench) raceSubscribers(count int) {
 	name, address := fmt.Sprint("ngeth", count/2), lab.Address(4*(count/2)+2).String()
 	b.raceListings()
 	b.race(stock("arp -an", nil), &entrant{label: "floor: the dumps, and a question a node", argv: []string{b.self, "circuits"}}, b.ours("list", nil))
-	b.raceWholeReadings()
+	b.raceWholeReadings(count)
 	b.raceEverybody()
 	b.race(stock("arp -n "+address, arpRows), b.floor(kernel.Inet, kernel.Inet), b.ours("list "+address, listRows))
 	b.race(b.ours("list "+address, nil), b.ours("show --no-probe "+address, nil), b.ours(fmt.Sprint("show --no-probe acct-", count/2), nil))

@@ -25,11 +25,15 @@ func Diff(ctx context.Context, before, after *router.Router, request diff.Reques
 	if o.Format != render.Table || len(o.Columns) > 0 {
 		need = Output{}.withDetails(need)
 	}
-	snaps, err := readAll(ctx, []*router.Router{before, after}, need)
+	earlier, err := before.Read(ctx, need)
 	if err != nil {
 		return nil, err
 	}
-	earlier, later := snaps[0], snaps[1]
+	need.Earlier = earlier
+	later, err := after.Read(ctx, need)
+	if err != nil {
+		return nil, err
+	}
 	changes, outcome, err := q.Answer(earlier, later)
 	return &Report{outcome, view.Changes(changes, earlier.Router, later.Router)}, err
 }
@@ -47,7 +51,9 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 	if err != nil {
 		return nil, err
 	}
-	later, err := readAll(ctx, after, o.of(q.Need()))
+	need := o.of(q.Need())
+	need.Earlier = earlier[0]
+	later, err := readAll(ctx, after, need)
 	if err != nil {
 		return nil, err
 	}

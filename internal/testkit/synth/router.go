@@ -47,6 +47,8 @@ type Interface struct {
 	// Hosts gives the member of an if_bridge that each MAC is behind.
 	Hosts    map[string]string
 	Counters parse.Counters
+	// LastChange is the struct timeval of when the interface was made or last changed.
+	LastChange [16]byte
 
 	Node    *Node
 	Circuit ngbridge.Circuit
@@ -163,7 +165,7 @@ func (r *Router) NeighborDump(ipv6 bool) (dump []byte) {
 // InterfaceDump returns the interface list.
 func (r *Router) InterfaceDump() (dump []byte) {
 	for _, ifc := range r.Interfaces {
-		dump = r.Layout.AppendInterface(dump, ifc.Interface, ifc.Counters, Undecoded{})
+		dump = r.Layout.AppendInterface(dump, ifc.Interface, ifc.Counters, Undecoded{LastChange: ifc.LastChange})
 		for _, address := range ifc.Addresses {
 			dump = r.Layout.AppendAddress(dump, address, 0, ifc.Index%2 == 0)
 		}
