@@ -39,9 +39,9 @@ func (i *Interface) LastChange() (unix int64, known bool) {
 	return unix, unix != 0
 }
 
-// IsUnchangedSince reports whether an interface is the very one that an earlier reading has, with no setting changed. The kernel notes
-// to the microsecond when an interface was made or last changed, so that also tells it from its twin after a boot or on another router.
-func (i *Interface) IsUnchangedSince(earlier *Interface) bool {
+// IsSurely reports whether an interface is sure to be the very one that an earlier reading has. The time of day at which it was made or
+// last changed tells it from its twin after a boot or on another router. So one that has got a new setting since is not sure to be.
+func (i *Interface) IsSurely(earlier *Interface) bool {
 	if i == nil || i.Index != earlier.Index || i.Epoch != earlier.Epoch || !bytes.Equal(i.Name, earlier.Name) || !bytes.Equal(i.MAC, earlier.MAC) {
 		return false
 	}

@@ -42,7 +42,7 @@ func TestRecountingAnInterface(t *testing.T) {
 	}
 }
 
-func TestOnlyTheSameTimeOfChangeProvesAnInterfaceUnchanged(t *testing.T) {
+func TestOnlyTheSameTimeOfChangeProvesAnInterfaceTheSame(t *testing.T) {
 	const microsecondsAt = 8
 	read := func(change func(*synth.Interface)) *join.Interface {
 		r := synth.QinQ(1, 0)
@@ -53,20 +53,21 @@ func TestOnlyTheSameTimeOfChangeProvesAnInterfaceUnchanged(t *testing.T) {
 		return list.ByIndex(model.Index)
 	}
 	earlier := read(func(*synth.Interface) {})
-	if !read(func(i *synth.Interface) { i.Counters.InPackets++ }).IsUnchangedSince(earlier) {
+	if !read(func(i *synth.Interface) { i.Counters.InPackets++ }).IsSurely(earlier) {
 		t.Error("traffic counts as a change")
 	}
 	for name, change := range map[string]func(*synth.Interface){
 		"microsecond": func(i *synth.Interface) { i.LastChange[microsecondsAt]++ },
 		"epoch":       func(i *synth.Interface) { i.Epoch++ },
 		"name":        func(i *synth.Interface) { i.Name = []byte("other") },
+		"index":       func(i *synth.Interface) { i.Index, i.Addresses = 99, nil },
 		"MAC":         func(i *synth.Interface) { i.MAC = parse.MAC("newmac") },
 	} {
-		if read(change).IsUnchangedSince(earlier) {
+		if read(change).IsSurely(earlier) {
 			t.Errorf("an interface with another %s passes", name)
 		}
 	}
-	if timeless := read(func(i *synth.Interface) { i.LastChange = [16]byte{} }); timeless.IsUnchangedSince(timeless) {
+	if timeless := read(func(i *synth.Interface) { i.LastChange = [16]byte{} }); timeless.IsSurely(timeless) {
 		t.Error("an interface with no time of change passes")
 	}
 }

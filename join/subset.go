@@ -56,8 +56,10 @@ func RoutesThatMayHold(addresses iter.Seq[netip.Addr]) parse.RouteTest {
 		return &ipv6, binary.BigEndian.Uint64(ip) // The first half of an address tells subscribers apart.
 	}
 	for ip := range addresses {
-		s, number := spanFor(ip.AsSlice())
-		s.lowest, s.highest = min(s.lowest, number), max(s.highest, number)
+		if ip.IsValid() {
+			s, number := spanFor(ip.AsSlice())
+			s.lowest, s.highest = min(s.lowest, number), max(s.highest, number)
+		}
 	}
 	return func(_ uint16, destination []byte) bool {
 		s, first := spanFor(destination)

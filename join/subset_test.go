@@ -72,7 +72,7 @@ func TestNoRouteThatHoldsAnAddressFailsItsTest(t *testing.T) {
 }
 
 func TestTheRoutesOfOtherSubscribersFailTheTest(t *testing.T) {
-	passes := join.RoutesThatMayHold(slices.Values([]netip.Addr{netip.MustParseAddr("10.0.7.2"), netip.MustParseAddr("2001:db8:0:7::2")}))
+	passes := join.RoutesThatMayHold(slices.Values([]netip.Addr{{}, netip.MustParseAddr("10.0.7.2"), netip.MustParseAddr("2001:db8:0:7::2")}))
 	for _, destination := range []string{"10.0.6.0", "10.0.7.1", "10.0.7.4", "10.0.8.0", "2001:db8:0:5::", "2001:db8:0:8::", "fe80::"} {
 		// 10.0.6.0 may be a /23.
 		if want := destination == "10.0.6.0"; passes(1, netip.MustParseAddr(destination).AsSlice()) != want {

@@ -68,8 +68,9 @@ type Graph struct {
 	// never searches for one. The node is still asked to confirm.
 	Locate func(ifc *parse.Interface) (Address, bool)
 
-	// Known has the eiface nodes whose interface is certain already, so that they need not be asked for it.
-	Known map[ID]*parse.Interface
+	// Recall, if set before the first question, returns the interface of an eiface node where
+	// that is certain already, and else nil. [Graph.Load] then does not ask the node for it.
+	Recall func(n *Node) *parse.Interface
 
 	// KeepPaths, if set before the first question, makes each [Port] keep the steps
 	// of its way down. That costs memory, and a few questions. [Graph.Limits] needs it.

@@ -59,12 +59,16 @@ func (g *Graph) acceptClaim(n *Node) {
 	}
 }
 
+// recall gives an eiface node the answer that [Graph.Recall] has for it, if any.
+func (g *Graph) recall(n *Node) {
+	if ifc := g.Recall(n); ifc != nil {
+		n.claim = claim{asked: true, index: ifc.Index, name: g.names.keep(ifc.Name), mac: g.names.keep(ifc.MAC)}
+		g.acceptClaim(n)
+	}
+}
+
 // askEiface gets index, name and MAC with one question.
 func (g *Graph) askEiface(n *Node) error {
-	if ifc := g.Known[n.ID]; ifc != nil {
-		n.claim.index, n.claim.name, n.claim.mac = ifc.Index, g.names.keep(ifc.Name), g.names.keep(ifc.MAC)
-		return nil
-	}
 	payload, _, err := g.ask(Address{ID: n.ID}, ngmsg.EifaceAddress)
 	if err != nil {
 		return err

@@ -78,6 +78,24 @@ func TestASurveyAsksEachNodeOnce(t *testing.T) {
 	}
 }
 
+func TestARecalledNodeIsNotAsked(t *testing.T) {
+	r := synth.QinQ(3, 0)
+	list, err := join.NewInterfaces(r.InterfaceDump(), parse.Auto)
+	if err != nil {
+		t.Fatal(err)
+	}
+	model, ifc := r.Named("ngeth1"), &list.ByName("ngeth1").Interface
+	model.Node.Interface = &r.Named("ngeth2").Interface // If it were asked, its answer would show.
+	g := ngbridge.New(&synth.Conn{Router: r, Own: r.NextID}, join.Host{Interfaces: list})
+	g.Recall = func(n *ngbridge.Node) *parse.Interface {
+		return map[ngbridge.ID]*parse.Interface{model.Node.ID: ifc}[n.ID]
+	}
+	g.Load()
+	if got := g.Port(ifc, nil).Circuit; !got.Equal(model.Circuit) {
+		t.Errorf("got %v, want %v", got, model.Circuit)
+	}
+}
+
 func TestNoRenameGivesAVLANAnothersNode(outer *testing.T) {
 	rapid.Check(outer, func(t *rapid.T) {
 		r := synth.VLANs(80)

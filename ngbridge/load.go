@@ -80,10 +80,13 @@ func (g *Graph) countTypes() (map[NodeType]int, error) {
 }
 
 func (g *Graph) identifyAll(nodes []*Node) {
-	if len(nodes) > 1 && !g.fragile {
-		isDue := func(n *Node) bool {
-			return n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) && g.Known[n.ID] == nil
+	isDue := func(n *Node) bool { return n.Type == TypeEiface && !n.claim.asked && !g.tooNew(n) }
+	for _, n := range nodes {
+		if g.Recall != nil && isDue(n) {
+			g.recall(n)
 		}
+	}
+	if len(nodes) > 1 && !g.fragile {
 		g.inBatches(nodes, ngmsg.EifaceAddress, isDue, g.identify)
 	}
 	for _, n := range nodes {

@@ -61,8 +61,10 @@ func (r *reading) findMisrouted(dumps []source.RouteDump) {
 	}
 	slices.SortFunc(hosts, func(a, b routedHost) int { return a.ip.Compare(b.ip) })
 	wanted := join.RoutesThatMayHold(func(yield func(netip.Addr) bool) {
-		for i := 0; i < len(hosts) && yield(hosts[i].ip); i++ {
-			continue
+		for i := range hosts {
+			if !yield(hosts[i].ip) {
+				return
+			}
 		}
 	})
 	for _, dump := range dumps {

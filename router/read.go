@@ -47,11 +47,12 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
 		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers, noForwarding: tables.NoForwarding,
 		hidesAddresses: !tables.Gaps.Without(part.Damaged).Without(part.NotSaved).Whole(part.Interfaces),
+		readTogether:   tables.ReadTogether,
 		filtered:       p.filter && len(p.Selection.States) > 0,
 	}}
 	if r.graph != nil {
 		r.graph.KeepPaths = p.Limits || p.Selection.Searches()
-		r.graph.Known = r.knownNodes()
+		r.recallAnswers()
 	}
 	steps := []func(){
 		func() { r.addEntries(tables.Neighbors) },
@@ -159,25 +160,6 @@ func (r *reading) findCircuits() {
 			r.noteCarrier(ifc)
 		}
 	}
-}
-
-// knownNodes returns the eiface nodes that [Need.Earlier] has asked, and whose interfaces are still here.
-// Such a node makes one interface and goes with it, so its answer still holds.
-func (r *reading) knownNodes() map[ngbridge.ID]*parse.Interface {
-	if r.Earlier == nil || !r.Live {
-		return nil
-	}
-	known := make(map[ngbridge.ID]*parse.Interface, r.Interfaces.Len())
-	for was := range r.Earlier.Interfaces.All() {
-		port := was.Port
-		if port == nil || port.Node == nil || port.Node.Type != ngbridge.TypeEiface || port.Certainty != ngbridge.Confirmed {
-			continue
-		}
-		if is := r.Interfaces.ByIndex(was.Index); is.IsUnchangedSince(was) {
-			known[port.Node.ID] = &is.Interface
-		}
-	}
-	return known
 }
 
 // noteCarrier notes an ngeth that has no address and only carries other VLANs, and so is no subscriber.

@@ -83,6 +83,8 @@ type Snapshot struct {
 	noForwarding join.Families
 	// countsRoutes says that every route is either listed or counted.
 	countsRoutes bool
+	// readTogether says that all parts are of one time.
+	readTogether bool
 	// filtered says that a filter may have left out entries of other machines.
 	filtered bool
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ngarp/ngarp/internal/capture"
 	"github.com/ngarp/ngarp/internal/testkit/recorded"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
@@ -117,4 +118,19 @@ func TestRoutesGoToWhoeverTheyServe(t *testing.T) {
 		}
 	}
 	recorded.Same(t, got, []string{"ngeth0[198.51.100.0/29 198.51.100.9/32] [198.51.100.17]", "bridge0[192.0.2.128/26] []", "vlan5[192.0.2.64/26] []"})
+}
+
+func TestDamageInARouteOfSomebodyElseIsReportedOfAFile(t *testing.T) {
+	const netmaskLengthAt = 184
+	files := synth.QinQ(3, 1).Files()
+	files["routes.bin"][netmaskLengthAt] = 0xff
+	keys, _ := router.Keys("ngeth2")
+	recording := new(capture.Recording)
+	if err := recording.AddBytes("r", synth.Tar(files)); err != nil {
+		t.Fatal(err)
+	}
+	snap, err := router.FromSource(recording).Read(t.Context(), router.Need{Selection: keys, Subscribers: true, Routes: true})
+	if err != nil || snap.Gaps.Whole(router.Routes) {
+		t.Errorf("the routes pass for whole: %v", err)
+	}
 }

@@ -257,8 +257,8 @@ func TestDiffAsksOnlyTheNodesWhoseInterfacesMayHaveChanged(t *testing.T) {
 		}
 		return r
 	}
-	before := t.TempDir()
-	must(t, synth.WriteFolder(before, booted(1).Files()))
+	before := filepath.Join(t.TempDir(), "before.tgz")
+	runOn(scripted.FromRouter(t, booted(1)), nil, "capture", "--no-probe", before)
 	// After a boot all names and numbers can be the same, while two nodes stand for each other's interfaces.
 	exchanged := booted(2)
 	a, b := exchanged.Named("ngeth3").Node, exchanged.Named("ngeth4").Node

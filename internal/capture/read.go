@@ -40,10 +40,11 @@ func (r *Recording) Read(need source.Plan) (source.Tables, source.Lookups, error
 	}
 	r.dropTextBytes()
 	rd := &reader{Recording: r, saved: saved, unlistedFIBsUnknown: r.meta.UnlistedFIBsUnknown, bridges: map[*Link]source.BridgeTable{}, out: source.Tables{
-		Name:     r.Name(),
-		Router:   r.RouterName(),
-		Hostname: r.meta.Hostname,
-		Loose:    !r.hasContainer,
+		Name:         r.Name(),
+		Router:       r.RouterName(),
+		Hostname:     r.meta.Hostname,
+		Loose:        !r.hasContainer,
+		ReadTogether: r.meta.Members != nil && r.Inputs() == 1,
 		Clock: join.Clock{
 			Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate,
 			ARPLifetime: r.meta.ARPLifetime, StaleLifetime: r.meta.StaleLifetime, ProbedFor: r.meta.ProbedFor,

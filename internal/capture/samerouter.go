@@ -12,8 +12,8 @@ import (
 // since the entries would get the other router's names. A router has an entry for
 // each of its own addresses, and that entry must match the interface that it is on.
 func (r *reader) checkAgreement() error {
-	if r.out.Interfaces == nil || r.meta.Members != nil && r.Inputs() == 1 {
-		return nil // A capture's files were read together.
+	if r.out.Interfaces == nil || r.out.ReadTogether {
+		return nil
 	}
 	for _, dump := range r.out.Neighbors {
 		// Only the start of a table is compared, which keeps the cost fixed.

@@ -70,7 +70,7 @@ func (s Source) Read(need source.Plan) (source.Tables, source.Lookups, error) {
 func (s Source) read(need source.Plan, verbatim bool) (*reader, error) {
 	r := &reader{
 		Links: Links{Kernel: s.Kernel}, answers: newAnswers(), need: need, reported: map[string]bool{},
-		out: source.Tables{Name: "the kernel", Live: true}, verbatim: verbatim,
+		out: source.Tables{Name: "the kernel", Live: true, ReadTogether: true}, verbatim: verbatim,
 	}
 	if need.Netgraph || max(need.Descriptions, need.FIBs) != source.Never {
 		r.out.Hostname = s.Kernel.Hostname()

@@ -70,7 +70,9 @@ type Tables struct {
 	// Loose says that the input is single files, so that a part is absent only
 	// because the user left it out.
 	Loose bool
-	Clock join.Clock
+	// ReadTogether says that all parts are sure to be of one router at one time, as those of a kernel or of one capture are.
+	ReadTogether bool
+	Clock        join.Clock
 	// NoForwarding has the families that the router is known not to forward.
 	NoForwarding join.Families
 

@@ -80,9 +80,11 @@ func (s *socket) Receive(buf []byte, wait time.Duration) (int, error) {
 	if err := s.call(name); err != nil {
 		return 0, err
 	}
+	s.mu.Lock()
 	for ; s.family == "route" && s.reportsLoss && s.heard < len(s.Departed); s.heard++ {
 		s.queue = append(s.queue, synth.Departure(s.Departed[s.heard]))
 	}
+	s.mu.Unlock()
 	for len(*queue) > 0 {
 		datagram := (*queue)[0]
 		*queue = (*queue)[1:]
