@@ -48,7 +48,7 @@ func (k *Kernel) netlinkDump(request []byte, patience time.Duration, visit func(
 	const silencesInAll = 5
 	buf := make([]byte, netlinkDatagram)
 	var messages parse.NetlinkScanner
-	for deadline := time.Now().Add(silencesInAll * patience); time.Now().Before(deadline); {
+	for start := time.Now(); time.Since(start) < silencesInAll*patience; {
 		data, err := receive(s, buf, patience)
 		if err != nil {
 			return err

@@ -26,6 +26,7 @@ import (
 var baselines = map[string]func(args []string) error{
 	"floor": floor, "route": plainListing, "circuits": circuitFloor, "sessions": sessionFloor, "parents": parentFloor,
 	"frames": frameFloor, "probe": probeAlone, "shaped": shapedFloor, "refreshes": refreshFloor, "routes": routeFloor, "build": buildFloor,
+	"user": userFloor,
 }
 
 const llinfo = 0x400
@@ -81,6 +82,15 @@ func routeFloor([]string) error {
 		left = max(left-found, 0)
 	}
 	return err
+}
+
+// userFloor only reads the descriptions, among which a user is looked for, and the routes.
+func userFloor([]string) error {
+	k, err := kernel.Open()
+	if err != nil {
+		return err
+	}
+	return errors.Join(k.EachLink(func(uint16, []byte) {}), routeFloor(nil))
 }
 
 // listingFloor asks the kernel for the dumps and descriptions that every listing needs, and then lets

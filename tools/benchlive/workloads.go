@@ -144,7 +144,8 @@ func (b *bench) raceSubscribers(count int) {
 	b.raceWholeReadings(count)
 	b.raceEverybody()
 	b.race(stock("arp -n "+address, arpRows), b.floor(kernel.Inet, kernel.Inet), b.ours("list "+address, listRows))
-	b.race(b.ours("list "+address, nil), b.ours("show --no-probe "+address, nil), b.ours(fmt.Sprint("show --no-probe acct-", count/2), nil))
+	b.race(b.ours("list "+address, nil), b.ours("show --no-probe "+address, nil),
+		&entrant{label: "floor: the descriptions and the routes", argv: []string{b.self, "user"}}, b.ours(fmt.Sprint("show --no-probe acct-", count/2), nil))
 	circuit := fmt.Sprintf("%s:%d.%d", b.trunk, outer, inner)
 	b.race(b.ours("list --circuit "+circuit, nil), &entrant{label: "floor: the routing tables", argv: []string{b.self, "routes"}}, b.ours("show --no-probe "+circuit, nil))
 	b.race(stock("arp -an -i "+name, arpRows), b.ours("arp -an -i "+name, arpRows), b.ours("list -i "+name, listRows))
