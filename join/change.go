@@ -39,9 +39,9 @@ func (i *Interface) LastChange() (unix int64, known bool) {
 	return unix, unix != 0
 }
 
-// IsSurely reports whether an interface is sure to be the very one that an earlier reading has. The time of day at which it was made or
-// last changed tells it from its twin after a boot or on another router. So one that has got a new setting since is not sure to be.
-func (i *Interface) IsSurely(earlier *Interface) bool {
+// IsSurelySameAs reports whether an interface is sure to be the very one that an earlier reading has. The time of day at which it was made or
+// last changed tells it from its twin after a boot or on another router. So the answer is no for one that has got a new setting since.
+func (i *Interface) IsSurelySameAs(earlier *Interface) bool {
 	if i == nil || i.Index != earlier.Index || i.Epoch != earlier.Epoch || !bytes.Equal(i.Name, earlier.Name) || !bytes.Equal(i.MAC, earlier.MAC) {
 		return false
 	}

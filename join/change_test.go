@@ -53,7 +53,7 @@ func TestOnlyTheSameTimeOfChangeProvesAnInterfaceTheSame(t *testing.T) {
 		return list.ByIndex(model.Index)
 	}
 	earlier := read(func(*synth.Interface) {})
-	if !read(func(i *synth.Interface) { i.Counters.InPackets++ }).IsSurely(earlier) {
+	if !read(func(i *synth.Interface) { i.Counters.InPackets++ }).IsSurelySameAs(earlier) {
 		t.Error("traffic counts as a change")
 	}
 	for name, change := range map[string]func(*synth.Interface){
@@ -63,11 +63,11 @@ func TestOnlyTheSameTimeOfChangeProvesAnInterfaceTheSame(t *testing.T) {
 		"index":       func(i *synth.Interface) { i.Index, i.Addresses = 99, nil },
 		"MAC":         func(i *synth.Interface) { i.MAC = parse.MAC("newmac") },
 	} {
-		if read(change).IsSurely(earlier) {
+		if read(change).IsSurelySameAs(earlier) {
 			t.Errorf("an interface with another %s passes", name)
 		}
 	}
-	if timeless := read(func(i *synth.Interface) { i.LastChange = [16]byte{} }); timeless.IsSurely(timeless) {
+	if timeless := read(func(i *synth.Interface) { i.LastChange = [16]byte{} }); timeless.IsSurelySameAs(timeless) {
 		t.Error("an interface with no time of change passes")
 	}
 }

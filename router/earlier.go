@@ -21,7 +21,7 @@ func (r *reading) recallAnswers() {
 	}
 	r.graph.Recall = func(n *ngbridge.Node) *parse.Interface {
 		if was := madeBy[n.ID]; was != nil && was.Port.Node.Name == n.Name {
-			if is := r.Interfaces.ByIndex(was.Index); is.IsSurely(was) {
+			if is := r.Interfaces.ByIndex(was.Index); is.IsSurelySameAs(was) {
 				return &is.Interface
 			}
 		}

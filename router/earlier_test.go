@@ -37,10 +37,10 @@ func TestOnlyASureAnswerOfAnEarlierReadingSparesAQuestion(t *testing.T) {
 		earlier *router.Snapshot
 		spared  int
 	}{
-		"the same router":         {with(func(*ngbridge.Port) {}), count},
-		"a node paired by name":   {with(func(p *ngbridge.Port) { p.Certainty = ngbridge.Unconfirmed }), count - 1},
-		"a node of another name":  {with(func(p *ngbridge.Port) { p.Node.Name = "ngeth4" }), count - 1},
-		"files that are no whole": {snapshot.Of(t, "r", model, need), 0},
+		"the same router":            {with(func(*ngbridge.Port) {}), count},
+		"a node paired by name":      {with(func(p *ngbridge.Port) { p.Certainty = ngbridge.Unconfirmed }), count - 1},
+		"a node of another name":     {with(func(p *ngbridge.Port) { p.Node.Name = "ngeth4" }), count - 1},
+		"files put together by hand": {snapshot.Of(t, "r", model, need), 0},
 	} {
 		snap, questions := read(c.earlier)
 		if all-questions != c.spared {

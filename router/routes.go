@@ -87,7 +87,7 @@ func (r *reading) routeDumps(interfaces *indexSet) []source.RouteDump {
 
 // eachRoute calls visit for at least the routes of a dump that pass a test, which may be nil, and records the dump's fault once.
 func (r *reading) eachRoute(dump source.RouteDump, wanted parse.RouteTest, visit func(*parse.Route)) {
-	// Only a kernel is read narrowly. A file is decoded whole, since it may be damaged anywhere.
+	// Few routes fail the test in a reading of everybody. A file is never narrowed, and is decoded whole since it may be damaged anywhere.
 	if !r.narrowed {
 		wanted = nil
 	}

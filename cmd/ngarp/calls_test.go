@@ -281,3 +281,25 @@ func TestDiffAsksOnlyTheNodesWhoseInterfacesMayHaveChanged(t *testing.T) {
 		}
 	}
 }
+
+func TestDiffAsksEveryNodeIfTheCaptureWasPackedFromLooseFiles(t *testing.T) {
+	t.Parallel()
+	const count = 50
+	r := synth.QinQ(count, 1)
+	for _, ifc := range r.Interfaces {
+		ifc.LastChange[0] = 1
+	}
+	folder, captures := t.TempDir(), t.TempDir()
+	must(t, synth.WriteFolder(folder, r.Files()))
+	at := func(name string) string { return filepath.Join(captures, name) }
+	runOn(scripted.FromRouter(t, r), nil, "capture", "--no-probe", at("live"))
+	run("capture", "--from", at("live"), at("live again"))
+	run("capture", "--from", folder, at("loose"))
+	run("capture", "--from", at("loose"), at("loose again"))
+	for name, asksAll := range map[string]bool{"live again": false, "loose": true, "loose again": true} {
+		fake := scripted.FromRouter(t, r)
+		if got := runOn(fake, nil, "diff", at(name)); got.status != 0 || fake.Count("send netgraph") >= count != asksAll {
+			t.Errorf("%s: %+v, after %d questions", name, got, fake.Count("send netgraph"))
+		}
+	}
+}

@@ -36,6 +36,8 @@ type Meta struct {
 	NoForwarding join.Families `json:"no_forwarding,omitzero"`
 	// Members gives the size of each other file, so that a loss shows.
 	Members map[string]int64 `json:"members,omitempty"`
+	// Assembled says that the files were packed from others that are not sure to be of one time.
+	Assembled bool `json:"assembled,omitempty"`
 	// Missing says, by file name, why a file is absent or incomplete.
 	Missing map[string]string `json:"missing,omitempty"`
 	Doubted []Entry           `json:"doubted,omitempty"`

@@ -44,7 +44,7 @@ func (r *Recording) Read(need source.Plan) (source.Tables, source.Lookups, error
 		Router:       r.RouterName(),
 		Hostname:     r.meta.Hostname,
 		Loose:        !r.hasContainer,
-		ReadTogether: r.meta.Members != nil && r.Inputs() == 1,
+		ReadTogether: r.wasReadTogether(),
 		Clock: join.Clock{
 			Uptime: r.meta.Uptime, Unix: r.meta.Unix, OSRelDate: r.meta.OSRelDate,
 			ARPLifetime: r.meta.ARPLifetime, StaleLifetime: r.meta.StaleLifetime, ProbedFor: r.meta.ProbedFor,

@@ -75,6 +75,11 @@ func (r *Recording) RouterName() string {
 // Inputs returns how many paths or streams were added.
 func (r *Recording) Inputs() int { return len(r.names) }
 
+// wasReadTogether reports whether the files are those of one capture of a kernel.
+func (r *Recording) wasReadTogether() bool {
+	return r.meta.Members != nil && !r.meta.Assembled && r.Inputs() == 1
+}
+
 // Files returns the members.
 func (r *Recording) Files() []*File {
 	files := slices.DeleteFunc(slices.Clone(r.files[:]), func(f *File) bool { return f == nil })

@@ -16,6 +16,7 @@ import (
 // in a new capture would look whole.
 func (r *Recording) Contents() (Contents, error) {
 	c := Contents{Meta: r.meta, Files: map[Kind][]byte{}, otherFIBs: map[uint16][]byte{}}
+	c.Meta.Assembled = !r.wasReadTogether()
 	faults := r.Faults()
 	if _, err := r.savedTexts(); err != nil {
 		return c, err

@@ -70,7 +70,7 @@ type Tables struct {
 	// Loose says that the input is single files, so that a part is absent only
 	// because the user left it out.
 	Loose bool
-	// ReadTogether says that all parts are sure to be of one router at one time, as those of a kernel or of one capture are.
+	// ReadTogether says that all parts are of one reading of a kernel, and were not put together by hand.
 	ReadTogether bool
 	Clock        join.Clock
 	// NoForwarding has the families that the router is known not to forward.

@@ -52,7 +52,8 @@ func Impact(ctx context.Context, before, after []*router.Router, request diff.Re
 		return nil, err
 	}
 	need := o.of(q.Need())
-	need.Earlier = earlier[0] // A live router is usually compared with one capture, and another router's only saves nothing.
+	// A live router is usually compared with one capture. If the first is of another router, every node is asked.
+	need.Earlier = earlier[0]
 	later, err := readAll(ctx, after, need)
 	if err != nil {
 		return nil, err
