@@ -3,7 +3,6 @@ package ngbridge
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"slices"
 	"strings"
 
 	"github.com/ngarp/ngarp/internal/netgraph/ngmsg"
@@ -102,24 +101,27 @@ func (g *Graph) AppendShapers(shapers []Shaper, port *Port) []Shaper {
 
 // CountDrops asks some shapers what they have dropped so far. It clears no counter.
 func (g *Graph) CountDrops(shapers []Shaper) {
-	prefetcher, canBatch := g.conn.(ngmsg.Prefetcher)
-	ids := make([]ID, 0, batchSize)
-	for batch := range slices.Chunk(shapers, batchSize) {
-		if canBatch && g.err == nil && !slices.ContainsFunc(batch, func(s Shaper) bool { return s.kind != batch[0].kind }) {
-			ids = ids[:0]
-			for _, s := range batch {
+	for _, kind := range []*shaperType{&carType, &pipeType} {
+		ids := make([]ID, 0, len(shapers))
+		for _, s := range shapers {
+			if s.kind == kind {
 				ids = append(ids, s.ID)
 			}
-			prefetcher.Prefetch(ids, batch[0].kind.counters)
 		}
-		for i := range batch {
-			s := &batch[i]
-			counters, _, err := g.ask(Address{ID: s.ID}, s.kind.counters)
-			s.Counted = err == nil
-			if s.Counted {
-				s.dropsIn, s.dropsOut = sumAt(counters, s.kind.dropsAt[s.in]), sumAt(counters, s.kind.dropsAt[s.out])
+		g.announce(ids, kind.counters)
+		for i := range shapers {
+			if shapers[i].kind == kind {
+				g.countDropsOf(&shapers[i])
 			}
 		}
+	}
+}
+
+func (g *Graph) countDropsOf(s *Shaper) {
+	counters, _, err := g.ask(Address{ID: s.ID}, s.kind.counters)
+	s.Counted = err == nil
+	if s.Counted {
+		s.dropsIn, s.dropsOut = sumAt(counters, s.kind.dropsAt[s.in]), sumAt(counters, s.kind.dropsAt[s.out])
 	}
 }
 

@@ -74,7 +74,7 @@ func (b *batching) Prefetch(nodes []ngmsg.ID, q ngmsg.Question) {
 	}
 }
 
-func TestManyShapersAreAskedInBatches(t *testing.T) {
+func TestManyShapersAreAnnouncedTogether(t *testing.T) {
 	r := synth.QinQ(250, 0)
 	for _, ifc := range r.Interfaces[2:] {
 		r.Shape(ifc, 1, 1).Drops.FromLower = 2
@@ -87,7 +87,7 @@ func TestManyShapersAreAskedInBatches(t *testing.T) {
 		shapers = g.AppendShapers(shapers, g.Port(host.ByIndex(ifc.Index), nil))
 	}
 	g.CountDrops(shapers)
-	if in, _ := ngbridge.DropsOf(shapers); in.Packets != 500 || fmt.Sprint(conn.batches) != "[200 50]" {
-		t.Errorf("%v were dropped, as asked in batches of %v", in, conn.batches)
+	if in, _ := ngbridge.DropsOf(shapers); in.Packets != 500 || fmt.Sprint(conn.batches) != "[250]" {
+		t.Errorf("%v were dropped, as announced in groups of %v", in, conn.batches)
 	}
 }

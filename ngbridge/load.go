@@ -43,7 +43,7 @@ func (g *Graph) Load() {
 			g.Links(n)
 		}
 	}
-	g.inBatches(inner, ngmsg.ListHooks, func(n *Node) bool { return isCar(n) && !n.listed && !n.allLinksKnown() }, func(n *Node) { g.Links(n) })
+	g.askAll(inner, ngmsg.ListHooks, func(n *Node) bool { return isCar(n) && !n.listed && !n.allLinksKnown() }, func(n *Node) { g.Links(n) })
 	whole := err == nil || errors.Is(err, ngmsg.ErrPartialList) && g.hasAllCounted()
 	g.identifyAll(g.order)
 	if whole {
@@ -87,7 +87,7 @@ func (g *Graph) identifyAll(nodes []*Node) {
 		}
 	}
 	if len(nodes) > 1 && !g.fragile {
-		g.inBatches(nodes, ngmsg.EifaceAddress, isDue, g.identify)
+		g.askAll(nodes, ngmsg.EifaceAddress, isDue, g.identify)
 	}
 	for _, n := range nodes {
 		g.identify(n)
@@ -97,28 +97,26 @@ func (g *Graph) identifyAll(nodes []*Node) {
 // LoadShapers asks every ng_car node that is known for its settings. It is the cheaper way when most limits are wanted.
 func (g *Graph) LoadShapers() {
 	isUnread := func(n *Node) bool { return n.Type == typeCar && (n.state == nil || !n.state.read) }
-	g.inBatches(g.order, ngmsg.CarConfig, isUnread, func(n *Node) { g.carShaping(n, true) })
+	g.askAll(g.order, ngmsg.CarConfig, isUnread, func(n *Node) { g.carShaping(n, true) })
 }
 
-// batchSize is how many questions are sent before their replies are read. 232 small replies fit a socket by default.
-const batchSize = 200
+// askAll calls ask for each node that is due, and first announces the question that ask will put to it.
+func (g *Graph) askAll(nodes []*Node, q ngmsg.Question, isDue func(*Node) bool, ask func(*Node)) {
+	due, ids := make([]*Node, 0, len(nodes)), make([]ID, 0, len(nodes))
+	for _, n := range nodes {
+		if isDue(n) {
+			due, ids = append(due, n), append(ids, n.ID)
+		}
+	}
+	g.announce(ids, q)
+	for _, n := range due {
+		ask(n)
+	}
+}
 
-// inBatches calls ask for each node that is due. Where it can, it first sends the question that ask will put to many of them.
-func (g *Graph) inBatches(nodes []*Node, q ngmsg.Question, isDue func(*Node) bool, ask func(*Node)) {
-	prefetcher, canBatch := g.conn.(ngmsg.Prefetcher)
-	due, ids := make([]*Node, 0, batchSize), make([]ID, 0, batchSize)
-	for batch := range slices.Chunk(nodes, batchSize) {
-		due, ids = due[:0], ids[:0]
-		for _, n := range batch {
-			if isDue(n) {
-				due, ids = append(due, n), append(ids, n.ID)
-			}
-		}
-		if canBatch && len(ids) > 0 && g.err == nil {
-			prefetcher.Prefetch(ids, q)
-		}
-		for _, n := range due {
-			ask(n)
-		}
+// announce lets a live connection put a question to many nodes together.
+func (g *Graph) announce(nodes []ID, q ngmsg.Question) {
+	if prefetcher, ok := g.conn.(ngmsg.Prefetcher); ok && g.err == nil {
+		prefetcher.Prefetch(nodes, q)
 	}
 }

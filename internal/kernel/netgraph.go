@@ -15,17 +15,10 @@ type Netgraph struct {
 	fragile        bool
 	encoded, reply []byte
 	kernel         *Kernel
-	prefetched
-}
-
-type message struct {
-	address, request []byte
-	to               ngmsg.ID
-	question         ngmsg.Question
-	token            uint32
-	// One of these is set once Prefetch has waited for the answer.
-	reply []byte
-	err   error
+	// helpers are further sockets, since a send blocks its socket until the node has answered.
+	helpers   []*Netgraph
+	announced announcement
+	batch
 }
 
 // Netgraph opens a control socket. That needs root (else EPERM) and ng_socket
@@ -63,34 +56,34 @@ func (n *Netgraph) Fragile() bool { return n.fragile }
 // Close closes the sockets, which removes their nodes.
 func (n *Netgraph) Close() {
 	n.closeHelpers()
+	n.running.Wait()
 	n.socket.Close()
 }
 
 // Tell sends a message, and returns once the node has acted on it.
 func (n *Netgraph) Tell(to ngmsg.Address, q ngmsg.Question, payload []byte) error {
 	const longestAddress = 34
-	n.encoded = n.encoded[:0]
-	m := n.encode(to, q, payload)
-	if len(m.address) > longestAddress {
+	n.running.Wait()
+	request, address := n.encode(to, q, payload)
+	if len(address) > longestAddress {
 		return ENAMETOOLONG
 	}
-	return send(n.socket, m.request, m.address)
+	return send(n.socket, request, address)
 }
 
-// encode makes the next message, at the end of n.encoded.
-func (n *Netgraph) encode(to ngmsg.Address, q ngmsg.Question, payload []byte) message {
+// encode makes the next message and its socket address, which are valid until the next call.
+func (n *Netgraph) encode(to ngmsg.Address, q ngmsg.Question, payload []byte) (request, address []byte) {
 	n.token++
-	start := len(n.encoded)
-	n.encoded = append(to.AppendPath(append(n.encoded, 0, byte(netgraph))), 0)
+	n.encoded = append(to.AppendPath(append(n.encoded[:0], 0, byte(netgraph))), 0)
 	middle := len(n.encoded)
-	n.encoded[start] = byte(middle - start)
+	n.encoded[0] = byte(middle)
 	n.encoded = ngmsg.Header{Question: q, Token: n.token}.AppendMessage(n.encoded, payload)
-	return message{address: n.encoded[start:middle], request: n.encoded[middle:], to: to.ID, question: q, token: n.token}
+	return n.encoded[middle:], n.encoded[:middle]
 }
 
 // Ask implements [ngmsg.Conn].
 func (n *Netgraph) Ask(to ngmsg.Address, q ngmsg.Question) ([]byte, error) {
-	if m := n.takePrefetched(to, q); m.reply != nil || m.err != nil {
+	if m := n.announced.take(to, q); m.reply != nil || m.err != nil {
 		return m.reply, m.err
 	}
 	// Each further socket is a node, which would be listed and counted as one of the router's.

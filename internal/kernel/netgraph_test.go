@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/ngarp/ngarp/internal/kernel"
@@ -37,35 +38,70 @@ func TestNetgraphIsNotOpenedOnAnUnknownRelease(t *testing.T) {
 	}
 }
 
-func TestEachPrefetchedQuestionGetsItsOwnReply(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
-	const gone = 7
-	r := synth.QinQ(200, 0)
+// eifaces returns a router's socket, its ngeth, and the IDs of their nodes.
+func eifaces(t *testing.T, count int) (*scripted.Kernel, *kernel.Netgraph, []*synth.Interface, []ngmsg.ID) {
+	t.Helper()
+	r := synth.QinQ(count, 0)
 	fake := scripted.FromRouter(t, r)
 	socket, err := kernel.New(fake).Netgraph()
 	if err != nil {
 		t.Fatal(err)
 	}
-	eifaces := r.Interfaces[len(r.Interfaces)-200:]
+	interfaces := r.Interfaces[len(r.Interfaces)-count:]
 	var ids []ngmsg.ID
-	for _, ifc := range eifaces {
+	for _, ifc := range interfaces {
 		ids = append(ids, ifc.Node.ID)
 	}
-	ids[gone] = r.NextID + 1
-	socket.Prefetch(ids, ngmsg.EifaceAddress)
-	for i, id := range ids {
-		reply, err := socket.Ask(ngmsg.Address{ID: id}, ngmsg.EifaceAddress)
-		if i == gone && !errors.Is(err, ngmsg.ErrGone) || i != gone && !bytes.Contains(reply, append(bytes.Clone(eifaces[i].Name), eifaces[i].MAC...)) {
-			t.Errorf("the node of %s answers %q, %v", eifaces[i].Name, reply, err)
+	return fake, socket, interfaces, ids
+}
+
+func TestEachPrefetchedQuestionGetsItsOwnReply(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	const gone, noNode = 7, 1 << 30
+	for _, c := range []struct{ cpus, nodes, step, sockets int }{
+		{1, 450, 1, 1}, {2, 63, 1, 1}, {2, 1000, 1, 2}, {8, 200, 1, 4}, {8, 1700, 1, 4},
+		// In these, some of the nodes that were announced are passed over.
+		{1, 450, 7, 1}, {2, 1000, 7, 2}, {8, 200, 199, 4},
+	} {
+		runtime.GOMAXPROCS(c.cpus)
+		fake, socket, interfaces, ids := eifaces(t, c.nodes)
+		ids[gone] = noNode
+		socket.Prefetch(ids, ngmsg.EifaceAddress)
+		questions := len(ids)
+		for i := 0; i < len(ids); i += c.step {
+			reply, err := socket.Ask(ngmsg.Address{ID: ids[i]}, ngmsg.EifaceAddress)
+			if ifc := interfaces[i]; i == gone && !errors.Is(err, ngmsg.ErrGone) || i != gone && !bytes.Contains(reply, slices.Concat(ifc.Name, ifc.MAC)) {
+				t.Errorf("%+v: the node of %s answers %q, %v", c, ifc.Name, reply, err)
+			}
+			if i == gone {
+				questions++ // It is put again, to learn the error.
+			}
+		}
+		sockets := fake.Open
+		if socket.Close(); sockets != c.sockets || fake.Count("send netgraph") != questions {
+			t.Errorf("%+v: %d sockets sent %d questions", c, sockets, fake.Count("send netgraph"))
 		}
 	}
-	if fake.Open != 4 || fake.Count("send netgraph") != len(ids)+1 {
-		t.Errorf("%d sockets sent %d questions", fake.Open, fake.Count("send netgraph"))
+}
+
+func TestAnotherQuestionEndsAPrefetch(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	fake, socket, interfaces, ids := eifaces(t, 1000)
+	ask := func(at int) []byte {
+		reply, _ := socket.Ask(ngmsg.Address{ID: ids[at]}, ngmsg.EifaceAddress)
+		return reply
 	}
+	socket.Prefetch(ids, ngmsg.EifaceAddress)
+	ask(0)
 	if _, err := socket.Ask(ngmsg.Address{}, ngmsg.ListTypes); err != nil || fake.Open != 1 {
 		t.Errorf("%d sockets are open while the nodes are counted: %v", fake.Open, err)
 	}
+	interfaces[1].Name = []byte("renamed")
+	if reply := ask(1); !bytes.Contains(reply, interfaces[1].Name) {
+		t.Errorf("an old reply was left over: %q", reply)
+	}
 	socket.Prefetch(ids, ngmsg.EifaceAddress)
+	ask(0)
 	if socket.Close(); fake.Open != 0 {
 		t.Errorf("%d sockets stay open", fake.Open)
 	}

@@ -126,14 +126,8 @@ func (b *bench) residentMiB(pid int) float64 {
 
 // askInBatches puts a question to each of some nodes, with as few system calls as ngarp does.
 func askInBatches(conn *kernel.Netgraph, nodes []ngbridge.ID, question ngmsg.Question) error {
-	const batchSize = 200
-	for batch := range slices.Chunk(nodes, batchSize) {
-		conn.Prefetch(batch, question)
-		if err := askEach(conn, batch, question); err != nil {
-			return err
-		}
-	}
-	return nil
+	conn.Prefetch(nodes, question)
+	return askEach(conn, nodes, question)
 }
 
 // shapedFloor adds to a listing's dumps the routes of FIB 0. It asks each ng_vlan node for its hooks and tags, each

@@ -17,7 +17,7 @@ type Conn interface {
 }
 
 // A Prefetcher is a [Conn] that gains from hearing of questions in advance. They
-// are then asked as usual, in the same order.
+// are then asked as usual, in the same order, though a few may be left out. It keeps the slice.
 type Prefetcher interface {
 	Prefetch(nodes []ID, q Question)
 }
