@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net/netip"
@@ -356,6 +357,37 @@ func FuzzStockArguments(f *testing.F) {
 			if err != nil || status > 1 || bytes.HasPrefix(out.Bytes(), []byte("{")) && !json.Valid(out.Bytes()) {
 				t.Fatalf("status %d, %v: %s", status, err, &out)
 			}
+		}
+	})
+}
+
+// Where the shortcut of arp -an takes two dumps, the tables that all else uses must find no fault in them, and the same entries.
+func FuzzPlain(f *testing.F) {
+	for _, layout := range []synth.Layout{synth.AMD64, synth.I386} {
+		r := synth.QinQ(2, 1)
+		r.Layout = layout
+		for _, ifc := range r.Interfaces {
+			ifc.Addresses = nil
+		}
+		f.Add(r.NeighborDump(false), r.InterfaceDump())
+	}
+	f.Fuzz(func(t *testing.T, neighbors, list []byte) {
+		const youngFrom = 1 << 20
+		plain := join.NewPlain(neighbors, list, youngFrom)
+		if plain == nil {
+			return
+		}
+		var got, want []string
+		plain.ByEntry(func(n *parse.Neighbor, name []byte) { got = append(got, fmt.Sprint(*n, name)) })
+		interfaces, listErr := join.NewInterfaces(list, parse.Auto)
+		err := join.EachNeighbor(neighbors, parse.Auto, func(n *parse.Neighbor) {
+			if ifc := interfaces.ByIndex(n.Index); ifc != nil && ifc.Epoch < youngFrom {
+				n.IfType = ifc.Type
+				want = append(want, fmt.Sprint(*n, ifc.Name))
+			}
+		})
+		if err != nil || listErr != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %q, want %q: %v, %v", got, want, err, listErr)
 		}
 	})
 }

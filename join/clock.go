@@ -71,11 +71,11 @@ func (c Clock) Lifetime(n *parse.Neighbor) Lifetime {
 	}
 	// What FreeBSD 14.0 stores for "never" is minus the time of boot. Counted from 1970
 	// that is zero, or a second off by rounding.
-	if n.Expire <= 0 || n.Expire == 1 && c.countsFrom1970(n) {
+	if n.Expire <= 0 || n.Expire == 1 && countsFrom1970(n, c.OSRelDate) {
 		return Permanent
 	}
 	now := c.Uptime
-	if c.countsFrom1970(n) {
+	if countsFrom1970(n, c.OSRelDate) {
 		now = c.Unix
 	}
 	if now <= 0 || n.Expire == parse.ExpireUnknown {
@@ -88,15 +88,15 @@ func clamped(seconds int64) Lifetime {
 	return Lifetime(min(max(seconds, int64(UnknownLifetime)+1), int64(Permanent)-1))
 }
 
-func (c Clock) countsFrom1970(n *parse.Neighbor) bool {
+func countsFrom1970(n *parse.Neighbor, osRelDate int) bool {
 	switch {
 	case n.WallClock:
 		return true
 	case n.IP.Is4():
 		return false
-	case c.OSRelDate != 0:
+	case osRelDate != 0:
 		const perRelease, freeBSD10 = 100000, 10
-		return c.OSRelDate/perRelease != freeBSD10
+		return osRelDate/perRelease != freeBSD10
 	}
 	const year2001 = 1e9 // As an uptime this would be 31 years, so a larger time counts from 1970.
 	return n.Expire > year2001

@@ -112,7 +112,8 @@ func NewInterfaces(dump []byte, abi parse.ABI) (*Interfaces, error) {
 			// The record is decoded into its place, since copying it there would cost as much again.
 			t.list = t.list[:len(t.list)+1]
 			ifc := &t.list[len(t.list)-1]
-			ifc.Interface, ifc.abi = s.Interface(), s.ABI()
+			s.InterfaceInto(&ifc.Interface)
+			ifc.abi = s.ABI()
 			t.indexLast()
 		case parse.KindAddress:
 			if len(t.list) == 0 || s.AddressIndex() != t.list[len(t.list)-1].Index {

@@ -56,15 +56,23 @@ type Announcement struct {
 
 // Interface decodes a message of [KindInterface].
 func (s *Scanner) Interface() (ifc Interface) {
+	s.InterfaceInto(&ifc)
+	return ifc
+}
+
+// InterfaceInto is [Scanner.Interface] for a long list, where copying each result would cost as much as decoding it.
+func (s *Scanner) InterfaceInto(ifc *Interface) {
 	if s.Kind() != KindInterface {
-		return ifc
+		*ifc = Interface{}
+		return
 	}
 	msg := s.Bytes()
-	link := s.layout.address(msg, rtaxIfp).link()
-	ifc.Name, ifc.MAC = link.Name, link.MAC
+	ifc.Name, ifc.MAC = nil, nil
+	if at := s.layout.slots[rtaxIfp]; at != 0 {
+		ifc.Name, ifc.MAC = sockaddr(msg[at:]).name(), sockaddr(msg[at:]).mac()
+	}
 	ifc.Flags, ifc.Index = InterfaceFlags(le.Uint32(msg[ifmFlags:])), le.Uint16(msg[ifmIndex:])
 	ifc.readIfData(msg[s.layout.ifData:])
-	return ifc
 }
 
 // SkipInterfaces passes over the interfaces ahead that are not wanted, and over their
@@ -85,7 +93,7 @@ func (s *Scanner) SkipInterfaces(wanted func(index uint16, flags InterfaceFlags)
 		if !skipping {
 			return
 		}
-		s.start, s.end, s.layout.kind = s.end+len(msg), s.end+len(msg), KindUnknown
+		s.skip(msg)
 	}
 }
 

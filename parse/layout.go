@@ -59,42 +59,6 @@ func (l *layout) readRoute(msg []byte, word int) problem {
 	return ""
 }
 
-// fitsNext reports whether the layout of one neighbor or interface holds for the next
-// message. It makes every check that read would, at less cost, because it only
-// compares and has nothing to search for.
-func (l *layout) fitsNext(last, next []byte) bool {
-	// The first four bytes of a message are its length, version and type.
-	if le.Uint32(next) != le.Uint32(last) {
-		return false
-	}
-	var linkAt, index uint16
-	switch l.kind {
-	case KindNeighbor:
-		const onlyDstAndGateway = 1<<rtaxDst | 1<<rtaxGateway
-		// The first two bytes of an address are its length and family.
-		if dst := l.slots[rtaxDst]; le.Uint16(next[dst:]) != le.Uint16(last[dst:]) ||
-			le.Uint32(next[rtmAddrs:]) != onlyDstAndGateway || le.Uint32(last[rtmAddrs:]) != onlyDstAndGateway ||
-			RouteFlags(le.Uint32(next[rtmFlags:]))&RouteLLInfo == 0 {
-			return false
-		}
-		linkAt, index = l.slots[rtaxGateway], le.Uint16(next[rtmIndex:])
-	case KindInterface:
-		// These bytes say which header it is, and how long its if_data.
-		const from, to = ifmData, ifmlData + oldIfiDatalen + 1
-		if [to - from]byte(next[from:]) != [to - from]byte(last[from:]) || l.slots[rtaxIfp] == 0 ||
-			le.Uint32(next[ifmAddrs:]) != 1<<rtaxIfp || le.Uint32(last[ifmAddrs:]) != 1<<rtaxIfp {
-			return false
-		}
-		linkAt, index = l.slots[rtaxIfp], le.Uint16(next[ifmIndex:])
-	default:
-		return false
-	}
-	// The link address must name the header's interface, and hold its name and MAC.
-	link := next[linkAt:]
-	return le.Uint16(link) == le.Uint16(last[linkAt:]) && le.Uint16(link[sdlIndex:]) == index &&
-		sdlData+int(link[sdlNlen])+int(link[sdlAlen]) <= int(link[saLen])
-}
-
 func (l *layout) readInterface(msg []byte, word int) problem {
 	if len(msg) < ifmData+smallestIfData {
 		return problemShortHeader
@@ -103,7 +67,7 @@ func (l *layout) readInterface(msg []byte, word int) problem {
 	// Nothing marks the longer header, if_msghdrl. It shows by two lengths that agree
 	// with each other, in the place where if_msghdr has the start of its if_data.
 	header, dataAt := int(le.Uint16(msg[ifmLen:])), le.Uint16(msg[ifmDataOff:])
-	if (dataAt == ifmlDataUnpadded || dataAt == ifmlData) && header == int(dataAt)+ifDataSize(msg[dataAt:]) {
+	if isLongDataOffset(dataAt) && header == int(dataAt)+ifDataSize(msg[dataAt:]) {
 		l.ifData = dataAt
 	}
 	if ifDataLayoutOf(msg[l.ifData:]) == nil {
@@ -124,6 +88,9 @@ func (l *layout) readInterface(msg []byte, word int) problem {
 	}
 	return ""
 }
+
+// isLongDataOffset reports whether an if_msghdrl can have its if_data at an offset.
+func isLongDataOffset(at uint16) bool { return at == ifmlDataUnpadded || at == ifmlData }
 
 func (l *layout) readAddress(msg []byte, word int) problem {
 	if len(msg) < sizeofIfaMsghdr {

@@ -64,20 +64,31 @@ func (s *Scanner) NeighborInto(n *Neighbor) {
 		*n = Neighbor{}
 		return
 	}
-	msg := s.dump[s.start:s.end]
-	// This runs for every entry of a listing, so it reads the two addresses in place.
-	// The layout has already checked their families and lengths.
-	dst, link := msg[s.layout.slots[rtaxDst]:], msg[s.layout.slots[rtaxGateway]:]
-	if dst[saFamily] == afInet {
+	s.decodeNeighbor(s.Bytes(), n)
+}
+
+// decodeNeighbor reads a message at the start of msg that has the Scanner's layout. It runs for every entry of
+// a listing, so it reads the two addresses in place. The layout has already checked their families and lengths.
+func (s *Scanner) decodeNeighbor(msg []byte, n *Neighbor) {
+	dstAt, linkAt := int(s.layout.slots[rtaxDst]), int(s.layout.slots[rtaxGateway])
+	if dst := msg[dstAt : dstAt+sinAddr+sizeofInAddr]; dst[saFamily] == afInet {
 		n.IP = netip.AddrFrom4([sizeofInAddr]byte(dst[sinAddr:]))
 	} else {
-		n.IP = withoutScope([sizeofIn6Addr]byte(dst[sin6Addr:]))
+		n.IP = withoutScope([sizeofIn6Addr]byte(msg[dstAt+sin6Addr:]))
 	}
-	macAt := sdlData + int(link[sdlNlen])
-	macEnd := macAt + int(link[sdlAlen])
-	n.MAC, n.Index, n.IfType = MAC(link[macAt:macEnd:macEnd]), le.Uint16(link[sdlIndex:]), IfType(link[sdlType])
-	n.Flags = RouteFlags(le.Uint32(msg[rtmFlags:]))
-	n.Expire = s.metric(msg, rmxExpire)
-	n.Probes, n.State = le.Uint32(msg[s.metricAt(rmxPksent):]), NDState(le.Uint16(msg[s.metricAt(rmxState):]))
-	n.WallClock, n.Countdown = false, false
+	link := sockaddr(msg[linkAt:])
+	n.MAC, n.Index, n.IfType = link.mac(), le.Uint16(link[sdlIndex:]), IfType(link[sdlType])
+	n.Flags, n.WallClock, n.Countdown = RouteFlags(le.Uint32(msg[rtmFlags:rtmAddrs])), false, false
+	// With a constant size of word, the compiler works out the offsets.
+	if s.abi == ILP32 {
+		n.readMetrics(msg, sizeofInt)
+		n.Expire = int64(int32(n.Expire))
+	} else {
+		n.readMetrics(msg, sizeofInt64)
+	}
+}
+
+func (n *Neighbor) readMetrics(msg []byte, word int) {
+	words := msg[rtmInits : rtmInits+rtmWords*word]
+	n.Expire, n.Probes, n.State = int64(le.Uint64(words[rmxExpire*word:])), le.Uint32(words[rmxPksent*word:]), NDState(le.Uint16(words[rmxState*word:]))
 }

@@ -66,7 +66,7 @@ func (s *Scanner) SkipRoutes(wanted RouteTest) {
 		if wanted(routeIndex(msg, gateway), dst) {
 			return
 		}
-		s.start, s.end, s.layout.kind = s.end+len(msg), s.end+len(msg), KindUnknown
+		s.skip(msg)
 	}
 }
 

@@ -36,6 +36,7 @@ type Scanner struct {
 	forced     bool // The caller chose the ABI, so a fault may be due to a wrong choice.
 	start, end int  // The current message lies between these offsets.
 	layout     layout
+	alike      int // So many of the messages ahead are known to have the same length and layout.
 	err        error
 }
 
@@ -50,13 +51,28 @@ func NewScanner(dump []byte, abi ABI) Scanner {
 }
 
 // Next moves to the next message. It returns false at the end and at a fault.
+// It does not look at earlier messages, so the caller may overwrite those.
 func (s *Scanner) Next() bool {
-	// The neighbors in a dump all have one layout, as do most interfaces, so the last one's is tried first.
-	if length := s.end - s.start; length > 0 && length <= len(s.dump)-s.end &&
-		s.layout.fitsNext(s.dump[s.start:s.end], s.dump[s.end:s.end+length]) {
-		s.start, s.end = s.end, s.end+length
-		return true
+	if s.alike > 0 {
+		s.start, s.end, s.alike = s.end, s.end+(s.end-s.start), s.alike-1
+	} else if !s.readNext() {
+		return false
 	}
+	// The neighbors in a dump all have one layout, as do most interfaces, so this one's is tried on those ahead.
+	if s.alike == 0 {
+		const mostAhead = 64 // More would have left the CPU's cache by the time that they are decoded.
+		s.alike = s.layout.countAlike(s.Bytes(), s.dump[s.end:], mostAhead)
+	}
+	return true
+}
+
+// skip passes over the message ahead, which leaves the Scanner between two messages.
+func (s *Scanner) skip(msg []byte) {
+	s.start, s.end, s.layout.kind, s.alike = s.end+len(msg), s.end+len(msg), KindUnknown, 0
+}
+
+// readNext moves to a next message of any layout.
+func (s *Scanner) readNext() bool {
 	s.start, s.layout.kind = s.end, KindUnknown
 	if s.start == len(s.dump) || s.err != nil {
 		return false

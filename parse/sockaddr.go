@@ -93,14 +93,18 @@ func (a sockaddr) link() LinkAddress {
 	if len(a) == 0 || a[saFamily] != afLink {
 		return LinkAddress{}
 	}
-	nameEnd := sdlData + int(a[sdlNlen])
-	macEnd := nameEnd + int(a[sdlAlen])
-	return LinkAddress{
-		Name:  a[sdlData:nameEnd:nameEnd],
-		MAC:   MAC(a[nameEnd:macEnd:macEnd]),
-		Index: le.Uint16(a[sdlIndex:]),
-		Type:  IfType(a[sdlType]),
-	}
+	return LinkAddress{Name: a.name(), MAC: a.mac(), Index: le.Uint16(a[sdlIndex:]), Type: IfType(a[sdlType])}
+}
+
+// name and mac return the two parts of sdl_data, where a starts with a whole link address.
+func (a sockaddr) name() []byte {
+	end := sdlData + int(a[sdlNlen])
+	return a[sdlData:end:end]
+}
+
+func (a sockaddr) mac() MAC {
+	size, start := int(a[sdlAlen]), sdlData+int(a[sdlNlen])
+	return MAC(a[start : start+size : start+size])
 }
 
 // prefix reads a as the netmask of ip. It takes the family from ip and accepts any

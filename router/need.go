@@ -31,6 +31,8 @@ type Need struct {
 
 	// Neighbors asks for [Snapshot.Neighbors] in place of [Snapshot.Entries].
 	Neighbors bool
+	// PlainARP asks for the Neighbors of the whole ARP table, or [Snapshot.Plain] in their place. No other field then counts.
+	PlainARP bool
 	// OptionalEntries lets a capture lack both neighbor tables, which is otherwise an error.
 	OptionalEntries bool
 	// Circuits asks for the node and circuit of each entry.

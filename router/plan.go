@@ -32,6 +32,9 @@ type plan struct {
 }
 
 func planFor(need Need) *plan {
+	if need.PlainARP {
+		need = Need{PlainARP: true, Neighbors: true, Selection: Selection{NoIPv6: true}}
+	}
 	p := &plan{Need: need, asked: need, lookUp: slices.Clone(need.Addresses)}
 	s := &p.Selection
 	if p.Setup {
@@ -52,6 +55,7 @@ func planFor(need Need) *plan {
 	// A key can name a node on a subscriber's path, or a member of a bridge.
 	p.Subscribers = p.Subscribers || s.Searches()
 	p.fetch = source.Plan{OptionalTables: p.OptionalEntries, Addresses: !p.Neighbors, Netgraph: p.Circuits, AllRoutes: p.AllRoutes, Settings: !p.Neighbors}
+	p.fetch.Plain = p.PlainARP
 	p.chooseTables()
 	p.fetch.Descriptions, p.fetch.FIBs = p.descriptionEffort(), p.fibEffort()
 	p.chooseFocus()

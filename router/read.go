@@ -45,7 +45,7 @@ func read(ctx context.Context, src source.Source, p *plan) (*Snapshot, error) {
 	r := &reading{plan: p, narrowed: tables.Narrowed, lookups: lookups, graph: lookups.Graph(), Snapshot: &Snapshot{
 		Name: tables.Name, Router: tables.Router, Hostname: tables.Hostname, Live: tables.Live, Loose: tables.Loose,
 		Hostnames: tables.Hostnames, Clock: tables.Clock, Gaps: tables.Gaps, Remarks: tables.Remarks,
-		Interfaces: tables.Interfaces, doubted: tables.Doubted, hasSubscribers: p.Subscribers, noForwarding: tables.NoForwarding,
+		Interfaces: tables.Interfaces, Plain: tables.Plain, doubted: tables.Doubted, hasSubscribers: p.Subscribers, noForwarding: tables.NoForwarding,
 		hidesAddresses: !tables.Gaps.Without(part.Damaged).Without(part.NotSaved).Whole(part.Interfaces),
 		readTogether:   tables.ReadTogether,
 		filtered:       p.filter && len(p.Selection.States) > 0,
@@ -95,13 +95,13 @@ func (r *reading) addEntries(dumps []source.Dump) {
 	}
 	add := r.table.Add
 	switch keys := &r.Selection.Keys; {
-	case r.Need.Neighbors && len(dumps) == 1 && dumps[0].Entries != nil:
-		r.Neighbors = dumps[0].Entries
+	case r.Need.Neighbors && len(dumps) == 1 && dumps[0].Packed != nil:
+		r.Neighbors = dumps[0].Packed
 		r.Gaps.Damage(dumps[0].Parts, dumps[0].Fault)
 		return
 	case r.Need.Neighbors:
-		r.Neighbors = make([]parse.Neighbor, 0, count)
-		add = func(n *parse.Neighbor) { r.Neighbors = append(r.Neighbors, *n) }
+		r.Neighbors = new(join.Neighbors)
+		add = r.Neighbors.Add
 	case r.filtersByIP():
 		r.table.Keep = func(row *join.Row) bool { return r.Selection.AdmitsEntry(row) && keys.Names(row) }
 		add = func(n *parse.Neighbor) {

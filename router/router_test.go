@@ -15,6 +15,7 @@ import (
 	"github.com/ngarp/ngarp/internal/testkit/scripted"
 	"github.com/ngarp/ngarp/internal/testkit/snapshot"
 	"github.com/ngarp/ngarp/internal/testkit/synth"
+	"github.com/ngarp/ngarp/parse"
 	"github.com/ngarp/ngarp/router"
 )
 
@@ -47,7 +48,8 @@ func TestWhatWasNotAskedForIsAbsentAndNotEmpty(t *testing.T) {
 func TestRawEntriesAreThoseOfTheKernel(t *testing.T) {
 	model := synth.QinQ(3, 2)
 	snap := snapshot.Of(t, "r", model, router.Need{Neighbors: true})
-	got := snap.Neighbors
+	var got []parse.Neighbor
+	snap.Neighbors.Each(func(n *parse.Neighbor) { got = append(got, *n) })
 	if len(got) != len(model.Neighbors) || len(snap.Entries) != 0 {
 		t.Fatalf("got %d raw entries and %d joined ones, want %d and none", len(got), len(snap.Entries), len(model.Neighbors))
 	}
@@ -119,4 +121,17 @@ func TestGoroutinesShareARouterAndASnapshot(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestAKernelAtRestGivesItsPlainARPTableInPlace(t *testing.T) {
+	model := synth.QinQ(3, 2)
+	snap, err := router.FromSource(live.Source{Kernel: kernel.New(scripted.FromRouter(t, model))}).Read(t.Context(), router.Need{PlainARP: true})
+	if err != nil || snap.Plain == nil || snap.Interfaces != nil {
+		t.Fatalf("got %+v and %v", snap, err)
+	}
+	entries := 0
+	snap.Plain.ByInterface(func(*parse.Neighbor, []byte) { entries++ })
+	if entries != len(model.Neighbors) {
+		t.Errorf("got %d entries, want %d", entries, len(model.Neighbors))
+	}
 }

@@ -37,7 +37,9 @@ type Snapshot struct {
 	// least those that the Need selects.
 	Entries []join.Row
 	// Neighbors are the entries as the kernel gave them, in its order, if they were asked for.
-	Neighbors []parse.Neighbor
+	Neighbors *join.Neighbors
+	// Plain takes the place of Neighbors and Interfaces, unless it is nil. Only a live kernel gives it.
+	Plain *join.Plain
 	// Interfaces is nil if there is no interface list. Only the interfaces that
 	// the Need was about have their Port and Details, and a live kernel may list no others.
 	Interfaces *join.Interfaces

@@ -159,3 +159,28 @@ func TestAnIndexIsReusedBetweenTheDumps(t *testing.T) {
 		}
 	}
 }
+
+func TestArpNamesNoEntryAfterAnInterfaceThatTookItsIndex(t *testing.T) {
+	const ngeth0, ngeth2 = "? (10.0.0.1) at %v on ngeth0 permanent [ethernet]\n", "? (10.0.2.1) at %v on ngeth2 permanent [ethernet]\n"
+	for release, doubted := range map[int]string{1302001: "? (10.0.1.1) at %v on ? permanent [ethernet]\n", 1400097: ""} {
+		before, after := synth.QinQ(3, 0), synth.QinQ(3, 0)
+		usurper := after.Named("ngeth1")
+		usurper.Name, usurper.Epoch = []byte("usurper"), uint32(after.Uptime)
+		after.Neighbors[1].IP = netip.MustParseAddr("192.0.2.1")
+		fake := scripted.FromRouter(t, before)
+		fake.Time().OSRelDate = release
+		fake.Before = func(call string) error {
+			if call == "interfaces" {
+				fake.Become(after)
+			}
+			return nil
+		}
+		want := ""
+		for i, line := range []string{ngeth0, doubted, ngeth2} {
+			want += strings.Replace(line, "%v", before.Neighbors[i].MAC.String(), 1)
+		}
+		if got := runOn(fake, nil, "arp", "-an"); got.stdout != want || (got.stderr == "") != (doubted != "") {
+			t.Errorf("on %d it gives %+v, want %q", release, got, want)
+		}
+	}
+}

@@ -24,7 +24,7 @@ func (k *Kernel) Memorize(descriptions bool) {
 		return
 	}
 	texts := map[uint16]string{}
-	described := descriptions && k.EachLink(func(index uint16, text []byte) { texts[index] = string(text) }) == nil
+	described := descriptions && k.RequestLinks().Each(func(index uint16, text []byte) { texts[index] = string(text) }) == nil
 	dump, _ := k.Interfaces(LinkOnly, 0)
 	k.known = make(map[string]knownInterface, len(texts))
 	for s := parse.NewScanner(dump, parse.Auto); s.Next(); {

@@ -34,22 +34,35 @@ func netlinkRequest(kind uint16, bodySize int) []byte {
 	return request
 }
 
-// netlinkDump sends a request, and calls visit for each message of the answer
-// but the last. It gives up if the kernel is silent for longer than patience.
-func (k *Kernel) netlinkDump(request []byte, patience time.Duration, visit func(*parse.NetlinkScanner)) error {
+// pendingDump is a request that was sent, or the reason why it was not. A thread of the kernel works out the answer.
+type pendingDump struct {
+	socket Socket
+	err    error
+}
+
+func (k *Kernel) requestDump(request []byte) pendingDump {
 	s, err := k.socket(netlink, raw, 0)
-	if err != nil {
-		return err
+	if err == nil {
+		err = send(s, request, nil)
+		if err != nil {
+			s.Close()
+		}
 	}
-	defer s.Close()
-	if err := send(s, request, nil); err != nil {
-		return err
+	return pendingDump{s, err}
+}
+
+// each calls visit for each message of the answer but the last, and closes the socket.
+// It gives up if the kernel is silent for longer than patience.
+func (d pendingDump) each(patience time.Duration, visit func(*parse.NetlinkScanner)) error {
+	if d.err != nil {
+		return d.err
 	}
+	defer d.socket.Close()
 	const silencesInAll = 5
 	buf := make([]byte, netlinkDatagram)
 	var messages parse.NetlinkScanner
 	for start := time.Now(); time.Since(start) < silencesInAll*patience; {
-		data, err := receive(s, buf, patience)
+		data, err := receive(d.socket, buf, patience)
 		if err != nil {
 			return err
 		}
@@ -79,7 +92,7 @@ func (k *Kernel) NeighborsOf(index uint16, family Family) (dump []byte, err erro
 	request := netlinkRequest(rtmGetNeighbors, ndmsgSize)
 	request[netlinkFamilyAt] = byte(family)
 	le.PutUint32(request[netlinkIndexAt:], uint32(index))
-	err = k.netlinkDump(request, replyWait, func(m *parse.NetlinkScanner) {
+	err = k.requestDump(request).each(replyWait, func(m *parse.NetlinkScanner) {
 		dump = append(dump, m.Bytes()...)
 		dump = append(dump, make([]byte, -len(dump)&(alignment-1))...)
 	})

@@ -54,18 +54,6 @@ func (k *Kernel) Neighbors(family Family) ([]byte, error) {
 	return dump, describe("the neighbor table", err)
 }
 
-// BorrowNeighbors is [Kernel.Neighbors] for a caller that is done with the table
-// when use returns. The next large dump then goes into the same memory, until [Kernel.Release].
-func (k *Kernel) BorrowNeighbors(family Family, use func(dump []byte)) error {
-	dump, err := k.Neighbors(family)
-	if err != nil {
-		return err
-	}
-	use(dump)
-	k.GiveBack(dump)
-	return nil
-}
-
 // Interfaces returns the interface list with the addresses of a family; none
 // with [LinkOnly]. An index other than 0 limits it to that interface.
 func (k *Kernel) Interfaces(family Family, index uint16) ([]byte, error) {

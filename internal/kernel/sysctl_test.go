@@ -48,15 +48,16 @@ func TestOnlyAnUnusualTableIsAskedForItsSize(t *testing.T) {
 	}
 }
 
-func TestOnlyABorrowedDumpGivesUpItsMemory(t *testing.T) {
+func TestOnlyADumpThatIsGivenBackGivesUpItsMemory(t *testing.T) {
 	fake := scripted.FromRouter(t, synth.QinQ(300, 1))
 	k := kernel.New(fake)
-	var borrowed *byte
-	if err := k.BorrowNeighbors(kernel.Inet, func(dump []byte) { borrowed = &dump[0] }); err != nil {
+	table, err := k.Neighbors(kernel.Inet)
+	if err != nil {
 		t.Fatal(err)
 	}
+	k.GiveBack(table)
 	list, err := k.Interfaces(kernel.AnyFamily, 0)
-	if err != nil || &list[0] != borrowed {
+	if err != nil || &list[0] != &table[0] {
 		t.Fatalf("the interface list did not reuse the memory of the table: %v", err)
 	}
 	if _, err := k.Neighbors(kernel.Inet); err != nil || !bytes.Equal(list, fake.InterfaceList) {

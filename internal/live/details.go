@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/part"
 	"github.com/ngarp/ngarp/internal/source"
 	"github.com/ngarp/ngarp/join"
@@ -29,10 +30,10 @@ type describedLinks struct {
 	early bool
 }
 
-func (r *reader) dumpDescriptions(early bool) {
+func (r *reader) readDescriptions(links kernel.LinkDump, early bool) {
 	d := &describedLinks{early: early}
 	var texts strings.Builder // One allocation holds many descriptions.
-	d.err = r.Kernel.EachLink(func(index uint16, description []byte) {
+	d.err = links.Each(func(index uint16, description []byte) {
 		if len(description) == 0 {
 			return
 		}
@@ -55,7 +56,7 @@ func (r *reader) dumpDescriptions(early bool) {
 func (r *reader) AddDescriptions(interfaces []*join.Interface) {
 	few := len(interfaces) <= fewInterfaces
 	if r.described == nil && !few {
-		r.dumpDescriptions(false)
+		r.readDescriptions(r.Kernel.RequestLinks(), false)
 	}
 	switch dump := r.described; {
 	case dump != nil && dump.err == nil:

@@ -65,13 +65,11 @@ func (r *reader) ledTo() map[uint16]bool {
 		if !slices.ContainsFunc(addresses, func(ip netip.Addr) bool { return ip.Is4() == (t == arpTable) }) {
 			continue
 		}
-		entries, fault, err := r.decodedNeighbors(t, func(n *parse.Neighbor) bool { return slices.Contains(addresses, n.IP) })
+		entries, fault, err := r.packedNeighbors(t, func(n *parse.Neighbor) bool { return slices.Contains(addresses, n.IP) })
 		if fault != nil || err != nil {
 			return nil
 		}
-		for _, n := range entries {
-			found[n.Index], settled[n.IP] = true, true
-		}
+		entries.Each(func(n *parse.Neighbor) { found[n.Index], settled[n.IP] = true, true })
 	}
 	r.routing = r.readRouting()
 	r.routing.early = true
@@ -140,12 +138,10 @@ func listSome(k *kernel.Kernel, family kernel.Family, indexes []uint16) (list []
 func (r *reader) withKeptEntries(list []byte) []byte {
 	var indexes []uint16
 	for _, dump := range r.out.Neighbors {
-		if len(dump.Entries) > mostInFocus {
+		if dump.Packed.Len() > mostInFocus {
 			return list
 		}
-		for _, n := range dump.Entries {
-			indexes = append(indexes, n.Index)
-		}
+		dump.Packed.Each(func(n *parse.Neighbor) { indexes = append(indexes, n.Index) })
 	}
 	few, ok := join.SomeInterfaces(list, indexes, func(peer netip.Addr) bool { return r.need.Keep(&parse.Neighbor{IP: peer}) }, mostInFocus)
 	kept, _ := join.NewInterfaces(few, parse.Auto) // SomeInterfaces has checked the records.

@@ -127,20 +127,32 @@ func (r *reader) tables() (err error) {
 		return err
 	}
 	r.out.Narrowed = r.focus != nil
-	r.out.Neighbors, err = r.neighbors()
-	if err != nil {
+	if err := r.readNeighborsAndDescriptions(); err != nil {
 		return err
-	}
-	if r.need.AllDescriptions && r.described == nil && !r.out.Narrowed {
-		r.dumpDescriptions(true)
 	}
 	r.interfaceList, clock.CountedAt, err = timed(r.Kernel, r.listInterfaces)
 	if err != nil {
 		return err
 	}
+	if r.need.Plain {
+		if r.out.Plain = join.NewPlain(r.out.Neighbors[0].Data, r.interfaceList, r.youngFrom()); r.out.Plain != nil {
+			r.out.Neighbors = nil
+			return nil
+		}
+	}
 	r.out.Interfaces, err = join.NewInterfaces(r.interfaceList, parse.Auto)
 	r.out.Gaps.Damage(part.Interfaces, inInterfaceList(err))
 	return r.findReusedIndexes()
+}
+
+// readNeighborsAndDescriptions lets another CPU write the descriptions, if all are needed, while this one dumps the neighbors.
+func (r *reader) readNeighborsAndDescriptions() (err error) {
+	if r.need.AllDescriptions && r.described == nil && !r.out.Narrowed {
+		links := r.Kernel.RequestLinks()
+		defer r.readDescriptions(links, true)
+	}
+	r.out.Neighbors, err = r.neighbors()
+	return err
 }
 
 func (r *reader) addressFamily() kernel.Family {

@@ -2,7 +2,6 @@ package live
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/ngarp/ngarp/internal/kernel"
 	"github.com/ngarp/ngarp/internal/part"
@@ -25,7 +24,6 @@ var (
 
 // neighbors reads the tables that are needed.
 func (r *reader) neighbors() (dumps []source.Dump, err error) {
-	isStockListing := !r.need.Addresses // It takes the entries as a list, and makes no rows of them.
 	for _, t := range []table{arpTable, ndpTable} {
 		if t == arpTable && !r.need.IPv4 || t == ndpTable && !r.need.IPv6 {
 			continue
@@ -33,12 +31,10 @@ func (r *reader) neighbors() (dumps []source.Dump, err error) {
 		dump, ok := r.neighborsInFocus(t)
 		switch {
 		case ok:
-		case r.verbatim:
+		case r.verbatim || r.need.Plain:
 			dump.Data, err = r.Kernel.Neighbors(t.family)
-		case r.need.Keep == nil && !isStockListing:
-			dump.Decoded, dump.Fault, err = r.packedNeighbors(t)
 		default:
-			dump.Entries, dump.Fault, err = r.decodedNeighbors(t, r.need.Keep)
+			dump.Packed, dump.Fault, err = r.packedNeighbors(t, r.need.Keep)
 		}
 		if err != nil {
 			return nil, err
@@ -70,33 +66,13 @@ func (r *reader) neighborsInFocus(t table) (dump source.Dump, ok bool) {
 	return dump, true
 }
 
-func (r *reader) packedNeighbors(t table) (entries *source.Decoded, fault, err error) {
+// packedNeighbors returns the entries that pass a test, which may be nil. The next dump can have most of this one's memory.
+func (r *reader) packedNeighbors(t table, keep func(*parse.Neighbor) bool) (entries *join.Neighbors, fault, err error) {
 	data, err := r.Kernel.Neighbors(t.family)
 	if err != nil {
 		return nil, nil, err
 	}
-	entries, free, fault := packInPlace(data)
+	entries, free, fault := join.PackNeighbors(data, parse.Auto, keep)
 	r.Kernel.GiveBack(free)
 	return entries, fault, nil
-}
-
-// decodedNeighbors returns the entries that pass a test, which may be nil. They take
-// a third of the dump's room, and the next dump can then have its memory.
-func (r *reader) decodedNeighbors(t table, keep func(*parse.Neighbor) bool) (entries []parse.Neighbor, fault, err error) {
-	err = r.Kernel.BorrowNeighbors(t.family, func(data []byte) {
-		room := 0
-		if keep == nil {
-			room = source.EstimateEntries(data)
-		}
-		entries = make([]parse.Neighbor, 0, room)
-		macs := make([]byte, 0, room*parse.EthernetMACSize)
-		fault = join.EachNeighbor(data, parse.Auto, func(n *parse.Neighbor) {
-			if keep == nil || keep(n) {
-				macs = append(macs, n.MAC...)
-				n.MAC = slices.Clip(macs[len(macs)-len(n.MAC):])
-				entries = append(entries, *n)
-			}
-		})
-	})
-	return entries, fault, err
 }

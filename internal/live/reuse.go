@@ -6,8 +6,10 @@ import (
 )
 
 // isYoung reports whether an interface may have been made after the reading began.
-// It allows a second's margin, for one that came as the clock ticked.
-func (r *reader) isYoung(ifc *parse.Interface) bool { return int64(ifc.Epoch)+1 >= r.out.Clock.Uptime }
+func (r *reader) isYoung(ifc *parse.Interface) bool { return int64(ifc.Epoch) >= r.youngFrom() }
+
+// youngFrom allows a second's margin, for an interface that came as the clock ticked.
+func (r *reader) youngFrom() int64 { return r.out.Clock.Uptime - 1 }
 
 // findReusedIndexes finds the entries that may have outlived their interface. An entry of a
 // new interface is trusted if a second reading has it too: it was then there

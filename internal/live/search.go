@@ -110,7 +110,7 @@ func (r *reader) addDescribed(found map[uint16]bool, keys []match.Key) bool {
 	if !slices.ContainsFunc(keys, func(k match.Key) bool { return !k.IsWholeCircuit() }) {
 		return true
 	}
-	r.dumpDescriptions(true)
+	r.readDescriptions(r.Kernel.RequestLinks(), true)
 	for index, description := range r.described.byIndex {
 		for i := range keys {
 			if keys[i].IsIn(description) {

@@ -23,12 +23,12 @@ type Dump struct {
 	// Saved says that Data comes from a file. A netlink dump must then have its end
 	// mark, which the live reader checks by itself and leaves out.
 	Saved bool
-	// Decoded takes the place of Data for a table that was read from text, or that the live reader has packed.
+	// Decoded takes the place of Data for a table that was read from text.
 	Decoded *Decoded
-	// Entries takes the place of Data, unless it is nil, for a table that the live
-	// reader has decoded. Fault is what stopped the live reader early.
-	Entries []parse.Neighbor
-	Fault   error
+	// Packed takes the place of Data for a table that the live reader has
+	// decoded. Fault is what stopped the live reader early.
+	Packed *join.Neighbors
+	Fault  error
 }
 
 // Decoded is a table that is no longer in the kernel's bytes.
@@ -40,22 +40,17 @@ type Decoded struct {
 // Estimate returns about how many entries the dump has.
 func (d *Dump) Estimate() int {
 	switch {
-	case d.Entries != nil:
-		return len(d.Entries)
+	case d.Packed != nil:
+		return d.Packed.Len()
 	case d.Decoded != nil:
 		return d.Decoded.Count
 	}
-	return EstimateEntries(d.Data)
-}
-
-// EstimateEntries returns the number of entries in a kernel's bytes, if all are as long
-// as the first. From the routing socket and from netlink alike, an entry starts with its length.
-func EstimateEntries(data []byte) int {
+	// All are taken to be as long as the first. From the routing socket and from netlink alike, an entry starts with its length.
 	const shortestEntry = 64
-	if len(data) < shortestEntry {
+	if len(d.Data) < shortestEntry {
 		return 0
 	}
-	return len(data) / max(shortestEntry, int(binary.LittleEndian.Uint16(data)))
+	return len(d.Data) / max(shortestEntry, int(binary.LittleEndian.Uint16(d.Data)))
 }
 
 // Each calls visit for each entry up to the first fault, whose error names the
@@ -63,14 +58,11 @@ func EstimateEntries(data []byte) int {
 func (d *Dump) Each(visit func(*parse.Neighbor)) error {
 	var err error
 	switch {
-	case d.Entries != nil:
-		for i := range d.Entries {
-			visit(&d.Entries[i])
-		}
+	case d.Packed != nil:
+		d.Packed.Each(visit)
 		return d.Fault
 	case d.Decoded != nil:
 		d.Decoded.Each(visit)
-		return d.Fault
 	case d.Netlink:
 		err = eachFromNetlink(d.Data, d.Saved, visit)
 	default:

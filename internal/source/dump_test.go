@@ -31,21 +31,15 @@ func lines(t *testing.T, d *source.Dump) (entries []string, fault error) {
 
 func TestEachFormOfADumpGivesTheEntriesOfArp(t *testing.T) {
 	data, want := recorded.File(t, "edge", "arp.bin"), recorded.Entries(recorded.File(t, "edge", "arp-an.txt"))
-	var entries []parse.Neighbor
-	err := join.EachNeighbor(data, parse.Auto, func(n *parse.Neighbor) { entries = append(entries, *n) })
+	entries, _, err := join.PackNeighbors(slices.Clone(data), parse.Auto, nil)
 	if err != nil {
 		t.Fatal(err)
-	}
-	each := func(visit func(*parse.Neighbor)) {
-		for i := range entries {
-			visit(&entries[i])
-		}
 	}
 	for form, dump := range map[string]source.Dump{
 		"routing socket": {Data: data},
 		"netlink":        {Data: recorded.File(t, "edge", "netlink-neigh.bin"), Netlink: true, Saved: true},
-		"live":           {Entries: entries},
-		"text":           {Decoded: &source.Decoded{Count: len(entries), Each: each}},
+		"live":           {Packed: entries},
+		"text":           {Decoded: &source.Decoded{Count: entries.Len(), Each: entries.Each}},
 	} {
 		t.Run(form, func(t *testing.T) {
 			got, fault := lines(t, &dump)

@@ -30,6 +30,8 @@ type Plan struct {
 	// Addresses asks for the interfaces' own addresses. If only the ARP table is
 	// needed, those of IPv6 may be left out.
 	Addresses bool
+	// Plain says that [Tables.Plain] will do. Only one table of neighbors is then asked for, and no interface may be left out.
+	Plain bool
 	// Netgraph asks for [Lookups.Graph].
 	Netgraph bool
 	// Descriptions and FIBs say how much time [Lookups] may spend on each.
@@ -79,6 +81,8 @@ type Tables struct {
 	Neighbors []Dump
 	// Interfaces is nil if there is no interface list.
 	Interfaces *join.Interfaces
+	// Plain, unless it is nil, takes the place of Neighbors and Interfaces.
+	Plain *join.Plain
 	// Narrowed says that Interfaces has only those that the plan is about.
 	Narrowed bool
 	// Doubted holds the entries whose index may have passed to another interface

@@ -195,7 +195,7 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 		_ = k.Parents([]string{vlan, vlan})
 		departures.Stayed(index)
 		// Netlink's list of links calls into each driver, so a kernel that hangs must fail the test.
-		if err := k.EachLink(func(uint16, []byte) {}); errors.Is(err, kernel.ETIMEDOUT) {
+		if err := k.RequestLinks().Each(func(uint16, []byte) {}); errors.Is(err, kernel.ETIMEDOUT) {
 			t.Fatalf("the list of links: %v", err)
 		}
 	}

@@ -90,7 +90,7 @@ func userFloor([]string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(k.EachLink(func(uint16, []byte) {}), routeFloor(nil))
+	return errors.Join(k.RequestLinks().Each(func(uint16, []byte) {}), routeFloor(nil))
 }
 
 // listingFloor asks the kernel for the dumps and descriptions that every listing needs, and then lets
@@ -104,10 +104,11 @@ func listingFloor(walk func(*kernel.Netgraph) error) error {
 	if err != nil {
 		return err
 	}
-	arpErr := k.BorrowNeighbors(kernel.Inet, func([]byte) {})
+	arp, arpErr := k.Neighbors(kernel.Inet)
+	k.GiveBack(arp)
 	_, ndpErr := k.Neighbors(kernel.Inet6)
 	_, listErr := k.Interfaces(kernel.AnyFamily, 0)
-	return errors.Join(arpErr, ndpErr, listErr, k.EachLink(func(uint16, []byte) {}), walk(conn))
+	return errors.Join(arpErr, ndpErr, listErr, k.RequestLinks().Each(func(uint16, []byte) {}), walk(conn))
 }
 
 // nodesByType lists the nodes.

@@ -14,8 +14,11 @@ func appendARPLine(b []byte, e *entry) []byte {
 	} else {
 		b = append(append(b, e.hostname...), " ("...)
 	}
-	b = append(e.IP.AppendTo(b), ") at "...)
-	b = appendLinkAddress(b, e.MAC, e.usesColons())
+	if e.IP.Is4() && len(e.MAC) == parse.EthernetMACSize && e.usesColons() {
+		b = appendAddresses(b, e.IP.As4(), (*[parse.EthernetMACSize]byte)(e.MAC))
+	} else {
+		b = appendLinkAddress(append(e.IP.AppendTo(b), ") at "...), e.MAC, e.usesColons())
+	}
 	// Programs that read this count its fields, so an unknown interface keeps its place.
 	b = append(append(b, " on "...), e.interfaceOrUnknown()...)
 	switch {
@@ -24,14 +27,17 @@ func appendARPLine(b []byte, e *entry) []byte {
 	case e.left == join.UnknownLifetime:
 		b = append(b, " expires in ? seconds"...)
 	case e.left > 0:
-		b = append(strconv.AppendInt(append(b, " expires in "...), int64(e.left), 10), " seconds"...)
+		b = append(strconv.AppendUint(append(b, " expires in "...), uint64(e.left), 10), " seconds"...)
 	default:
 		b = append(b, " expired"...)
 	}
 	if e.published() {
 		b = append(b, " published"...)
 	}
-	if name := typeNames[e.ifType]; name != "" {
+	if e.IfType == parse.IfEthernet {
+		return append(b, " [ethernet]\n"...) // Most lines end so, and a constant costs far less to append.
+	}
+	if name := typeNames[e.IfType]; name != "" {
 		b = append(append(append(b, " ["...), name...), ']')
 	}
 	return append(b, '\n')
@@ -52,13 +58,13 @@ func (o *object) arpFields(e *entry) {
 	}
 	o.flag("expired", e.left.Finite() && e.left <= 0)
 	o.flag("published", e.published())
-	if name := typeNames[e.ifType]; name != "" {
+	if name := typeNames[e.IfType]; name != "" {
 		o.text("type", append(scratch[:0], name...))
 	}
 }
 
 func (e *entry) usesColons() bool {
-	return e.ifType == parse.IfEthernet || e.ifType == parse.IfVLAN || e.ifType == parse.IfBridge
+	return e.IfType == parse.IfEthernet || e.IfType == parse.IfVLAN || e.IfType == parse.IfBridge
 }
 
 // appendLinkAddress writes what is not Ethernet as link_ntoa(3) does.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
-	"slices"
 	"strconv"
 
 	"github.com/ngarp/ngarp/internal/part"
@@ -52,7 +51,8 @@ func (r *Request) Run(ctx context.Context, from *router.Router, names Names, con
 	if r.interfaceName != "" {
 		selection.Interfaces = []string{r.interfaceName}
 	}
-	l.snap, err = from.Read(ctx, router.Need{Selection: selection, Neighbors: true})
+	isPlain := r.Program == ARP && r.all && r.numeric && !r.oneInterface
+	l.snap, err = from.Read(ctx, router.Need{Selection: selection, Neighbors: true, PlainARP: isPlain})
 	if err != nil {
 		return 0, err
 	}
@@ -105,7 +105,7 @@ func (l *listing) run(names Names) (status int) {
 		l.resolve(names, entries, host)
 	}
 	l.begin()
-	l.inStockOrder(entries, l.entry)
+	l.printInStockOrder(entries)
 	l.end()
 	if l.all || l.rows > 0 {
 		return 0
@@ -146,19 +146,19 @@ func (l *listing) noEntry(host netip.Addr) {
 	}
 }
 
-func (l *listing) entries(only *join.Interface, host netip.Addr, zone uint16) []parse.Neighbor {
+func (l *listing) entries(only *join.Interface, host netip.Addr, zone uint16) *join.Neighbors {
 	everyHost := !host.IsValid() || host.Is4() && host.IsUnspecified()
 	if everyHost && only == nil && l.Program == ARP && l.snap.Live {
 		return l.snap.Neighbors // A kernel's ARP table holds nothing that is left out below.
 	}
-	return slices.DeleteFunc(l.snap.Neighbors, func(n parse.Neighbor) bool {
+	return l.snap.Neighbors.Filtered(func(n *parse.Neighbor) bool {
 		switch {
 		case n.IP.Is4() != (l.Program == ARP), only != nil && n.Index != only.Index:
-			return true
+			return false
 		case everyHost:
-			return n.IP.Is6() && n.IP.IsMulticast() && !l.onNetlink()
+			return n.IP.Is4() || !n.IP.IsMulticast() || l.onNetlink()
 		}
-		return n.IP != host || isScoped(n.IP) && n.Index != zone
+		return n.IP == host && (!isScoped(n.IP) || n.Index == zone)
 	})
 }
 
@@ -168,16 +168,14 @@ func isScoped(ip netip.Addr) bool {
 
 func (l *listing) onNetlink() bool { return l.snap.Clock.OSRelDate >= firstOnNetlink }
 
-func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr) {
+func (l *listing) resolve(names Names, entries *join.Neighbors, host netip.Addr) {
 	l.hostnames = l.snap.Hostnames
 	if l.hostnames != nil {
 		return // The router's own resolver gave these names, and this machine's may give others.
 	}
 	var addresses []netip.Addr
-	for i := range entries {
-		addresses = append(addresses, entries[i].IP)
-	}
-	if len(entries) == 0 && host.Is6() {
+	entries.Each(func(n *parse.Neighbor) { addresses = append(addresses, n.IP) })
+	if entries.Len() == 0 && host.Is6() {
 		addresses = append(addresses, host.WithZone(""))
 	}
 	var err error
@@ -186,70 +184,3 @@ func (l *listing) resolve(names Names, entries []parse.Neighbor, host netip.Addr
 		l.outcome.Warn("%v", err)
 	}
 }
-
-// inStockOrder visits the entries as the stock tool of the source's release does.
-// On netlink it goes by interface, and has no entry whose interface has gone.
-func (l *listing) inStockOrder(entries []parse.Neighbor, visit func(*parse.Neighbor, *join.Interface)) {
-	if !l.onNetlink() || l.snap.Interfaces == nil {
-		for i := range entries {
-			visit(&entries[i], l.snap.InterfaceOf(&entries[i]))
-		}
-		return
-	}
-	first, next := make([]int32, 1<<16), make([]int32, len(entries)+1)
-	unnamed := 0
-	for i := len(entries); i > 0; i-- {
-		if n := &entries[i-1]; l.snap.InterfaceOf(n) != nil {
-			next[i], first[n.Index] = first[n.Index], int32(i)
-		} else {
-			unnamed++
-		}
-	}
-	for ifc := range l.snap.Interfaces.All() {
-		for i := first[ifc.Index]; i != 0; i = next[i] {
-			visit(&entries[i-1], ifc)
-		}
-	}
-	if unnamed > 0 {
-		l.outcome.Warn("entries left out because their interface has gone: %d", unnamed)
-	}
-}
-
-func (l *listing) entry(n *parse.Neighbor, ifc *join.Interface) {
-	e := entry{Neighbor: n, left: l.snap.Clock.Lifetime(n), ifType: n.IfType}
-	if !l.numeric {
-		e.hostname = l.hostnames[n.IP]
-	}
-	if ifc != nil {
-		e.interfaceName, e.ifType = ifc.Name, ifc.Type
-	}
-	b := l.out.Bytes()
-	switch {
-	case l.json:
-		b = l.appendObject(b, &e)
-	case l.Program == ARP:
-		b = appendARPLine(b, l.printable(&e))
-	default:
-		b = appendNDPLine(b, l.printable(&e), !l.onNetlink())
-	}
-	l.out.Keep(b)
-	l.rows++
-}
-
-func (l *listing) printable(e *entry) *entry {
-	if l.Terminal {
-		e.interfaceName, e.hostname = render.AppendPrintable(nil, e.interfaceName), render.Printable(e.hostname)
-	}
-	return e
-}
-
-// entry is what one line is made from.
-type entry struct {
-	*parse.Neighbor
-	interfaceName []byte
-	hostname      string
-	left          join.Lifetime
-	ifType        parse.IfType
-}
-
-func (e *entry) published() bool { return e.Flags&parse.RouteAnnounce != 0 }

@@ -106,7 +106,7 @@ func (w *watcher) lookUpDetails(all []*finding, h *host) {
 	var dumped map[uint16]string
 	if len(all) > fewLinks {
 		dumped = map[uint16]string{}
-		if w.kernel.EachLink(func(index uint16, text []byte) { dumped[index] = string(text) }) != nil {
+		if w.kernel.RequestLinks().Each(func(index uint16, text []byte) { dumped[index] = string(text) }) != nil {
 			dumped = nil
 		}
 	}
