@@ -66,9 +66,10 @@ func NewUniformInterfaces(dump []byte) *UniformInterfaces {
 	return u
 }
 
-// Name returns the Name of an [Interface].
+// Name returns the Name of an [Interface]. Its capacity goes on into the dump, so do not append to it.
 func (u *UniformInterfaces) Name(number int) []byte {
-	return sockaddr(u.first.dump[number*u.size()+u.linkAt:]).name()
+	at := number*u.size() + u.linkAt
+	return u.first.dump[at+sdlData : at+sdlData+int(u.first.dump[at+sdlNlen])]
 }
 
 // Type returns the Type of an [Interface].

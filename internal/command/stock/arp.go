@@ -14,11 +14,8 @@ func appendARPLine(b []byte, e *entry) []byte {
 	} else {
 		b = append(append(b, e.hostname...), " ("...)
 	}
-	if e.IP.Is4() && len(e.MAC) == parse.EthernetMACSize && e.usesColons() {
-		b = appendAddresses(b, e.IP.As4(), (*[parse.EthernetMACSize]byte)(e.MAC))
-	} else {
-		b = appendLinkAddress(append(e.IP.AppendTo(b), ") at "...), e.MAC, e.usesColons())
-	}
+	b = append(e.IP.AppendTo(b), ") at "...)
+	b = appendLinkAddress(b, e.MAC, e.usesColons())
 	// Programs that read this count its fields, so an unknown interface keeps its place.
 	b = append(append(b, " on "...), e.interfaceOrUnknown()...)
 	switch {
@@ -27,15 +24,12 @@ func appendARPLine(b []byte, e *entry) []byte {
 	case e.left == join.UnknownLifetime:
 		b = append(b, " expires in ? seconds"...)
 	case e.left > 0:
-		b = append(strconv.AppendUint(append(b, " expires in "...), uint64(e.left), 10), " seconds"...)
+		b = append(strconv.AppendInt(append(b, " expires in "...), int64(e.left), 10), " seconds"...)
 	default:
 		b = append(b, " expired"...)
 	}
 	if e.published() {
 		b = append(b, " published"...)
-	}
-	if e.IfType == parse.IfEthernet {
-		return append(b, " [ethernet]\n"...) // Most lines end so, and a constant costs far less to append.
 	}
 	if name := typeNames[e.IfType]; name != "" {
 		b = append(append(append(b, " ["...), name...), ']')

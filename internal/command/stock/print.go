@@ -20,15 +20,32 @@ func (e *entry) published() bool { return e.Flags&parse.RouteAnnounce != 0 }
 
 // printInStockOrder prints the entries as the stock tool of the source's release does. On netlink it goes by interface.
 func (l *listing) printInStockOrder(entries *join.Neighbors) {
-	switch plain := l.snap.Plain; {
-	case plain != nil && l.onNetlink():
-		plain.ByInterface(l.printEntry)
-	case plain != nil:
-		plain.ByEntry(l.printEntry)
+	switch {
+	case l.snap.Plain != nil:
+		l.printPlain()
 	case l.snap.Interfaces != nil && l.onNetlink():
 		l.printByInterface(entries)
 	default:
 		entries.Each(l.printNamed)
+	}
+}
+
+func (l *listing) printPlain() {
+	visit := func(n *parse.Neighbor, interfaceName []byte) {
+		if b := appendUsualLine(l.out.Bytes(), n, interfaceName, l.snap.Clock.Lifetime(n)); b != nil {
+			l.out.Keep(b)
+			l.rows++
+		} else {
+			l.printEntry(n, interfaceName)
+		}
+	}
+	if l.json || l.Terminal {
+		visit = l.printEntry
+	}
+	if l.onNetlink() {
+		l.snap.Plain.ByInterface(visit)
+	} else {
+		l.snap.Plain.ByEntry(visit)
 	}
 }
 
@@ -63,8 +80,7 @@ func (l *listing) printNamed(n *parse.Neighbor) {
 }
 
 func (l *listing) printEntry(n *parse.Neighbor, interfaceName []byte) {
-	var e entry // A literal would be built and then copied.
-	e.Neighbor, e.interfaceName, e.left = n, interfaceName, l.snap.Clock.Lifetime(n)
+	e := entry{Neighbor: n, interfaceName: interfaceName, left: l.snap.Clock.Lifetime(n)}
 	if !l.numeric {
 		e.hostname = l.hostnames[n.IP]
 	}
