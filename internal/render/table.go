@@ -98,12 +98,15 @@ func runsOf[P any](rows listing[P]) (runs []int32) {
 func measure[P any](c *Cell, wanted []ColumnOf[P], o Options, rows listing[P], runs []int32) []tableColumn[P] {
 	var columns []tableColumn[P]
 	asked := len(o.Columns) > 0
-	firsts := listing[P]{len: len(runs), at: func(run int) P { return rows.at(int(runs[run])) }}
+	firsts := make([]P, len(runs))
+	for run, r := range runs {
+		firsts[run] = rows.at(int(r))
+	}
 	for _, column := range wanted {
 		shown := tableColumn[P]{ColumnOf: column}
 		switch mustBeNotable := !asked && column.Notable != nil; {
 		case column.Shared && runs != nil:
-			if mustBeNotable && !anyRow(firsts, column.Notable) {
+			if mustBeNotable && !slices.ContainsFunc(firsts, column.Notable) {
 				continue
 			}
 			shown.shared = formatShared(column.Write, firsts)
@@ -130,12 +133,12 @@ func measure[P any](c *Cell, wanted []ColumnOf[P], o Options, rows listing[P], r
 	return columns
 }
 
-func formatShared[P any](write func(*Cell, P), firsts listing[P]) *sharedCells {
+func formatShared[P any](write func(*Cell, P), firsts []P) *sharedCells {
 	const usualCell = 16
-	shared := &sharedCells{ends: make([]int32, firsts.len+1), widths: make([]int32, firsts.len)}
-	shared.buf = make([]byte, 0, usualCell*firsts.len)
-	for i := range firsts.len {
-		shared.widths[i] = int32(writeCell(&shared.Cell, write, firsts.at(i)))
+	shared := &sharedCells{ends: make([]int32, len(firsts)+1), widths: make([]int32, len(firsts))}
+	shared.buf = make([]byte, 0, usualCell*len(firsts))
+	for i, row := range firsts {
+		shared.widths[i] = int32(writeCell(&shared.Cell, write, row))
 		shared.ends[i+1] = int32(len(shared.buf))
 	}
 	return shared
