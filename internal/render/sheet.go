@@ -67,6 +67,7 @@ type ColumnOf[P any] struct {
 	// It may decline, with a negative number.
 	Width func(P) int
 	// Shared says that the cell has no color, and is the same in rows that [Sheet.Alike] pairs.
+	// A table formats such columns side by side, so their functions must change nothing but the cell.
 	Shared bool
 }
 

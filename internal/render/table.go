@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -96,27 +97,33 @@ func runsOf[P any](rows listing[P]) (runs []int32) {
 // measure returns the columns that the table shows, with their widths. Unless the
 // user named the columns, it leaves out those in which no row has a notable value.
 func measure[P any](c *Cell, wanted []ColumnOf[P], o Options, rows listing[P], runs []int32) []tableColumn[P] {
-	var columns []tableColumn[P]
 	asked := len(o.Columns) > 0
 	firsts := make([]P, len(runs))
 	for run, r := range runs {
 		firsts[run] = rows.at(int(r))
 	}
-	for _, column := range wanted {
-		shown := tableColumn[P]{ColumnOf: column}
-		switch mustBeNotable := !asked && column.Notable != nil; {
+	var (
+		columns  = make([]tableColumn[P], len(wanted))
+		unshared []*tableColumn[P]
+		sharing  sync.WaitGroup
+	)
+	for i := range columns {
+		column := &columns[i]
+		column.ColumnOf = wanted[i]
+		switch isShown := asked || column.Notable == nil; {
 		case column.Shared && runs != nil:
-			if mustBeNotable && !slices.ContainsFunc(firsts, column.Notable) {
-				continue
-			}
-			shown.shared = formatShared(column.Write, firsts)
-			shown.width = int(slices.Max(shown.shared.widths))
-		case mustBeNotable && !anyRow(rows, column.Notable):
-			continue
+			sharing.Go(func() {
+				if isShown || slices.ContainsFunc(firsts, column.Notable) {
+					column.shared = formatShared(column.Write, firsts)
+					column.width = int(slices.Max(column.shared.widths))
+				}
+			})
+		case isShown || anyRow(rows, column.Notable):
+			unshared = append(unshared, column)
 		}
-		columns = append(columns, shown)
 	}
-	widen(c, columns, rows)
+	widen(c, unshared, rows)
+	sharing.Wait()
 	if !asked {
 		columns = slices.DeleteFunc(columns, func(column tableColumn[P]) bool { return column.width == 0 })
 	}
@@ -144,17 +151,11 @@ func formatShared[P any](write func(*Cell, P), firsts []P) *sharedCells {
 	return shared
 }
 
-// widen gives each column that is not shared the width of its widest cell.
-func widen[P any](c *Cell, columns []tableColumn[P], rows listing[P]) {
-	var unshared []*tableColumn[P]
-	for i := range columns {
-		if columns[i].shared == nil {
-			unshared = append(unshared, &columns[i])
-		}
-	}
+// widen gives each of some columns the width of its widest cell.
+func widen[P any](c *Cell, columns []*tableColumn[P], rows listing[P]) {
 	for r := range rows.len {
 		row := rows.at(r)
-		for _, column := range unshared {
+		for _, column := range columns {
 			used := -1
 			if column.Width != nil {
 				used = column.Width(row)
@@ -223,6 +224,10 @@ func (c *Cell) endCell(width, used int) {
 
 // AppendSpaces appends n spaces, or none if n is negative.
 func AppendSpaces(b []byte, n int) []byte {
+	const few = "                " // A constant is appended with no call.
+	if n >= 0 && n <= len(few) {
+		return append(b, few...)[:len(b)+n]
+	}
 	for ; n > 0; n -= len(spaces) {
 		b = append(b, spaces[:min(n, len(spaces))]...)
 	}
