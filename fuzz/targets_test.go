@@ -378,12 +378,12 @@ func FuzzPlain(f *testing.F) {
 			return
 		}
 		var got, want []string
-		plain.ByEntry(func(n *parse.Neighbor, name []byte) { got = append(got, fmt.Sprint(*n, name)) })
+		plain.ByEntry(func(n *parse.Neighbor, name []byte) { got = append(got, fmt.Sprint(*n, string(name))) })
 		interfaces, listErr := join.NewInterfaces(list, parse.Auto)
 		err := join.EachNeighbor(neighbors, parse.Auto, func(n *parse.Neighbor) {
 			if ifc := interfaces.ByIndex(n.Index); ifc != nil && ifc.Epoch < youngFrom {
 				n.IfType = ifc.Type
-				want = append(want, fmt.Sprint(*n, ifc.Name))
+				want = append(want, fmt.Sprint(*n, string(ifc.Name)))
 			}
 		})
 		if err != nil || listErr != nil || !slices.Equal(got, want) {

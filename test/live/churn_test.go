@@ -194,8 +194,10 @@ func TestTheKernelSurvivesEachCallUnderChurn(t *testing.T) {
 		}
 		_ = k.Parents([]string{vlan, vlan})
 		departures.Stayed(index)
+		links := k.RequestLinks()
+		_, _ = k.Neighbors([]kernel.Family{kernel.Inet, kernel.Inet6}[rounds%2]) // A reading dumps these while the kernel writes the links.
 		// Netlink's list of links calls into each driver, so a kernel that hangs must fail the test.
-		if err := k.RequestLinks().Each(func(uint16, []byte) {}); errors.Is(err, kernel.ETIMEDOUT) {
+		if err := links.Each(func(uint16, []byte) {}); errors.Is(err, kernel.ETIMEDOUT) {
 			t.Fatalf("the list of links: %v", err)
 		}
 	}

@@ -51,7 +51,9 @@ func (w *window) put(at uint8, p piece) uint8 {
 	return at + p.size
 }
 
-func (w *window) words(at uint8, text string) uint8 { return at + uint8(len(append(w[at:at], text...))) }
+func (w *window) words(at uint8, text string) uint8 {
+	return at + uint8(len(append(w[at:at], text...)))
+}
 
 // appendUsualLine returns nil for an entry that is not usual.
 func appendUsualLine(b []byte, n *parse.Neighbor, interfaceName []byte, left join.Lifetime) []byte {
