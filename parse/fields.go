@@ -67,18 +67,19 @@ var slotNames = [rtaxMax]string{
 
 func (s *Scanner) routeFields(f *fieldList) {
 	msg := s.Bytes()
-	metric := func(name string, position int) {
-		f.number(name, s.metricAt(position), s.abi.word(), s.metric(msg, position))
+	addMetric := func(name string, position int) {
+		word := s.abi.word()
+		f.number(name, metricAt(position, word), word, metric(msg, position, word))
 	}
 	f.number("index", rtmIndex, sizeofShort, int64(le.Uint16(msg[rtmIndex:])))
 	f.flags(rtmFlags, sizeofInt, RouteFlags(le.Uint32(msg[rtmFlags:])).Names())
 	if s.layout.kind == KindRoute {
-		metric("mtu", rmxMTU)
+		addMetric("mtu", rmxMTU)
 	}
-	metric("expire", rmxExpire)
+	addMetric("expire", rmxExpire)
 	if s.layout.kind == KindNeighbor && s.layout.family(msg, rtaxDst) == afInet6 {
-		metric("probes", rmxPksent)
-		metric("state", rmxState)
+		addMetric("probes", rmxPksent)
+		addMetric("state", rmxState)
 	}
 }
 

@@ -36,7 +36,7 @@ func (l *layout) read(msg []byte, abi ABI) problem {
 // readRoute reads a route or a neighbor. The kernel writes a neighbor as a route to
 // one host, with the flag RTF_LLINFO and with the host's MAC as its gateway.
 func (l *layout) readRoute(msg []byte, word int) problem {
-	if p := l.readSlots(msg, rtmAddrs, rtmInits+rtmWords*word, word, word); p != "" {
+	if p := l.readSlots(msg, rtmAddrs, metricAt(rtmWords, word), word, word); p != "" {
 		return p
 	}
 	dst, gateway := l.family(msg, rtaxDst), l.family(msg, rtaxGateway)

@@ -42,14 +42,14 @@ const (
 )
 
 // metricAt returns the offset of one of the words of rt_msghdr, such as rmxExpire.
-func (s *Scanner) metricAt(position int) int { return rtmInits + position*s.abi.word() }
+func metricAt(position, word int) int { return rtmInits + position*word }
 
 // metric reads such a word as a signed number, because an expiry can be negative.
-func (s *Scanner) metric(msg []byte, position int) int64 {
-	if s.abi == ILP32 {
-		return int64(int32(le.Uint32(msg[s.metricAt(position):])))
+func metric(msg []byte, position, word int) int64 {
+	if word == sizeofInt {
+		return int64(int32(le.Uint32(msg[metricAt(position, word):])))
 	}
-	return int64(le.Uint64(msg[s.metricAt(position):]))
+	return int64(le.Uint64(msg[metricAt(position, word):]))
 }
 
 // Neighbor decodes a message of [KindNeighbor].
@@ -79,16 +79,14 @@ func (s *Scanner) decodeNeighbor(msg []byte, n *Neighbor) {
 	link := sockaddr(msg[linkAt:])
 	n.MAC, n.Index, n.IfType = link.mac(), le.Uint16(link[sdlIndex:]), IfType(link[sdlType])
 	n.Flags, n.WallClock, n.Countdown = RouteFlags(le.Uint32(msg[rtmFlags:rtmAddrs])), false, false
-	// With a constant size of word, the compiler works out the offsets.
+	// With a constant size of word, the compiler works out the offsets and checks the length once.
 	if s.abi == ILP32 {
-		n.readMetrics(msg, sizeofInt)
-		n.Expire = int64(int32(n.Expire))
+		const word = sizeofInt
+		msg = msg[:metricAt(rtmWords, word)]
+		n.Expire, n.Probes, n.State = metric(msg, rmxExpire, word), uint32(metric(msg, rmxPksent, word)), NDState(metric(msg, rmxState, word))
 	} else {
-		n.readMetrics(msg, sizeofInt64)
+		const word = sizeofInt64
+		msg = msg[:metricAt(rtmWords, word)]
+		n.Expire, n.Probes, n.State = metric(msg, rmxExpire, word), uint32(metric(msg, rmxPksent, word)), NDState(metric(msg, rmxState, word))
 	}
-}
-
-func (n *Neighbor) readMetrics(msg []byte, word int) {
-	words := msg[rtmInits : rtmInits+rtmWords*word]
-	n.Expire, n.Probes, n.State = int64(le.Uint64(words[rmxExpire*word:])), le.Uint32(words[rmxPksent*word:]), NDState(le.Uint16(words[rmxState*word:]))
 }

@@ -40,7 +40,7 @@ type RouteTest func(index uint16, destination []byte) bool
 // the wanted route, any other message, a fault or the end.
 func (s *Scanner) SkipRoutes(wanted RouteTest) {
 	word := s.abi.word()
-	header := rtmInits + rtmWords*word
+	header := metricAt(rtmWords, word)
 	for s.err == nil {
 		const dstAndGateway = 1<<rtaxDst | 1<<rtaxGateway
 		msg, problem := frame(s.dump[s.end:])

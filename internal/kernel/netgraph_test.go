@@ -101,6 +101,11 @@ func TestAnotherQuestionEndsAPrefetch(t *testing.T) {
 		t.Errorf("an old reply was left over: %q", reply)
 	}
 	socket.Prefetch(ids, ngmsg.EifaceAddress)
+	reply, _ := socket.Ask(ngmsg.Address{ID: ids[0]}, ngmsg.ListHooks)
+	if header, err := ngmsg.ParseHeader(reply); err != nil || header.Question != ngmsg.ListHooks {
+		t.Errorf("the reply to another question is %+v: %v", header, err)
+	}
+	socket.Prefetch(ids, ngmsg.EifaceAddress)
 	ask(0)
 	if socket.Close(); fake.Open != 0 {
 		t.Errorf("%d sockets stay open", fake.Open)

@@ -70,7 +70,7 @@ func (n *Netgraph) closeHelpers() {
 // take returns the message for a question that was announced. Any other question ends the announcement, so no old reply is left over.
 func (a *announcement) take(to ngmsg.Address, q ngmsg.Question) message {
 	// A node is passed over when the replies of others have told all about it.
-	passed := slices.Index(a.nodes[a.next:min(a.next+largestBatch, len(a.nodes))], to.ID)
+	passed := slices.Index(a.nodes[a.next:], to.ID)
 	if passed < 0 || q != a.question || to != (ngmsg.Address{ID: to.ID}) {
 		*a = announcement{}
 		return message{}

@@ -134,7 +134,7 @@ func (r *reader) tables() (err error) {
 	if err != nil {
 		return err
 	}
-	if r.need.Plain {
+	if r.need.Plain && len(r.out.Neighbors) == 1 && !r.out.Narrowed {
 		if r.out.Plain = join.NewPlain(r.out.Neighbors[0].Data, r.interfaceList, r.youngFrom()); r.out.Plain != nil {
 			r.out.Neighbors = nil
 			return nil
@@ -149,7 +149,7 @@ func (r *reader) tables() (err error) {
 func (r *reader) readNeighborsAndDescriptions() (err error) {
 	if r.need.AllDescriptions && r.described == nil && !r.out.Narrowed {
 		links := r.Kernel.RequestLinks()
-		defer r.readDescriptions(links, true)
+		defer r.readDescriptions(links, true) // After an error too, so that no socket is closed while the kernel writes to it.
 	}
 	r.out.Neighbors, err = r.neighbors()
 	return err

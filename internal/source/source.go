@@ -30,7 +30,7 @@ type Plan struct {
 	// Addresses asks for the interfaces' own addresses. If only the ARP table is
 	// needed, those of IPv6 may be left out.
 	Addresses bool
-	// Plain says that [Tables.Plain] will do. Only one table of neighbors is then asked for, and no interface may be left out.
+	// Plain says that [Tables.Plain] will do. It counts only where one whole table of neighbors is asked for.
 	Plain bool
 	// Netgraph asks for [Lookups.Graph].
 	Netgraph bool

@@ -49,7 +49,7 @@ func (l *listing) printPlain() {
 	}
 }
 
-// printByInterface has no entry whose interface has gone.
+// printByInterface leaves out, with a warning, each entry whose interface has gone.
 func (l *listing) printByInterface(entries *join.Neighbors) {
 	// The entries of each index are chained by their numbers, which count from one here.
 	first, next := new([math.MaxUint16 + 1]int32), make([]int32, entries.Len()+1)
@@ -58,14 +58,16 @@ func (l *listing) printByInterface(entries *join.Neighbors) {
 		next[i], first[index] = first[index], int32(i)
 	}
 	var n parse.Neighbor
+	unnamed := entries.Len()
 	for ifc := range l.snap.Interfaces.All() {
 		for i := first[ifc.Index]; i != 0; i = next[i] {
 			if entries.Get(int(i)-1, &n); l.snap.InterfaceOf(&n) != nil {
 				l.printNamed(&n)
+				unnamed--
 			}
 		}
 	}
-	if unnamed := entries.Len() - l.rows; unnamed > 0 {
+	if unnamed > 0 {
 		l.outcome.Warn("entries left out because their interface has gone: %d", unnamed)
 	}
 }

@@ -51,6 +51,7 @@ func (r *Request) Run(ctx context.Context, from *router.Router, names Names, con
 	if r.interfaceName != "" {
 		selection.Interfaces = []string{r.interfaceName}
 	}
+	// Only these options leave no entry out and look up no host, so that the table can be printed as it is.
 	isPlain := r.Program == ARP && r.all && r.numeric && !r.oneInterface
 	l.snap, err = from.Read(ctx, router.Need{Selection: selection, Neighbors: true, PlainARP: isPlain})
 	if err != nil {
