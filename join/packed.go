@@ -18,7 +18,7 @@ type Neighbors struct {
 // These are the offsets in a packed entry. An IPv4 address is stored in its 16-byte form.
 const (
 	ipAt, ipv4At, expireAt, flagsAt, probesAt, indexAt, stateAt = 0, 12, 16, 24, 28, 32, 34
-	ifTypeAt, ipBitsAt, marksAt, macAt, packedSize              = 36, 37, 38, 40, 48
+	ifTypeAt, ipBitsAt, marksAt, macAt, packedSize              = 36, 37, 38, 39, 45
 )
 
 // These are the bits at marksAt.

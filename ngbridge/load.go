@@ -102,15 +102,18 @@ func (g *Graph) LoadShapers() {
 
 // askAll calls ask for each node that is due, and first announces the question that ask will put to it.
 func (g *Graph) askAll(nodes []*Node, q ngmsg.Question, isDue func(*Node) bool, ask func(*Node)) {
-	due, ids := make([]*Node, 0, len(nodes)), make([]ID, 0, len(nodes))
+	due := make([]ID, 0, len(nodes))
 	for _, n := range nodes {
 		if isDue(n) {
-			due, ids = append(due, n), append(ids, n.ID)
+			due = append(due, n.ID)
 		}
 	}
-	g.announce(ids, q)
-	for _, n := range due {
-		ask(n)
+	g.announce(due, q)
+	for _, n := range nodes {
+		if len(due) > 0 && due[0] == n.ID {
+			due = due[1:]
+			ask(n)
+		}
 	}
 }
 

@@ -28,8 +28,11 @@ type tableColumn[P any] struct {
 // sharedCells is formatted cells, one after another.
 type sharedCells struct {
 	Cell
-	// ends has where each cell ends, after a first zero, and widths how wide it is.
-	ends, widths []int32
+	// ends has where each cell ends, after a first zero.
+	ends []int32
+	// widths has how wide each cell is. It is nil while each is as wide as it is long.
+	widths []int32
+	widest int
 }
 
 // writeTable formats most cells twice, once to measure them, because keeping them
@@ -68,7 +71,11 @@ func writeTable[P any](w io.Writer, o Options, all []ColumnOf[P], keys []string,
 
 // copyTo appends the cell of a run, and returns its width.
 func (k *sharedCells) copyTo(c *Cell, run int) int {
-	c.buf = append(c.buf, k.buf[k.ends[run]:k.ends[run+1]]...)
+	cell := k.buf[k.ends[run]:k.ends[run+1]]
+	c.buf = append(c.buf, cell...)
+	if k.widths == nil {
+		return len(cell)
+	}
 	return int(k.widths[run])
 }
 
@@ -115,7 +122,7 @@ func measure[P any](c *Cell, wanted []ColumnOf[P], o Options, rows listing[P], r
 			sharing.Go(func() {
 				if isShown || slices.ContainsFunc(firsts, column.Notable) {
 					column.shared = formatShared(column.Write, firsts)
-					column.width = int(slices.Max(column.shared.widths))
+					column.width = column.shared.widest
 				}
 			})
 		case isShown || anyRow(rows, column.Notable):
@@ -142,13 +149,26 @@ func measure[P any](c *Cell, wanted []ColumnOf[P], o Options, rows listing[P], r
 
 func formatShared[P any](write func(*Cell, P), firsts []P) *sharedCells {
 	const usualCell = 16
-	shared := &sharedCells{ends: make([]int32, len(firsts)+1), widths: make([]int32, len(firsts))}
+	shared := &sharedCells{ends: make([]int32, len(firsts)+1)}
 	shared.buf = make([]byte, 0, usualCell*len(firsts))
 	for i, row := range firsts {
-		shared.widths[i] = int32(writeCell(&shared.Cell, write, row))
-		shared.ends[i+1] = int32(len(shared.buf))
+		shared.add(i, writeCell(&shared.Cell, write, row))
 	}
 	return shared
+}
+
+// add notes the end and the width of the cell that was written last.
+func (k *sharedCells) add(run, width int) {
+	k.ends[run+1], k.widest = int32(len(k.buf)), max(k.widest, width)
+	if k.widths == nil && int32(width) != k.ends[run+1]-k.ends[run] {
+		k.widths = make([]int32, len(k.ends))
+		for earlier := range run {
+			k.widths[earlier] = k.ends[earlier+1] - k.ends[earlier]
+		}
+	}
+	if k.widths != nil {
+		k.widths[run] = int32(width)
+	}
 }
 
 // widen gives each of some columns the width of its widest cell.

@@ -31,8 +31,9 @@ func (l *listing) printInStockOrder(entries *join.Neighbors) {
 }
 
 func (l *listing) printPlain() {
+	usual := newUsualWriter()
 	visit := func(n *parse.Neighbor, interfaceName []byte) {
-		if b := appendUsualLine(l.out.Bytes(), n, interfaceName, l.snap.Clock.Lifetime(n)); b != nil {
+		if b := usual.appendLine(l.out.Bytes(), n, interfaceName, l.snap.Clock.Lifetime(n)); b != nil {
 			l.out.Keep(b)
 			l.rows++
 		} else {

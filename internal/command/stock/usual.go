@@ -29,16 +29,19 @@ func decimal(n uint32) (p piece) {
 	return p
 }
 
-// dotted and colonHex have the text of each byte of an IPv4 address and of a MAC, with the separator that follows it.
-var dotted, colonHex = func() (dotted, colonHex [256]piece) {
+// usualWriter has the text of each byte of an IPv4 address and of a MAC, with the separator that follows it.
+type usualWriter struct{ dotted, colonHex [256]piece }
+
+func newUsualWriter() *usualWriter {
 	const hex = "0123456789abcdef"
+	u := new(usualWriter)
 	for value := range uint32(256) {
 		p := decimal(value)
-		dotted[value] = piece{p.text | '.'<<(8*p.size), p.size + 1}
-		colonHex[value] = piece{uint64(hex[value>>4]) | uint64(hex[value&15])<<8 | ':'<<16, 3}
+		u.dotted[value] = piece{p.text | '.'<<(8*p.size), p.size + 1}
+		u.colonHex[value] = piece{uint64(hex[value>>4]) | uint64(hex[value&15])<<8 | ':'<<16, 3}
 	}
-	return dotted, colonHex
-}()
+	return u
+}
 
 // nameRoom is IFNAMSIZ. A name is copied together with what follows it, which is then overwritten.
 const nameRoom = 16
@@ -55,8 +58,8 @@ func (w *window) words(at uint8, text string) uint8 {
 	return at + uint8(len(append(w[at:at], text...)))
 }
 
-// appendUsualLine returns nil for an entry that is not usual.
-func appendUsualLine(b []byte, n *parse.Neighbor, interfaceName []byte, left join.Lifetime) []byte {
+// appendLine returns nil for an entry that is not usual.
+func (u *usualWriter) appendLine(b []byte, n *parse.Neighbor, interfaceName []byte, left join.Lifetime) []byte {
 	switch {
 	case !n.IP.Is4(), len(n.MAC) != parse.EthernetMACSize, n.IfType != parse.IfEthernet && n.IfType != parse.IfVLAN,
 		n.Flags&parse.RouteAnnounce != 0, left != join.Permanent && (left <= 0 || left > mostSeconds),
@@ -66,17 +69,17 @@ func appendUsualLine(b []byte, n *parse.Neighbor, interfaceName []byte, left joi
 	b = slices.Grow(b, len(window{}))
 	w, ip, mac := (*window)(b[len(b):len(b)+len(window{})]), n.IP.As4(), (*[parse.EthernetMACSize]byte)(n.MAC)
 	at := w.words(0, "? (")
-	at = w.put(at, dotted[ip[0]])
-	at = w.put(at, dotted[ip[1]])
-	at = w.put(at, dotted[ip[2]])
-	at = w.put(at, dotted[ip[3]])
+	at = w.put(at, u.dotted[ip[0]])
+	at = w.put(at, u.dotted[ip[1]])
+	at = w.put(at, u.dotted[ip[2]])
+	at = w.put(at, u.dotted[ip[3]])
 	at = w.words(at-1, ") at ") // This overwrites the last dot, as " on " does the last colon.
-	at = w.put(at, colonHex[mac[0]])
-	at = w.put(at, colonHex[mac[1]])
-	at = w.put(at, colonHex[mac[2]])
-	at = w.put(at, colonHex[mac[3]])
-	at = w.put(at, colonHex[mac[4]])
-	at = w.put(at, colonHex[mac[5]])
+	at = w.put(at, u.colonHex[mac[0]])
+	at = w.put(at, u.colonHex[mac[1]])
+	at = w.put(at, u.colonHex[mac[2]])
+	at = w.put(at, u.colonHex[mac[3]])
+	at = w.put(at, u.colonHex[mac[4]])
+	at = w.put(at, u.colonHex[mac[5]])
 	at = w.words(at-1, " on ")
 	*(*[nameRoom]byte)(w[at:]) = [nameRoom]byte(interfaceName[:nameRoom])
 	at += uint8(len(interfaceName))

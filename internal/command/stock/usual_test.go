@@ -13,13 +13,13 @@ import (
 func TestAUsualLineIsTheOneThatArpPrints(t *testing.T) {
 	n := parse.Neighbor{IP: netip.MustParseAddr("100.64.0.255"), MAC: parse.MAC{2, 0x5b, 0, 0xf, 0xf0, 0xff}, IfType: parse.IfVLAN}
 	const want = "? (100.64.0.255) at 02:5b:00:0f:f0:ff on ix0.7 expires in 1200 seconds [vlan]\n"
-	if got := appendUsualLine(nil, &n, []byte("ix0.7 and what follows it")[:5], 1200); string(got) != want {
+	if got := newUsualWriter().appendLine(nil, &n, []byte("ix0.7 and what follows it")[:5], 1200); string(got) != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
 func TestALineIsWrittenAlikeBothWaysOrIsNotUsual(t *testing.T) {
-	usual := 0
+	writer, usual := newUsualWriter(), 0
 	rapid.Check(t, func(t *rapid.T) {
 		bytesOf := func(label string, sizes ...int) []byte {
 			size := rapid.SampledFrom(sizes).Draw(t, "size")
@@ -32,7 +32,7 @@ func TestALineIsWrittenAlikeBothWaysOrIsNotUsual(t *testing.T) {
 		some := join.Lifetime(rapid.Int32().Draw(t, "left"))
 		for _, left := range []join.Lifetime{some, join.Permanent, join.UnknownLifetime, -1, 0, 1, 9, 10, 1200, mostSeconds, mostSeconds + 1} {
 			for _, n.IfType = range []parse.IfType{parse.IfEthernet, parse.IfVLAN, parse.IfBridge, parse.IfInfiniBand, parse.IfVirtual} {
-				got := appendUsualLine([]byte("earlier\n"), &n, name, left)
+				got := writer.appendLine([]byte("earlier\n"), &n, name, left)
 				if got == nil {
 					continue
 				}
