@@ -239,7 +239,8 @@ func TestTheKernelSurvivesQuestionsToSessionsThatEnd(t *testing.T) {
 		}
 	}()
 	answered := 0
-	for end := time.Now().Add(*churnTime); time.Now().Before(end); {
+	// A session lasts so briefly that a slow machine may need longer to meet one.
+	for end := time.Now().Add(*churnTime); time.Now().Before(end) || answered == 0 && time.Since(end) < time.Minute; {
 		conn, err := l.Kernel.Netgraph()
 		must(t, err)
 		graph := ngbridge.New(conn, nil)
